@@ -1,0 +1,13 @@
+//! What wolfd's three binaries agree on: frames, the spill, and where things live.
+
+pub mod envelope;
+pub mod frame;
+pub mod home;
+pub mod launch;
+pub mod platform;
+pub mod project;
+pub mod route;
+pub mod spill;
+
+pub use envelope::{Envelope, EventId, Release, Verb};
+pub use home::Home;

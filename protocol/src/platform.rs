@@ -1,0 +1,109 @@
+//! Everything in this crate that differs between operating systems.
+
+pub use imp::*;
+
+#[cfg(unix)]
+mod imp {
+    use std::fs::{DirBuilder, File, OpenOptions};
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    use interprocess::local_socket::{GenericFilePath, Name, Stream, prelude::*};
+
+    pub const HOME_VAR: &str = "HOME";
+    pub const DATA_DIR: &str =
+        if cfg!(target_os = "macos") { "Library/Application Support/wolfd" } else { ".local/share/wolfd" };
+    const LONGEST_SOCKET_PATH: usize = 107;
+
+    pub fn create_private_dir(path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)
+    }
+
+    pub fn private_file() -> OpenOptions {
+        let mut options = OpenOptions::new();
+        options.mode(0o600);
+        options
+    }
+
+    pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {
+        if cfg!(target_os = "linux")
+            && path.as_os_str().len() > LONGEST_SOCKET_PATH
+            && let (Some(dir), Some(name)) = (path.parent(), path.file_name())
+        {
+            // A socket address is short; an open folder gives any path a short spelling.
+            let dir = File::open(dir)?;
+            let short = Path::new("/proc/self/fd").join(dir.as_raw_fd().to_string()).join(name);
+            return use_name(short.to_fs_name::<GenericFilePath>()?);
+        }
+        use_name(path.to_fs_name::<GenericFilePath>()?)
+    }
+
+    pub fn peer_is_same_user(stream: &Stream) -> bool {
+        // SAFETY: geteuid takes nothing and cannot fail.
+        let own = unsafe { libc::geteuid() };
+        stream.peer_creds().is_ok_and(|peer| peer.euid() == Some(own))
+    }
+
+    /// Gives the child its own session and none of our descriptors: an agent waits for every pipe
+    /// that it handed to a hook to close.
+    pub fn detach(command: &mut Command) {
+        let inherited: Vec<i32> = std::fs::read_dir("/dev/fd")
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+            .filter(|&fd| fd > 2)
+            .collect();
+        // SAFETY: the closure allocates nothing and makes only async-signal-safe calls.
+        unsafe {
+            command.pre_exec(move || {
+                libc::setsid();
+                for &fd in &inherited {
+                    libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC);
+                }
+                Ok(())
+            });
+        }
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::fs::OpenOptions;
+    use std::io;
+    use std::os::windows::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    use interprocess::local_socket::{GenericNamespaced, Name, Stream, prelude::*};
+
+    pub const HOME_VAR: &str = "USERPROFILE";
+    pub const DATA_DIR: &str = r"AppData\Local\wolfd";
+
+    /// A folder in the profile inherits an owner-only access list.
+    pub fn create_private_dir(path: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(path)
+    }
+
+    pub fn private_file() -> OpenOptions {
+        OpenOptions::new()
+    }
+
+    pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {
+        use_name(path.to_string_lossy().replace(['\\', ':'], "-").to_ns_name::<GenericNamespaced>()?)
+    }
+
+    /// A pipe's default access list lets only its creator and administrators write to it.
+    pub fn peer_is_same_user(_stream: &Stream) -> bool {
+        true
+    }
+
+    pub fn detach(command: &mut Command) {
+        const DETACHED_PROCESS: u32 = 0x8;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    }
+}

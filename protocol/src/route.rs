@@ -1,0 +1,112 @@
+//! The client's whole knowledge of payloads: which events wait for an answer, and for how long.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::Verb;
+
+pub const DEADLINE: Duration = Duration::from_millis(100);
+const FLOOD_DEADLINE: Duration = Duration::from_millis(500);
+const START_DEADLINE: Duration = Duration::from_secs(1);
+/// A payload over this size may hold a shell result worth condensing.
+pub const FLOOD_BYTES: usize = 8000;
+
+const SHELL_TOOLS: [&str; 3] = ["Bash", "bash", "run_terminal_command"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Asks {
+    Always,
+    AtStart,
+    ForShell,
+}
+
+/// Every event that is not listed is a tell.
+const TABLE: [(&str, Asks); 11] = [
+    ("SessionStart", Asks::AtStart),
+    ("SubagentStart", Asks::Always),
+    ("UserPromptSubmit", Asks::Always),
+    ("PreToolUse", Asks::Always),
+    ("PostToolUse", Asks::ForShell),
+    ("PostToolUseFailure", Asks::ForShell),
+    ("PostToolBatch", Asks::Always),
+    ("Stop", Asks::Always),
+    ("chat.message", Asks::Always),
+    ("tool.execute.before", Asks::Always),
+    ("tool.execute.after", Asks::Always),
+];
+
+#[derive(Debug, PartialEq)]
+pub struct Route {
+    pub verb: Verb,
+    pub deadline: Duration,
+    /// Whether the event is rare and valuable enough to wait for a daemon that is starting.
+    pub waits_for_start: bool,
+    pub cwd: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Head<'a> {
+    #[serde(borrow)]
+    hook_event_name: Option<Cow<'a, str>>,
+    #[serde(borrow)]
+    tool_name: Option<Cow<'a, str>>,
+    cwd: Option<String>,
+}
+
+impl Route {
+    /// `None` if the payload is not a JSON object.
+    pub fn of(agent: &str, payload: &[u8]) -> Option<Self> {
+        if !payload.trim_ascii_start().starts_with(b"{") {
+            return None;
+        }
+        let head = match serde_json::from_slice::<Head>(payload) {
+            Ok(head) => head,
+            // A known key of an unexpected type makes an unknown event, which is normal.
+            Err(error) if error.is_data() => Head::default(),
+            Err(_) => return None,
+        };
+        let asks = TABLE.iter().find(|(name, _)| head.hook_event_name.as_deref() == Some(name)).map(|row| row.1);
+        let is_shell = head.tool_name.is_some_and(|tool| SHELL_TOOLS.contains(&&*tool));
+        let (verb, deadline) = match asks {
+            _ if agent == "statusline" => (Verb::ASK, DEADLINE),
+            Some(Asks::AtStart) => (Verb::ASK, START_DEADLINE),
+            Some(_) if is_shell && payload.len() > FLOOD_BYTES => (Verb::ASK, FLOOD_DEADLINE),
+            Some(Asks::ForShell) if !is_shell => (Verb::TELL, DEADLINE),
+            Some(_) => (Verb::ASK, DEADLINE),
+            None => (Verb::TELL, DEADLINE),
+        };
+        Some(Self { verb, deadline, waits_for_start: asks == Some(Asks::AtStart), cwd: head.cwd })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn route(event: &str, tool: &str, padding: usize) -> (Verb, u128) {
+        let payload = format!(r#"{{"hook_event_name":"{event}","tool_name":"{tool}","x":"{}"}}"#, "x".repeat(padding));
+        let route = Route::of("", payload.as_bytes()).unwrap();
+        (route.verb, route.deadline.as_millis())
+    }
+
+    #[test]
+    fn only_events_that_need_an_answer_wait_for_one() {
+        assert_eq!(route("SessionStart", "", 0), (Verb::ASK, 1000));
+        assert_eq!(route("PreToolUse", "Read", 0), (Verb::ASK, 100));
+        assert_eq!(route("PostToolUse", "Bash", 0), (Verb::ASK, 100));
+        assert_eq!(route("PostToolUse", "Bash", 9000), (Verb::ASK, 500));
+        assert_eq!(route("PostToolUse", "Read", 9000), (Verb::TELL, 100));
+        assert_eq!(route("PreCompact", "", 0), (Verb::TELL, 100));
+        assert_eq!(route("SomethingNew", "", 0), (Verb::TELL, 100));
+    }
+
+    #[test]
+    fn only_json_objects_have_a_route() {
+        for payload in ["", "[]", "text", "{\"a\":", "{} {}"] {
+            assert_eq!(Route::of("", payload.as_bytes()), None, "{payload}");
+        }
+        assert_eq!(Route::of("", br#"{"hook_event_name":7}"#).unwrap().verb, Verb::TELL);
+    }
+}
