@@ -1,0 +1,33 @@
+//! What the ways in share: the requests that the daemon takes, and the reports built from its state.
+//!
+//! Reports read SQLite directly, after a [`Request::Sync`] where the daemon can be reached. So they
+//! work the same inside a sandbox, and never hold up a hook.
+
+pub mod report;
+pub mod status;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use wolf_protocol::Home;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "request", rename_all = "snake_case")]
+pub enum Request {
+    /// Replay the spill and commit everything that has arrived.
+    Sync,
+    Stop,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct DaemonInfo {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub version: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+}
+
+pub fn log_dir(home: &Home) -> PathBuf {
+    home.dir().join("logs")
+}

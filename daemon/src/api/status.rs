@@ -1,0 +1,86 @@
+//! Whether wolfd is working in a project, and what to do if it is not.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use wolf_protocol::{Home, spill};
+
+use super::DaemonInfo;
+use crate::health::{self, HookHealth};
+use crate::project::Project;
+use crate::text::count;
+use crate::{harness, store};
+
+/// An error, a missed deadline or a drop is a problem for this long, and only a count afterwards.
+const RECENT: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Serialize)]
+pub struct Status {
+    pub project: PathBuf,
+    pub enabled: bool,
+    pub daemon: DaemonInfo,
+    pub events: i64,
+    pub hooks: Vec<HookHealth>,
+    /// Hook input that was no event, by reason.
+    pub rejected: BTreeMap<String, i64>,
+    pub spill: Spill,
+    pub problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Spill {
+    pub pending: usize,
+    pub dropped: u64,
+}
+
+pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Timestamp) -> Result<Status> {
+    let config = project.config();
+    let mut problems = std::mem::take(&mut daemon.problems);
+    problems.extend(config.problem.clone());
+    let stored = store::snapshot(home)
+        .and_then(|db| Ok((health::hooks(&db, &project.id)?, health::rejections(&db, &project.id)?)));
+    let (hooks, rejected) = stored.inspect_err(|error| problems.push(format!("{error:#}"))).unwrap_or_default();
+
+    let registrations = harness::inspect(project, &mut problems);
+    if registrations.is_empty() && hooks.is_empty() {
+        problems.push("No hooks are registered in this project. Run `wolfctl init`.".to_owned());
+    }
+    // A person may well use only some of the agents that are registered.
+    for registration in registrations.iter().filter(|_| hooks.is_empty()) {
+        let harness::Registration { agent, file, advice } = registration;
+        problems.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
+    }
+    let is_recent = |time: Option<Timestamp>| time.is_some_and(|time| now.duration_since(time) < RECENT);
+    for hook in &hooks {
+        let HookHealth { agent, event, .. } = hook;
+        if let Some(error) = hook.last_error.as_ref().filter(|_| is_recent(hook.last_error_at)) {
+            problems.push(format!("{agent} {event} failed in the last hour ({error}). See `wolfctl daemon logs`."));
+        }
+        if is_recent(hook.last_missed_at) {
+            problems.push(format!(
+                "{agent} {event} missed its deadline in the last hour, and the agent went on without an answer."
+            ));
+        }
+    }
+    let spill = Spill { pending: spill::pending(home).len(), dropped: spill::dropped(home) };
+    if is_recent(
+        spill::drops_file(home).metadata().and_then(|file| file.modified()).ok().and_then(|time| time.try_into().ok()),
+    ) {
+        let dropped = count(spill.dropped as usize, "event");
+        problems.push(format!("{dropped} dropped, the latest in the last hour: the spill was full or damaged."));
+    }
+    let events = hooks.iter().map(|hook| hook.count).sum();
+    Ok(Status {
+        project: project.root.clone(),
+        enabled: config.enabled,
+        daemon,
+        events,
+        hooks,
+        rejected,
+        spill,
+        problems,
+    })
+}

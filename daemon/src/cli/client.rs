@@ -1,0 +1,135 @@
+//! Reaching the daemon, and starting it where that is allowed.
+
+use std::io::{self, ErrorKind, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use interprocess::local_socket::{Stream, prelude::*};
+use serde::de::DeserializeOwned;
+use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
+
+use super::Invocation;
+use crate::api::{self, DaemonInfo, Request};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const RETRY: Duration = Duration::from_millis(5);
+
+pub enum Reach {
+    Daemon(Stream),
+    /// Not running, and not wanted enough to start.
+    Absent,
+    /// By `wolfctl daemon stop`.
+    Stopped,
+    /// The socket may not be used, as in an agent's sandbox.
+    Refused,
+}
+
+pub const STOPPED: &str = "The daemon was stopped, so events wait in the spill. Run `wolfctl daemon start`.";
+pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
+
+pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
+    let started = Instant::now();
+    let mut child = None;
+    loop {
+        match home.connect() {
+            Ok(stream) => return Ok(Reach::Daemon(stream)),
+            Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported) => {
+                return Ok(Reach::Refused);
+            }
+            Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),
+            Err(_) if started.elapsed() > PATIENCE => bail!("the daemon does not answer. See `wolfctl daemon logs`."),
+            Err(_) if home.stopped_marker().exists() => return Ok(Reach::Stopped),
+            // It is starting, handing over, or about to restore its socket.
+            Err(_) if home.daemon_is_alive() => {}
+            Err(_) if !may_start => return Ok(Reach::Absent),
+            Err(_) => match &mut child {
+                None if home.create().and_then(|()| tempfile::tempfile_in(home.dir())).is_err() => {
+                    return Ok(Reach::Refused);
+                }
+                None => {
+                    child = Some(
+                        launch::spawn(home, &launch::bin_dir()?)
+                            .context("cannot run wolfd, which belongs beside wolfctl")?,
+                    )
+                }
+                Some(child) => {
+                    let has_failed = child.try_wait()?.is_some_and(|status| !status.success());
+                    ensure!(!has_failed, "the daemon could not start: {}", last_log_line(home));
+                }
+            },
+        }
+        std::thread::sleep(RETRY);
+    }
+}
+
+pub fn log_text(home: &Home) -> io::Result<String> {
+    let mut files: Vec<_> =
+        std::fs::read_dir(api::log_dir(home)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.sort();
+    files.iter().map(|file| Ok(String::from_utf8_lossy(&std::fs::read(file)?).into_owned())).collect()
+}
+
+fn last_log_line(home: &Home) -> String {
+    log_text(home).unwrap_or_default().lines().last().unwrap_or("run wolfd in a terminal to see why").to_owned()
+}
+
+impl Invocation {
+    pub(super) fn send<T: DeserializeOwned>(&self, mut stream: Stream, request: &Request) -> Result<T> {
+        // Named pipes have no timeouts.
+        let _ = stream.set_recv_timeout(Some(PATIENCE));
+        let envelope = Envelope::new(Verb::CONTROL, "", &self.cwd, serde_json::to_vec(request)?);
+        let reply = stream.write_all(&frame::encode(&envelope)).and_then(|()| frame::read_reply(&mut stream));
+        let reply = reply.context("the daemon is running but did not answer")?;
+        serde_json::from_slice::<Result<T, String>>(&reply)?.map_err(|error| anyhow!(error))
+    }
+
+    /// Brings the stored state up to date if the daemon can be had, and otherwise says why not.
+    pub(super) fn sync(&self, may_start: bool) -> DaemonInfo {
+        let unreachable = |problem: String| DaemonInfo {
+            running: self.home.daemon_is_alive(),
+            problems: vec![problem],
+            ..DaemonInfo::default()
+        };
+        let info = reach(&self.home, may_start).and_then(|reach| match reach {
+            Reach::Daemon(stream) => self.send(stream, &Request::Sync),
+            Reach::Absent => Ok(DaemonInfo::default()),
+            Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
+            Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
+        });
+        info.unwrap_or_else(|error| unreachable(format!("{error:#}")))
+    }
+
+    /// As [`Self::sync`], for a report that goes on either way.
+    pub(super) fn sync_or_warn(&self) {
+        self.sync(true).problems.iter().for_each(|problem| eprintln!("wolfctl: {problem}"));
+    }
+
+    /// Lifts an earlier stop, and returns once the daemon answers.
+    pub(super) fn start_daemon(&self) -> Result<DaemonInfo> {
+        let _ = std::fs::remove_file(self.home.stopped_marker());
+        match reach(&self.home, true)? {
+            Reach::Daemon(stream) => self.send(stream, &Request::Sync),
+            _ => bail!(
+                "the daemon cannot be started from here: a sandbox refuses its socket, or {} cannot be written",
+                self.home.dir().display()
+            ),
+        }
+    }
+
+    /// Asks over the socket and never signals: a process id could belong to anyone by now.
+    pub(super) fn stop_daemon(&self) -> Result<()> {
+        let mark = self.home.create().and_then(|()| std::fs::write(self.home.stopped_marker(), ""));
+        mark.with_context(|| format!("cannot write in {}", self.home.dir().display()))?;
+        let started = Instant::now();
+        while self.home.daemon_is_alive() {
+            match self.home.connect() {
+                _ if started.elapsed() > PATIENCE => bail!("the daemon did not stop. See `wolfctl daemon logs`."),
+                Ok(stream) => drop(self.send::<DaemonInfo>(stream, &Request::Stop)),
+                Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),
+                Err(_) => {}
+            }
+            std::thread::sleep(RETRY);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,44 @@
+//! Printing, as text or as JSON.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use comfy_table::{CellAlignment, Table, presets};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Invocation;
+
+pub fn print(text: impl AsRef<str>) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", text.as_ref().trim_end())?)
+}
+
+impl Invocation {
+    pub(super) fn show<T: Serialize>(&self, value: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
+        print(if self.json { serde_json::to_string_pretty(value)? } else { as_text(value) })
+    }
+}
+
+/// The columns after the first `text_columns` hold numbers.
+pub fn table<const N: usize>(
+    header: [&str; N],
+    text_columns: usize,
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if index < text_columns { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table.trim_fmt()
+}
+
+pub fn ago(time: Timestamp) -> String {
+    match Timestamp::now().duration_since(time).as_secs().max(0) {
+        seconds @ ..120 => format!("{seconds} s ago"),
+        seconds @ ..7200 => format!("{} min ago", seconds / 60),
+        seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
+        seconds => format!("{} days ago", seconds / 86_400),
+    }
+}

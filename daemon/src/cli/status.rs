@@ -1,0 +1,48 @@
+//! `wolfctl status`.
+
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use wolf_protocol::spill;
+
+use super::{Invocation, daemon, output};
+use crate::api::status::{self, Status};
+
+pub fn run(invocation: &Invocation) -> Result<ExitCode> {
+    let project = invocation.project()?;
+    let daemon = invocation.sync(!spill::pending(&invocation.home).is_empty());
+    let status = status::status(&invocation.home, &project, daemon, jiff::Timestamp::now())?;
+    invocation.show(&status, as_text)?;
+    Ok(if status.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn as_text(status: &Status) -> String {
+    let mut out = format!("Project  {}\n", status.project.display());
+    if !status.enabled {
+        out.push_str("         silenced by \"enabled\": false in .wolf/config.json\n");
+    }
+    _ = writeln!(out, "Daemon   {}", daemon::describe(&status.daemon));
+    _ = writeln!(
+        out,
+        "Events   {} recorded, {} in the spill, {} dropped",
+        status.events, status.spill.pending, status.spill.dropped
+    );
+    for (reason, count) in &status.rejected {
+        _ = writeln!(out, "Refused  {count} ({reason})");
+    }
+    if !status.hooks.is_empty() {
+        let millis = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.1}"));
+        let rows = status.hooks.iter().map(|hook| {
+            let [count, errors, missed] =
+                [hook.count, hook.errors, hook.missed_deadlines].map(|number| number.to_string());
+            let (mean, max) = (millis(hook.mean_latency_ms), millis(hook.max_latency_ms));
+            [hook.agent.clone(), hook.event.clone(), output::ago(hook.last_at), count, mean, max, errors, missed]
+        });
+        let header = ["Agent", "Event", "Last", "Count", "Mean ms", "Max ms", "Errors", "Missed"];
+        _ = writeln!(out, "\n{}", output::table(header, 3, rows));
+    }
+    out.push_str(if status.problems.is_empty() { "\nNo problems.\n" } else { "\nProblems:\n" });
+    status.problems.iter().for_each(|problem| _ = writeln!(out, "- {problem}"));
+    out
+}

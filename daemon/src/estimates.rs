@@ -1,0 +1,61 @@
+//! What we kept out of context and what we put in, in tokens estimated from character counts.
+
+use rusqlite::{Connection, Result, params};
+use serde::Serialize;
+
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Figures {
+    /// Results whose fate is known.
+    pub results: i64,
+    /// Those of them that reached the model in our shorter form.
+    pub condensed: i64,
+    /// Replacements that were sent but not seen to arrive. They count as no saving.
+    pub unconfirmed: i64,
+    /// What the agent would have shown the model.
+    pub baseline: i64,
+    pub entered: i64,
+    pub injected: i64,
+    /// What the model fetched again after getting less.
+    pub refetched: i64,
+}
+
+impl Figures {
+    pub fn net(&self) -> i64 {
+        self.baseline - self.entered - self.injected - self.refetched
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Account {
+    pub project: String,
+    pub agent: &'static str,
+    pub session: String,
+}
+
+pub fn add(store: &Store, account: &Account, source: &'static str, figures: Figures) {
+    let Account { project, agent, session } = account.clone();
+    store.writer.queue(move |db| {
+        let Figures { results, condensed, unconfirmed, baseline, entered, injected, refetched } = figures;
+        db.prepare_cached(
+            "INSERT INTO estimates VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             ON CONFLICT DO UPDATE SET results = results + ?5, condensed = condensed + ?6, unconfirmed = unconfirmed + ?7,
+                 baseline = baseline + ?8, entered = entered + ?9, injected = injected + ?10, refetched = refetched + ?11",
+        )?
+        .execute(params![project, agent, session, source, results, condensed, unconfirmed, baseline, entered, injected, refetched])
+        .map(drop)
+    });
+}
+
+pub fn by_source(db: &Connection, project: &str) -> Result<Vec<(String, Figures)>> {
+    db.prepare(
+        "SELECT source, sum(results), sum(condensed), sum(unconfirmed), sum(baseline), sum(entered), sum(injected), sum(refetched)
+         FROM estimates WHERE project = ? GROUP BY source ORDER BY sum(baseline) DESC, source",
+    )?
+    .query_map([project], |row| {
+        let (source, results, condensed, unconfirmed, baseline, entered, injected, refetched) = row.try_into()?;
+        Ok((source, Figures { results, condensed, unconfirmed, baseline, entered, injected, refetched }))
+    })?
+    .collect()
+}

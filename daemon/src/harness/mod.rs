@@ -1,0 +1,104 @@
+//! The agents: their wire formats and their registrations. No other module knows their field names.
+
+pub mod claude;
+pub mod managed;
+
+use std::path::Path;
+
+use serde_json::Value;
+use wolf_protocol::Envelope;
+
+use crate::hooks::event::{Abilities, Kind};
+use crate::hooks::{Event, Reply};
+use crate::project::Project;
+use crate::text;
+use managed::ManagedFile;
+
+const LONGEST_NAME: usize = 128;
+
+/// One agent's side of the hook protocol.
+pub trait Adapter: Sync {
+    /// `None` for a call that is not ours to handle.
+    fn decode(&self, envelope: &Envelope, payload: &Value, project: &Project) -> Option<Event>;
+
+    /// `None` prints nothing.
+    fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Value>;
+}
+
+pub fn adapter(envelope: &Envelope, payload: &Value) -> &'static dyn Adapter {
+    match envelope.agent.as_str() {
+        "" if envelope.var("GROK_HOOK_EVENT").is_none() && payload.get("hookEventName").is_none() => &claude::Claude,
+        _ => &Stranger,
+    }
+}
+
+/// A caller whose protocol is not known: its events are heartbeats, and it is told nothing.
+struct Stranger;
+
+impl Adapter for Stranger {
+    fn decode(&self, envelope: &Envelope, payload: &Value, _: &Project) -> Option<Event> {
+        static OTHER: Abilities = Abilities { name: "other", replaces_output: false, reports_batches: false };
+        Some(bare_event(&OTHER, envelope, payload))
+    }
+
+    fn encode(&self, _: &Event, _: &Value, _: Reply) -> Option<Value> {
+        None
+    }
+}
+
+/// The fields that all agents spell alike.
+fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -> Event {
+    let field = |key: &str| text::clip(string(&payload[key]), LONGEST_NAME).replace(char::is_control, " ");
+    Event {
+        agent,
+        name: Some(field("hook_event_name")).filter(|name| !name.is_empty()).unwrap_or_else(|| "unnamed".to_owned()),
+        session: field("session_id"),
+        subagent: field("agent_id"),
+        cwd: envelope.cwd.clone().into(),
+        carries_notes: false,
+        kind: Kind::Other,
+    }
+}
+
+/// Empty if the value is absent or of another type.
+fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Agent {
+    Claude,
+}
+
+/// What `init` was asked for.
+pub struct Setup<'a> {
+    pub root: &'a Path,
+    pub client: &'a Path,
+    pub is_shared: bool,
+}
+
+/// One settings file's hook registration, as `status` sees it.
+pub struct Registration {
+    pub agent: &'static str,
+    pub file: String,
+    /// What to check if no event arrives.
+    pub advice: &'static str,
+}
+
+impl Agent {
+    pub fn files(self, setup: &Setup) -> Vec<ManagedFile> {
+        match self {
+            Self::Claude => claude::registration::files(setup),
+        }
+    }
+}
+
+/// Every file that any `init` may have touched.
+pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
+    [false, true].into_iter().flat_map(|is_shared| Agent::Claude.files(&Setup { root, client, is_shared })).collect()
+}
+
+/// The registrations in a project, with what is wrong with them.
+pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+    claude::registration::inspect(project, problems)
+}

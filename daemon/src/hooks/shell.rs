@@ -1,0 +1,184 @@
+//! The governor's part in each event.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use indexmap::IndexMap;
+
+use super::event::{Delivery, ShellResult};
+use super::turn::Turn;
+use crate::estimates::{self, Figures};
+use crate::governor::{self, Family, Plan, Shape, saved};
+use crate::project::config::{CapHints, Governing};
+use crate::text::{self, CHARS_PER_CODE_TOKEN};
+
+const LARGEST_FULL_OUTPUT: u64 = 16 << 20;
+const MOST_AWAITED: usize = 64;
+
+#[derive(Default)]
+pub struct ShellMemory {
+    /// By command and by the name of the saved copy: what this context got in a shorter form.
+    shortened: HashMap<String, Family>,
+    /// By call: long results whose delivery a batch event has yet to show.
+    awaited: IndexMap<String, Awaited>,
+    /// Another hook's rewrite has won over ours.
+    has_rival: bool,
+}
+
+struct Awaited {
+    family: Family,
+    /// `None` where no saving may be claimed.
+    baseline: Option<i64>,
+    /// The last line of our replacement, if we sent one.
+    pointer: Option<String>,
+}
+
+impl Turn<'_> {
+    pub(super) fn before_shell(&mut self, command: &str) {
+        if self.config.bash.filter_mode != CapHints::Off
+            && let Shape::Run { family: family @ (Family::Test | Family::Build), is_capped: false } =
+                Plan::of(command, &self.event.cwd).shape
+            && family.mode(&self.config.bash.governor) == Governing::Suggest
+        {
+            self.suggest(family);
+        }
+    }
+
+    fn suggest(&mut self, family: Family) {
+        self.note_once(format!("suggest:{}", family.key()), family.key(), family.suggestion().to_owned());
+    }
+
+    pub(super) fn after_shell(&mut self, call_id: &str, command: &str, result: &ShellResult) {
+        let shown_tokens = match &result.preview {
+            Some(preview) => (preview.bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
+            None => text::tokens(&result.text),
+        };
+        let asked_before = self.context.lock().shell.shortened.get(command.trim()).copied();
+        if let Some(family) = asked_before.or_else(|| self.saved_copy_in(command)) {
+            return self.estimate(family.key(), Figures { refetched: shown_tokens, ..Figures::default() });
+        }
+        if result.preview.is_none() && shown_tokens <= self.config.bash.governor.threshold_tokens.into()
+            || !self.is_heard
+        {
+            return;
+        }
+        let plan = Plan::of(command, &self.event.cwd);
+        let (family, mode) = (plan.family(), plan.family().mode(&self.config.bash.governor));
+        if mode == Governing::Off || governor::must_pass_whole(&plan, &result.text) {
+            return;
+        }
+        if mode == Governing::Suggest || !self.event.agent.replaces_output {
+            self.suggest(family);
+        } else if result.is_replaceable && !self.context.lock().shell.has_rival {
+            self.replacement = self.shorten(&plan, result);
+        }
+        let baseline = result.preview.is_none().then_some(shown_tokens);
+        match self.replacement.clone() {
+            Some(replacement) => self.book_replacement(call_id, command, family, baseline, replacement),
+            None if self.event.agent.reports_batches => {
+                self.context.lock().shell.await_delivery(call_id, Awaited { family, baseline: None, pointer: None });
+            }
+            None => self.estimate(
+                family.key(),
+                Figures { results: 1, baseline: shown_tokens, entered: shown_tokens, ..Figures::default() },
+            ),
+        }
+    }
+
+    /// `None` unless the original is safely on disk.
+    fn shorten(&self, plan: &Plan, result: &ShellResult) -> Option<String> {
+        let mut full_output = Vec::new();
+        if let Some(preview) = &result.preview {
+            let file = Some(&preview.full_output)
+                .filter(|path| path.is_file())
+                .and_then(|path| std::fs::File::open(path).ok())?;
+            file.take(LARGEST_FULL_OUTPUT)
+                .read_to_end(&mut full_output)
+                .ok()
+                .filter(|&size| (size as u64) < LARGEST_FULL_OUTPUT)?;
+        }
+        let original = if result.preview.is_some() { &full_output } else { result.text.as_bytes() };
+        let log = saved::path_for(self.project, original).ok()?;
+        let shorter = match &result.preview {
+            Some(preview) => governor::summarise(plan, &String::from_utf8_lossy(original), &log, preview.bytes)?,
+            None => governor::condense(plan, &result.text, &log)?,
+        };
+        saved::store(&log, original)
+            .inspect_err(|error| tracing::warn!(%error, "cannot save a copy of shell output"))
+            .ok()?;
+        Some(shorter)
+    }
+
+    fn book_replacement(
+        &mut self,
+        call_id: &str,
+        command: &str,
+        family: Family,
+        baseline: Option<i64>,
+        replacement: String,
+    ) {
+        let (context, account, is_confirmed_later) =
+            (self.context.clone(), self.account(), self.event.agent.reports_batches);
+        let (call_id, command) = (call_id.to_owned(), command.trim().to_owned());
+        self.on_delivery(move |engine| {
+            let pointer = replacement.lines().last().unwrap_or_default();
+            let memory = &mut context.lock().shell;
+            memory.shortened.extend(
+                [command.as_str()].into_iter().chain(saved::mentioned_in(pointer)).map(|key| (key.to_owned(), family)),
+            );
+            let figures = if is_confirmed_later {
+                memory.await_delivery(&call_id, Awaited { family, baseline, pointer: Some(pointer.to_owned()) });
+                Figures { unconfirmed: 1, ..Figures::default() }
+            } else {
+                let entered = text::tokens(&replacement);
+                Figures {
+                    results: 1,
+                    condensed: 1,
+                    baseline: baseline.unwrap_or(entered),
+                    entered,
+                    ..Figures::default()
+                }
+            };
+            estimates::add(&engine.store, &account, family.key(), figures);
+        });
+    }
+
+    /// The family to charge, if `text` refers to a saved copy.
+    fn saved_copy_in(&self, text: &str) -> Option<Family> {
+        saved::mentioned_in(text)
+            .map(|name| self.context.lock().shell.shortened.get(name).copied().unwrap_or(Family::Unknown))
+    }
+
+    pub(super) fn charge_for_saved_copy(&self, path: &std::path::Path, content: &str) {
+        if let Some(family) = self.saved_copy_in(&path.to_string_lossy()) {
+            self.estimate(family.key(), Figures { refetched: text::tokens(content), ..Figures::default() });
+        }
+    }
+
+    pub(super) fn confirm_shell(&self, delivery: &Delivery) {
+        let Some(awaited) = self.context.lock().shell.awaited.shift_remove(&delivery.call_id) else { return };
+        let entered = text::tokens(&delivery.text);
+        let mut figures = Figures { results: 1, baseline: entered, entered, ..Figures::default() };
+        match awaited.pointer {
+            Some(pointer) if delivery.text.contains(&pointer) => {
+                figures =
+                    Figures { condensed: 1, unconfirmed: -1, baseline: awaited.baseline.unwrap_or(entered), ..figures };
+            }
+            // The original means that our reply was discarded; anything else is another hook's work.
+            Some(_) => {
+                self.context.lock().shell.has_rival |= awaited.baseline.is_some_and(|baseline| baseline != entered)
+            }
+            None => {}
+        }
+        self.estimate(awaited.family.key(), figures);
+    }
+}
+
+impl ShellMemory {
+    fn await_delivery(&mut self, call_id: &str, awaited: Awaited) {
+        self.awaited.insert(call_id.to_owned(), awaited);
+        if self.awaited.len() > MOST_AWAITED {
+            self.awaited.shift_remove_index(0);
+        }
+    }
+}

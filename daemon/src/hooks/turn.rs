@@ -1,0 +1,114 @@
+//! One event being handled: the reply under construction, and what depends on its delivery.
+
+use std::sync::Arc;
+
+use super::context::SharedContext;
+use super::{Engine, Event, Reply};
+use crate::estimates::{self, Account, Figures};
+use crate::project::Project;
+use crate::project::config::Config;
+use crate::text;
+
+/// Agents cut injected text at 10,000 characters or bytes.
+const NOTE_BYTES: usize = 9000;
+const MOST_WAITING_NOTES: usize = 16;
+
+type Action = Box<dyn FnOnce(&Engine) + Send>;
+
+pub struct Note {
+    /// What its tokens are booked under.
+    pub source: &'static str,
+    pub text: String,
+    /// Reserved in the context, and released if the note is not delivered.
+    pub once: Option<String>,
+}
+
+pub struct Turn<'a> {
+    pub engine: &'a Engine,
+    pub project: &'a Arc<Project>,
+    pub config: Arc<Config>,
+    pub event: &'a Event,
+    pub context: SharedContext,
+    /// False for a tell or a replay, whose reply goes nowhere.
+    pub is_heard: bool,
+    pub replacement: Option<String>,
+    notes: Vec<Note>,
+    bookings: Vec<Action>,
+}
+
+/// What to book if the client acknowledges the reply, and to release if it does not.
+pub struct Promise {
+    account: Account,
+    context: SharedContext,
+    notes: Vec<Note>,
+    bookings: Vec<Action>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(engine: &'a Engine, project: &'a Arc<Project>, event: &'a Event, is_heard: bool) -> Self {
+        let (config, context) = (project.config(), engine.contexts.of(&project.id, event));
+        Self {
+            engine,
+            project,
+            config,
+            event,
+            context,
+            is_heard,
+            replacement: None,
+            notes: Vec::new(),
+            bookings: Vec::new(),
+        }
+    }
+
+    pub fn account(&self) -> Account {
+        Account { project: self.project.id.clone(), agent: self.event.agent.name, session: self.event.session.clone() }
+    }
+
+    pub fn estimate(&self, source: &'static str, figures: Figures) {
+        estimates::add(&self.engine.store, &self.account(), source, figures);
+    }
+
+    /// Adds a note unless this context has had the one with this key.
+    pub fn note_once(&mut self, key: String, source: &'static str, text: String) {
+        if self.context.lock().said.insert(key.clone()) {
+            self.notes.push(Note { source, text, once: Some(key) });
+        }
+    }
+
+    /// Runs once the client has printed the reply, and never otherwise.
+    pub fn on_delivery(&mut self, booking: impl FnOnce(&Engine) + Send + 'static) {
+        self.bookings.push(Box::new(booking));
+    }
+
+    pub fn finish(mut self) -> (Reply, Promise) {
+        let account = self.account();
+        let mut context = self.context.lock();
+        context.waiting.append(&mut self.notes);
+        let mut room = NOTE_BYTES;
+        let fits = |note: &&Note| room.checked_sub(note.text.len() + 1).map(|left| room = left).is_some();
+        let sendable =
+            if self.is_heard && self.event.carries_notes { context.waiting.iter().take_while(fits).count() } else { 0 };
+        let notes: Vec<Note> = context.waiting.drain(..sendable).collect();
+        let excess = context.waiting.len().saturating_sub(MOST_WAITING_NOTES);
+        context.waiting.drain(..excess);
+        drop(context);
+        let reply =
+            Reply { notes: notes.iter().map(|note| note.text.clone()).collect(), replacement: self.replacement };
+        (reply, Promise { account, context: self.context, notes, bookings: self.bookings })
+    }
+}
+
+impl Promise {
+    pub fn keep(self, engine: &Engine) {
+        for note in self.notes {
+            let figures = Figures { injected: text::tokens(&note.text), ..Figures::default() };
+            estimates::add(&engine.store, &self.account, note.source, figures);
+        }
+        self.bookings.into_iter().for_each(|booking| booking(engine));
+    }
+
+    pub fn release(self) {
+        let mut context = self.context.lock();
+        self.notes.iter().filter_map(|note| note.once.as_ref()).for_each(|key| _ = context.said.remove(key));
+    }
+}

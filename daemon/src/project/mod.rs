@@ -1,0 +1,107 @@
+//! An enrolled worktree: its identity, its configuration and its `.wolf/` files.
+
+pub mod config;
+pub mod files;
+pub mod git;
+pub mod watched;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use wolf_protocol::envelope::now_micros;
+use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
+use wolf_protocol::{EventId, platform};
+
+use crate::text;
+use config::Config;
+use watched::{Stamp, Watched};
+
+pub struct Project {
+    /// Canonical.
+    pub root: PathBuf,
+    /// Shared by every worktree of the repository, and unchanged by a move.
+    pub id: String,
+    pub git: Option<GitDirs>,
+    id_file: (PathBuf, Option<Stamp>),
+    config: Watched<Config>,
+}
+
+impl Project {
+    pub fn around(dir: &Path) -> Result<Self> {
+        let root = find_root(dir).with_context(|| {
+            format!("{} is not in an enrolled project. Run `wolfctl init` in the project.", dir.display())
+        })?;
+        Ok(Self::open(root)?)
+    }
+
+    pub fn open(root: &Path) -> io::Result<Self> {
+        let root = root.canonicalize()?;
+        let git = GitDirs::around(&root);
+        let id_file = match &git {
+            Some(git) => git.common.join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
+                None | Some("") => "wolfd-id".to_owned(),
+                Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
+            }),
+            None => cache_dir(&root).unwrap_or_default().join("id"),
+        };
+        // A project that cannot be written to is still served, under a name made from its path.
+        let id = read_or_create_id(&id_file).unwrap_or_else(|_| text::short_hash(root.as_os_str().as_encoded_bytes()));
+        let config = Watched::new(&root, ".wolf/config.json");
+        Ok(Self { id, git, id_file: (id_file.clone(), Stamp::of(&id_file)), config, root })
+    }
+
+    /// False once another repository has taken this one's place.
+    pub fn is_current(&self) -> bool {
+        Stamp::of(&self.id_file.0) == self.id_file.1
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        self.config.get(|text, _| Config::from_file(text))
+    }
+
+    /// A folder under `.wolf/cache/`, created if need be.
+    pub fn cache(&self, name: &str) -> io::Result<PathBuf> {
+        cache_dir(&self.root)?;
+        let dir = files::confine(&self.root, format!("{WOLF_DIR}/cache/{name}"))?;
+        platform::create_private_dir(&dir)?;
+        Ok(dir)
+    }
+}
+
+fn cache_dir(root: &Path) -> io::Result<PathBuf> {
+    let dir = files::confine(root, Path::new(WOLF_DIR).join("cache"))?;
+    platform::create_private_dir(&dir)?;
+    if !dir.join(".gitignore").exists() {
+        files::replace(&dir.join(".gitignore"), "*\n")?;
+    }
+    Ok(dir)
+}
+
+fn read_or_create_id(file: &Path) -> io::Result<String> {
+    if !file.exists() {
+        let mut draft =
+            tempfile::NamedTempFile::new_in(file.parent().filter(|dir| dir.is_absolute()).ok_or(ErrorKind::NotFound)?)?;
+        writeln!(draft, "{}", EventId::new(now_micros()))?;
+        // Whoever loses a race reads the winner's id.
+        let _ = draft.persist_noclobber(file);
+    }
+    let id = files::read(file)?.unwrap_or_default().trim().to_owned();
+    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some(id)
+        .ok_or(ErrorKind::InvalidData.into())
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if resolved.file_name().is_some() => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}

@@ -1,0 +1,83 @@
+//! A parsed file that follows the disk, at the cost of one `stat` per use.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use wolf_protocol::envelope::now_micros;
+
+use super::files;
+use crate::text;
+
+/// File times come from a coarse clock, so a second write this soon can leave them unchanged.
+const CLOCK_TICK_NANOS: i64 = 20_000_000;
+
+/// What changes when a file's content does, even if its size and modification time are put back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub size: i64,
+    pub changed_nanos: i64,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::from)
+    }
+
+    /// Whether any later write is sure to give another stamp.
+    pub fn is_settled(&self) -> bool {
+        (now_micros() * 1000 - self.changed_nanos).abs() > CLOCK_TICK_NANOS
+    }
+}
+
+impl From<&std::fs::Metadata> for Stamp {
+    fn from(metadata: &std::fs::Metadata) -> Self {
+        #[cfg(unix)]
+        let changed_nanos = {
+            use std::os::unix::fs::MetadataExt;
+            metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec())
+        };
+        #[cfg(windows)]
+        let changed_nanos =
+            (std::os::windows::fs::MetadataExt::last_write_time(metadata) as i64 - 116_444_736_000_000_000) * 100;
+        Self { size: metadata.len() as i64, changed_nanos }
+    }
+}
+
+pub struct Watched<T> {
+    root: PathBuf,
+    relative: &'static str,
+    loaded: Mutex<Option<Loaded<T>>>,
+}
+
+struct Loaded<T> {
+    /// `None` while the file is too fresh for its stamp to prove anything.
+    trusted: Option<Option<Stamp>>,
+    hash: Option<String>,
+    value: Arc<T>,
+}
+
+impl<T> Watched<T> {
+    pub fn new(root: &Path, relative: &'static str) -> Self {
+        Self { root: root.to_owned(), relative, loaded: Mutex::new(None) }
+    }
+
+    /// `parse` gets the file's text (`None` if it is absent) and the previous value.
+    pub fn get(&self, parse: impl FnOnce(io::Result<Option<String>>, Option<&T>) -> T) -> Arc<T> {
+        let stamp = Stamp::of(&self.root.join(self.relative));
+        let mut loaded = self.loaded.lock();
+        if let Some(loaded) = loaded.as_ref().filter(|loaded| loaded.trusted == Some(stamp)) {
+            return loaded.value.clone();
+        }
+        let trusted = stamp.is_none_or(|stamp| stamp.is_settled()).then_some(stamp);
+        let text = files::confine(&self.root, self.relative).and_then(|path| files::read(&path));
+        let hash = text.as_ref().ok().and_then(Option::as_ref).map(text::short_hash);
+        let value = match loaded.as_ref() {
+            Some(previous) if hash.is_some() && previous.hash == hash => previous.value.clone(),
+            previous => Arc::new(parse(text, previous.map(|previous| &*previous.value))),
+        };
+        *loaded = Some(Loaded { trusted, hash, value: value.clone() });
+        value
+    }
+}

@@ -1,0 +1,139 @@
+//! From one envelope to its answer. A failure here costs that envelope alone.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use wolf_protocol::envelope::{now_micros, var};
+use wolf_protocol::{Envelope, Release, Verb};
+
+use super::{Daemon, Exit};
+use crate::api::{DaemonInfo, Request};
+use crate::health::{self, Beat};
+use crate::hooks::{Arrival, Promise};
+use crate::{harness, text};
+
+const MOST_RECENT: usize = 16_384;
+
+#[derive(Default)]
+pub struct Answer {
+    pub bytes: Vec<u8>,
+    pub promise: Option<Promise>,
+}
+
+/// Turns a panic into its message.
+pub fn shielded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        format!("panicked: {}", text::clip(message.unwrap_or_default(), 80))
+    })
+}
+
+impl Daemon {
+    pub(super) fn event(&self, envelope: &Envelope, arrival: Arrival) -> Answer {
+        let answer =
+            self.is_new(envelope, arrival).then(|| shielded(|| self.handle(envelope, arrival)).ok()?).flatten();
+        if envelope.var(var::LATE).is_some() {
+            health::record_miss(&self.engine.store, envelope.id);
+        }
+        answer.unwrap_or_default()
+    }
+
+    fn is_new(&self, envelope: &Envelope, arrival: Arrival) -> bool {
+        if arrival == Arrival::Replay && health::is_recorded(&self.engine.store.read(), envelope.id).unwrap_or(false) {
+            return false;
+        }
+        let mut recent = self.recent.lock();
+        if recent.len() == MOST_RECENT {
+            recent.drain(..MOST_RECENT / 2);
+        }
+        recent.insert(envelope.id)
+    }
+
+    fn handle(&self, envelope: &Envelope, arrival: Arrival) -> Option<Answer> {
+        let project = self.engine.project(Path::new(&envelope.cwd))?;
+        let payload = String::from_utf8_lossy(&envelope.payload);
+        let Some(payload) = parse(&payload).filter(|_| envelope.verb != Verb::REJECT) else {
+            let reason = if envelope.verb == Verb::REJECT {
+                text::clip(&payload, 40).into_owned()
+            } else {
+                "not JSON".to_owned()
+            };
+            health::record_rejection(&self.engine.store, project.id.clone(), envelope.id, reason);
+            return None;
+        };
+        let adapter = harness::adapter(envelope, &payload);
+        let event = adapter.decode(envelope, &payload, &project)?;
+        let outcome = shielded(|| {
+            let (reply, promise) = self.engine.handle(&project, &event, arrival)?;
+            let Some(output) = adapter.encode(&event, &payload, reply) else {
+                promise.release();
+                return None;
+            };
+            Some(Answer { bytes: output.to_string().into_bytes(), promise: Some(promise) })
+        });
+        let beat = Beat {
+            id: envelope.id,
+            project: project.id.clone(),
+            agent: event.agent.name,
+            session: event.session,
+            subagent: event.subagent,
+            name: event.name,
+            at: envelope.sent_at,
+            latency: (arrival != Arrival::Replay).then(|| (now_micros() - envelope.sent_at).max(0)),
+            error: outcome.as_ref().err().cloned(),
+        };
+        health::record(&self.engine.store, beat);
+        outcome.ok()?
+    }
+
+    pub(super) fn acknowledge(&self, promise: Promise) {
+        let _ = shielded(|| promise.keep(&self.engine));
+    }
+
+    pub(super) fn control(&self, envelope: &Envelope) -> Answer {
+        let outcome = shielded(|| self.serve_request(envelope).map_err(|error| format!("{error:#}"))).flatten();
+        Answer { bytes: serde_json::to_vec(&outcome).unwrap_or_default(), promise: None }
+    }
+
+    fn serve_request(&self, envelope: &Envelope) -> Result<Value> {
+        let request = serde_json::from_slice(&envelope.payload)
+            .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
+        match request {
+            Request::Stop => self.request_exit(Exit::Stop),
+            Request::Sync => {
+                self.replay();
+                let _reported_below = self.engine.store.writer.commit();
+            }
+        }
+        let problems =
+            self.engine.store.writer.failure().map(|error| format!("The database cannot be written: {error}"));
+        let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));
+        Ok(serde_json::to_value(DaemonInfo { running: true, pid, version, problems: problems.into_iter().collect() })?)
+    }
+}
+
+/// JavaScript writes half of a surrogate pair where it cuts a string inside an emoji. That is no
+/// reason to lose the event.
+fn parse(payload: &str) -> Option<Value> {
+    serde_json::from_str(payload).ok().or_else(|| {
+        let escapes = text::regex!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)");
+        let mended = escapes.replace_all(payload, |found: &regex::Captures| {
+            if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned()
+        });
+        serde_json::from_str(&mended).ok()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error_for_that_work_alone() {
+        assert_eq!(shielded(|| -> u8 { panic!("at {}", 7) }), Err("panicked: at 7".to_owned()));
+        assert_eq!(shielded(|| 1), Ok(1));
+    }
+}

@@ -1,0 +1,89 @@
+//! The one thread that writes `wolf.db`. Writes queue without waiting and commit in batches.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use parking_lot::{Condvar, Mutex};
+use rusqlite::Connection;
+
+/// How long a write may wait for others to share its commit.
+const BATCH_WINDOW: Duration = Duration::from_millis(25);
+
+type Write = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
+
+#[derive(Default)]
+struct Batch {
+    writes: Vec<Write>,
+    waiters: Vec<mpsc::Sender<Result<(), String>>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    batch: Mutex<Batch>,
+    changed: Condvar,
+    last_failure: Mutex<Option<String>>,
+}
+
+pub struct Writer(Arc<Shared>);
+
+impl Writer {
+    pub fn start(mut connection: Connection) -> Self {
+        let shared = Arc::<Shared>::default();
+        let writer = Self(shared.clone());
+        std::thread::spawn(move || {
+            loop {
+                let Batch { writes, waiters } = shared.next_batch();
+                let is_barrier = writes.is_empty();
+                let outcome = apply(&mut connection, writes).map_err(|error| error.to_string());
+                if !is_barrier {
+                    *shared.last_failure.lock() = outcome.clone().inspect_err(|error| tracing::error!(error)).err();
+                }
+                waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
+            }
+        });
+        writer
+    }
+
+    pub fn queue(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) {
+        let mut batch = self.0.batch.lock();
+        batch.writes.push(Box::new(write));
+        if batch.writes.len() == 1 {
+            self.0.changed.notify_one();
+        }
+    }
+
+    /// Returns once everything queued so far is on disk.
+    pub fn commit(&self) -> Result<()> {
+        let (waiter, outcome) = mpsc::channel();
+        self.0.batch.lock().waiters.push(waiter);
+        self.0.changed.notify_one();
+        outcome.recv()?.map_err(|error| anyhow!("cannot write the database: {error}"))
+    }
+
+    /// Why the latest batch was not stored, if it was not.
+    pub fn failure(&self) -> Option<String> {
+        self.0.last_failure.lock().clone()
+    }
+}
+
+impl Shared {
+    fn next_batch(&self) -> Batch {
+        let mut batch = self.batch.lock();
+        self.changed.wait_while(&mut batch, |batch| batch.writes.is_empty() && batch.waiters.is_empty());
+        self.changed.wait_while_for(&mut batch, |batch| batch.waiters.is_empty(), BATCH_WINDOW);
+        std::mem::take(&mut *batch)
+    }
+}
+
+/// One write that fails does not cost the others, but fails the batch for whoever waits on it.
+fn apply(connection: &mut Connection, writes: Vec<Write>) -> Result<()> {
+    let transaction = connection.transaction()?;
+    let mut first_failure = Ok(());
+    for write in writes {
+        let outcome = catch_unwind(AssertUnwindSafe(|| Ok(write(&transaction)?)));
+        first_failure = first_failure.and(outcome.unwrap_or_else(|_| Err(anyhow!("a write panicked"))));
+    }
+    first_failure.and(transaction.commit().map_err(Into::into))
+}

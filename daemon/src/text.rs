@@ -1,0 +1,65 @@
+//! Small facts about text that every capability needs.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+pub const CHARS_PER_CODE_TOKEN: f64 = 3.5;
+
+/// An estimate, for code and shell output.
+pub fn tokens(text: &str) -> i64 {
+    (text.chars().count() as f64 / CHARS_PER_CODE_TOKEN).ceil() as i64
+}
+
+/// The first 16 digits of SHA-256, as in OpenWolf's files.
+pub fn short_hash(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(&Sha256::digest(bytes)[..8])
+}
+
+/// At most `limit` characters, the last of them `…` if something was cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut cuts = text.char_indices().skip(limit.saturating_sub(1));
+    match (cuts.next(), cuts.next()) {
+        (Some((cut, _)), Some(_)) => format!("{}…", &text[..cut]).into(),
+        _ => text.into(),
+    }
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// "1 file", "2 files", "2 matches".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun.strip_suffix("ry")) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{number} {stem}ries"),
+        _ if noun.ends_with("ch") || noun.ends_with('x') => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// A pattern that is compiled on first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is valid"));
+        &*COMPILED
+    }};
+}
+pub(crate) use regex;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clip("ไทย🐺ไทย", 5), "ไทย🐺…");
+        assert_eq!(clip("ไทย🐺", 4), "ไทย🐺");
+    }
+}
