@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Sourced from the repository's root: installs the test tools into .tools/ and builds the binaries.
+
+# shellcheck source=packaging/prerequisites.sh
+. packaging/prerequisites.sh
+need_to_build
+need git "git"
+need python3 "Python 3.11 or later, with venv"
+need npm "Node.js 20 or later"
+need unshare "util-linux; the tests run on Linux, in a network namespace"
+stop_if_missing
+
+if ! cmp -s tests/requirements.txt .tools/venv/requirements.txt; then
+  python3 -m venv .tools/venv
+  .tools/venv/bin/pip install -q -r tests/requirements.txt
+  cp tests/requirements.txt .tools/venv/
+fi
+if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
+  mkdir -p .tools/peers
+  cp tests/peers/package.json .tools/peers/
+  npm install --prefix .tools/peers --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel error
+  cp tests/peers/package.json .tools/peers/installed.json
+fi
+export PATH=$PWD/.tools/venv/bin:$PATH
+cargo build --release --locked

@@ -1,0 +1,159 @@
+"""A throwaway home and project, and the real binaries run inside them."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+import uuid
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BIN = REPOSITORY / "target/release"
+PEERS = REPOSITORY / ".tools/peers/node_modules"
+FIXTURES = REPOSITORY / "tests/fixtures"
+
+
+def eventually(check, patience=30):
+    """Waits for something that happens in the background. The limit only ends a hang."""
+    deadline = time.monotonic() + patience
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def shell_result(stdout, **more):
+    return {"stdout": stdout, "stderr": "", "interrupted": False, "isImage": False, **more}
+
+
+def context_of(reply):
+    return (reply or {}).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def replacement_of(reply):
+    return (reply or {}).get("hookSpecificOutput", {}).get("updatedToolOutput", {}).get("stdout")
+
+
+class World:
+    def __init__(self, base):
+        self.base, self.bin = base, BIN
+        self.home, self.wolf_home, self.project = base / "home", base / "state", base / "app"
+        self.home.mkdir()
+        self.env = {
+            "HOME": str(self.home),
+            "WOLF_HOME": str(self.wolf_home),
+            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            # Tests must not depend on how busy the machine is; those about the deadline unset this.
+            "WOLF_DEADLINE_MS": "20000",
+        }
+        (self.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+        self.make_repository(self.project)
+
+    def make_repository(self, root):
+        root.mkdir(parents=True, exist_ok=True)
+        self.git("init", "-qb", "main", cwd=root)
+        return root
+
+    def environment(self, changes=None):
+        return {name: value for name, value in {**self.env, **(changes or {})}.items() if value is not None}
+
+    def run(self, *argv, cwd=None, env=None, check=True, **options):
+        options = {"stdin": subprocess.DEVNULL, **options} if "input" not in options else options
+        done = subprocess.run(
+            [str(word) for word in argv],
+            cwd=cwd or self.project,
+            env=self.environment(env),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            **options,
+        )
+        assert not check or done.returncode == 0, f"{argv}: {done.stdout}{done.stderr}"
+        return done
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options).stdout
+
+    def commit(self, message="Change", **options):
+        self.git("add", "-A", **options)
+        self.git("commit", "-qm", message, **options)
+
+    def write(self, name, content, root=None):
+        path = (root or self.project) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((content if isinstance(content, str) else json.dumps(content, indent=2)).encode())
+        return path
+
+    def read(self, name):
+        return (self.project / name).read_bytes().decode()
+
+    def configure(self, **settings):
+        self.write(".wolf/config.json", {"version": 1, "openwolf": settings})
+
+    def ctl(self, *arguments, **options):
+        return self.run(self.bin / "wolfctl", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.ctl(*arguments, "--json", check=False, **options).stdout)
+
+    def install_in(self, folder):
+        folder.mkdir(parents=True)
+        for name in ("wolfd", "wolfctl", "wolf-hook"):
+            shutil.copy(BIN / name, folder)
+        return folder
+
+    def payload(self, event, session="s1", cwd=None, **fields):
+        return {"session_id": session, "cwd": str(cwd or self.project), "hook_event_name": event, **fields}
+
+    def send(self, payload, *arguments, client=None, **options):
+        """Runs the client, holds it to its contract, and returns its reply or None."""
+        text = payload if isinstance(payload, str) else json.dumps(payload)
+        done = self.run(client or self.bin / "wolf-hook", *arguments, input=text, **options)
+        assert done.stderr == ""
+        return json.loads(done.stdout) if done.stdout else None
+
+    def hook(self, event, env=None, **fields):
+        return self.send(self.payload(event, **fields), env=env)
+
+    def tool(self, event, name, tool_input, response=None, call=None, **fields):
+        fields |= {} if response is None else {"tool_response": response}
+        return self.hook(event, tool_name=name, tool_input=tool_input, tool_use_id=call or uuid.uuid4().hex, **fields)
+
+    def bash(self, command, stdout=None, **fields):
+        """The reply to a finished command. Without `stdout` the command really runs."""
+        if stdout is None:
+            stdout = self.run("bash", "-c", f"exec 2>&1; {command}", check=False).stdout.strip("\n")
+        self.last_output = stdout
+        return self.tool("PostToolUse", "Bash", {"command": command}, shell_result(stdout), **fields)
+
+    def rows(self, sql):
+        self.json("daemon", "status")
+        with contextlib.closing(sqlite3.connect(f"file:{self.wolf_home}/wolf.db?mode=ro", uri=True)) as db:
+            return db.execute(sql).fetchall()
+
+    def daemon_pid(self):
+        return self.json("daemon", "status")["pid"]
+
+    def kill_daemon(self):
+        os.kill(self.daemon_pid(), signal.SIGKILL)
+        eventually(lambda: not self.json("daemon", "status")["running"])
+
+    @contextlib.contextmanager
+    def frozen_daemon(self):
+        pid = self.daemon_pid()
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
+    def daemon_log(self):
+        return self.ctl("daemon", "logs", "-n", "100000").stdout
+
+    def close(self):
+        self.run(BIN / "wolfctl", "daemon", "stop", cwd=self.base)
