@@ -10,6 +10,7 @@ mod harness;
 
 mod hooks;
 
+mod anatomy;
 mod governor;
 
 mod estimates;
@@ -19,3 +20,6 @@ mod project;
 mod store;
 mod syntax;
 mod text;
+
+#[doc(hidden)]
+pub use syntax::Language;

@@ -53,6 +53,19 @@ macro_rules! regex {
 }
 pub(crate) use regex;
 
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+pub fn has_conflict_markers(text: &str) -> bool {
+    ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| text.lines().any(|line| line.starts_with(marker)))
+}
+
+/// `text`, which has plain newlines, with those that `model` uses.
+pub fn with_line_endings_of(model: Option<&str>, text: &str) -> String {
+    text.replace('\n', if model.is_some_and(|model| model.contains("\r\n")) { "\r\n" } else { "\n" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

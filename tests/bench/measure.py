@@ -1,6 +1,7 @@
 """Timing whole processes against each other."""
 
 import contextlib
+import json
 import os
 import shutil
 import statistics
@@ -41,6 +42,28 @@ def run_once(argv, env, stdin=b""):
         os.close(descriptor)
     assert status == 0, argv
     return elapsed
+
+
+def median_ms(world, argv, runs=200):
+    with contextlib.chdir(world.project):
+        return statistics.median(run_once([str(word) for word in argv], world.env) for _ in range(runs))
+
+
+def measured(world, argv, **options):
+    """Seconds, and the peak megabytes of the largest process. GNU time keeps this process's own size out of that."""
+    started = time.perf_counter()
+    kilobytes = world.run("time", "-f", "%M", *argv, timeout=3600, **options).stderr.split()[-1]
+    return time.perf_counter() - started, int(kilobytes) / 1024
+
+
+def ask_while(world, is_busy):
+    """The slowest of a stream of asks, in milliseconds, and how many missed their deadline."""
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(world.project / "README.md")}}
+    payload, slowest = json.dumps(world.payload("PreToolUse", **read)).encode(), 0.0
+    while is_busy():
+        slowest = max(slowest, run_once([str(world.bin / "wolf-hook")], world.env, payload))
+        time.sleep(0.02)
+    return slowest, sum(hook["missed_deadlines"] for hook in world.json("status")["hooks"])
 
 
 def percentiles(samples):

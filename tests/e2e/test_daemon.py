@@ -237,3 +237,14 @@ def test_a_broken_config_means_defaults_and_a_line_in_status(wolf, text):
     status = wolf.json("status")
     assert status["enabled"] and "config.json" in status["problems"][0] and "line 3 column" in status["problems"][0]
     assert wolf.read(".wolf/config.json") == text
+
+
+def test_a_damaged_database_is_set_aside_and_named(wolf):
+    wolf.ctl("daemon", "stop")
+    for path in wolf.wolf_home.glob("wolf.db*"):
+        path.write_bytes(b"damaged " * 1000)
+    wolf.ctl("daemon", "start")
+    wolf.hook("Stop")
+    status = wolf.json("status")
+    [copy] = wolf.wolf_home.glob("wolf.corrupt-*.db")
+    assert status["events"] == 1 and str(copy) in status["problems"][0] and copy.read_bytes().startswith(b"damaged")

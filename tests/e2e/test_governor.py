@@ -312,3 +312,39 @@ def test_switches_apply_without_a_restart(wolf):
     assert context_of(reply) and not replacement_of(reply)
     wolf.write(".wolf/config.json", '\ufeff{\r\n"openwolf": {"bash": {"governor": {"threshold_tokens": 100}}}}\r\n')
     condensed(wolf, SEARCH, flood(files=3))
+
+
+def test_a_command_is_judged_from_the_folder_that_it_started_in(wolf):
+    for name in ("a", "b"):
+        wolf.write(f"src/{name}.py", module())
+    command = "cd src && grep transform *.py"
+    wolf.tool("PreToolUse", "Bash", {"command": command}, call="c")
+    assert "in 2 files" in condensed(wolf, command, call="c", cwd=wolf.project / "src")
+
+
+@pytest.mark.parametrize("rest", ["':!*.md'", "{a,b}.py", "$PWD", "--diff-filter M", "HEAD~1 .", "$(echo HEAD)"])
+def test_g6_uncommitted_work_passes_whole_however_the_diff_is_spelt(wolf, rest):
+    for version in ("one", "two", "three"):
+        if version != "one":
+            wolf.commit()
+        for name in ("a", "b"):
+            wolf.write(f"{name}.py", module().replace("filler", version))
+    assert wolf.bash(f"git diff {rest}") is None and len(wolf.last_output) > 10_000
+
+
+def test_a_slice_of_a_revision_is_outlined_from_the_whole_file(wolf):
+    wolf.write("a.py", '"""\n' + "words\n" * 20 + '"""\n' + module())
+    wolf.commit()
+    assert "343: def step_40(value)" in condensed(wolf, "git show HEAD:a.py | sed -n 10,600p")
+
+
+def test_minified_and_coloured_output_passes_whole(wolf):
+    wolf.write("data.json", json.dumps({f"key{n}": "value " * 5 for n in range(500)}))
+    assert wolf.bash("cat data.json") is None
+    assert wolf.bash("grep -rn --color=always needle src", flood().replace("src", "\x1b[35msrc")) is None
+
+
+def test_g2_a_printed_log_keeps_crashes_and_their_frames(wolf):
+    trouble = ['  File "app.py", line 3, in main', "KeyboardInterrupt", "Segmentation fault", "CRITICAL disk"]
+    wolf.write("run.log", "\n".join(["all is well so far"] * 400 + trouble + ["all is well so far"] * 400))
+    assert "\n".join(trouble) in condensed(wolf, "cat run.log")

@@ -1,6 +1,7 @@
 """Enrolling a project, and leaving it again."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -191,3 +192,24 @@ def test_the_installer_installs_and_enrols(world):
     assert "statically linked" in world.run("ldd", client).stdout
     world.send(world.payload("Stop"), client=client)
     assert world.json("status")["events"] == 1
+
+
+def test_i4_a_registration_that_lacks_an_event_is_a_problem(wolf):
+    settings = json.loads(wolf.read(".claude/settings.local.json"))
+    del settings["hooks"]["PostToolUse"]
+    wolf.write(".claude/settings.local.json", settings)
+    wolf.hook("Stop")
+    assert "lacks wolfd's hook for PostToolUse" in wolf.json("status")["problems"][0]
+
+
+def test_uninstalling_in_a_linked_worktree_keeps_the_main_checkouts_settings_out_of_git(wolf):
+    wolf.commit()
+    wolf.git("worktree", "add", "-q", wolf.base / "linked")
+    assert "still run here" in wolf.ctl("uninstall", cwd=wolf.base / "linked").stdout
+    assert wolf.git("status", "--porcelain") == ""
+
+
+def test_a_broken_file_that_holds_nothing_of_ours_does_not_block_uninstalling(wolf):
+    wolf.write(".claude/settings.json", "{,}")
+    wolf.ctl("uninstall")
+    assert os.listdir(wolf.project / ".claude") == ["settings.json"]

@@ -34,6 +34,10 @@ def context_of(reply):
     return (reply or {}).get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+def denial_of(reply):
+    return (reply or {}).get("hookSpecificOutput", {}).get("permissionDecisionReason", "")
+
+
 def replacement_of(reply):
     return (reply or {}).get("hookSpecificOutput", {}).get("updatedToolOutput", {}).get("stdout")
 
@@ -62,7 +66,7 @@ class World:
     def environment(self, changes=None):
         return {name: value for name, value in {**self.env, **(changes or {})}.items() if value is not None}
 
-    def run(self, *argv, cwd=None, env=None, check=True, **options):
+    def run(self, *argv, cwd=None, env=None, check=True, timeout=300, **options):
         options = {"stdin": subprocess.DEVNULL, **options} if "input" not in options else options
         done = subprocess.run(
             [str(word) for word in argv],
@@ -70,7 +74,7 @@ class World:
             env=self.environment(env),
             capture_output=True,
             encoding="utf-8",
-            timeout=300,
+            timeout=timeout,
             **options,
         )
         assert not check or done.returncode == 0, f"{argv}: {done.stdout}{done.stderr}"

@@ -3,6 +3,7 @@
 //! Reports read SQLite directly, after a [`Request::Sync`] where the daemon can be reached. So they
 //! work the same inside a sandbox, and never hold up a hook.
 
+pub mod code;
 pub mod report;
 pub mod status;
 
@@ -16,6 +17,10 @@ use wolf_protocol::Home;
 pub enum Request {
     /// Replay the spill and commit everything that has arrived.
     Sync,
+    /// Bring the index of the caller's worktree up to date.
+    Refresh,
+    /// What only the daemon knows to be wrong in the caller's worktree.
+    Inspect,
     Stop,
 }
 

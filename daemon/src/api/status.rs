@@ -27,6 +27,8 @@ pub struct Status {
     /// Hook input that was no event, by reason.
     pub rejected: BTreeMap<String, i64>,
     pub spill: Spill,
+    /// `None` before the first scan.
+    pub index: Option<super::code::IndexStatus>,
     pub problems: Vec<String>,
 }
 
@@ -42,6 +44,13 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     problems.extend(config.problem.clone());
     let stored = store::snapshot(home)
         .and_then(|db| Ok((health::hooks(&db, &project.id)?, health::rejections(&db, &project.id)?)));
+    let is_readable = stored.is_ok();
+    problems.extend(store::set_aside_copies(home).map(|copy| {
+        format!(
+            "The database was damaged, so a new one was started. The old one is {}; move it away to clear this.",
+            copy.display()
+        )
+    }));
     let (hooks, rejected) = stored.inspect_err(|error| problems.push(format!("{error:#}"))).unwrap_or_default();
 
     let registrations = harness::inspect(project, &mut problems);
@@ -49,7 +58,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         problems.push("No hooks are registered in this project. Run `wolfctl init`.".to_owned());
     }
     // A person may well use only some of the agents that are registered.
-    for registration in registrations.iter().filter(|_| hooks.is_empty()) {
+    for registration in registrations.iter().filter(|_| hooks.is_empty() && is_readable) {
         let harness::Registration { agent, file, advice } = registration;
         problems.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
     }
@@ -72,6 +81,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         let dropped = count(spill.dropped as usize, "event");
         problems.push(format!("{dropped} dropped, the latest in the last hour: the spill was full or damaged."));
     }
+    let index = super::code::index_status(home, project, &mut problems);
     let events = hooks.iter().map(|hook| hook.count).sum();
     Ok(Status {
         project: project.root.clone(),
@@ -81,6 +91,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         hooks,
         rejected,
         spill,
+        index,
         problems,
     })
 }

@@ -24,7 +24,8 @@ pub enum Reach {
     Refused,
 }
 
-pub const STOPPED: &str = "The daemon was stopped, so events wait in the spill. Run `wolfctl daemon start`.";
+pub const STOPPED: &str =
+    "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
 
 pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
@@ -79,19 +80,24 @@ impl Invocation {
         let _ = stream.set_recv_timeout(Some(PATIENCE));
         let envelope = Envelope::new(Verb::CONTROL, "", &self.cwd, serde_json::to_vec(request)?);
         let reply = stream.write_all(&frame::encode(&envelope)).and_then(|()| frame::read_reply(&mut stream));
-        let reply = reply.context("the daemon is running but did not answer")?;
+        let reply = reply.context("the daemon is running but did not answer. If that lasts, end the wolfd process; a new one starts on demand")?;
         serde_json::from_slice::<Result<T, String>>(&reply)?.map_err(|error| anyhow!(error))
     }
 
     /// Brings the stored state up to date if the daemon can be had, and otherwise says why not.
     pub(super) fn sync(&self, may_start: bool) -> DaemonInfo {
+        self.ask(&Request::Sync, may_start)
+    }
+
+    /// A daemon that cannot be had is one of the answer's problems.
+    pub(super) fn ask(&self, request: &Request, may_start: bool) -> DaemonInfo {
         let unreachable = |problem: String| DaemonInfo {
             running: self.home.daemon_is_alive(),
             problems: vec![problem],
             ..DaemonInfo::default()
         };
         let info = reach(&self.home, may_start).and_then(|reach| match reach {
-            Reach::Daemon(stream) => self.send(stream, &Request::Sync),
+            Reach::Daemon(stream) => self.send(stream, request),
             Reach::Absent => Ok(DaemonInfo::default()),
             Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
             Reach::Refused => Ok(unreachable(REFUSED.to_owned())),

@@ -7,7 +7,8 @@ use serde::Serialize;
 use wolf_protocol::launch;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
-use super::Invocation;
+use super::{Invocation, code};
+use crate::anatomy::scan;
 use crate::harness::managed::Change;
 use crate::harness::{self, Agent, Setup};
 use crate::project::{Project, config, files};
@@ -24,6 +25,9 @@ pub struct Options {
     /// Register in files that are committed, for the whole team
     #[arg(long)]
     shared: bool,
+    /// Also register `wolfctl mcp` as an MCP server
+    #[arg(long)]
+    mcp: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -34,6 +38,8 @@ struct Outcome {
     project: PathBuf,
     dry_run: bool,
     changes: Vec<Changed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scan: Option<scan::Outcome>,
 }
 
 #[derive(Serialize)]
@@ -51,19 +57,22 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
         let path = files::confine(&root, Path::new(WOLF_DIR).join(name))?;
         changes.extend((!path.exists()).then(|| Change::whole(path, text)));
     }
-    let setup = Setup { root: &root, client: &client, is_shared: options.shared };
+    let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
     let agents = if options.agent.is_empty() { &[Agent::Claude] } else { &options.agent[..] };
     for file in agents.iter().flat_map(|agent| agent.files(&setup)) {
         changes.extend(file.plan_install().context("no hooks were installed")?);
     }
-    let outcome = carry_out(invocation, root, changes, options.dry_run)?;
+    let mut outcome = carry_out(invocation, root, changes, options.dry_run)?;
     if !options.dry_run {
-        Project::open(&outcome.project)?;
+        let project = Project::open(&outcome.project)?;
         invocation.start_daemon().context("the hooks are registered, but the daemon is not running")?;
+        outcome.scan =
+            Some(invocation.scan_all(&project).context("the hooks are registered, but the first scan failed")?);
     }
     invocation.show(&outcome, |outcome| {
         let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
-        outcome.describe(&format!("{} {next}", outcome.project.display()))
+        let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
+        outcome.describe(&format!("{scanned}\n{} {next}", outcome.project.display()))
     })
 }
 
@@ -75,7 +84,12 @@ pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {
     }
     let outcome = carry_out(invocation, root, changes, dry_run)?;
     invocation.show(&outcome, |outcome| {
-        outcome.describe("No wolfd hooks are registered here. The files in .wolf/ were kept.")
+        let main = GitDirs::around(&outcome.project).and_then(|git| git.main_checkout());
+        let elsewhere = main.map(|main| format!("\nHooks that are registered in {} still run here.", main.display()));
+        outcome.describe(&format!(
+            "This folder registers no wolfd hooks. The files in .wolf/ were kept.{}",
+            elsewhere.unwrap_or_default()
+        ))
     })
 }
 
@@ -112,7 +126,7 @@ fn carry_out(invocation: &Invocation, project: PathBuf, planned: Vec<Change>, dr
         };
         changes.push(Changed { action, file });
     }
-    Ok(Outcome { project, dry_run, changes })
+    Ok(Outcome { project, dry_run, changes, scan: None })
 }
 
 impl Outcome {

@@ -1,8 +1,10 @@
 //! wolfctl.
 
 mod client;
+mod code;
 mod daemon;
 mod init;
+mod mcp;
 mod output;
 mod report;
 mod status;
@@ -15,6 +17,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use wolf_protocol::{Home, Release};
 
+use crate::api::code::MAP_TOKENS;
 use crate::project::Project;
 
 /// Set up and inspect wolfd, the quiet middleware for coding agents.
@@ -40,6 +43,34 @@ enum Command {
     },
     /// Show whether hooks are arriving; exit 1 on a problem
     Status,
+    /// Locate code by a name, a path, some words or a sentence
+    #[command(
+        after_help = "Examples:\n  wolfctl find parseConfig\n  wolfctl find retry a failed upload\n  wolfctl find --file src/app.ts"
+    )]
+    Find {
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// Print one file's entry: its description, imports and signatures
+        #[arg(long)]
+        file: bool,
+    },
+    /// Show the files that matter most to this session
+    Map {
+        /// The most tokens to print
+        #[arg(long, default_value_t = MAP_TOKENS)]
+        budget: usize,
+        /// Favour the files that match these words
+        #[arg(long, num_args = 1..)]
+        focus: Vec<String>,
+    },
+    /// Bring the index and the two anatomy files up to date
+    Scan {
+        /// Write nothing; exit 1 if the index is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Serve the project's tools to an agent, over MCP on stdio
+    Mcp,
     /// Show the tokens kept out of context, and those put in
     Report,
     /// Start, stop or look at the daemon
@@ -84,6 +115,11 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Daemon(command) => return daemon::run(&invocation, command),
         Command::Init(options) => init::init(&invocation, &options)?,
         Command::Uninstall { dry_run } => init::uninstall(&invocation, dry_run)?,
+        Command::Find { query, file } => code::find(&invocation, &query.join(" "), file)?,
+        Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,
+        Command::Scan { check: true } => return code::check(&invocation),
+        Command::Scan { check: false } => return code::scan(&invocation),
+        Command::Mcp => mcp::serve(invocation)?,
         Command::Report => report::run(&invocation)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -7,11 +7,16 @@ use anyhow::Result;
 use wolf_protocol::spill;
 
 use super::{Invocation, daemon, output};
+use crate::api::Request;
 use crate::api::status::{self, Status};
+use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     let project = invocation.project()?;
-    let daemon = invocation.sync(!spill::pending(&invocation.home).is_empty());
+    let mut daemon = invocation.sync(!spill::pending(&invocation.home).is_empty());
+    if daemon.pid.is_some() {
+        daemon.problems.extend(invocation.ask(&Request::Inspect, false).problems);
+    }
     let status = status::status(&invocation.home, &project, daemon, jiff::Timestamp::now())?;
     invocation.show(&status, as_text)?;
     Ok(if status.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -28,6 +33,14 @@ fn as_text(status: &Status) -> String {
         "Events   {} recorded, {} in the spill, {} dropped",
         status.events, status.spill.pending, status.spill.dropped
     );
+    if let Some(index) = &status.index {
+        _ = writeln!(out, "Index    {}", count(index.state.files, "file"));
+        index
+            .unparsed
+            .iter()
+            .take(10)
+            .for_each(|(path, cause)| _ = writeln!(out, "         {path} has no symbols: {cause}"));
+    }
     for (reason, count) in &status.rejected {
         _ = writeln!(out, "Refused  {count} ({reason})");
     }

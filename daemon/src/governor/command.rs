@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::print::{Lines, Source};
 use super::{diff, listing, search};
 use crate::project::normalise;
-use crate::syntax::shell::{self, Command};
+use crate::syntax::shell::{self, Command, Pipeline};
 use crate::text::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,8 @@ pub enum Shape {
 
 const UNKNOWN: Shape = Shape::Run { family: Family::Unknown, is_capped: false };
 
+const CHATTER: [&str; 3] = ["echo", "printf", "pwd"];
+
 #[derive(Debug)]
 pub struct Plan {
     pub shape: Shape,
@@ -66,10 +68,16 @@ pub struct Plan {
 impl Plan {
     pub fn of(command: &str, cwd: &Path) -> Self {
         let mut dir = cwd.to_owned();
-        let shapes = shell::parse(command).map(|pipelines| {
-            pipelines.iter().filter_map(|pipeline| pipeline_shape(pipeline, &mut dir)).reduce(combine)
-        });
-        Self { shape: shapes.flatten().unwrap_or(UNKNOWN) }
+        let pipelines = shell::parse(command).unwrap_or_default();
+        let shape = pipelines.iter().filter_map(|pipeline| pipeline_shape(pipeline, &mut dir)).reduce(combine);
+        let says_something = |pipeline: &Pipeline| matches!(&pipeline[..], [only] if !only.is_redirected && only.words.first().is_some_and(|word| CHATTER.contains(&word.as_str())));
+        Self {
+            shape: match shape {
+                // Nothing tells such a line from a match or a path.
+                Some(Shape::Search(_) | Shape::Listing(_)) if pipelines.iter().any(says_something) => UNKNOWN,
+                shape => shape.unwrap_or(UNKNOWN),
+            },
+        }
     }
 
     pub fn family(&self) -> Family {
@@ -105,6 +113,7 @@ fn pipeline_shape(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
             *dir = enter(dir, words.last().map_or("~", String::as_str));
             return None;
         }
+        "echo" | "printf" if words.iter().any(|word| word.contains("$(") || word.contains('`')) => UNKNOWN,
         "echo" | "printf" | "true" | ":" | "set" | "pwd" if pipeline.len() == 1 => return None,
         _ => source(program, words, dir).unwrap_or(Shape::Run { family: run_family(program, words), is_capped: false }),
     };
@@ -221,7 +230,7 @@ fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
         "ls-files" if !arguments.has("s stage t v z eol debug format") => Some(Shape::Listing(listing::Query::Paths)),
         "ls-tree" if arguments.has("name-only") => Some(Shape::Listing(listing::Query::Paths)),
         "show" if !arguments.operands.is_empty() && arguments.operands.iter().all(|operand| operand.contains(':')) => {
-            Some(Shape::Print(arguments.operands.iter().map(|name| Source::revision(name)).collect()))
+            Some(Shape::Print(arguments.operands.iter().map(|name| Source::revision(name, &dir)).collect()))
         }
         "show" | "log" | "diff" if !arguments.has("word-diff color-words graph L") => {
             Some(Shape::Diff(vec![diff::Query::new(subcommand, &arguments, dir)]))
@@ -330,6 +339,9 @@ mod tests {
                 &[
                     "grep -rn x . | awk '{print $1}'",
                     "grep -rc x .",
+                    "echo 'src/a.py:1:b'; grep -rn x .",
+                    "pwd; find .",
+                    "cat a; echo \"$(pytest)\"",
                     "for f in *; do cat $f; done",
                     "cat a && ./run.sh",
                     "git diff a b > out.patch",

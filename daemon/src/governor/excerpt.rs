@@ -13,7 +13,7 @@ const LOG_TAIL_LINES: usize = 40;
 /// A line of a log that reports trouble.
 pub fn reports_trouble(line: &str) -> bool {
     is_tool_error(line)
-        || regex!(r"(?i-u)\b(err(or)?|fail(s|ed|ure)?|fatal|panic(ked)?|traceback|not found|denied)\b|\w(?-i:Error|Exception)\b").is_match(line)
+        || regex!(r"(?i-u)\b(err(or)?|fail(s|ed|ure)?|fatal|panic(ked)?|traceback|not found|denied|critical|aborted|killed|segmentation fault)\b|\w(?-i:Error|Exception|Interrupt)\b|^\s+(?u:File .*, line [0-9]|at .*:[0-9])").is_match(line)
 }
 
 pub fn log(output: &str) -> String {
@@ -44,7 +44,7 @@ pub fn log_brief(output: &str) -> Brief {
     let (head, tail) = (total.min(5), total.saturating_sub(5).min(5));
     let ends = numbered().take(head).chain(numbered().skip(total - tail)).map(|(_, shown)| shown);
     Brief {
-        headline: format!("{}: the first and last, then those that mention errors.", count(total, "line")),
+        headline: format!("{}: the first and last, then errors, numbered as in the full output.", count(total, "line")),
         errors: Vec::new(),
         sections: vec![("line", ends.collect()), ("error line", trouble)],
     }

@@ -55,6 +55,11 @@ pub fn must_pass_whole(plan: &Plan, output: &str) -> bool {
     }
 }
 
+/// The files that a print shows, each with the lines of it that `output` holds.
+pub fn printed_files<'a>(plan: &'a Plan, output: &str) -> Vec<(&'a Path, String)> {
+    if let Shape::Print(sources) = &plan.shape { print::printed(sources, output) } else { Vec::new() }
+}
+
 /// The shorter form of `output`, ending with a pointer to `log`, if it saves enough.
 pub fn condense(plan: &Plan, output: &str, log: &Path) -> Option<String> {
     let body = match &plan.shape {

@@ -14,8 +14,7 @@ use crate::text::{self, count, regex};
 /// The size to aim for, as a share of the original.
 const TARGET_SHARE: f64 = 0.35;
 const LONGEST_LINE: usize = 240;
-const VALUED: &str =
-    "e f m A B C d D regexp file max-count after-context before-context context include exclude exclude-dir";
+const VALUED: &str = "e f m A B C d D directories regexp file max-count after-context before-context context include exclude exclude-dir";
 const RG_VALUED: &str = "e f m A B C d g t T r M j E regexp file max-count after-context before-context context glob iglob \
                          type type-not replace max-columns max-depth sort sortr color";
 
@@ -59,7 +58,7 @@ pub fn shape(program: &str, words: &[String], dir: &Path, input: Input) -> Optio
         return Some(Shape::Listing(listing::Query::Paths));
     }
     let files = arguments.operands.get(usize::from(!arguments.has("e f regexp file"))..)?;
-    let recurses = is_rg || arguments.has("r R recursive");
+    let recurses = is_rg || arguments.has("r R recursive") || arguments.value("d directories") == Some("recurse");
     let names = match files {
         _ if input == Input::Pipe || arguments.has(if is_rg { "I no-filename" } else { "h no-filename" }) => {
             Names::Never
@@ -100,6 +99,7 @@ impl<'a> Results<'a> {
         let (verbatim, lines): (Vec<&str>, Vec<&str>) =
             output.lines().filter(|line| *line != "--").partition(is_complaint);
         let is_named = match &query.names {
+            _ if output.contains("\x1b[") => return None,
             Names::Always => true,
             Names::Never | Names::AsHeadings => false,
             Names::IfUnder(folder) => {
@@ -107,9 +107,11 @@ impl<'a> Results<'a> {
                 first.is_some_and(|rest| rest.starts_with(['/', '\\'])) && !query.dir.join(folder).is_file()
             }
             Names::Perhaps if query.is_numbered => !lines.iter().all(|line| query.unnamed(line).is_some()),
-            Names::Perhaps => {
-                lines.iter().find_map(|line| query.named_match(line)).is_some_and(|hit| query.dir.join(hit.0).is_file())
-            }
+            Names::Perhaps => lines
+                .iter()
+                .find_map(|line| query.named_match(line))
+                .filter(|hit| query.dir.join(hit.0).is_file())
+                .map(|_| true)?,
         };
         let matched: HashSet<&str> = match is_named && query.has_context {
             true => lines.iter().filter_map(|line| Some(query.named_match(line)?.0)).collect(),

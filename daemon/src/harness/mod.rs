@@ -6,13 +6,13 @@ pub mod managed;
 use std::path::Path;
 
 use serde_json::Value;
-use wolf_protocol::Envelope;
+use wolf_protocol::{Envelope, launch};
 
 use crate::hooks::event::{Abilities, Kind};
 use crate::hooks::{Event, Reply};
-use crate::project::Project;
+use crate::project::{Project, git};
 use crate::text;
-use managed::ManagedFile;
+use managed::{ManagedFile, Part};
 
 const LONGEST_NAME: usize = 128;
 
@@ -55,6 +55,7 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
         session: field("session_id"),
         subagent: field("agent_id"),
         cwd: envelope.cwd.clone().into(),
+        at: envelope.sent_at,
         carries_notes: false,
         kind: Kind::Other,
     }
@@ -75,6 +76,25 @@ pub struct Setup<'a> {
     pub root: &'a Path,
     pub client: &'a Path,
     pub is_shared: bool,
+    pub with_mcp: bool,
+}
+
+impl Setup<'_> {
+    /// Whether git will carry this file to other machines, where no path of this one means anything.
+    fn travels(&self, name: &str) -> bool {
+        self.is_shared || git::is_tracked(self.root, name)
+    }
+
+    fn wolfctl(&self, travels: bool) -> String {
+        let beside_client = launch::binary(self.client.parent().unwrap_or(self.client), "wolfctl");
+        if travels { "wolfctl".to_owned() } else { beside_client.to_string_lossy().into_owned() }
+    }
+
+    /// The file, and what keeps it out of git unless it is meant to travel.
+    fn local_unless(&self, travels: bool, name: &str, part: Part) -> Vec<ManagedFile> {
+        let ignored = managed::kept_out_of_git(self.root, name).filter(|_| !travels);
+        std::iter::once(ManagedFile::in_project(self.root, name, part)).chain(ignored).collect()
+    }
 }
 
 /// One settings file's hook registration, as `status` sees it.
@@ -95,10 +115,18 @@ impl Agent {
 
 /// Every file that any `init` may have touched.
 pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
-    [false, true].into_iter().flat_map(|is_shared| Agent::Claude.files(&Setup { root, client, is_shared })).collect()
+    [false, true]
+        .into_iter()
+        .flat_map(|is_shared| Agent::Claude.files(&Setup { root, client, is_shared, with_mcp: true }))
+        .collect()
 }
 
 /// The registrations in a project, with what is wrong with them.
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
     claude::registration::inspect(project, problems)
+}
+
+/// The session whose shell or MCP client started this process, where its agent says so.
+pub fn calling_session() -> Option<String> {
+    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].iter().find_map(|name| std::env::var(name).ok())
 }

@@ -2,16 +2,19 @@
 //! forgetting it only ever means saying less or letting more through.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::Event;
+use super::reads::ReadMemory;
 use super::shell::ShellMemory;
 use super::turn::Note;
 
 const MOST_CONTEXTS: usize = 512;
+const MOST_REMEMBERED: usize = 256;
 
 #[derive(Default)]
 pub struct Context {
@@ -20,6 +23,27 @@ pub struct Context {
     /// Notes that wait for an event that reaches the model.
     pub waiting: Vec<Note>,
     pub shell: ShellMemory,
+    pub reads: ReadMemory,
+    /// Paths for which a read was denied. They outlast a compaction.
+    pub denied: HashSet<String>,
+    /// The files that were read or edited, the latest last. They outlast a compaction.
+    pub in_flight: IndexMap<String, ()>,
+}
+
+impl Context {
+    /// The model no longer has what it was shown.
+    pub fn forget(&mut self) {
+        *self = Self { denied: take(&mut self.denied), in_flight: take(&mut self.in_flight), ..Self::default() };
+    }
+}
+
+/// Puts the entry last, and keeps the map small.
+pub fn remember<T>(map: &mut IndexMap<String, T>, key: &str, value: T) {
+    map.shift_remove(key);
+    map.insert(key.to_owned(), value);
+    if map.len() > MOST_REMEMBERED {
+        map.shift_remove_index(0);
+    }
 }
 
 pub type SharedContext = Arc<Mutex<Context>>;
@@ -46,6 +70,10 @@ impl Contexts {
             contexts.shift_remove_index(0);
         }
         context
+    }
+
+    pub fn forget_reads(&self) {
+        self.0.lock().values().for_each(|context| context.lock().reads = ReadMemory::default());
     }
 
     pub fn end_session(&self, event: &Event) {

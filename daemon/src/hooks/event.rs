@@ -21,6 +21,8 @@ pub struct Event {
     /// Empty in the main conversation.
     pub subagent: String,
     pub cwd: PathBuf,
+    /// Microseconds since the Unix epoch.
+    pub at: i64,
     /// Whether a note in the reply would reach the model without forcing a turn.
     pub carries_notes: bool,
     pub kind: Kind,
@@ -34,6 +36,7 @@ pub enum Kind {
     /// The results of one model response, as the model gets them.
     Batch(Vec<Delivery>),
     BeforeCompaction,
+    TurnEnd,
     SessionEnd,
     Other,
 }
@@ -55,14 +58,21 @@ pub struct Call {
 #[derive(Debug)]
 pub enum Tool {
     Shell { command: String },
-    Read { path: PathBuf },
+    Read { path: PathBuf, is_whole: bool },
+    Edit(Vec<FileEdit>),
     Other,
+}
+
+#[derive(Debug)]
+pub struct FileEdit {
+    pub path: PathBuf,
 }
 
 #[derive(Debug)]
 pub enum Outcome {
     Shell(ShellResult),
     Read { content: String },
+    Edited,
     Other,
 }
 
@@ -95,4 +105,6 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// Stands in for a shell result.
     pub replacement: Option<String>,
+    /// Refuses the call, and tells the model why.
+    pub denial: Option<String>,
 }

@@ -1,19 +1,21 @@
 //! The governor's part in each event.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::io::Read;
+use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::context::remember;
 use super::event::{Delivery, ShellResult};
 use super::turn::Turn;
 use crate::estimates::{self, Figures};
 use crate::governor::{self, Family, Plan, Shape, saved};
 use crate::project::config::{CapHints, Governing};
-use crate::text::{self, CHARS_PER_CODE_TOKEN};
+use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
 
 const LARGEST_FULL_OUTPUT: u64 = 16 << 20;
-const MOST_AWAITED: usize = 64;
 
 #[derive(Default)]
 pub struct ShellMemory {
@@ -21,6 +23,8 @@ pub struct ShellMemory {
     shortened: HashMap<String, Family>,
     /// By call: long results whose delivery a batch event has yet to show.
     awaited: IndexMap<String, Awaited>,
+    /// By call: the folder that a command started in. A result's own has already followed its `cd`.
+    started_in: IndexMap<String, PathBuf>,
     /// Another hook's rewrite has won over ours.
     has_rival: bool,
 }
@@ -34,8 +38,10 @@ struct Awaited {
 }
 
 impl Turn<'_> {
-    pub(super) fn before_shell(&mut self, command: &str) {
-        if self.config.bash.filter_mode != CapHints::Off
+    pub(super) fn before_shell(&mut self, call_id: &str, command: &str) {
+        remember(&mut self.context.lock().shell.started_in, call_id, self.event.cwd.clone());
+        if self.is_heard
+            && self.config.bash.filter_mode != CapHints::Off
             && let Shape::Run { family: family @ (Family::Test | Family::Build), is_capped: false } =
                 Plan::of(command, &self.event.cwd).shape
             && family.mode(&self.config.bash.governor) == Governing::Suggest
@@ -49,6 +55,26 @@ impl Turn<'_> {
     }
 
     pub(super) fn after_shell(&mut self, call_id: &str, command: &str, result: &ShellResult) {
+        let cwd = self.context.lock().shell.started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
+        let plan = LazyCell::new(|| Plan::of(command, &cwd));
+        self.govern(call_id, command, &plan, result);
+        if self.replacement.is_none()
+            && result.preview.is_none()
+            && regex!(r"\b(cat|nl|head|tail|sed)\b").is_match(command)
+        {
+            governor::printed_files(&plan, &result.text)
+                .into_iter()
+                .for_each(|(path, text)| self.after_print(call_id, path, &text));
+        }
+    }
+
+    fn govern(
+        &mut self,
+        call_id: &str,
+        command: &str,
+        plan: &LazyCell<Plan, impl FnOnce() -> Plan>,
+        result: &ShellResult,
+    ) {
         let shown_tokens = match &result.preview {
             Some(preview) => (preview.bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
             None => text::tokens(&result.text),
@@ -62,21 +88,24 @@ impl Turn<'_> {
         {
             return;
         }
-        let plan = Plan::of(command, &self.event.cwd);
         let (family, mode) = (plan.family(), plan.family().mode(&self.config.bash.governor));
-        if mode == Governing::Off || governor::must_pass_whole(&plan, &result.text) {
+        if mode == Governing::Off || governor::must_pass_whole(plan, &result.text) {
             return;
         }
         if mode == Governing::Suggest || !self.event.agent.replaces_output {
             self.suggest(family);
         } else if result.is_replaceable && !self.context.lock().shell.has_rival {
-            self.replacement = self.shorten(&plan, result);
+            self.replacement = self.shorten(plan, result);
         }
         let baseline = result.preview.is_none().then_some(shown_tokens);
         match self.replacement.clone() {
             Some(replacement) => self.book_replacement(call_id, command, family, baseline, replacement),
             None if self.event.agent.reports_batches => {
-                self.context.lock().shell.await_delivery(call_id, Awaited { family, baseline: None, pointer: None });
+                remember(
+                    &mut self.context.lock().shell.awaited,
+                    call_id,
+                    Awaited { family, baseline: None, pointer: None },
+                );
             }
             None => self.estimate(
                 family.key(),
@@ -127,7 +156,11 @@ impl Turn<'_> {
                 [command.as_str()].into_iter().chain(saved::mentioned_in(pointer)).map(|key| (key.to_owned(), family)),
             );
             let figures = if is_confirmed_later {
-                memory.await_delivery(&call_id, Awaited { family, baseline, pointer: Some(pointer.to_owned()) });
+                remember(
+                    &mut memory.awaited,
+                    &call_id,
+                    Awaited { family, baseline, pointer: Some(pointer.to_owned()) },
+                );
                 Figures { unconfirmed: 1, ..Figures::default() }
             } else {
                 let entered = text::tokens(&replacement);
@@ -171,14 +204,5 @@ impl Turn<'_> {
             None => {}
         }
         self.estimate(awaited.family.key(), figures);
-    }
-}
-
-impl ShellMemory {
-    fn await_delivery(&mut self, call_id: &str, awaited: Awaited) {
-        self.awaited.insert(call_id.to_owned(), awaited);
-        if self.awaited.len() > MOST_AWAITED {
-            self.awaited.shift_remove_index(0);
-        }
     }
 }

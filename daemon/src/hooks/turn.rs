@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::context::SharedContext;
-use super::{Engine, Event, Reply};
+use super::{Arrival, Engine, Event, Reply, Worktree};
 use crate::estimates::{self, Account, Figures};
 use crate::project::Project;
 use crate::project::config::Config;
@@ -25,13 +25,16 @@ pub struct Note {
 
 pub struct Turn<'a> {
     pub engine: &'a Engine,
+    pub worktree: &'a Arc<Worktree>,
     pub project: &'a Arc<Project>,
+    pub arrival: Arrival,
     pub config: Arc<Config>,
     pub event: &'a Event,
     pub context: SharedContext,
     /// False for a tell or a replay, whose reply goes nowhere.
     pub is_heard: bool,
     pub replacement: Option<String>,
+    pub denial: Option<String>,
     notes: Vec<Note>,
     bookings: Vec<Action>,
 }
@@ -45,16 +48,20 @@ pub struct Promise {
 }
 
 impl<'a> Turn<'a> {
-    pub fn new(engine: &'a Engine, project: &'a Arc<Project>, event: &'a Event, is_heard: bool) -> Self {
+    pub fn new(engine: &'a Engine, worktree: &'a Arc<Worktree>, event: &'a Event, arrival: Arrival) -> Self {
+        let project = &worktree.project;
         let (config, context) = (project.config(), engine.contexts.of(&project.id, event));
         Self {
             engine,
+            worktree,
             project,
+            arrival,
             config,
             event,
             context,
-            is_heard,
+            is_heard: arrival == Arrival::Ask,
             replacement: None,
+            denial: None,
             notes: Vec::new(),
             bookings: Vec::new(),
         }
@@ -92,8 +99,11 @@ impl<'a> Turn<'a> {
         let excess = context.waiting.len().saturating_sub(MOST_WAITING_NOTES);
         context.waiting.drain(..excess);
         drop(context);
-        let reply =
-            Reply { notes: notes.iter().map(|note| note.text.clone()).collect(), replacement: self.replacement };
+        let reply = Reply {
+            notes: notes.iter().map(|note| note.text.clone()).collect(),
+            replacement: self.replacement,
+            denial: self.denial,
+        };
         (reply, Promise { account, context: self.context, notes, bookings: self.bookings })
     }
 }

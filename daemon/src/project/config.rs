@@ -55,14 +55,23 @@ macro_rules! section {
 choice!(Governing { Replace = "replace", Suggest = "suggest", Off = "off" });
 choice!(CapHints { Suggest = "suggest", Rewrite = "rewrite", Off = "off" });
 
-section!(Config {
-    enabled: bool = true,
+choice!(Duplicates { Warn = "warn", Deny = "deny", Off = "off" });
+
+section!(Config { enabled: bool = true,
+    anatomy: Anatomy = Anatomy::default(),
+    reads: Reads = Reads::default(),
     bash: Bash = Bash::default(),
     /// Why the file was not used.
     #[serde(skip)]
     problem: Option<String> = None,
 });
 
+section!(Anatomy { max_files: usize = 500, respect_gitignore: bool = true, exclude_patterns: Vec<String> = Vec::new() });
+section!(Reads {
+    duplicate_mode: Duplicates = Duplicates::Warn,
+    skeleton_hints: bool = true,
+    outline_first: bool = false
+});
 section!(Bash { filter_mode: CapHints = CapHints::Suggest, governor: Governor = Governor::default() });
 
 section!(Governor {
@@ -75,11 +84,18 @@ section!(Governor {
 struct File {
     #[serde(default)]
     openwolf: Config,
+    /// It belongs under `openwolf`, but whoever puts it here means the same.
+    enabled: Option<bool>,
 }
 
 impl Config {
     pub fn from_file(text: io::Result<Option<String>>) -> Self {
-        let parse = |text: &str| serde_json::from_str::<File>(text::without_bom(text)).map(|file| file.openwolf);
+        let parse = |text: &str| {
+            serde_json::from_str::<File>(text::without_bom(text)).map(|File { openwolf, enabled }| Self {
+                enabled: openwolf.enabled && enabled != Some(false),
+                ..openwolf
+            })
+        };
         let parsed = text.and_then(|text| Ok(text.as_deref().map(parse).transpose()?));
         parsed.map(Option::unwrap_or_default).unwrap_or_else(|error| Self {
             problem: Some(format!(".wolf/config.json is not used, so defaults apply: {error}")),

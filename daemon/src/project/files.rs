@@ -1,8 +1,10 @@
 //! Reading and writing files in a project that may have been cloned from anyone.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufRead, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
+
+use sha2::{Digest, Sha256};
 
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 
@@ -42,6 +44,27 @@ pub fn read(path: &Path) -> io::Result<Option<String>> {
 /// Replaces the file in one step, keeping its permissions.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     draft(path, text)?.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// As [`replace`], unless someone has changed the file since it held `before`.
+pub fn replace_if_still(path: &Path, before: Option<&str>, after: &str) -> io::Result<bool> {
+    // The slow part comes first, which leaves only an instant between the look and the rename.
+    let draft = draft(path, after)?;
+    if read(path)?.as_deref() != before {
+        return Ok(false);
+    }
+    draft.persist(path).map(|_| true).map_err(|failure| failure.error)
+}
+
+/// [`crate::text::short_hash`] of a file of any size.
+pub fn hash(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher) = (io::BufReader::new(fs::File::open(path)?), Sha256::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        hasher.update(chunk);
+        let used = chunk.len();
+        file.consume(used);
+    }
+    Ok(hex::encode(&hasher.finalize()[..8]))
 }
 
 fn draft(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {

@@ -38,7 +38,7 @@ impl Project {
 
     pub fn open(root: &Path) -> io::Result<Self> {
         let root = root.canonicalize()?;
-        let git = GitDirs::around(&root);
+        let git = repository_around(&root);
         let id_file = match &git {
             Some(git) => git.common.join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
                 None | Some("") => "wolfd-id".to_owned(),
@@ -61,6 +61,39 @@ impl Project {
         self.config.get(|text, _| Config::from_file(text))
     }
 
+    /// A file's text; `None` if it is absent.
+    pub fn read(&self, name: &str) -> Result<Option<String>> {
+        files::confine(&self.root, name)
+            .and_then(|path| files::read(&path))
+            .with_context(|| format!("{name} cannot be read"))
+    }
+
+    /// Held while a `.wolf/` file is read and rewritten, by the daemon and by wolfctl alike.
+    pub fn lock_files(&self) -> io::Result<std::fs::File> {
+        cache_dir(&self.root)?;
+        let lock = platform::private_file()
+            .append(true)
+            .create(true)
+            .open(files::confine(&self.root, ".wolf/cache/files.lock")?)?;
+        lock.lock()?;
+        Ok(lock)
+    }
+
+    /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.
+    pub fn is_mid_operation(&self) -> bool {
+        let markers = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"];
+        self.git.as_ref().is_some_and(|git| markers.iter().any(|marker| git.own.join(marker).exists()))
+    }
+
+    /// With links resolved and forward slashes; `None` outside the project. The file need not exist.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let path = normalise(path);
+        let real =
+            path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))?;
+        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        Some(parts?.join("/"))
+    }
+
     /// A folder under `.wolf/cache/`, created if need be.
     pub fn cache(&self, name: &str) -> io::Result<PathBuf> {
         cache_dir(&self.root)?;
@@ -68,6 +101,12 @@ impl Project {
         platform::create_private_dir(&dir)?;
         Ok(dir)
     }
+}
+
+/// A home folder that is a repository of dotfiles does not count for the projects below it.
+pub fn repository_around(root: &Path) -> Option<GitDirs> {
+    let home = directories::BaseDirs::new().and_then(|dirs| dirs.home_dir().canonicalize().ok());
+    GitDirs::around(root).filter(|git| Some(&git.work_tree) != home.as_ref())
 }
 
 fn cache_dir(root: &Path) -> io::Result<PathBuf> {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use wolf_protocol::envelope::now_micros;
@@ -11,7 +12,7 @@ use super::files;
 use crate::text;
 
 /// File times come from a coarse clock, so a second write this soon can leave them unchanged.
-const CLOCK_TICK_NANOS: i64 = 20_000_000;
+pub const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// What changes when a file's content does, even if its size and modification time are put back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Stamp {
 
     /// Whether any later write is sure to give another stamp.
     pub fn is_settled(&self) -> bool {
-        (now_micros() * 1000 - self.changed_nanos).abs() > CLOCK_TICK_NANOS
+        (now_micros() * 1000 - self.changed_nanos).abs() > CLOCK_TICK.as_nanos() as i64
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -14,12 +15,20 @@ use crate::health::{self, Beat};
 use crate::hooks::{Arrival, Promise};
 use crate::{harness, text};
 
+/// Less than wolfctl waits for an answer.
+const REFRESH_PATIENCE: Duration = Duration::from_secs(8);
 const MOST_RECENT: usize = 16_384;
 
 #[derive(Default)]
 pub struct Answer {
     pub bytes: Vec<u8>,
     pub promise: Option<Promise>,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    is_done: bool,
+    is_late: bool,
 }
 
 /// Turns a panic into its message.
@@ -33,9 +42,15 @@ pub fn shielded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 
 impl Daemon {
     pub(super) fn event(&self, envelope: &Envelope, arrival: Arrival) -> Answer {
-        let answer =
-            self.is_new(envelope, arrival).then(|| shielded(|| self.handle(envelope, arrival)).ok()?).flatten();
-        if envelope.var(var::LATE).is_some() {
+        let is_late = envelope.var(var::LATE).is_some();
+        let is_new = self.is_new(envelope, arrival);
+        let answer = is_new.then(|| shielded(|| self.handle(envelope, arrival)).ok()?).flatten();
+        // A miss is counted against the event's record, so it waits for whichever thread is making that.
+        let mut recent = self.recent.lock();
+        let mut long_done = Progress { is_done: true, is_late };
+        let progress = recent.get_mut(&envelope.id).unwrap_or(&mut long_done);
+        *progress = Progress { is_done: progress.is_done || is_new, is_late: progress.is_late || is_late };
+        if progress.is_done && progress.is_late {
             health::record_miss(&self.engine.store, envelope.id);
         }
         answer.unwrap_or_default()
@@ -49,11 +64,12 @@ impl Daemon {
         if recent.len() == MOST_RECENT {
             recent.drain(..MOST_RECENT / 2);
         }
-        recent.insert(envelope.id)
+        !recent.contains_key(&envelope.id) && recent.insert(envelope.id, Progress::default()).is_none()
     }
 
     fn handle(&self, envelope: &Envelope, arrival: Arrival) -> Option<Answer> {
-        let project = self.engine.project(Path::new(&envelope.cwd))?;
+        let worktree = self.engine.worktree(Path::new(&envelope.cwd))?;
+        let project = &worktree.project;
         let payload = String::from_utf8_lossy(&envelope.payload);
         let Some(payload) = parse(&payload).filter(|_| envelope.verb != Verb::REJECT) else {
             let reason = if envelope.verb == Verb::REJECT {
@@ -65,9 +81,9 @@ impl Daemon {
             return None;
         };
         let adapter = harness::adapter(envelope, &payload);
-        let event = adapter.decode(envelope, &payload, &project)?;
+        let event = adapter.decode(envelope, &payload, project)?;
         let outcome = shielded(|| {
-            let (reply, promise) = self.engine.handle(&project, &event, arrival)?;
+            let (reply, promise) = self.engine.handle(&worktree, &event, arrival)?;
             let Some(output) = adapter.encode(&event, &payload, reply) else {
                 promise.release();
                 return None;
@@ -101,17 +117,24 @@ impl Daemon {
     fn serve_request(&self, envelope: &Envelope) -> Result<Value> {
         let request = serde_json::from_slice(&envelope.payload)
             .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
+        let worktree = || self.engine.worktree(Path::new(&envelope.cwd));
+        let mut problems = Vec::new();
         match request {
             Request::Stop => self.request_exit(Exit::Stop),
             Request::Sync => {
                 self.replay();
                 let _reported_below = self.engine.store.writer.commit();
+                problems.extend(
+                    self.engine.store.writer.failure().map(|error| format!("The database cannot be written: {error}")),
+                );
             }
+            Request::Refresh => {
+                problems.extend(worktree().and_then(|worktree| worktree.index.refresh(REFRESH_PATIENCE)))
+            }
+            Request::Inspect => problems.extend(worktree().iter().flat_map(|worktree| worktree.index.problems())),
         }
-        let problems =
-            self.engine.store.writer.failure().map(|error| format!("The database cannot be written: {error}"));
         let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));
-        Ok(serde_json::to_value(DaemonInfo { running: true, pid, version, problems: problems.into_iter().collect() })?)
+        Ok(serde_json::to_value(DaemonInfo { running: true, pid, version, problems })?)
     }
 }
 

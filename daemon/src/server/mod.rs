@@ -15,11 +15,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use wolf_protocol::envelope::now_micros;
 use wolf_protocol::{EventId, Home, Release, launch};
 
+use crate::anatomy::scan;
 use crate::hooks::Engine;
 use crate::store::Store;
 use crate::{api, health};
@@ -35,13 +36,16 @@ struct Options {
     /// Exit at once if the daemon was stopped with `wolfctl daemon stop`
     #[arg(long)]
     on_demand: bool,
+    /// Run one scan, as the child of a daemon or of wolfctl
+    #[arg(long, hide = true)]
+    scan: bool,
 }
 
 struct Daemon {
     home: Home,
     engine: Engine,
     /// Events handled lately. One that misses its deadline arrives twice: by socket and by spill.
-    recent: Mutex<IndexSet<EventId>>,
+    recent: Mutex<IndexMap<EventId, dispatch::Progress>>,
     replaying: Mutex<()>,
     exit: Mutex<Option<Exit>>,
     newest_seen: Mutex<Release>,
@@ -75,6 +79,9 @@ pub fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<()> {
     let home = Home::from_env().context("neither HOME nor WOLF_HOME is set")?;
+    if options.scan {
+        return scan::work(&home);
+    }
     if options.on_demand && !home.dir().exists() {
         return Ok(());
     }
@@ -92,7 +99,7 @@ fn run(options: &Options) -> Result<()> {
     let store = Store::open(&home)?;
     health::prune(&store, now_micros());
     let daemon = Arc::new(Daemon {
-        engine: Engine::new(store),
+        engine: Engine::new(home.clone(), store),
         recent: Mutex::default(),
         replaying: Mutex::default(),
         exit: Mutex::default(),

@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use parking_lot::{Mutex, MutexGuard};
-use rusqlite::{Connection, OpenFlags, ffi};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 use rusqlite_migration::{M, Migrations};
 use wolf_protocol::Home;
+use wolf_protocol::envelope::now_micros;
 
 pub use writer::Writer;
 
-const MIGRATIONS: &[&str] = &[include_str!("../../../migrations/001_events.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../../../migrations/001_events.sql"), include_str!("../../../migrations/002_touches.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Store {
@@ -33,7 +35,13 @@ impl Store {
             migrate(&mut connection)?;
             anyhow::Ok(Self { writer: Writer::start(connection), reader: Mutex::new(open_read_only(&path)?) })
         };
-        open().with_context(|| format!("cannot open {}", path.display()))
+        let opened = match open() {
+            Err(error) if is_corruption(&error) => {
+                set_aside(&path, &format!("corrupt-{}", now_micros())).map_err(Into::into).and_then(|()| open())
+            }
+            opened => opened,
+        };
+        opened.with_context(|| format!("cannot open {}", path.display()))
     }
 
     /// Sees what is committed; call [`Writer::commit`] first to include queued writes.
@@ -96,4 +104,23 @@ pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     Ok(connection)
+}
+
+pub fn is_corruption(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
+    causes.any(|code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+/// Renames `x.db` to `x.LABEL.db`, with its companions, so that it can still be looked into.
+pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
+    let rename =
+        |ending: &str| std::fs::rename(path.with_extension(ending), path.with_extension(format!("{label}.{ending}")));
+    let _ = (rename("db-wal"), rename("db-shm"));
+    rename("db")
+}
+
+pub fn set_aside_copies(home: &Home) -> impl Iterator<Item = PathBuf> {
+    let is_copy = |name: &str| name.starts_with("wolf.corrupt-") && name.ends_with(".db");
+    let entries = std::fs::read_dir(home.dir()).into_iter().flatten().flatten();
+    entries.filter(move |entry| is_copy(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
 }

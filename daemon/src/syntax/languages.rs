@@ -7,7 +7,21 @@ use std::sync::OnceLock;
 
 use tree_sitter::Query;
 
+/// How an import names its target.
+#[derive(Clone, Copy)]
+pub enum ImportStyle {
+    Script,
+    Python,
+    Go,
+    Rust,
+    /// A file's path, as in C.
+    Path,
+    /// A class in a namespace, as in Java.
+    Qualified,
+}
+
 pub struct Language {
+    pub imports: ImportStyle,
     pub name: &'static str,
     extensions: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
@@ -16,9 +30,10 @@ pub struct Language {
 }
 
 macro_rules! languages {
-    ($($name:literal, [$($extension:literal),+], $grammar:path, $($query:literal)&+;)+) => {
+    ($($name:literal, $imports:ident, [$($extension:literal),+], $grammar:path, $($query:literal)&+;)+) => {
         static LANGUAGES: [Language; [$($name),+].len()] = [$(Language {
             name: $name,
+            imports: ImportStyle::$imports,
             extensions: &[$($extension),+],
             grammar: || $grammar.into(),
             query_source: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
@@ -28,18 +43,18 @@ macro_rules! languages {
 }
 
 languages! {
-    "typescript", ["ts", "mts", "cts"], tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript" & "typescript";
-    "tsx", ["tsx"], tree_sitter_typescript::LANGUAGE_TSX, "ecmascript" & "typescript";
-    "javascript", ["js", "jsx", "mjs", "cjs"], tree_sitter_javascript::LANGUAGE, "ecmascript" & "javascript";
-    "python", ["py", "pyi"], tree_sitter_python::LANGUAGE, "python";
-    "go", ["go"], tree_sitter_go::LANGUAGE, "go";
-    "rust", ["rs"], tree_sitter_rust::LANGUAGE, "rust";
-    "java", ["java"], tree_sitter_java::LANGUAGE, "java";
-    "ruby", ["rb", "rake", "gemspec"], tree_sitter_ruby::LANGUAGE, "ruby";
-    "php", ["php"], tree_sitter_php::LANGUAGE_PHP, "php";
-    "c", ["c"], tree_sitter_c::LANGUAGE, "c";
-    "cpp", ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"], tree_sitter_cpp::LANGUAGE, "c" & "cpp";
-    "csharp", ["cs"], tree_sitter_c_sharp::LANGUAGE, "csharp";
+    "typescript", Script, ["ts", "mts", "cts"], tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript" & "typescript";
+    "tsx", Script, ["tsx"], tree_sitter_typescript::LANGUAGE_TSX, "ecmascript" & "typescript";
+    "javascript", Script, ["js", "jsx", "mjs", "cjs"], tree_sitter_javascript::LANGUAGE, "ecmascript" & "javascript";
+    "python", Python, ["py", "pyi"], tree_sitter_python::LANGUAGE, "python";
+    "go", Go, ["go"], tree_sitter_go::LANGUAGE, "go";
+    "rust", Rust, ["rs"], tree_sitter_rust::LANGUAGE, "rust";
+    "java", Qualified, ["java"], tree_sitter_java::LANGUAGE, "java";
+    "ruby", Path, ["rb", "rake", "gemspec"], tree_sitter_ruby::LANGUAGE, "ruby";
+    "php", Qualified, ["php"], tree_sitter_php::LANGUAGE_PHP, "php";
+    "c", Path, ["c"], tree_sitter_c::LANGUAGE, "c";
+    "cpp", Path, ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"], tree_sitter_cpp::LANGUAGE, "c" & "cpp";
+    "csharp", Qualified, ["cs"], tree_sitter_c_sharp::LANGUAGE, "csharp";
 }
 
 impl Language {

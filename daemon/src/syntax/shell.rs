@@ -1,8 +1,10 @@
 //! A shell command as a sequence of pipelines. Loops, conditionals and broken syntax have no such form.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tree_sitter::Node;
+
+use super::TimeLimit;
 
 const LONGEST_COMMAND: usize = 16 << 10;
 const PARSE_LIMIT: Duration = Duration::from_millis(50);
@@ -22,7 +24,7 @@ pub fn parse(source: &str) -> Option<Vec<Pipeline>> {
     if source.len() > LONGEST_COMMAND {
         return None;
     }
-    let tree = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, Instant::now() + PARSE_LIMIT)?;
+    let tree = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT))?;
     let mut reader = Reader { source, pipelines: Vec::new(), after_pipe: false };
     (!tree.root_node().has_error() && reader.visit(tree.root_node(), 0).is_some()).then_some(reader.pipelines)
 }

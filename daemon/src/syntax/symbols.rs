@@ -1,19 +1,18 @@
 //! The definitions and imports of one source file.
 
 use std::cmp::Reverse;
-use std::ops::{ControlFlow, Range};
-use std::time::Instant;
+use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tree_sitter::{Node, QueryCursor, QueryCursorOptions, StreamingIterator};
 
-use super::Language;
+use super::{Language, TimeLimit};
 use crate::text;
 
 const LONGEST_SIGNATURE: usize = 160;
 const DEEPEST_REPARSE: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Function,
@@ -32,8 +31,29 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// In the order of the variants.
+    const NAMES: [(Self, &str); 13] = [
+        (Self::Function, "function"),
+        (Self::Method, "method"),
+        (Self::Class, "class"),
+        (Self::Struct, "struct"),
+        (Self::Interface, "interface"),
+        (Self::Trait, "trait"),
+        (Self::Enum, "enum"),
+        (Self::Type, "type"),
+        (Self::Module, "module"),
+        (Self::Impl, "impl"),
+        (Self::Macro, "macro"),
+        (Self::Const, "const"),
+        (Self::Field, "field"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name)).ok()
+        Self::NAMES.iter().find(|known| known.1 == name).map(|known| known.0)
     }
 
     pub fn is_callable(self) -> bool {
@@ -73,7 +93,7 @@ pub struct Outline {
 }
 
 /// `None` if the work was not done by `deadline`.
-pub fn outline(language: &Language, text: &str, deadline: Instant) -> Option<Outline> {
+pub fn outline(language: &Language, text: &str, deadline: TimeLimit) -> Option<Outline> {
     let mut outline = Outline::default();
     collect(language, text, Origin::default(), deadline, &mut outline)?;
     // Two patterns may match one name, as a constant and as a function, say. The narrower kind wins.
@@ -93,11 +113,10 @@ struct Origin {
     depth: usize,
 }
 
-fn collect(language: &Language, text: &str, origin: Origin, deadline: Instant, into: &mut Outline) -> Option<()> {
+fn collect(language: &Language, text: &str, origin: Origin, deadline: TimeLimit, into: &mut Outline) -> Option<()> {
     let tree = super::parse(&language.grammar(), text, deadline)?;
     let query = language.query();
-    let mut in_time =
-        |_: &_| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let mut in_time = |_: &_| deadline.check();
     let mut cursor = QueryCursor::new();
     let options = QueryCursorOptions::new().progress_callback(&mut in_time);
     let mut matches = cursor.matches_with_options(query, tree.root_node(), text.as_bytes(), options);
@@ -121,7 +140,7 @@ fn collect(language: &Language, text: &str, origin: Origin, deadline: Instant, i
             into.symbols.extend(symbol(text, origin, kind, node, name, owner));
         }
     }
-    (Instant::now() < deadline).then_some(())
+    deadline.check().continue_value()
 }
 
 fn symbol(text: &str, origin: Origin, kind: Kind, node: Node, name: Node, owner: &str) -> Option<Symbol> {
@@ -190,7 +209,7 @@ mod tests {
     use super::*;
 
     fn listed(path: &str, source: &str) -> String {
-        let outline = outline(Language::of(path).unwrap(), source, Instant::now() + Duration::from_secs(60)).unwrap();
+        let outline = outline(Language::of(path).unwrap(), source, TimeLimit::of(Duration::from_secs(60))).unwrap();
         let symbols =
             outline.symbols.iter().map(|s| format!("{:?} {}.{} {}-{}", s.kind, s.owner, s.name, s.start, s.end));
         symbols.chain(outline.imports.iter().map(|import| format!("<{import}>"))).collect::<Vec<_>>().join(", ")
@@ -248,6 +267,8 @@ mod tests {
 
     #[test]
     fn a_parse_past_its_deadline_gives_nothing() {
-        assert!(outline(Language::of("x.js").unwrap(), &"f(a);\n".repeat(10_000), Instant::now()).is_none());
+        assert!(
+            outline(Language::of("x.js").unwrap(), &"f(a);\n".repeat(10_000), TimeLimit::of(Duration::ZERO)).is_none()
+        );
     }
 }

@@ -44,21 +44,17 @@ pub fn must_pass_whole(query: &Query, output: &str) -> bool {
     {
         return true;
     }
-    let is_path = |operand: &str| {
-        let prefix = format!("{}/", operand.trim_matches(['.', '/']));
-        query.dir.join(operand).exists()
-            || operand.contains('*')
-            || paths.iter().any(|path| format!("{path}/").starts_with(&prefix))
-    };
-    let revisions: Vec<&str> =
-        query.operands[..query.paths_from].iter().map(String::as_str).filter(|operand| !is_path(operand)).collect();
-    match revisions[..] {
-        _ if !query.is_diff => false,
-        _ if query.is_staged => true,
-        [] | ["HEAD" | "@"] => true,
+    if !query.is_diff || query.is_staged {
+        return query.is_diff;
+    }
+    // Only git knows a revision from a path. One that it cannot resolve counts as none, which errs towards whole.
+    let operands = query.operands[..query.paths_from].iter().map(String::as_str);
+    let arguments: Vec<&str> = ["rev-parse", "--revs-only", "HEAD"].into_iter().chain(operands).collect();
+    match git::output(&query.dir, &arguments).unwrap_or_default().lines().collect::<Vec<_>>()[..] {
+        [_, _, _, ..] => false,
         // One revision is compared with the working tree.
-        [only] if !only.contains("..") => git::uncommitted(&query.dir)
-            .is_some_and(|dirty| dirty.iter().any(|path| paths.binary_search(&path.as_str()).is_ok())),
-        _ => false,
+        [head, only] if only != head => git::uncommitted(&query.dir)
+            .is_none_or(|dirty| dirty.iter().any(|dirty| paths.iter().any(|path| dirty.ends_with(path)))),
+        _ => true,
     }
 }

@@ -91,7 +91,8 @@ fn commit<'a>(hash: &'a str, decoration: &'a str, lines: &mut Peekable<Lines<'a>
 fn file<'a>(names: &'a str, lines: &mut Peekable<Lines<'a>>) -> Option<File<'a>> {
     // The two names are equal unless a later line says otherwise, and may hold spaces.
     let second = names.get(names.len() / 2 + 1..).unwrap_or(names);
-    let mut file = File { path: second.strip_prefix("b/").unwrap_or(second), ..File::default() };
+    let has_prefix = names.get(..2) != second.get(..2) && second.get(1..2) == Some("/");
+    let mut file = File { path: if has_prefix { &second[2..] } else { second }, ..File::default() };
     let header =
         regex!("^(index|---|[+]{3}|(new|deleted) file mode|(old|new) mode|(dis)?similarity|rename|copy|Binary files) ");
     while let Some(line) = lines.next_if(|line| header.is_match(line)) {

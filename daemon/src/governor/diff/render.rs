@@ -100,6 +100,7 @@ impl Changes<'_> {
                     commit.message.first().map_or("", |subject| subject.trim())
                 )),
                 Item::File(file) => files.push(file_line(file)),
+                Item::Stat(..) if self.files().next().is_some() => {}
                 Item::Stat(path, amount) => files.push(format!("{path} | {amount}")),
                 Item::Other(line) if is_tool_error(line) => brief.errors.push((*line).to_owned()),
                 Item::Other(line) => others.push((*line).to_owned()),

@@ -1,9 +1,9 @@
 //! What is worth naming in a stretch of a file that is not shown: definitions, keys or headings.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::syntax::{self, Language};
+use crate::syntax::{self, Language, TimeLimit};
 use crate::text::{self, regex};
 
 const PARSE_LIMIT: Duration = Duration::from_millis(400);
@@ -51,7 +51,7 @@ pub fn of(name: &str, text: &str) -> Result<Option<(&'static str, Vec<Landmark>)
 fn definitions(language: &Language, text: &str) -> Result<Vec<Landmark>, Unparsed> {
     // Compiling the query is no part of the file's own time.
     language.query();
-    let outline = syntax::outline(language, text, Instant::now() + PARSE_LIMIT).ok_or(Unparsed)?;
+    let outline = syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT)).ok_or(Unparsed)?;
     let outer = outline.symbols.into_iter().filter(|symbol| !symbol.is_local);
     let landmarks = outer.map(|symbol| {
         let signature = text::clip(&symbol.signature, LONGEST_LANDMARK);

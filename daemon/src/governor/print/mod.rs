@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::brief::Brief;
 use super::excerpt::{self, HEAD_LINES, TAIL_LINES};
 use super::is_tool_error;
-use crate::project::normalise;
+use crate::project::{files, git, normalise};
 use crate::text::count;
 use landmarks::Landmark;
 
@@ -30,19 +30,32 @@ pub enum Lines {
 pub struct Source {
     /// As the command names it.
     name: String,
-    /// `None` for a file at a revision.
-    pub path: Option<PathBuf>,
-    pub lines: Lines,
+    place: Place,
+    lines: Lines,
     is_numbered: bool,
 }
 
+#[derive(Debug)]
+enum Place {
+    Disk(PathBuf),
+    /// The name is `REV:path`, in the repository around this folder.
+    Git(PathBuf),
+}
+
 impl Source {
-    pub(super) fn file(name: &str, dir: &Path, lines: Lines, is_numbered: bool) -> Self {
-        Self { name: name.to_owned(), path: Some(normalise(&dir.join(name))), lines, is_numbered }
+    fn whole_text(&self) -> Option<String> {
+        match &self.place {
+            Place::Disk(path) => files::read(path).ok()?,
+            Place::Git(dir) => git::output(dir, &["cat-file", "blob", &self.name]),
+        }
     }
 
-    pub(super) fn revision(name: &str) -> Self {
-        Self { name: name.to_owned(), path: None, lines: Lines::All, is_numbered: false }
+    pub(super) fn file(name: &str, dir: &Path, lines: Lines, is_numbered: bool) -> Self {
+        Self { name: name.to_owned(), place: Place::Disk(normalise(&dir.join(name))), lines, is_numbered }
+    }
+
+    pub(super) fn revision(name: &str, dir: &Path) -> Self {
+        Self { name: name.to_owned(), place: Place::Git(dir.to_owned()), lines: Lines::All, is_numbered: false }
     }
 
     pub(super) fn numbered(self) -> Self {
@@ -74,8 +87,27 @@ pub fn is_short_range(sources: &[Source], output: &str) -> bool {
     sources.iter().filter_map(asked).any(|lines| lines.min(output.lines().count()) <= LONGEST_EXACT_RANGE)
 }
 
-pub fn condense(sources: &[Source], output: &str) -> Option<String> {
+/// Each file on disk that the output shows some of, with the lines that it shows.
+pub fn printed<'a>(sources: &'a [Source], output: &str) -> Vec<(&'a Path, String)> {
     let lines: Vec<&str> = output.lines().collect();
+    let bare = segments::without_numbers(sources, &lines);
+    let found = segments::align(sources, &bare).into_iter().filter_map(|segment| {
+        let name = segment.file?.name;
+        match &sources.iter().find(|source| source.name == name)?.place {
+            Place::Disk(path) => Some((path.as_path(), bare[segment.printed].join("\n"))),
+            Place::Git(_) => None,
+        }
+    });
+    found.collect()
+}
+
+/// `None` for minified text, of which no line would fit.
+fn lines_of(output: &str) -> Option<Vec<&str>> {
+    Some(output.lines().collect::<Vec<_>>()).filter(|lines| fitting(lines.iter().take(1)) == 1)
+}
+
+pub fn condense(sources: &[Source], output: &str) -> Option<String> {
+    let lines = lines_of(output)?;
     let mut out = String::new();
     for segment in segments::split(sources, &lines)? {
         let lines = &lines[segment.printed.clone()];
@@ -115,7 +147,9 @@ fn write_outlined(out: &mut String, file: &segments::File, lines: &[&str], noun:
         _ = writeln!(out, "{}: {}", landmark.line + file.text_offset, landmark.text);
     }
     gap.iter().filter(|line| is_tool_error(line)).for_each(|line| _ = writeln!(out, "{line}"));
-    _ = writeln!(out, "[wolfd] From line {}:", numbers.end);
+    if tail > 0 {
+        _ = writeln!(out, "[wolfd] From line {}:", numbers.end);
+    }
     write_all(out, &lines[lines.len() - tail..]);
 }
 
@@ -130,7 +164,7 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a &'a str>) -> usize {
 }
 
 pub fn brief(sources: &[Source], output: &str) -> Option<Brief> {
-    let lines: Vec<&str> = output.lines().collect();
+    let lines = lines_of(output)?;
     let mut brief =
         Brief { headline: format!("{}. What they hold, by line:", count(lines.len(), "line")), ..Brief::default() };
     for segment in segments::split(sources, &lines)? {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Lines, Source};
 use crate::governor::is_tool_error;
-use crate::project::files;
+use crate::syntax::Language;
 use crate::text::regex;
 
 pub struct Segment<'a> {
@@ -23,14 +23,15 @@ pub struct File<'a> {
     pub text_offset: usize,
 }
 
+pub fn without_numbers<'a>(sources: &[Source], printed: &[&'a str]) -> Vec<&'a str> {
+    let is_numbered = sources.iter().any(|source| source.is_numbered);
+    let number = |line| regex!(r"^ *\d+(\t|$)|^ {7}$").find(line).filter(|_| is_numbered);
+    printed.iter().map(|&line| number(line).map_or(line, |prefix| &line[prefix.end()..])).collect()
+}
+
 /// `None` if the line numbers cannot be known.
 pub fn split<'a>(sources: &'a [Source], printed: &[&str]) -> Option<Vec<Segment<'a>>> {
-    let is_numbered = sources.iter().any(|source| source.is_numbered);
-    let number = regex!(r"^ *\d+(\t|$)|^ {7}$");
-    let bare: Vec<&str> = printed
-        .iter()
-        .map(|&line| number.find(line).filter(|_| is_numbered).map_or(line, |prefix| &line[prefix.end()..]))
-        .collect();
+    let bare = without_numbers(sources, printed);
     let aligned = align(sources, &bare);
     if aligned.iter().any(|segment| segment.file.is_some()) {
         return Some(aligned);
@@ -39,6 +40,8 @@ pub fn split<'a>(sources: &'a [Source], printed: &[&str]) -> Option<Vec<Segment<
     let first_line = match source.lines {
         _ if source.name.contains(['*', '?', '{']) => return None,
         Lines::All => 1,
+        // A slice of source code may start inside a string or a comment, and then parses as nonsense.
+        Lines::Between(2.., _) if Language::of(&source.name).is_some() => return None,
         Lines::Between(first, _) => first,
         Lines::Last(_) if super::landmarks::is_log(&source.name) => 1,
         Lines::Last(_) => return None,
@@ -49,13 +52,13 @@ pub fn split<'a>(sources: &'a [Source], printed: &[&str]) -> Option<Vec<Segment<
 }
 
 /// Finds each file's lines in the output, in order. What matches no file stays as it is.
-fn align<'a>(sources: &'a [Source], printed: &[&str]) -> Vec<Segment<'a>> {
+pub fn align<'a>(sources: &'a [Source], printed: &[&str]) -> Vec<Segment<'a>> {
     /// How many separator and error lines may come before a file.
     const LOOK_AHEAD: usize = 8;
     let mut segments = Vec::new();
     let mut cursor = 0;
     for source in sources {
-        let Some(text) = source.path.as_ref().and_then(|path| files::read(path).ok()?) else { continue };
+        let Some(text) = source.whole_text() else { continue };
         let lines: Vec<&str> = text.lines().collect();
         let start = match source.lines {
             Lines::All => 0,

@@ -8,10 +8,11 @@ use wolf_protocol::project::GitDirs;
 
 use crate::harness::managed::{self, ManagedFile, Part, hooks};
 use crate::harness::{Registration, Setup, string};
-use crate::project::{Project, files, git};
+use crate::project::{Project, files};
 
 pub const LOCAL: &str = ".claude/settings.local.json";
 pub const SHARED: &str = ".claude/settings.json";
+const MCP: &str = ".mcp.json";
 const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash";
 const EVENTS: [(&str, Option<&str>); 10] = [
     ("SessionStart", None),
@@ -32,7 +33,7 @@ const ADVICE: &str = "Start Claude Code in this project and trust the folder. If
 
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let name = if setup.is_shared { SHARED } else { LOCAL };
-    let travels = setup.is_shared || git::is_tracked(setup.root, name);
+    let travels = setup.travels(name);
     let client = setup.client.to_string_lossy();
     let handler = if travels {
         json!({ "type": "command", "command": hooks::guarded_command(""), "timeout": TIMEOUT_SECONDS })
@@ -43,8 +44,14 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
         json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
     };
     let groups = EVENTS.iter().map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
-    let settings = ManagedFile::in_project(setup.root, name, Part::Hooks(groups.collect()));
-    std::iter::once(settings).chain(managed::kept_out_of_git(setup.root, name).filter(|_| !travels)).collect()
+    let settings = Part::Hooks(groups.collect());
+    let mut files = setup.local_unless(travels, name, settings);
+    if setup.with_mcp {
+        let travels = setup.travels(MCP);
+        let server = json!({ "command": setup.wolfctl(travels), "args": ["mcp"] });
+        files.extend(setup.local_unless(travels, MCP, Part::Member(&["mcpServers", "wolfd"], server)));
+    }
+    files
 }
 
 pub fn read_settings(path: &Path) -> Result<Option<Value>> {
@@ -87,6 +94,13 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
                 if let Some(client) = client_of(handler).filter(|client| !client.exists()) {
                     problems
                         .push(format!("{file} runs {}, which is gone. Run `wolfctl init` again.", client.display()));
+                }
+                let missing = hooks::missing(&settings, EVENTS.iter().map(|event| event.0));
+                if !missing.is_empty() {
+                    problems.push(format!(
+                        "{file} lacks wolfd's hook for {}. Run `wolfctl init` again.",
+                        missing.join(", ")
+                    ));
                 }
                 found.push(Registration { agent: super::ABILITIES.name, file, advice: ADVICE });
             }

@@ -6,7 +6,7 @@ use wolf_protocol::envelope::var;
 
 use super::{ABILITIES, Claude, registration, rivals};
 use crate::harness::{Adapter, bare_event, string};
-use crate::hooks::event::{Call, Delivery, Kind, Outcome, Preview, ShellResult, Start, Tool};
+use crate::hooks::event::{Call, Delivery, FileEdit, Kind, Outcome, Preview, ShellResult, Start, Tool};
 use crate::hooks::{Event, Reply};
 use crate::project::Project;
 
@@ -48,6 +48,7 @@ impl Adapter for Claude {
                 Kind::Batch(payload["tool_calls"].as_array().into_iter().flatten().map(delivery).collect())
             }
             "PreCompact" => Kind::BeforeCompaction,
+            "Stop" => Kind::TurnEnd,
             "SessionEnd" => Kind::SessionEnd,
             _ => Kind::Other,
         };
@@ -59,6 +60,12 @@ impl Adapter for Claude {
         let mut output = Map::new();
         if !reply.notes.is_empty() {
             output.insert("additionalContext".into(), reply.notes.join("\n").into());
+        }
+        if let Some(reason) = reply.denial {
+            output.extend([
+                ("permissionDecision".into(), "deny".into()),
+                ("permissionDecisionReason".into(), reason.into()),
+            ]);
         }
         if let Some(replacement) = reply.replacement {
             let mut response = payload["tool_response"].as_object()?.clone();
@@ -78,9 +85,15 @@ impl Adapter for Claude {
 
 fn tool(payload: &Value, event: &Event) -> Tool {
     let input = &payload["tool_input"];
+    let path = |key: &str| event.cwd.join(string(&input[key]));
     match string(&payload["tool_name"]) {
         "Bash" => Tool::Shell { command: string(&input["command"]).to_owned() },
-        "Read" => Tool::Read { path: event.cwd.join(string(&input["file_path"])) },
+        "Read" => Tool::Read {
+            path: path("file_path"),
+            is_whole: ["offset", "limit", "pages"].iter().all(|key| input[key].is_null()),
+        },
+        "Write" | "Edit" | "MultiEdit" => Tool::Edit(vec![FileEdit { path: path("file_path") }]),
+        "NotebookEdit" => Tool::Edit(vec![FileEdit { path: path("notebook_path") }]),
         _ => Tool::Other,
     }
 }
@@ -101,6 +114,7 @@ fn outcome(payload: &Value, has_rival: impl FnOnce() -> bool) -> Outcome {
         "Read" if response["type"] == "text" => {
             Outcome::Read { content: string(&response["file"]["content"]).to_owned() }
         }
+        "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => Outcome::Edited,
         _ => Outcome::Other,
     }
 }

@@ -68,7 +68,7 @@ pub fn put_in(text: &str, wanted: &[(&'static str, Value)]) -> Result<String> {
 }
 
 pub fn take_out(text: &str) -> Result<String> {
-    if ours(&json::parse(text)?).next().is_none() {
+    if !text.contains("wolf-hook") || ours(&json::parse(text)?).next().is_none() {
         return Ok(text.to_owned());
     }
     json::edit(text, |root| {
@@ -105,4 +105,11 @@ fn remove_ours(groups: &CstArray) -> bool {
         }
     }
     removed
+}
+
+/// Those of `events` that have no handler of ours.
+pub fn missing<'a>(settings: &Value, events: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    events
+        .filter(|event| !settings["hooks"][event].as_array().into_iter().flatten().flat_map(handlers).any(is_ours))
+        .collect()
 }

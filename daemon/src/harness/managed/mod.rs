@@ -11,13 +11,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use wolf_protocol::Home;
-use wolf_protocol::project::GitDirs;
 
-use crate::project::files;
+use crate::project::{self, files};
 
 pub enum Part {
     /// One group of handlers per event, under `hooks`.
     Hooks(Vec<(&'static str, Value)>),
+    /// One value in a JSON file, under these keys. Any value there that names a binary of ours is ours.
+    Member(&'static [&'static str], Value),
     /// One line of an ignore file.
     IgnoreLine(String),
 }
@@ -26,6 +27,8 @@ pub struct ManagedFile {
     root: PathBuf,
     name: String,
     part: Part,
+    /// Worktrees share this part, and another still relies on it.
+    is_needed_elsewhere: bool,
 }
 
 /// A file's whole text before and after; `None` where it does not exist.
@@ -38,14 +41,26 @@ pub struct Change {
 }
 
 pub fn kept_out_of_git(root: &Path, name: &str) -> Option<ManagedFile> {
-    let git = GitDirs::around(root)?;
+    let git = project::repository_around(root)?;
     let line = format!("/{}", root.strip_prefix(&git.work_tree).ok()?.join(name).to_str()?.replace('\\', "/"));
-    Some(ManagedFile { root: git.common, name: "info/exclude".to_owned(), part: Part::IgnoreLine(line) })
+    let linked = fs::read_dir(git.common.join("worktrees")).into_iter().flatten().flatten();
+    let linked = linked.filter_map(|entry| {
+        Some(Path::new(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim()).parent()?.to_owned())
+    });
+    let is_needed_elsewhere =
+        linked.chain(git.main_checkout()).any(|other| other != git.work_tree && other.join(&line[1..]).exists());
+    Some(ManagedFile {
+        root: git.common,
+        name: "info/exclude".to_owned(),
+        part: Part::IgnoreLine(line),
+        is_needed_elsewhere,
+    })
 }
 
 impl Part {
     fn put_in(&self, text: &str) -> Result<String> {
         match self {
+            Self::Member(keys, value) => json::put_in(text, keys, value),
             Self::Hooks(groups) => hooks::put_in(text, groups),
             Self::IgnoreLine(line) => Ok(block::put_in(text, &block::ignore_markers(line), line)),
         }
@@ -53,6 +68,7 @@ impl Part {
 
     fn take_out(&self, text: &str) -> Result<String> {
         match self {
+            Self::Member(keys, _) => json::take_out(text, keys),
             Self::Hooks(_) => hooks::take_out(text),
             Self::IgnoreLine(line) => Ok(block::take_out(text, &block::ignore_markers(line))),
         }
@@ -61,7 +77,7 @@ impl Part {
 
 impl ManagedFile {
     pub fn in_project(root: &Path, name: &str, part: Part) -> Self {
-        Self { root: root.to_owned(), name: name.to_owned(), part }
+        Self { root: root.to_owned(), name: name.to_owned(), part, is_needed_elsewhere: false }
     }
 
     /// `None` if the file is as it should be. Nothing is written.
@@ -73,6 +89,9 @@ impl ManagedFile {
     }
 
     pub fn plan_removal(&self, home: &Home) -> Result<Option<Change>> {
+        if self.is_needed_elsewhere {
+            return Ok(None);
+        }
         self.plan(|path, before| {
             let Some(text) = before else { return Ok((None, false)) };
             let rest = self.part.take_out(text)?;

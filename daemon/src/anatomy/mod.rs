@@ -1,0 +1,15 @@
+//! The code index: one rebuildable database per worktree, written by a child process and read by anyone.
+
+mod describe;
+pub mod export;
+pub mod find;
+mod imports;
+pub mod index;
+pub mod live;
+pub mod map;
+pub mod outline;
+mod pagerank;
+mod role;
+pub mod scan;
+mod terms;
+pub mod touches;

@@ -1,0 +1,38 @@
+-- An index is rebuilt, never migrated: any change here or in what is stored raises VERSION in index.rs.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE files (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    path        TEXT NOT NULL UNIQUE,
+    size        INTEGER NOT NULL,
+    -- The change time in nanoseconds.
+    changed     INTEGER NOT NULL,
+    hash        TEXT NOT NULL,
+    -- Binary, minified or secret: known only so that a sweep need not read it again.
+    hidden      INTEGER NOT NULL,
+    tokens      INTEGER NOT NULL,
+    lines       INTEGER NOT NULL,
+    description TEXT NOT NULL,
+    by_hand     INTEGER NOT NULL,
+    -- Why it has no symbols, if it should have some.
+    unparsed    TEXT,
+    -- As written, one a line.
+    imports     TEXT NOT NULL
+);
+CREATE INDEX unparsed_files ON files (path) WHERE unparsed NOTNULL;
+
+-- One symbol a line, in tab-separated fields: a file's symbols are only ever used together.
+CREATE TABLE outlines (file INTEGER PRIMARY KEY, symbols TEXT NOT NULL);
+
+-- `targets` is a JSON list of file ids. Importance is PageRank, scaled so that the top file has 1.
+CREATE TABLE graph (file INTEGER PRIMARY KEY, targets TEXT NOT NULL, importance REAL NOT NULL);
+
+CREATE TABLE folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- See terms.rs for the tokens.
+CREATE VIRTUAL TABLE search USING fts5(
+    tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '.='"
+);
+CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance);
+INSERT INTO search (search, rank) VALUES ('hashsize', 16777216);

@@ -1,0 +1,89 @@
+//! `wolfctl scan`, `find` and `map`.
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::Invocation;
+use crate::anatomy::index::Index;
+use crate::anatomy::scan::{self, Job, Outcome};
+use crate::api::Request;
+use crate::api::code::{Answer, Code, FileEntry, Found};
+use crate::harness;
+use crate::project::Project;
+use crate::text::count;
+
+const MOST_STALE_NAMED: usize = 20;
+
+impl Invocation {
+    /// The index, as fresh as the daemon can make it.
+    pub(super) fn code<'a>(&'a self, project: &'a Project) -> Result<Code<'a>> {
+        Code::open(&self.home, project, self.ask(&Request::Refresh, true).problems)
+    }
+
+    fn show_answer<T: Serialize>(&self, answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> Result<()> {
+        answer.stale.iter().for_each(|reason| eprintln!("wolfctl: {reason}"));
+        self.show(&answer, |answer| as_text(&answer.value))
+    }
+
+    /// Scans in a child of this process, so that it works with the daemon stopped and can show its progress.
+    pub(super) fn scan_all(&self, project: &Project) -> Result<Outcome> {
+        self.home
+            .create()
+            .with_context(|| format!("cannot write in {}; scan outside any sandbox", self.home.dir().display()))?;
+        let mut job = Job::whole(project.root.clone());
+        (job.export, job.shows_progress) = (true, std::io::stderr().is_terminal());
+        job.run(&self.home)
+    }
+}
+
+pub fn find(invocation: &Invocation, query: &str, is_file: bool) -> Result<()> {
+    let project = invocation.project()?;
+    let code = invocation.code(&project)?;
+    match is_file {
+        true => invocation.show_answer(code.file(&invocation.cwd, query)?, FileEntry::text),
+        false => invocation.show_answer(code.find(query)?, Found::text),
+    }
+}
+
+pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {
+    let project = invocation.project()?;
+    invocation.sync(true);
+    let map = invocation.code(&project)?.map(harness::calling_session().as_deref(), focus, budget)?;
+    invocation.show_answer(map, |map| map.text.clone())
+}
+
+pub fn scan(invocation: &Invocation) -> Result<ExitCode> {
+    let outcome = invocation.scan_all(&invocation.project()?)?;
+    invocation.show(&outcome, describe)?;
+    Ok(ExitCode::from(u8::from(outcome.export_problem.is_some())))
+}
+
+pub fn describe(outcome: &Outcome) -> String {
+    let Outcome { index, updated, removed, export_problem, .. } = outcome;
+    let partial = index.partial.iter().map(|cause| format!("\nThe index is partial: {cause}."));
+    let unwritten = export_problem.iter().map(|cause| format!("\nThe anatomy files were left as they are: {cause}"));
+    format!(
+        "Indexed {}: {updated} updated, {removed} removed.{}",
+        count(index.files, "file"),
+        partial.chain(unwritten).collect::<String>()
+    )
+}
+
+pub fn check(invocation: &Invocation) -> Result<ExitCode> {
+    let project = invocation.project()?;
+    let index =
+        Index::open(&invocation.home, &project)?.context("this worktree has no index yet. Run `wolfctl scan`")?;
+    let check = scan::check(&index, &project)?;
+    invocation.show(&check, |check| match &check.partial {
+        _ if !check.stale => "The index is fresh.".to_owned(),
+        Some(cause) => format!("The index is partial: {cause}. Run `wolfctl scan`."),
+        None => {
+            let named: String = check.files.iter().take(MOST_STALE_NAMED).map(|path| format!("{path}\n")).collect();
+            format!("{named}The index is stale for {}. Run `wolfctl scan`.", count(check.files.len(), "file"))
+        }
+    })?;
+    Ok(ExitCode::from(u8::from(check.stale)))
+}
