@@ -5,6 +5,7 @@ pub mod cli;
 pub mod server;
 
 mod api;
+mod jobs;
 
 mod harness;
 
@@ -12,11 +13,16 @@ mod hooks;
 
 mod anatomy;
 mod governor;
+mod memory;
 
 mod estimates;
 mod health;
 
+mod json;
+mod marked;
 mod project;
+mod secrets;
+mod settings;
 mod store;
 mod syntax;
 mod text;

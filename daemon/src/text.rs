@@ -26,7 +26,10 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -63,7 +66,40 @@ pub fn has_conflict_markers(text: &str) -> bool {
 
 /// `text`, which has plain newlines, with those that `model` uses.
 pub fn with_line_endings_of(model: Option<&str>, text: &str) -> String {
-    text.replace('\n', if model.is_some_and(|model| model.contains("\r\n")) { "\r\n" } else { "\n" })
+    text.replace('\n', newline_of(model.unwrap_or_default()))
+}
+
+/// The text's line ending.
+pub fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// Adds lines after the one that holds byte `end - 1`, in the text's own line ending.
+pub fn insert_lines(text: &str, end: usize, lines: &str) -> String {
+    let (before, newline) = (text[..end].trim_end(), newline_of(text));
+    let at = text[before.len()..].find('\n').map_or(text.len(), |offset| before.len() + offset + 1);
+    let opening = if at == 0 || text[..at].ends_with('\n') { "" } else { newline };
+    format!("{}{opening}{}{newline}{}", &text[..at], lines.replace('\n', newline), &text[at..])
+}
+
+/// Lower-case letters and digits only, for comparing headings.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// An estimate, for prose.
+pub fn prose_tokens(text: &str) -> usize {
+    text.chars().count().div_ceil(4)
+}
+
+/// Those of the lines that fit in `bytes`, each whole, with a newline counted after it.
+pub fn fitting(lines: impl Iterator<Item = String>, mut bytes: usize) -> impl Iterator<Item = String> {
+    lines.filter(move |line| bytes.checked_sub(line.len() + 1).map(|left| bytes = left).is_some())
+}
+
+/// Whether `word` is one of a list that is separated by spaces.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ def test_a_session_completes_without_the_daemon(haystack, state):
         haystack.ctl("daemon", "stop")
     with haystack.frozen_daemon() if state == "frozen" else contextlib.nullcontext():
         session = run_claude(haystack, [call("Bash", command=SEARCH)], env={"WOLF_DEADLINE_MS": None})
-    assert session.results()[0].count("needle(") == 500 and "wolfd:" not in session.text()
+    assert session.results()[0].count("needle(") == 500 and "hook additional" not in session.text()
     haystack.ctl("daemon", "start")
     assert haystack.json("status")["events"] == 7
     assert haystack.json("report")["net"] == 0

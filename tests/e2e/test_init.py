@@ -106,7 +106,7 @@ def test_i4_a_moved_client_is_named_and_init_mends_it(world):
     world.run(moved / "wolfctl", "init")
     world.hook("Stop")
     shutil.rmtree(moved)
-    assert "old/wolf-hook, which is gone" in world.json("status")["problems"][0]
+    assert "old/wolf-hook, which is gone" in world.ctl("status", check=False).stdout
     world.ctl("init")
     assert len(handlers(world)) == 1 and world.json("status")["problems"] == []
 

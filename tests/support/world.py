@@ -63,6 +63,13 @@ class World:
         self.git("init", "-qb", "main", cwd=root)
         return root
 
+    def copy_openwolf_sample(self):
+        """A project as OpenWolf 2.5.2 left it. The fixture's names keep git and the agents from acting on it."""
+        for source in (FIXTURES / "openwolf").rglob("*"):
+            name = str(source.relative_to(FIXTURES / "openwolf")).replace("dot-", ".").removesuffix(".sample")
+            if source.is_file():
+                self.write(name, source.read_bytes().decode())
+
     def environment(self, changes=None):
         return {name: value for name, value in {**self.env, **(changes or {})}.items() if value is not None}
 
@@ -134,6 +141,34 @@ class World:
             stdout = self.run("bash", "-c", f"exec 2>&1; {command}", check=False).stdout.strip("\n")
         self.last_output = stdout
         return self.tool("PostToolUse", "Bash", {"command": command}, shell_result(stdout), **fields)
+
+    def edit(self, name, after, before="", event="PreToolUse", **fields):
+        change = {"file_path": str(self.project / name), "old_string": before, "new_string": after}
+        return self.tool(event, "Edit", change, {} if event == "PostToolUse" else None, **fields)
+
+    def fail(self, command, output, **fields):
+        return self.tool("PostToolUseFailure", "Bash", {"command": command}, error=f"Exit code 1\n{output}", **fields)
+
+    def rules(self, *rules):
+        self.write(".wolf/cerebrum.md", "## Do-Not-Repeat\n\n" + "".join(f"- {rule}\n" for rule in rules))
+
+    def user_settings(self, **settings):
+        self.write("settings.json", settings, root=self.wolf_home)
+
+    def at_terminal(self, *arguments, typed="y\n", env=None):
+        """Runs wolfctl as a person would, and returns its exit code and all that it showed."""
+        keyboard, terminal = os.openpty()
+        os.write(keyboard, typed.encode())
+        streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+        done = subprocess.run(
+            [self.bin / "wolfctl", *arguments], cwd=self.project, env=self.environment(env), **streams
+        )
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError), open(keyboard, "rb", buffering=0) as screen:
+            while chunk := screen.read(65536):
+                shown += chunk
+        return done.returncode, shown.decode()
 
     def rows(self, sql):
         self.json("daemon", "status")

@@ -4,6 +4,7 @@
 //! work the same inside a sandbox, and never hold up a hook.
 
 pub mod code;
+pub mod memory;
 pub mod report;
 pub mod status;
 
@@ -11,6 +12,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
+
+use crate::hooks::Statement;
+use crate::jobs::Job;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "request", rename_all = "snake_case")]
@@ -21,6 +25,10 @@ pub enum Request {
     Refresh,
     /// What only the daemon knows to be wrong in the caller's worktree.
     Inspect,
+    RunJob {
+        job: Job,
+    },
+    Checkpoint(Statement),
     Stop,
 }
 

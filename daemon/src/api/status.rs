@@ -81,6 +81,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         let dropped = count(spill.dropped as usize, "event");
         problems.push(format!("{dropped} dropped, the latest in the last hour: the spill was full or damaged."));
     }
+    problems.extend(super::memory::problems(home, project));
     let index = super::code::index_status(home, project, &mut problems);
     let events = hooks.iter().map(|hook| hook.count).sum();
     Ok(Status {

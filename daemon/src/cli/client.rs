@@ -75,9 +75,13 @@ fn last_log_line(home: &Home) -> String {
 }
 
 impl Invocation {
-    pub(super) fn send<T: DeserializeOwned>(&self, mut stream: Stream, request: &Request) -> Result<T> {
+    pub(super) fn send<T: DeserializeOwned>(&self, stream: Stream, request: &Request) -> Result<T> {
         // Named pipes have no timeouts.
         let _ = stream.set_recv_timeout(Some(PATIENCE));
+        self.exchange(stream, request)
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, mut stream: Stream, request: &Request) -> Result<T> {
         let envelope = Envelope::new(Verb::CONTROL, "", &self.cwd, serde_json::to_vec(request)?);
         let reply = stream.write_all(&frame::encode(&envelope)).and_then(|()| frame::read_reply(&mut stream));
         let reply = reply.context("the daemon is running but did not answer. If that lasts, end the wolfd process; a new one starts on demand")?;
@@ -103,6 +107,15 @@ impl Invocation {
             Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
         });
         info.unwrap_or_else(|error| unreachable(format!("{error:#}")))
+    }
+
+    /// For what only a running daemon can do. It waits for as long as that takes.
+    pub(super) fn require<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {
+        match reach(&self.home, true)? {
+            Reach::Daemon(stream) => self.exchange(stream, request),
+            Reach::Refused => bail!("a sandbox refuses the daemon's socket. Run this outside it"),
+            _ => bail!("the daemon was stopped. Run `wolfctl daemon start`"),
+        }
     }
 
     /// As [`Self::sync`], for a report that goes on either way.

@@ -9,13 +9,21 @@ use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
 use super::{Invocation, code};
 use crate::anatomy::scan;
-use crate::harness::managed::Change;
+use crate::harness::managed::{self, Change};
 use crate::harness::{self, Agent, Setup};
-use crate::project::{Project, config, files};
+use crate::memory::{buglog, cerebrum, journal, status};
+use crate::project::{Project, config, files, user_home};
 
 /// Written only where they are missing.
-const STARTER_FILES: [(&str, &str); 2] =
-    [(".gitignore", include_str!("../../../packaging/templates/gitignore")), ("config.json", config::TEMPLATE)];
+const STARTER_FILES: [(&str, &str); 7] = [
+    (".wolf/.gitignore", include_str!("../../../packaging/templates/gitignore")),
+    (".wolf/config.json", config::TEMPLATE),
+    (".wolf/OPENWOLF.md", include_str!("../../../packaging/templates/OPENWOLF.md")),
+    (cerebrum::FILE, cerebrum::TEMPLATE),
+    (status::FILE, status::TEMPLATE),
+    (journal::FILE, journal::TEMPLATE),
+    (buglog::FILE, buglog::TEMPLATE),
+];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -54,12 +62,12 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
     ensure!(client.exists(), "{} is missing. Install the three wolfd binaries side by side.", client.display());
     let mut changes = Vec::new();
     for (name, text) in STARTER_FILES {
-        let path = files::confine(&root, Path::new(WOLF_DIR).join(name))?;
+        let path = files::confine(&root, name)?;
         changes.extend((!path.exists()).then(|| Change::whole(path, text)));
     }
     let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
     let agents = if options.agent.is_empty() { &[Agent::Claude] } else { &options.agent[..] };
-    for file in agents.iter().flat_map(|agent| agent.files(&setup)) {
+    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(&setup))) {
         changes.extend(file.plan_install().context("no hooks were installed")?);
     }
     let mut outcome = carry_out(invocation, root, changes, options.dry_run)?;
@@ -79,7 +87,7 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {
     let root = root_for(&invocation.cwd)?;
     let mut changes = Vec::new();
-    for file in harness::all_files(&root, &client()?) {
+    for file in managed::merged(harness::all_files(&root, &client()?)) {
         changes.extend(file.plan_removal(&invocation.home).context("nothing was removed")?);
     }
     let outcome = carry_out(invocation, root, changes, dry_run)?;
@@ -100,7 +108,7 @@ fn client() -> Result<PathBuf> {
 /// The enrolled project around `cwd`, else the repository, else `cwd` itself. A home folder that is
 /// a repository of dotfiles does not adopt the folders below it.
 fn root_for(cwd: &Path) -> Result<PathBuf> {
-    let home = directories::BaseDirs::new().and_then(|dirs| dirs.home_dir().canonicalize().ok());
+    let home = user_home().canonicalize().ok();
     let around = [find_root(cwd).map(Path::to_owned), GitDirs::around(cwd).map(|git| git.work_tree)];
     let root = around.into_iter().flatten().find(|root| !home.as_ref().is_some_and(|home| home.starts_with(root)));
     let root = root.unwrap_or_else(|| cwd.to_owned()).canonicalize()?;
@@ -113,9 +121,7 @@ fn carry_out(invocation: &Invocation, project: PathBuf, planned: Vec<Change>, dr
     let mut changes: Vec<Changed> = Vec::new();
     for change in planned {
         let file = change.path.strip_prefix(&project).unwrap_or(&change.path).to_owned();
-        if changes.iter().any(|done| done.file == file) {
-            continue;
-        }
+        
         if !dry_run {
             change.apply(&invocation.home)?;
         }

@@ -7,6 +7,7 @@ use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use super::Invocation;
+use super::bug::NewBug;
 use crate::api::code::{Answer, FileEntry, Found, MAP_TOKENS};
 use crate::harness;
 use crate::project::Project;
@@ -27,6 +28,13 @@ struct Overview {
     budget: Option<usize>,
     focus: Option<String>,
 }
+
+#[derive(Deserialize, JsonSchema)]
+struct Id {
+    id: String,
+}
+
+const LONGEST_LISTING: usize = 8000;
 
 struct Server(Invocation);
 
@@ -54,6 +62,26 @@ impl Server {
     #[tool(description = "One file's signatures, with their lines.", annotations(read_only_hint = true))]
     fn outline(&self, Parameters(File { path }): Parameters<File>) -> Result<String, String> {
         self.reply(|project| Ok(with_warnings(self.0.code(project)?.file(&self.0.cwd, &path)?, FileEntry::text)))
+    }
+
+    #[tool(description = "Search this project's past errors and their fixes.", annotations(read_only_hint = true))]
+    fn bug_search(&self, Parameters(Query { query }): Parameters<Query>) -> Result<String, String> {
+        self.reply(|project| Ok(self.0.bugs(project, Some(&query))?.text()))
+    }
+
+    #[tool(description = "List the recorded fixes.", annotations(read_only_hint = true))]
+    fn bug_list(&self) -> Result<String, String> {
+        self.reply(|project| Ok(crate::text::clip(&self.0.bugs(project, None)?.text(), LONGEST_LISTING).into_owned()))
+    }
+
+    #[tool(description = "Record an error that you fixed.", annotations(destructive_hint = false))]
+    fn bug_add(&self, Parameters(new): Parameters<NewBug>) -> Result<String, String> {
+        self.reply(|project| Ok(format!("Recorded {}", self.0.add_bug(project, new)?.id)))
+    }
+
+    #[tool(description = "Remove a recorded fix that is wrong.")]
+    fn bug_remove(&self, Parameters(Id { id }): Parameters<Id>) -> Result<String, String> {
+        self.reply(|project| Ok(format!("Removed {}", self.0.remove_bug(project, &id)?.id)))
     }
 
     #[tool(description = "The project's most important files.", annotations(read_only_hint = true))]

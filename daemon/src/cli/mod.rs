@@ -1,12 +1,16 @@
 //! wolfctl.
 
+mod bug;
+mod checkpoint;
 mod client;
 mod code;
 mod daemon;
 mod init;
 mod mcp;
+mod memory;
 mod output;
 mod report;
+mod rule;
 mod status;
 
 use std::io::{self, ErrorKind};
@@ -69,6 +73,21 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Add, list and review the project's rules
+    #[command(subcommand)]
+    Rule(rule::Command),
+    /// Record and search past fixes
+    #[command(subcommand)]
+    Bug(bug::Command),
+    /// Keep the session journal
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Carry work across compactions, sessions and agents
+    #[command(subcommand)]
+    Handoff(Handoff),
+    /// See or run the daemon's jobs
+    #[command(subcommand)]
+    Cron(memory::Cron),
     /// Serve the project's tools to an agent, over MCP on stdio
     Mcp,
     /// Show the tokens kept out of context, and those put in
@@ -78,6 +97,12 @@ enum Command {
     Daemon(daemon::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+enum Handoff {
+    /// State where the task stands; it comes back after a compaction
+    Checkpoint(checkpoint::Options),
 }
 
 /// What every command starts from.
@@ -119,6 +144,11 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,
         Command::Scan { check: true } => return code::check(&invocation),
         Command::Scan { check: false } => return code::scan(&invocation),
+        Command::Rule(command) => rule::run(&invocation, command)?,
+        Command::Bug(command) => bug::run(&invocation, command)?,
+        Command::Memory(command) => memory::run(&invocation, command)?,
+        Command::Handoff(Handoff::Checkpoint(options)) => checkpoint::run(&invocation, options)?,
+        Command::Cron(command) => return memory::cron(&invocation, command),
         Command::Mcp => mcp::serve(invocation)?,
         Command::Report => report::run(&invocation)?,
         Command::Completions { shell } => {

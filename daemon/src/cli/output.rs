@@ -42,3 +42,7 @@ pub fn ago(time: Timestamp) -> String {
         seconds => format!("{} days ago", seconds / 86_400),
     }
 }
+
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %H:%M").to_string()
+}

@@ -10,11 +10,30 @@ use wolf_protocol::{Envelope, launch};
 
 use crate::hooks::event::{Abilities, Kind};
 use crate::hooks::{Event, Reply};
+use crate::json::string;
 use crate::project::{Project, git};
 use crate::text;
 use managed::{ManagedFile, Part};
 
 const LONGEST_NAME: usize = 128;
+const SKILLS: [(&str, &str); 2] = [
+    ("wolfd", include_str!("../../../packaging/skills/wolfd.md")),
+    ("handoff", include_str!("../../../packaging/skills/handoff.md")),
+];
+/// Agents set these for the commands that they run.
+const AGENT_SHELL_VARIABLES: [&str; 11] = [
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SANDBOX",
+    "OPENCODE",
+    "GROK_SESSION_ID",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "AI_AGENT",
+    "AGENT",
+];
 
 /// One agent's side of the hook protocol.
 pub trait Adapter: Sync {
@@ -37,7 +56,7 @@ struct Stranger;
 
 impl Adapter for Stranger {
     fn decode(&self, envelope: &Envelope, payload: &Value, _: &Project) -> Option<Event> {
-        static OTHER: Abilities = Abilities { name: "other", replaces_output: false, reports_batches: false };
+        static OTHER: Abilities = Abilities::bare("other");
         Some(bare_event(&OTHER, envelope, payload))
     }
 
@@ -56,14 +75,10 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
         subagent: field("agent_id"),
         cwd: envelope.cwd.clone().into(),
         at: envelope.sent_at,
+        native_memory: None,
         carries_notes: false,
         kind: Kind::Other,
     }
-}
-
-/// Empty if the value is absent or of another type.
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -88,6 +103,11 @@ impl Setup<'_> {
     fn wolfctl(&self, travels: bool) -> String {
         let beside_client = launch::binary(self.client.parent().unwrap_or(self.client), "wolfctl");
         if travels { "wolfctl".to_owned() } else { beside_client.to_string_lossy().into_owned() }
+    }
+
+    fn skills(&self, folder: &str) -> Vec<ManagedFile> {
+        let files = SKILLS.iter().map(|(skill, text)| (format!("{folder}/{skill}/SKILL.md"), Part::Whole(text)));
+        files.flat_map(|(name, part)| self.local_unless(self.travels(&name), &name, part)).collect()
     }
 
     /// The file, and what keeps it out of git unless it is meant to travel.
@@ -128,5 +148,9 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
 
 /// The session whose shell or MCP client started this process, where its agent says so.
 pub fn calling_session() -> Option<String> {
-    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"].iter().find_map(|name| std::env::var(name).ok())
+    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GROK_SESSION_ID"].iter().find_map(|name| std::env::var(name).ok())
+}
+
+pub fn is_agent_shell() -> bool {
+    AGENT_SHELL_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
 }

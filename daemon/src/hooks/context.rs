@@ -24,6 +24,10 @@ pub struct Context {
     pub waiting: Vec<Note>,
     pub shell: ShellMemory,
     pub reads: ReadMemory,
+    /// Tool batches since its start.
+    pub steps: u32,
+    /// A command that failed, and passed after edits.
+    pub mended: Option<String>,
     /// Paths for which a read was denied. They outlast a compaction.
     pub denied: HashSet<String>,
     /// The files that were read or edited, the latest last. They outlast a compaction.

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::memory::instructions::Layout;
+
 /// What an agent lets a hook do.
 #[derive(Debug)]
 pub struct Abilities {
@@ -10,6 +12,15 @@ pub struct Abilities {
     pub replaces_output: bool,
     /// A batch event later shows what the model really received.
     pub reports_batches: bool,
+    /// The instruction files that it loads along with a source file, and drops at compaction.
+    pub instructions: Layout,
+}
+
+impl Abilities {
+    pub const fn bare(name: &'static str) -> Self {
+        let instructions = Layout { nested: &[], scoped_folder: None, kept_at_compaction: 0 };
+        Self { name, replaces_output: false, reports_batches: false, instructions }
+    }
 }
 
 #[derive(Debug)]
@@ -25,12 +36,17 @@ pub struct Event {
     pub at: i64,
     /// Whether a note in the reply would reach the model without forcing a turn.
     pub carries_notes: bool,
+    /// The folder of the agent's own memory for this project, at the start and end of a session.
+    pub native_memory: Option<PathBuf>,
     pub kind: Kind,
 }
 
 #[derive(Debug)]
 pub enum Kind {
     SessionStart(Start),
+    SubagentStart,
+    /// What a person typed.
+    Prompt(String),
     BeforeTool(Call),
     AfterTool(Call, Outcome),
     /// The results of one model response, as the model gets them.
@@ -66,6 +82,21 @@ pub enum Tool {
 #[derive(Debug)]
 pub struct FileEdit {
     pub path: PathBuf,
+    /// Each stretch of text before and after. `None` stands for whatever the file holds now.
+    pub changes: Vec<(Option<String>, String)>,
+}
+
+impl FileEdit {
+    pub fn whole(path: PathBuf, text: &str) -> Self {
+        Self { path, changes: vec![(None, text.to_owned())] }
+    }
+
+    pub fn replacing<'a>(path: PathBuf, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        Self {
+            path,
+            changes: pairs.into_iter().map(|(before, after)| (Some(before.to_owned()), after.to_owned())).collect(),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -84,6 +115,8 @@ pub struct ShellResult {
     pub preview: Option<Preview>,
     /// False for a failure, an interruption, or a result that another hook rewrites.
     pub is_replaceable: bool,
+    /// `None` where the agent does not say, or the command has not finished.
+    pub has_failed: Option<bool>,
 }
 
 #[derive(Debug)]

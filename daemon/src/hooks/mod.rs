@@ -1,11 +1,15 @@
 //! One agent-neutral [`Event`] in, one [`Reply`] out. Only this module combines capabilities.
 
+mod chores;
 mod context;
+mod continuity;
 mod edits;
 pub mod event;
 mod reads;
+mod recall;
 mod shell;
 mod turn;
+mod worktree;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,15 +20,19 @@ use parking_lot::Mutex;
 use wolf_protocol::project::find_root;
 use wolf_protocol::{Home, spill};
 
-use crate::anatomy::live::LiveIndex;
+use crate::memory::fixes;
+use crate::memory::sessions::Sessions;
 use crate::project::Project;
+use crate::settings::UserSettings;
 use crate::store::Store;
+use chores::Chores;
 use context::Contexts;
-use event::{Kind, Outcome, Start, Tool};
+use event::{Kind, Outcome, Tool};
 use turn::Turn;
 
 pub use event::{Event, Reply};
 pub use turn::Promise;
+pub use worktree::{Statement, Worktree};
 
 /// How an event came to the daemon.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,24 +43,34 @@ pub enum Arrival {
     Replay,
 }
 
-/// A project as the daemon holds it.
-pub struct Worktree {
-    pub project: Arc<Project>,
-    pub index: Arc<LiveIndex>,
-}
-
 pub struct Engine {
     pub home: Home,
-    pub store: Store,
+    pub store: Arc<Store>,
+    pub settings: UserSettings,
+    pub sessions: Sessions,
+    pub chores: Chores,
     worktrees: Mutex<HashMap<PathBuf, Arc<Worktree>>>,
+    /// By project id.
+    fixes: Mutex<HashMap<String, Arc<fixes::Shared>>>,
     contexts: Contexts,
     known_drops: AtomicU64,
 }
 
 impl Engine {
     pub fn new(home: Home, store: Store) -> Self {
-        let known_drops = spill::dropped(&home).into();
-        Self { home, store, worktrees: Mutex::default(), contexts: Contexts::default(), known_drops }
+        let (known_drops, settings) = (spill::dropped(&home).into(), UserSettings::new(&home));
+        let (sessions, worktrees, fixes, contexts) = Default::default();
+        Self {
+            home,
+            store: store.into(),
+            settings,
+            sessions,
+            chores: Chores::start(),
+            worktrees,
+            fixes,
+            contexts,
+            known_drops,
+        }
     }
 
     pub fn worktree(&self, cwd: &Path) -> Option<Arc<Worktree>> {
@@ -64,9 +82,20 @@ impl Engine {
         let project = Arc::new(Project::open(root).ok()?);
         let row = (project.root.to_string_lossy().into_owned(), project.id.clone());
         self.store.writer.queue(move |db| db.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?)", row).map(drop));
-        let worktree = Arc::new(Worktree { index: LiveIndex::new(&self.home, project.clone()), project });
+        // The same folder may have been reached through a link before.
+        let known =
+            worktrees.values().find(|known| known.project.root == project.root && known.project.is_current()).cloned();
+        let shared = self.fixes.lock().entry(project.id.clone()).or_default().clone();
+        let worktree = known.unwrap_or_else(|| Arc::new(Worktree::new(&self.home, project, shared)));
         worktrees.insert(root.to_owned(), worktree.clone());
         Some(worktree)
+    }
+
+    /// Those that have been in use since the daemon started, and still exist.
+    pub fn worktrees(&self) -> Vec<Arc<Worktree>> {
+        let mut worktrees = self.worktrees.lock();
+        worktrees.retain(|root, _| find_root(root) == Some(root));
+        worktrees.values().cloned().collect()
     }
 
     /// An event that was dropped, or that still waits in the spill, may have been a compaction.
@@ -89,20 +118,24 @@ impl Engine {
         }
         worktree.index.wake();
         match &event.kind {
-            Kind::SessionStart(start) => {
-                if *start != Start::Continued {
-                    turn.context.lock().forget();
-                }
-                worktree.index.check_surroundings();
+            Kind::SessionStart(start) => turn.start_session(*start),
+            Kind::SubagentStart => turn.start_subagent(),
+            Kind::Prompt(prompt) => turn.update_session(|session, _| session.checkpoint.on_prompt(prompt)),
+            Kind::BeforeCompaction => {
+                turn.context.lock().forget();
+                turn.update_session(|_, _| ());
             }
-            Kind::BeforeCompaction => turn.context.lock().forget(),
             Kind::BeforeTool(call) => match &call.tool {
                 Tool::Shell { command } => turn.before_shell(&call.id, command),
                 Tool::Read { path, is_whole } => turn.before_read(path, *is_whole),
-                _ => {}
+                Tool::Edit(edits) => edits.iter().for_each(|edit| turn.before_edit(edit)),
+                Tool::Other => {}
             },
             Kind::AfterTool(call, outcome) => match (&call.tool, outcome) {
-                (Tool::Shell { command }, Outcome::Shell(result)) => turn.after_shell(&call.id, command, result),
+                (Tool::Shell { command }, Outcome::Shell(result)) => {
+                    turn.after_shell(&call.id, command, result);
+                    turn.learn_from_shell(command, result);
+                }
                 (Tool::Read { path, .. }, Outcome::Read { content }) => {
                     turn.charge_for_saved_copy(path, content);
                     turn.after_read(&call.id, path, content);
@@ -116,12 +149,15 @@ impl Engine {
                     turn.confirm_read(delivery);
                 }
             }
-            Kind::TurnEnd => worktree.index.end_turn(),
+            Kind::TurnEnd => turn.end_turn(false),
             Kind::SessionEnd => {
-                worktree.index.end_turn();
+                turn.end_turn(true);
                 self.contexts.end_session(event);
             }
             Kind::Other => {}
+        }
+        if matches!((&event.kind, event.agent.reports_batches), (Kind::Batch(_), true) | (Kind::AfterTool(..), false)) {
+            turn.count_step();
         }
         (arrival != Arrival::Replay).then(|| turn.finish())
     }

@@ -108,7 +108,7 @@ impl Turn<'_> {
         if self.context.lock().said.contains(&key) {
             return;
         }
-        let Some((entry, symbols)) = self.large_entry(relative) else { return };
+        let Some((entry, symbols)) = self.large_entry(relative).filter(|_| !self.review().is_strict) else { return };
         if self.config.reads.outline_first && is_whole && !symbols.is_empty() {
             let outline = format!(
                 "wolfd: {relative} is ~{} tokens (estimated), so this is its outline, by line. Read a range, or read it again for all of it.\n{}\n{}",
@@ -145,6 +145,7 @@ impl Turn<'_> {
     /// Returns the file's path in the project and its size, if the context already held all that it got.
     pub(super) fn after_read(&mut self, call_id: &str, path: &Path, received: &str) -> Option<(String, i64)> {
         let relative = self.tracked(path)?;
+        self.session().lock().reads += 1;
         let whole = small_text(path).filter(|on_disk| meaningful_lines(on_disk).eq(meaningful_lines(received)));
         let (hash, tokens) = (whole.as_ref().map(text::short_hash), text::tokens(received));
         let mut context = self.context.lock();

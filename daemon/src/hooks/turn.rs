@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::context::SharedContext;
 use super::{Arrival, Engine, Event, Reply, Worktree};
 use crate::estimates::{self, Account, Figures};
+use crate::memory::review::Review;
+use crate::memory::sessions::{self, Session, SharedSession};
 use crate::project::Project;
 use crate::project::config::Config;
 use crate::text;
 
 /// Agents cut injected text at 10,000 characters or bytes.
-const NOTE_BYTES: usize = 9000;
+pub const NOTE_BYTES: usize = 9000;
 const MOST_WAITING_NOTES: usize = 16;
 
 type Action = Box<dyn FnOnce(&Engine) + Send>;
@@ -75,10 +77,39 @@ impl<'a> Turn<'a> {
         estimates::add(&self.engine.store, &self.account(), source, figures);
     }
 
-    /// Adds a note unless this context has had the one with this key.
-    pub fn note_once(&mut self, key: String, source: &'static str, text: String) {
-        if self.context.lock().said.insert(key.clone()) {
-            self.notes.push(Note { source, text, once: Some(key) });
+    pub fn review(&self) -> Review {
+        Review::of(&self.engine.home, self.project, &self.engine.settings.get())
+    }
+
+    pub fn session(&self) -> SharedSession {
+        self.engine.sessions.of(&self.engine.store, self.project, self.event.agent.name, &self.event.session)
+    }
+
+    /// `change` also gets the event's time. The result is stored with the next commit.
+    pub fn update_session<T>(&self, change: impl FnOnce(&mut Session, i64) -> T) -> T {
+        let shared = self.session();
+        let mut session = shared.lock();
+        session.updated_at = session.updated_at.max(self.event.at);
+        sessions::save(&self.engine.store, self.project, &shared);
+        change(&mut session, self.event.at)
+    }
+
+    /// Empty text is no note.
+    pub fn note(&mut self, source: &'static str, text: String) {
+        self.notes.extend((!text.is_empty()).then_some(Note { source, text, once: None }));
+    }
+
+    /// Adds a note unless this context has had the one with this key, and says whether it did.
+    pub fn note_once(&mut self, key: String, source: &'static str, text: String) -> bool {
+        let is_new =
+            !text.is_empty() && self.arrival != Arrival::Replay && self.context.lock().said.insert(key.clone());
+        self.notes.extend(is_new.then_some(Note { source, text, once: Some(key) }));
+        is_new
+    }
+
+    pub fn note_once_in_session(&mut self, key: String, source: &'static str, text: String) {
+        if self.arrival != Arrival::Replay && self.update_session(|session, _| session.said.insert(key)) {
+            self.note(source, text);
         }
     }
 

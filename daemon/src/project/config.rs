@@ -52,12 +52,17 @@ macro_rules! section {
     };
 }
 
+pub(crate) use {choice, section};
+
 choice!(Governing { Replace = "replace", Suggest = "suggest", Off = "off" });
 choice!(CapHints { Suggest = "suggest", Rewrite = "rewrite", Off = "off" });
 
 choice!(Duplicates { Warn = "warn", Deny = "deny", Off = "off" });
 
 section!(Config { enabled: bool = true,
+    context: Injection = Injection::default(),
+    memory: Archiving = Archiving::default(),
+    cron: Cron = Cron::default(),
     anatomy: Anatomy = Anatomy::default(),
     reads: Reads = Reads::default(),
     bash: Bash = Bash::default(),
@@ -71,6 +76,15 @@ section!(Reads {
     duplicate_mode: Duplicates = Duplicates::Warn,
     skeleton_hints: bool = true,
     outline_first: bool = false
+});
+section!(Archiving { consolidation_after_days: u16 = 7 });
+section!(Cron { enabled: bool = true });
+section!(Injection {
+    budgets: BTreeMap<String, usize> = BTreeMap::new(),
+    session_digest_budget_tokens: usize = 1500,
+    reinjection_interval: u32 = 25,
+    reinjection_max_bytes: usize = 1024,
+    state_budgets: BTreeMap<String, usize> = [(".wolf/cerebrum.md".into(), 2000), (".wolf/STATUS.md".into(), 1000)].into(),
 });
 section!(Bash { filter_mode: CapHints = CapHints::Suggest, governor: Governor = Governor::default() });
 

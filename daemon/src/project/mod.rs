@@ -9,14 +9,16 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use wolf_protocol::envelope::now_micros;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 use wolf_protocol::{EventId, platform};
 
-use crate::text;
+use crate::{secrets, text};
 use config::Config;
 use watched::{Stamp, Watched};
+
+const MOST_EDIT_ATTEMPTS: usize = 20;
 
 pub struct Project {
     /// Canonical.
@@ -79,6 +81,38 @@ impl Project {
         Ok(lock)
     }
 
+    /// One atomic edit of the file as it now stands. If someone else writes in between, `change` runs again.
+    pub fn edit<T>(
+        &self,
+        name: &str,
+        template: &str,
+        mut change: impl FnMut(&str) -> Result<(String, T)>,
+    ) -> Result<T> {
+        let mut attempt = || {
+            let _lock = self.lock_files()?;
+            for _ in 0..MOST_EDIT_ATTEMPTS {
+                let before = self.read(name)?;
+                let text = before.as_deref().unwrap_or(template);
+                ensure!(!text::has_conflict_markers(text), "it has a merge conflict; resolve that first");
+                let (after, outcome) = change(text)?;
+                if after == text
+                    || files::replace_if_still(&files::confine(&self.root, name)?, before.as_deref(), &after)?
+                {
+                    return Ok(outcome);
+                }
+            }
+            bail!("something else keeps changing it; try again")
+        };
+        attempt().with_context(|| format!("{name} was left as it is"))
+    }
+
+    /// Text that may go into a file which git picks up: no secret, and no path of this machine.
+    pub fn publishable(&self, text: &str) -> String {
+        let (root, home) = (self.root.join(""), user_home().join(""));
+        let local = secrets::mask(text).replace(&*root.to_string_lossy(), "");
+        if home.parent().is_some() { local.replace(&*home.to_string_lossy(), "~/") } else { local }
+    }
+
     /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.
     pub fn is_mid_operation(&self) -> bool {
         let markers = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"];
@@ -103,9 +137,13 @@ impl Project {
     }
 }
 
+pub fn user_home() -> PathBuf {
+    directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned()).unwrap_or_default()
+}
+
 /// A home folder that is a repository of dotfiles does not count for the projects below it.
 pub fn repository_around(root: &Path) -> Option<GitDirs> {
-    let home = directories::BaseDirs::new().and_then(|dirs| dirs.home_dir().canonicalize().ok());
+    let home = user_home().canonicalize().ok();
     GitDirs::around(root).filter(|git| Some(&git.work_tree) != home.as_ref())
 }
 

@@ -48,7 +48,7 @@ impl From<&std::fs::Metadata> for Stamp {
 
 pub struct Watched<T> {
     root: PathBuf,
-    relative: &'static str,
+    relative: String,
     loaded: Mutex<Option<Loaded<T>>>,
 }
 
@@ -60,25 +60,36 @@ struct Loaded<T> {
 }
 
 impl<T> Watched<T> {
-    pub fn new(root: &Path, relative: &'static str) -> Self {
-        Self { root: root.to_owned(), relative, loaded: Mutex::new(None) }
+    pub fn new(root: &Path, relative: &str) -> Self {
+        Self { root: root.to_owned(), relative: relative.to_owned(), loaded: Mutex::new(None) }
+    }
+
+    pub fn stamp(&self) -> Option<Stamp> {
+        Stamp::of(&self.root.join(&self.relative))
+    }
+
+    /// The value, if it needs no reading.
+    pub fn if_current(&self, stamp: Option<Stamp>) -> Option<Arc<T>> {
+        self.loaded.lock().as_ref().filter(|loaded| loaded.trusted == Some(stamp)).map(|loaded| loaded.value.clone())
     }
 
     /// `parse` gets the file's text (`None` if it is absent) and the previous value.
     pub fn get(&self, parse: impl FnOnce(io::Result<Option<String>>, Option<&T>) -> T) -> Arc<T> {
-        let stamp = Stamp::of(&self.root.join(self.relative));
-        let mut loaded = self.loaded.lock();
-        if let Some(loaded) = loaded.as_ref().filter(|loaded| loaded.trusted == Some(stamp)) {
-            return loaded.value.clone();
+        let stamp = self.stamp();
+        if let Some(value) = self.if_current(stamp) {
+            return value;
         }
         let trusted = stamp.is_none_or(|stamp| stamp.is_settled()).then_some(stamp);
-        let text = files::confine(&self.root, self.relative).and_then(|path| files::read(&path));
+        let text = files::confine(&self.root, &self.relative).and_then(|path| files::read(&path));
         let hash = text.as_ref().ok().and_then(Option::as_ref).map(text::short_hash);
-        let value = match loaded.as_ref() {
-            Some(previous) if hash.is_some() && previous.hash == hash => previous.value.clone(),
-            previous => Arc::new(parse(text, previous.map(|previous| &*previous.value))),
+        // No lock is held during a parse, which may be long.
+        let previous =
+            self.loaded.lock().as_ref().map(|loaded| (hash.is_some() && loaded.hash == hash, loaded.value.clone()));
+        let value = match previous {
+            Some((true, unchanged)) => unchanged,
+            previous => Arc::new(parse(text, previous.as_ref().map(|previous| &*previous.1))),
         };
-        *loaded = Some(Loaded { trusted, hash, value: value.clone() });
+        *self.loaded.lock() = Some(Loaded { trusted, hash, value: value.clone() });
         value
     }
 }

@@ -2,21 +2,17 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
 use serde_json::Value;
 use wolf_protocol::envelope::{now_micros, var};
-use wolf_protocol::{Envelope, Release, Verb};
+use wolf_protocol::{Envelope, Verb};
 
-use super::{Daemon, Exit};
-use crate::api::{DaemonInfo, Request};
+use super::Daemon;
+
 use crate::health::{self, Beat};
 use crate::hooks::{Arrival, Promise};
 use crate::{harness, text};
 
-/// Less than wolfctl waits for an answer.
-const REFRESH_PATIENCE: Duration = Duration::from_secs(8);
 const MOST_RECENT: usize = 16_384;
 
 #[derive(Default)]
@@ -112,29 +108,6 @@ impl Daemon {
     pub(super) fn control(&self, envelope: &Envelope) -> Answer {
         let outcome = shielded(|| self.serve_request(envelope).map_err(|error| format!("{error:#}"))).flatten();
         Answer { bytes: serde_json::to_vec(&outcome).unwrap_or_default(), promise: None }
-    }
-
-    fn serve_request(&self, envelope: &Envelope) -> Result<Value> {
-        let request = serde_json::from_slice(&envelope.payload)
-            .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
-        let worktree = || self.engine.worktree(Path::new(&envelope.cwd));
-        let mut problems = Vec::new();
-        match request {
-            Request::Stop => self.request_exit(Exit::Stop),
-            Request::Sync => {
-                self.replay();
-                let _reported_below = self.engine.store.writer.commit();
-                problems.extend(
-                    self.engine.store.writer.failure().map(|error| format!("The database cannot be written: {error}")),
-                );
-            }
-            Request::Refresh => {
-                problems.extend(worktree().and_then(|worktree| worktree.index.refresh(REFRESH_PATIENCE)))
-            }
-            Request::Inspect => problems.extend(worktree().iter().flat_map(|worktree| worktree.index.problems())),
-        }
-        let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));
-        Ok(serde_json::to_value(DaemonInfo { running: true, pid, version, problems })?)
     }
 }
 

@@ -5,6 +5,8 @@ mod dispatch;
 mod listener;
 mod platform;
 mod replay;
+mod requests;
+mod schedule;
 mod upgrade;
 
 use std::fs::{self, File};
@@ -17,13 +19,13 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use wolf_protocol::envelope::now_micros;
+
 use wolf_protocol::{EventId, Home, Release, launch};
 
 use crate::anatomy::scan;
+use crate::api;
 use crate::hooks::Engine;
 use crate::store::Store;
-use crate::{api, health};
 
 /// How long to wait for a daemon that is draining to let go of the lock.
 const LOCK_WAIT: Duration = Duration::from_secs(10);
@@ -97,7 +99,7 @@ fn run(options: &Options) -> Result<()> {
     start_logging(&home);
 
     let store = Store::open(&home)?;
-    health::prune(&store, now_micros());
+
     let daemon = Arc::new(Daemon {
         engine: Engine::new(home.clone(), store),
         recent: Mutex::default(),
@@ -110,9 +112,11 @@ fn run(options: &Options) -> Result<()> {
     let mut listener = listener::Listener::bind(daemon.clone(), same_file::Handle::from_file(lock)?)?;
     tracing::info!(version = %Release::current(), pid = std::process::id(), "started");
     replay::watch(daemon.clone());
+    schedule::start(daemon.clone());
     let exit = listener.serve();
 
     let _no_more_replays = daemon.replaying.lock();
+    daemon.engine.chores.finish();
     let committed = daemon.engine.store.writer.commit();
     tracing::info!("stopped");
     if let Exit::HandOver(dir) = exit {

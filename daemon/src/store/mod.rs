@@ -14,8 +14,11 @@ use wolf_protocol::envelope::now_micros;
 
 pub use writer::Writer;
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../../../migrations/001_events.sql"), include_str!("../../../migrations/002_touches.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../../migrations/001_events.sql"),
+    include_str!("../../../migrations/002_touches.sql"),
+    include_str!("../../../migrations/003_memory.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Store {

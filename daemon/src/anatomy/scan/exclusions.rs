@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::project::git;
+use crate::text::is_listed;
 
 const FOLDERS: &str = ".git .hg .svn .jj .wolf .claude .codex .opencode .cursor .gemini .grok .agents .agent .windsurf .idea .vscode \
     node_modules bower_components __pycache__ site-packages .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .cache .next \
@@ -14,10 +15,6 @@ const FILES: &str = ".git package-lock.json npm-shrinkwrap.json pnpm-lock.yaml p
 const EXTENSIONS: &str = "lock lockb map snap tsbuildinfo swp pyc pem key p12 pfx jks keystore ppk kdbx tfstate tfvars env \
     png jpg jpeg gif webp ico bmp pdf zip gz tgz bz2 xz zst 7z jar war class o a so dylib dll exe wasm woff woff2 ttf otf eot \
     mp3 mp4 mov wav ogg webm db sqlite sqlite3 db-wal db-shm";
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
 
 /// By name alone, for a file or a folder.
 pub fn is_never_indexed(name: &str) -> bool {

@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use wolf_protocol::project::GitDirs;
 
-use crate::harness::managed::{self, ManagedFile, Part, hooks};
+use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::{Registration, Setup, string};
+use crate::json;
 use crate::project::{Project, files};
 
 pub const LOCAL: &str = ".claude/settings.local.json";
@@ -46,6 +47,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let groups = EVENTS.iter().map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
     let settings = Part::Hooks(groups.collect());
     let mut files = setup.local_unless(travels, name, settings);
+    files.extend(setup.skills(".claude/skills"));
     if setup.with_mcp {
         let travels = setup.travels(MCP);
         let server = json!({ "command": setup.wolfctl(travels), "args": ["mcp"] });
@@ -55,7 +57,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 }
 
 pub fn read_settings(path: &Path) -> Result<Option<Value>> {
-    files::read(path)?.map(|text| managed::json::parse(&text)).transpose()
+    files::read(path)?.map(|text| json::parse(&text)).transpose()
 }
 
 /// A linked worktree also gets its main checkout's local settings.

@@ -1,7 +1,7 @@
 //! Other hooks that rewrite shell results. Rewrites race and the last one wins, so ours could undo
 //! a redaction: where another is known, we stand aside.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use wolf_protocol::Envelope;
@@ -9,13 +9,12 @@ use wolf_protocol::Envelope;
 use super::registration::{LOCAL, SHARED, read_settings};
 use crate::harness::managed::hooks::is_ours;
 use crate::harness::string;
-use crate::project::{Project, files};
+use crate::project::{Project, files, user_home};
 
 const LARGEST_SCRIPT: u64 = 1 << 20;
 
 pub fn rewrite_shell_output(envelope: &Envelope, project: &Project) -> bool {
-    let home = directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned()).unwrap_or_default();
-    let user_dir = envelope.var("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), PathBuf::from);
+    let (home, user_dir) = (user_home(), super::folders::config_dir(envelope.var("CLAUDE_CONFIG_DIR")));
     let sources = [user_dir.join("settings.json"), project.root.join(SHARED), project.root.join(LOCAL)];
     sources.iter().filter_map(|path| read_settings(path).ok()?).any(|settings| {
         let groups = settings["hooks"]["PostToolUse"].as_array().into_iter().flatten();

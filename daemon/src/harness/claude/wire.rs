@@ -4,10 +4,11 @@ use serde_json::{Map, Value, json};
 use wolf_protocol::Envelope;
 use wolf_protocol::envelope::var;
 
-use super::{ABILITIES, Claude, registration, rivals};
+use super::{ABILITIES, Claude, folders, registration, rivals};
 use crate::harness::{Adapter, bare_event, string};
 use crate::hooks::event::{Call, Delivery, FileEdit, Kind, Outcome, Preview, ShellResult, Start, Tool};
 use crate::hooks::{Event, Reply};
+use crate::json::items;
 use crate::project::Project;
 
 /// How much of a persisted output Claude shows the model.
@@ -36,12 +37,21 @@ impl Adapter for Claude {
                 "resume" | "fork" => Start::Continued,
                 _ => Start::Fresh,
             }),
+            "SubagentStart" => Kind::SubagentStart,
+            // A background task's report arrives as a prompt too.
+            "UserPromptSubmit" if !string(&payload["prompt"]).starts_with("<task-notification>") => {
+                Kind::Prompt(string(&payload["prompt"]).to_owned())
+            }
             "PreToolUse" => Kind::BeforeTool(call()),
             "PostToolUse" => {
                 Kind::AfterTool(call(), outcome(payload, || rivals::rewrite_shell_output(envelope, project)))
             }
             "PostToolUseFailure" if payload["tool_name"] == "Bash" => {
-                let result = ShellResult { text: string(&payload["error"]).to_owned(), ..ShellResult::default() };
+                let result = ShellResult {
+                    text: string(&payload["error"]).to_owned(),
+                    has_failed: Some(payload["is_interrupt"] != true).filter(|&failed| failed),
+                    ..ShellResult::default()
+                };
                 Kind::AfterTool(call(), Outcome::Shell(result))
             }
             "PostToolBatch" => {
@@ -52,6 +62,10 @@ impl Adapter for Claude {
             "SessionEnd" => Kind::SessionEnd,
             _ => Kind::Other,
         };
+        if matches!(event.kind, Kind::SessionStart(_) | Kind::SessionEnd) {
+            event.native_memory =
+                folders::auto_memory(&folders::config_dir(envelope.var("CLAUDE_CONFIG_DIR")), project);
+        }
         event.carries_notes = CARRY_NOTES.contains(&event.name.as_str());
         Some(event)
     }
@@ -92,10 +106,18 @@ fn tool(payload: &Value, event: &Event) -> Tool {
             path: path("file_path"),
             is_whole: ["offset", "limit", "pages"].iter().all(|key| input[key].is_null()),
         },
-        "Write" | "Edit" | "MultiEdit" => Tool::Edit(vec![FileEdit { path: path("file_path") }]),
-        "NotebookEdit" => Tool::Edit(vec![FileEdit { path: path("notebook_path") }]),
+        "Write" => Tool::Edit(vec![FileEdit::whole(path("file_path"), string(&input["content"]))]),
+        "Edit" => Tool::Edit(vec![FileEdit::replacing(path("file_path"), [replacement(input)])]),
+        "MultiEdit" => {
+            Tool::Edit(vec![FileEdit::replacing(path("file_path"), items(&input["edits"]).map(replacement))])
+        }
+        "NotebookEdit" => Tool::Edit(vec![FileEdit::whole(path("notebook_path"), string(&input["new_source"]))]),
         _ => Tool::Other,
     }
+}
+
+fn replacement(edit: &Value) -> (&str, &str) {
+    (string(&edit["old_string"]), string(&edit["new_string"]))
 }
 
 fn outcome(payload: &Value, has_rival: impl FnOnce() -> bool) -> Outcome {
@@ -109,7 +131,12 @@ fn outcome(payload: &Value, has_rival: impl FnOnce() -> bool) -> Outcome {
             let is_plain = response["interrupted"] != true && response["isImage"] != true;
             // Reading other hooks' settings is not worth it for a result too short to condense.
             let is_replaceable = is_plain && (text.len() > 200 || preview.is_some()) && !has_rival();
-            Outcome::Shell(ShellResult { text, preview, is_replaceable })
+            Outcome::Shell(ShellResult {
+                text,
+                preview,
+                is_replaceable,
+                has_failed: (is_plain && response["backgroundTaskId"].is_null()).then_some(false),
+            })
         }
         "Read" if response["type"] == "text" => {
             Outcome::Read { content: string(&response["file"]["content"]).to_owned() }

@@ -5,8 +5,8 @@ use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 use wolf_protocol::envelope::var;
 
-use super::json;
 use crate::harness::string;
+use crate::json;
 use crate::text::regex;
 
 /// For a file that travels in git: it names no path of this machine, and is silent where wolfd is absent.

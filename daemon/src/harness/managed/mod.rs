@@ -1,9 +1,9 @@
 //! Files of someone else's that hold a part of ours, which can be put in and taken out again.
 
-mod block;
 pub mod hooks;
-pub mod json;
+mod member;
 mod originals;
+mod whole;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use wolf_protocol::Home;
 
+use crate::marked::{self, Markers};
 use crate::project::{self, files};
 
 pub enum Part {
@@ -19,16 +20,22 @@ pub enum Part {
     Hooks(Vec<(&'static str, Value)>),
     /// One value in a JSON file, under these keys. Any value there that names a binary of ours is ours.
     Member(&'static [&'static str], Value),
-    /// One line of an ignore file.
-    IgnoreLine(String),
+    /// The whole file. One that a person wrote or changed is left alone.
+    Whole(&'static str),
+    /// Marked lines of Markdown.
+Block(&'static str),
+/// One line of an ignore file.
+    IgnoreLine {
+line: String,
+/// Worktrees share the file, and another still relies on this line.
+is_needed_elsewhere: bool,
+},
 }
 
 pub struct ManagedFile {
     root: PathBuf,
     name: String,
-    part: Part,
-    /// Worktrees share this part, and another still relies on it.
-    is_needed_elsewhere: bool,
+    parts: Vec<Part>,
 }
 
 /// A file's whole text before and after; `None` where it does not exist.
@@ -52,52 +59,86 @@ pub fn kept_out_of_git(root: &Path, name: &str) -> Option<ManagedFile> {
     Some(ManagedFile {
         root: git.common,
         name: "info/exclude".to_owned(),
-        part: Part::IgnoreLine(line),
-        is_needed_elsewhere,
-    })
+        parts: vec![Part::IgnoreLine { line, is_needed_elsewhere }] })
 }
 
 impl Part {
     fn put_in(&self, text: &str) -> Result<String> {
         match self {
-            Self::Member(keys, value) => json::put_in(text, keys, value),
+            Self::Member(keys, value) => member::put_in(text, keys, value),
+            Self::Whole(body) => Ok(whole::put_in(text, body)),
             Self::Hooks(groups) => hooks::put_in(text, groups),
-            Self::IgnoreLine(line) => Ok(block::put_in(text, &block::ignore_markers(line), line)),
+            Self::Block(body) => Ok(marked::put_in(text, &Markers::in_markdown(), body)),
+Self::IgnoreLine { line, .. } => Ok(marked::put_in(text, &Markers::of_ignored(line), line)),
         }
     }
 
     fn take_out(&self, text: &str) -> Result<String> {
         match self {
-            Self::Member(keys, _) => json::take_out(text, keys),
+            Self::Member(keys, _) => member::take_out(text, keys),
+            Self::Whole(_) => Ok(if whole::is_ours(text) { "" } else { text }.to_owned()),
             Self::Hooks(_) => hooks::take_out(text),
-            Self::IgnoreLine(line) => Ok(block::take_out(text, &block::ignore_markers(line))),
+            Self::Block(_) => Ok(marked::take_out(text, &Markers::in_markdown())),
+Self::IgnoreLine { is_needed_elsewhere: true, .. } => Ok(text.to_owned()),
+Self::IgnoreLine { line, .. } => Ok(marked::take_out(text, &Markers::of_ignored(line))),
         }
     }
 }
 
+/// One for each file, holding all of its parts, so that each file is changed in one step.
+pub fn merged(files: impl IntoIterator<Item = ManagedFile>) -> Vec<ManagedFile> {
+    let mut merged: Vec<ManagedFile> = Vec::new();
+    for file in files {
+        match merged.iter_mut().find(|known| known.location() == file.location()) {
+            Some(known) => known.parts.extend(file.parts),
+            None => merged.push(file),
+        }
+    }
+    merged
+}
+
+fn with_parts<'a>(text: &str, parts: impl IntoIterator<Item = &'a Part>) -> Result<String> {
+    parts.into_iter().try_fold(text.to_owned(), |text, part| part.put_in(&text))
+}
+
 impl ManagedFile {
     pub fn in_project(root: &Path, name: &str, part: Part) -> Self {
-        Self { root: root.to_owned(), name: name.to_owned(), part, is_needed_elsewhere: false }
+        Self { root: root.to_owned(), name: name.to_owned(), parts: vec![part] }
+    }
+
+    fn location(&self) -> PathBuf {
+        files::confine(&self.root, &self.name).unwrap_or_else(|_| self.root.join(&self.name))
+    }
+
+    /// The text without our parts, and those of them that it held.
+    fn strip(&self, text: &str) -> Result<(String, Vec<&Part>)> {
+        let (mut rest, mut held) = (text.to_owned(), Vec::new());
+        for part in &self.parts {
+            let shorter = part.take_out(&rest)?;
+            held.extend((std::mem::replace(&mut rest, shorter) != rest).then_some(part));
+        }
+        Ok((rest, held))
     }
 
     /// `None` if the file is as it should be. Nothing is written.
     pub fn plan_install(&self) -> Result<Option<Change>> {
         self.plan(|_, before| {
             let text = before.unwrap_or_default();
-            Ok((Some(self.part.put_in(text)?), self.part.take_out(text)? == text))
+            Ok((Some(with_parts(text, &self.parts)?), !text.contains("# wolfd keeps ") && self.strip(text)?.1.is_empty()))
         })
     }
 
     pub fn plan_removal(&self, home: &Home) -> Result<Option<Change>> {
-        if self.is_needed_elsewhere {
+        if files::confine(&self.root, &self.name).is_err() {
+            // A link out of the project, which `init` never wrote through.
             return Ok(None);
         }
         self.plan(|path, before| {
             let Some(text) = before else { return Ok((None, false)) };
-            let rest = self.part.take_out(text)?;
+            let (rest, held) = self.strip(text)?;
             let after = match originals::recall(home, path) {
-                _ if rest == text => Some(rest),
-                Some(original) if self.part.put_in(original.as_deref().unwrap_or_default())? == text => original,
+                _ if held.is_empty() => Some(rest),
+                Some(original) if with_parts(original.as_deref().unwrap_or_default(), held)? == text => original,
                 Some(Some(_)) => Some(rest),
                 _ => Some(rest).filter(|rest| !rest.chars().all(|c| c.is_whitespace() || "{}".contains(c))),
             };

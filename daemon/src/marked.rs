@@ -7,9 +7,15 @@ pub struct Markers {
     end: String,
 }
 
-/// The line that is ignored is its own end marker.
-pub fn ignore_markers(line: &str) -> Markers {
-    Markers { begin: format!("# wolfd keeps {line} local"), end: format!("\n{line}") }
+impl Markers {
+    pub fn in_markdown() -> Self {
+        Self { begin: "<!-- wolfd:begin -->".to_owned(), end: "<!-- wolfd:end -->".to_owned() }
+    }
+
+    /// The line that is ignored is its own end marker.
+    pub fn of_ignored(line: &str) -> Self {
+        Self { begin: format!("# wolfd keeps {line} local"), end: format!("\n{line}") }
+    }
 }
 
 fn find(text: &str, markers: &Markers) -> Option<Range<usize>> {
@@ -19,7 +25,7 @@ fn find(text: &str, markers: &Markers) -> Option<Range<usize>> {
 }
 
 pub fn put_in(text: &str, markers: &Markers, body: &str) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = crate::text::newline_of(text);
     let mut block = format!("{}\n{}", markers.begin, body.trim_end());
     if !block.ends_with(&markers.end) {
         block = format!("{block}\n{}", markers.end);

@@ -1,0 +1,79 @@
+//! `wolfctl handoff checkpoint`.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::Invocation;
+use super::client::{self, Reach};
+use crate::api::Request;
+use crate::hooks::Statement;
+use crate::memory::checkpoint::{Checkpoint, Task};
+use crate::memory::inbox;
+use crate::{harness, json, secrets};
+
+const LARGEST_FILE: usize = 64 << 10;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  wolfctl handoff checkpoint --done 'Parser accepts a BOM' --next 'Add the refund case'"
+)]
+pub struct Options {
+    #[arg(long)]
+    agent: Option<String>,
+    /// [default: the calling agent's session, else the latest]
+    #[arg(long)]
+    session: Option<String>,
+    /// JSON with any of objective, constraints, completed, unresolved and next_action
+    #[arg(long)]
+    file: Option<PathBuf>,
+    #[arg(long)]
+    objective: Option<String>,
+    #[arg(long)]
+    constraint: Vec<String>,
+    #[arg(long, alias = "completed")]
+    done: Vec<String>,
+    /// Replaces the earlier list
+    #[arg(long)]
+    unresolved: Vec<String>,
+    #[arg(long, alias = "next-action")]
+    next: Option<String>,
+}
+
+fn read_task(file: &PathBuf) -> Result<Task> {
+    let mut text = String::new();
+    std::fs::File::open(file)?.take(LARGEST_FILE as u64 + 1).read_to_string(&mut text)?;
+    ensure!(text.len() <= LARGEST_FILE, "it is over 64 KiB");
+    Ok(serde_json::from_value(json::parse(&text)?)?)
+}
+
+pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
+    let project = invocation.project()?;
+    let from_file =
+        options.file.map(|file| read_task(&file).with_context(|| format!("{} cannot be used", file.display())));
+    let stated = from_file.transpose()?.unwrap_or_default();
+    let masked =
+        |first: Vec<String>, second: Vec<String>| first.iter().chain(&second).map(|item| secrets::mask(item)).collect();
+    let task = Task {
+        objective: secrets::mask(&options.objective.unwrap_or(stated.objective)),
+        next_action: secrets::mask(&options.next.unwrap_or(stated.next_action)),
+        constraints: masked(stated.constraints, options.constraint),
+        completed: masked(stated.completed, options.done),
+        unresolved: masked(stated.unresolved, options.unresolved),
+    };
+    let statement =
+        Statement { agent: options.agent, session: options.session.or_else(harness::calling_session), task };
+    let Reach::Daemon(stream) = client::reach(&invocation.home, true)? else {
+        inbox::leave(&project, &statement)?;
+        return invocation.show(&json!({ "saved": false }), |_| {
+            "The daemon is out of reach, so this waits in .wolf/inbox/ until it next hears from this project."
+                .to_owned()
+        });
+    };
+    let checkpoint: Checkpoint = invocation.send(stream, &Request::Checkpoint(statement))?;
+    invocation.show(&json!({ "saved": true, "checkpoint": checkpoint }), |_| {
+        format!("Saved.\n{}", checkpoint.lines().join("\n"))
+    })
+}

@@ -1,0 +1,134 @@
+//! `wolfctl memory` and `wolfctl cron`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Invocation, output};
+use crate::api::Request;
+use crate::api::memory::short_id;
+use crate::jobs::{Job, JobState};
+use crate::memory::journal::{self, Row};
+use crate::memory::{archive, checked, sessions};
+use crate::text::count;
+use crate::{harness, store};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add a line to a session's block in .wolf/memory.md
+    #[command(
+        after_help = "Example:\n  wolfctl memory log --summary 'Split bills by weight' --files src/split.ts --outcome 'tests pass'"
+    )]
+    Log {
+        #[arg(long, required_unless_present = "words")]
+        summary: Option<String>,
+        /// The summary, without its flag
+        #[arg(conflicts_with = "summary")]
+        words: Vec<String>,
+        /// [default: the calling agent's session, else the latest]
+        #[arg(long)]
+        session: Option<String>,
+        #[arg(long, default_value = "")]
+        files: String,
+        #[arg(long, default_value = "")]
+        outcome: String,
+    },
+    /// Move old blocks of .wolf/memory.md to .wolf/archive/
+    Archive(Archive),
+    /// Put an archived block back
+    Restore { id: String },
+    /// Exchange rules with Claude's auto-memory now
+    Sync,
+}
+
+#[derive(clap::Args)]
+pub struct Archive {
+    /// Keep blocks newer than this [default: memory.consolidation_after_days]
+    #[arg(long)]
+    days: Option<u16>,
+    /// Say what would move, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Cron {
+    /// Show each job's last and next run
+    List,
+    /// Run a job now; exit 1 if it fails
+    #[command(alias = "retry")]
+    Run { job: Job },
+}
+
+pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
+    let (project, now) = (&invocation.project()?, Timestamp::now());
+    invocation.sync(false);
+    match command {
+        Command::Log { summary, words, session, files, outcome } => {
+            let action = checked("the summary", &summary.unwrap_or_else(|| words.join(" ")))?.to_owned();
+            checked("the line", &format!("{action}{files}{outcome}"))?;
+            let latest =
+                sessions::load(&store::snapshot(&invocation.home)?, project, None, None)?.map(|session| session.id);
+            let session =
+                session.or_else(harness::calling_session).or(latest).unwrap_or_else(|| now.strftime("%F").to_string());
+            let row = Row { at: now.as_microsecond(), action, files, outcome, tokens: 0 };
+            journal::append(project, &session, &[row])?;
+            invocation.show(&json!({ "session": session }), |_| format!("Logged in {}", journal::FILE))
+        }
+        Command::Archive(Archive { days, dry_run }) => {
+            let days = days.unwrap_or(project.config().memory.consolidation_after_days);
+            let moved = archive::archive(project, &store::snapshot(&invocation.home)?, days, now, dry_run)?;
+            invocation.show(&json!({ "dry_run": dry_run, "archived": moved }), |_| {
+                let lines: String =
+                    moved.iter().map(|block| format!("{}  {}\n", short_id(&block.id), block.heading)).collect();
+                format!(
+                    "{lines}{} {}.",
+                    if dry_run { "Would archive" } else { "Archived" },
+                    count(moved.len(), "session")
+                )
+            })
+        }
+        Command::Restore { id } => {
+            invocation.show(&archive::restore(project, &id)?, |block| format!("Restored {}", block.heading))
+        }
+        Command::Sync => invocation.show(&invocation.sync_native(project)?, |synced| {
+            let [out, taken, waiting] =
+                [(synced.exported, "reviewed rule"), (synced.accepted, "topic"), (synced.candidates, "topic")]
+                    .map(|(number, noun)| count(number, noun));
+            format!("{out} in Claude's auto-memory; {taken} taken in; {waiting} waiting in `wolfctl rule review`.")
+        }),
+    }
+}
+
+pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
+    let project = invocation.project()?;
+    let states: Vec<JobState> = match command {
+        Cron::Run { job } => vec![invocation.require(&Request::RunJob { job })?],
+        Cron::List => {
+            invocation.sync_or_warn();
+            let db = store::snapshot(&invocation.home)?;
+            Job::ALL.iter().map(|job| job.state(&db, &project)).collect::<Result<_>>()?
+        }
+    };
+    let row = |state: &JobState| {
+        let next = state.next_at.map_or_else(|| "-".to_owned(), output::local_time);
+        let outcome = format!(
+            "{}{}",
+            if state.failures > 0 { "Failed: " } else { "" },
+            state.outcome.as_deref().unwrap_or_default()
+        );
+        [
+            state.job.name().to_owned(),
+            format!("{} h", state.every_hours),
+            state.last_at.map_or_else(|| "never".to_owned(), output::ago),
+            next,
+            outcome,
+        ]
+    };
+    invocation.show(&json!({ "jobs": states }), |_| {
+        output::table(["Job", "Every", "Last", "Next", "Outcome"], 5, states.iter().map(row))
+    })?;
+    Ok(ExitCode::from(u8::from(matches!(command, Cron::Run { .. }) && states[0].failures > 0)))
+}

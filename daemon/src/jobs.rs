@@ -1,0 +1,136 @@
+//! Upkeep that the daemon does for each worktree in use. Due times are wall-clock times, so a job that was
+//! missed during sleep runs once on waking.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::{Connection, OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+
+use crate::hooks::{Engine, Worktree};
+use crate::memory::{archive, journal, sessions};
+use crate::project::Project;
+use crate::text::{self, count};
+
+const FIRST_RETRY: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Job {
+    #[value(alias = "rescan")]
+    AnatomyRescan,
+    #[value(alias = "archive")]
+    MemoryConsolidation,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct JobState {
+    pub job: Job,
+    pub every_hours: i64,
+    pub last_at: Option<Timestamp>,
+    /// `None` until the daemon has looked at the worktree.
+    pub next_at: Option<Timestamp>,
+    /// What the last run did, or why it failed.
+    pub outcome: Option<String>,
+    /// In a row.
+    pub failures: u32,
+}
+
+impl Job {
+    pub const ALL: [Self; 2] = [Self::AnatomyRescan, Self::MemoryConsolidation];
+
+    pub fn name(self) -> &'static str {
+        ["anatomy-rescan", "memory-consolidation"][self as usize]
+    }
+
+    fn interval(self) -> SignedDuration {
+        SignedDuration::from_hours([6, 24][self as usize])
+    }
+
+    pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
+        let sql = "SELECT next_at, last_at, outcome, failures FROM jobs WHERE root = ? AND name = ?";
+        let row = db
+            .prepare_cached(sql)?
+            .query_row((project.root.to_string_lossy(), self.name()), |row| row.try_into())
+            .optional()?;
+        let (next_at, last_at, outcome, failures): (Option<i64>, Option<i64>, _, _) = row.unwrap_or_default();
+        let time = |micros: Option<i64>| Timestamp::from_microsecond(micros?).ok();
+        Ok(JobState {
+            job: self,
+            every_hours: self.interval().as_hours(),
+            last_at: time(last_at),
+            next_at: time(next_at),
+            outcome,
+            failures,
+        })
+    }
+
+    fn work(self, engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<String> {
+        let project = &worktree.project;
+        match self {
+            Self::AnatomyRescan => {
+                worktree.index.mark(&project.root);
+                worktree
+                    .index
+                    .refresh(Duration::from_secs(3600))
+                    .map_or(Ok("The index is fresh.".to_owned()), |problem| bail!(problem))
+            }
+            Self::MemoryConsolidation if project.is_mid_operation() => {
+                bail!("git is in the middle of a merge, rebase or the like")
+            }
+            Self::MemoryConsolidation => {
+                let db = crate::store::snapshot(&engine.home)?;
+                for behind in sessions::since(&db, project, 0)?.iter().filter(|session| !session.unwritten.is_empty()) {
+                    let session = engine.sessions.of(&engine.store, project, &behind.agent, &behind.id);
+                    journal::flush(project, &session).map(|()| sessions::save(&engine.store, project, &session))?;
+                }
+                let archived =
+                    archive::archive(project, &db, project.config().memory.consolidation_after_days, now, false)?;
+                Ok(format!("Archived {}.", count(archived.len(), "session")))
+            }
+        }
+    }
+
+    /// A failing job is tried again sooner than usual, less and less often. Nothing piles up.
+    pub fn run(self, engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<JobState> {
+        let before = self.state(&engine.store.read(), &worktree.project)?;
+        let (failures, outcome) = match self.work(engine, worktree, now) {
+            Ok(done) => (0, done),
+            Err(error) => (before.failures.saturating_add(1), text::clip(&format!("{error:#}"), 300).into_owned()),
+        };
+        let wait = if failures == 0 {
+            self.interval()
+        } else {
+            self.interval().min(FIRST_RETRY * (1 << (failures - 1).min(10)))
+        };
+        let state =
+            JobState { last_at: Some(now), next_at: Some(now + wait), outcome: Some(outcome), failures, ..before };
+        save(engine, &worktree.project, &state)?;
+        Ok(state)
+    }
+}
+
+fn save(engine: &Engine, project: &Project, state: &JobState) -> Result<()> {
+    let [next, last] = [state.next_at, state.last_at].map(|time| time.map(Timestamp::as_microsecond));
+    let (root, name, outcome, failures) =
+        (project.root.to_string_lossy().into_owned(), state.job.name(), state.outcome.clone(), state.failures);
+    let sql = "INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)";
+    engine.store.writer.queue(move |db| db.execute(sql, params![root, name, next, last, outcome, failures]).map(drop));
+    engine.store.writer.commit()
+}
+
+pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<()> {
+    let config = worktree.project.config();
+    for job in Job::ALL.into_iter().filter(|_| config.enabled && config.cron.enabled) {
+        let state = job.state(&engine.store.read(), &worktree.project)?;
+        match state.next_at {
+            Some(due) if due <= now => drop(job.run(engine, worktree, now)?),
+            Some(due) if due <= now + job.interval() => {}
+            // It is new, or the clock was set back.
+            _ => save(engine, &worktree.project, &JobState { next_at: Some(now + job.interval()), ..state })?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,57 @@
+//! What the daemon does for wolfctl.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use wolf_protocol::{Envelope, Release};
+
+use super::{Daemon, Exit};
+use crate::api::{DaemonInfo, Request};
+
+/// Less than wolfctl waits for an answer.
+const REFRESH_PATIENCE: Duration = Duration::from_secs(8);
+
+impl Daemon {
+    pub(super) fn serve_request(&self, envelope: &Envelope) -> Result<Value> {
+        let request = serde_json::from_slice(&envelope.payload)
+            .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
+        let (engine, now) = (&self.engine, Timestamp::now());
+        let worktree =
+            || engine.worktree(Path::new(&envelope.cwd)).context("this folder is not in an enrolled project");
+        let problems = match request {
+            Request::Stop => {
+                self.request_exit(Exit::Stop);
+                Vec::new()
+            }
+            Request::Sync => {
+                self.replay();
+                if let Ok(worktree) = worktree() {
+                    engine.drain_inbox(&worktree.project, now.as_microsecond());
+                    worktree.fixes(engine);
+                }
+                engine.chores.finish();
+                let _reported_below = engine.store.writer.commit();
+                engine
+                    .store
+                    .writer
+                    .failure()
+                    .iter()
+                    .map(|error| format!("The database cannot be written: {error}"))
+                    .collect()
+            }
+            Request::Refresh => worktree()?.index.refresh(REFRESH_PATIENCE).into_iter().collect(),
+            Request::Inspect => worktree()?.problems(),
+            Request::RunJob { job } => return Ok(json!(job.run(engine, &worktree()?, now)?)),
+            Request::Checkpoint(statement) => {
+                engine.store.writer.commit()?;
+                let checkpoint = engine.state_checkpoint(&worktree()?.project, &statement, now.as_microsecond())?;
+                return engine.store.writer.commit().map(|()| json!(checkpoint));
+            }
+        };
+        let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));
+        Ok(json!(DaemonInfo { running: true, pid, version, problems }))
+    }
+}

@@ -1,0 +1,49 @@
+//! `settings.json` in the user's own folder: what no repository may decide.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wolf_protocol::Home;
+
+use crate::project::config::{choice, section};
+use crate::project::watched::Watched;
+use crate::{json, project::files};
+
+const FILE: &str = "settings.json";
+
+choice!(Trust { Notes = "notes", Reviewed = "reviewed" });
+
+section!(Settings {
+    rules: Rules = Rules::default(),
+    /// Why the file was not used.
+    #[serde(skip)]
+    problem: Option<String> = None,
+});
+section!(Rules { trust: Trust = Trust::Notes, accept_native: bool = false, store: Option<PathBuf> = None });
+
+pub struct UserSettings {
+    path: PathBuf,
+    watched: Watched<Settings>,
+}
+
+impl UserSettings {
+    pub fn new(home: &Home) -> Self {
+        Self { path: home.dir().join(FILE), watched: Watched::new(home.dir(), FILE) }
+    }
+
+    /// A file that cannot be read may have asked for the strictest trust, so that is what it gets.
+    pub fn get(&self) -> Arc<Settings> {
+        self.watched.get(|_, _| {
+            // This file is the user's own, so it may be a link to anywhere.
+            let parse =
+                || anyhow::Ok(serde_json::from_value(json::parse(&files::read(&self.path)?.unwrap_or_default())?)?);
+            parse().unwrap_or_else(|error| Settings {
+                rules: Rules { trust: Trust::Reviewed, ..Rules::default() },
+                problem: Some(format!(
+                    "{} is not used, and only reviewed rules apply until it is mended: {error:#}",
+                    self.path.display()
+                )),
+            })
+        })
+    }
+}

@@ -1,0 +1,98 @@
+"""Past fixes: recording, searching and recall."""
+
+import json
+import sys
+
+from support.world import REPOSITORY, context_of
+
+ERROR = "/home/dev/a/src/db.py:12: OperationalError: database is locked at 0x7f01 (10:00:01)"
+AGAIN = "running\n/srv/b/lib/store.py:407: OperationalError: database is locked at 0xbeef (23:11:09)\n1 failed in 2s"
+
+
+def add(wolf, error=ERROR, fix="Set a busy timeout", *more, **options):
+    return wolf.json("bug", "add", "--error", error, "--fix", fix, *more, **options)["id"]
+
+
+def test_a_failure_recalls_at_most_two_fixes_once_per_context(wolf):
+    for number in range(4):
+        add(wolf, fix=f"fix {number}")
+    assert context_of(wolf.fail("pytest", AGAIN)).count("a past fix for this error") == 2
+    assert wolf.fail("pytest", AGAIN) is None
+    assert wolf.fail("pytest", AGAIN.replace("locked", "full"), session="other") is None
+    assert wolf.bash("grep locked app.log | head", AGAIN, session="other") is None
+    assert "past fix" in context_of(wolf.bash("pytest | tail", AGAIN, session="other"))
+
+
+def test_an_edit_recalls_fixes_of_the_same_file_or_matter(wolf):
+    add(wolf, "Totals drift", "Call round_half_even in splitTotal", "--file", "src/split.ts")
+    assert wolf.edit("lib/split.ts", "const total = drift()") is None
+    assert "round_half_even" in context_of(wolf.edit("src/split.ts", "x"))
+    assert "round_half_even" in context_of(wolf.edit("b.ts", "splitTotal(round_half_even)", session="other"))
+
+
+def test_a_vague_error_is_never_recalled(wolf):
+    add(wolf, "Error: command failed with exit code 1")
+    assert wolf.fail("make", "Error: command failed with exit code 1") is None
+
+
+def test_m2_an_odd_log_is_searched_and_kept_and_no_id_returns(wolf):
+    entries = [{"id": "bug-007", "error_message": "foo-bar broke", "mine": [1]}, 5, {"id": "bug-008", "fix": "x"}]
+    wolf.write(".wolf/buglog.json", "\ufeff" + json.dumps(entries, indent=4).replace("\n", "\r\n"))
+    found = wolf.json("bug", "search", 'foo-bar: "x')
+    assert found["bugs"][0]["id"] == "bug-007" and "Entry 2" in found["problems"][0]
+    before = wolf.read(".wolf/buglog.json")
+    first = add(wolf)
+    assert add(wolf) == first and wolf.json("bug", "list")["bugs"][-1]["occurrences"] == 2
+    wolf.ctl("bug", "remove", first)
+    assert wolf.read(".wolf/buglog.json") == before and wolf.fail("pytest", AGAIN) is None
+    assert add(wolf) != first
+
+    wolf.write(".wolf/buglog.json", "[{,")
+    wolf.rules("Never use `eval(`")
+    assert "line 1 column" in wolf.ctl("bug", "add", "--error", "a", "--fix", "b", check=False).stderr
+    assert wolf.read(".wolf/buglog.json") == "[{," and wolf.edit("a.py", "eval(x)") and wolf.fail("pytest", AGAIN)
+
+
+def test_a_recorded_fix_holds_no_secret_and_no_path_of_this_machine(wolf):
+    add(wolf, f"{wolf.project}/a.py failed with API_KEY=hunter2hunter2", f"see {wolf.home}/notes")
+    [bug] = json.loads(wolf.read(".wolf/buglog.json"))["bugs"]
+    assert (bug["error_message"], bug["fix"]) == ("a.py failed with API_KEY=[masked]", "see ~/notes")
+
+
+def test_x6_fixes_are_shared_and_outlive_a_worktree_or_a_checkout(wolf):
+    wolf.commit()
+    other = wolf.base / "other"
+    wolf.git("worktree", "add", "-q", other)
+    theirs = add(wolf, cwd=other)
+    wolf.git("worktree", "remove", "--force", other)
+    wolf.git("checkout", "-qb", "side")
+    assert add(wolf, "Widget exploded") != theirs
+    wolf.commit()
+    wolf.git("checkout", "-q", "main")
+    wolf.ctl("daemon", "restart")
+    assert wolf.fail("pytest", AGAIN) and wolf.fail("make", "Widget exploded")
+    assert wolf.json("bug", "search", "locked")["bugs"][0]["elsewhere"] and wolf.git("status", "--porcelain") == ""
+
+
+def test_a_large_log_is_recalled(wolf):
+    bugs = [{"id": f"b{n}", "error_message": f"Widget{n} exploded", "fix": f"mend {n}"} for n in range(10_000)]
+    wolf.write(".wolf/buglog.json", {"bugs": bugs})
+    assert wolf.json("bug", "search", "widget9876")["bugs"][0]["id"] == "b9876"
+    assert "mend 9876" in context_of(wolf.fail("make", "Widget9876 exploded"))
+
+
+def test_a_sandbox_can_add_fixes_rules_log_lines_and_checkpoints(wolf):
+    wolf.hook("SessionStart")
+    wolf.ctl("status")
+    sandbox = ["unshare", "-rm", sys.executable, REPOSITORY / "tests/support/sandbox.py", wolf.wolf_home]
+    for command in (
+        ["bug", "add", "--error", ERROR, "--fix", "wait"],
+        ["rule", "add", "Never use `eval(`"],
+        ["memory", "log", "--summary", "Logged inside"],
+        ["handoff", "checkpoint", "--next", "Stated inside"],
+    ):
+        wolf.run(*sandbox, wolf.bin / "wolfctl", *command)
+    assert (
+        wolf.fail("pytest", AGAIN) and wolf.edit("a.py", "eval(x)") and "Logged inside" in wolf.read(".wolf/memory.md")
+    )
+    assert "Next action: Stated inside" in context_of(wolf.hook("SessionStart", source="compact"))
