@@ -8,6 +8,13 @@ need git "git"
 need python3 "Python 3.11 or later, with venv"
 need npm "Node.js 20 or later"
 need unshare "util-linux; the tests run on Linux, in a network namespace"
+# As root on Debian or Ubuntu, which is what a fresh CI machine is, these install themselves.
+for pair in chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd; do
+  if ! command -v "${pair%:*}" >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${pair#*:}" >/dev/null
+  fi
+  need "${pair%:*}" "your system's ${pair#*:} package"
+done
 stop_if_missing
 
 if ! cmp -s tests/requirements.txt .tools/venv/requirements.txt; then
@@ -19,6 +26,9 @@ if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
   mkdir -p .tools/peers
   cp tests/peers/package.json .tools/peers/
   npm install --prefix .tools/peers --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel error
+  node -e 'process.stdout.write(zlib.brotliDecompressSync(fs.readFileSync(0)))' \
+    <.tools/peers/node_modules/@xai-official/grok-linux-x64/bin/grok.br >.tools/peers/grok
+  chmod +x .tools/peers/grok
   cp tests/peers/package.json .tools/peers/installed.json
 fi
 export PATH=$PWD/.tools/venv/bin:$PATH

@@ -88,6 +88,9 @@ impl Job {
                 }
                 let archived =
                     archive::archive(project, &db, project.config().memory.consolidation_after_days, now, false)?;
+                archive::receipt(&archived, now)
+                    .into_iter()
+                    .for_each(|receipt| engine.record_receipt(project, receipt));
                 Ok(format!("Archived {}.", count(archived.len(), "session")))
             }
         }

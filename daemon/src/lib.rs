@@ -13,12 +13,15 @@ mod hooks;
 
 mod anatomy;
 mod governor;
+mod handover;
 mod memory;
+mod receipts;
 
 mod estimates;
 mod health;
 
 mod json;
+mod logfile;
 mod marked;
 mod project;
 mod secrets;

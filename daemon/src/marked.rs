@@ -12,6 +12,10 @@ impl Markers {
         Self { begin: "<!-- wolfd:begin -->".to_owned(), end: "<!-- wolfd:end -->".to_owned() }
     }
 
+    pub fn in_toml() -> Self {
+        Self { begin: "# wolfd:begin".to_owned(), end: "# wolfd:end".to_owned() }
+    }
+
     /// The line that is ignored is its own end marker.
     pub fn of_ignored(line: &str) -> Self {
         Self { begin: format!("# wolfd keeps {line} local"), end: format!("\n{line}") }

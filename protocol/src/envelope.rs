@@ -22,12 +22,13 @@ pub mod var {
     pub const LATE: &str = "WOLF_LATE";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 8] = [
+    pub const FORWARDED: [&str; 9] = [
         SHARED,
         "OPENWOLF_VISIBILITY",
         "CLAUDE_CONFIG_DIR",
         "CLAUDE_PROJECT_DIR",
         "CODEX_HOME",
+        "GROK_HOME",
         "GROK_HOOK_EVENT",
         "OPENCODE_DB",
         "XDG_DATA_HOME",

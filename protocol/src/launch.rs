@@ -71,3 +71,7 @@ pub fn claim_attempt(home: &Home) -> io::Result<bool> {
 pub fn forget_attempts(home: &Home) {
     let _ = fs::remove_file(attempts_file(home));
 }
+
+pub fn is_on_path(name: &str) -> bool {
+    std::env::var_os("PATH").is_some_and(|path| std::env::split_paths(&path).any(|dir| binary(&dir, name).exists()))
+}

@@ -23,7 +23,7 @@ enum Asks {
 }
 
 /// Every event that is not listed is a tell.
-const TABLE: [(&str, Asks); 11] = [
+const TABLE: [(&str, Asks); 16] = [
     ("SessionStart", Asks::AtStart),
     ("SubagentStart", Asks::Always),
     ("UserPromptSubmit", Asks::Always),
@@ -32,6 +32,11 @@ const TABLE: [(&str, Asks); 11] = [
     ("PostToolUseFailure", Asks::ForShell),
     ("PostToolBatch", Asks::Always),
     ("Stop", Asks::Always),
+    ("session.created", Asks::AtStart),
+    ("session.idle", Asks::Always),
+    ("session.error", Asks::Always),
+    ("session.deleted", Asks::Always),
+    ("experimental.text.complete", Asks::Always),
     ("chat.message", Asks::Always),
     ("tool.execute.before", Asks::Always),
     ("tool.execute.after", Asks::Always),

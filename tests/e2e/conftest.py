@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import namespace
+from support.agents import AGENTS
 from support.world import World
 
 
@@ -27,3 +28,10 @@ def wolf(world):
     """An enrolled project with its daemon running."""
     world.ctl("init")
     return world
+
+
+@pytest.fixture(params=AGENTS, ids=lambda kind: kind.name)
+def agent(request, world):
+    """Each real agent in turn, in a project that is enrolled for it."""
+    world.ctl("init", "--agent", request.param.name)
+    return request.param(world)

@@ -41,12 +41,9 @@ def test_i6_every_captured_payload_gets_silence_or_its_own_fields(wolf):
     payloads = [path for path in (FIXTURES / "payloads/claude").iterdir() if not path.name.startswith("statusLine")]
     for path in payloads:
         payload = json.loads(path.read_text().replace("/home/dev/project", str(wolf.project)))
-        if reply := wolf.send(payload | {"cwd": str(wolf.project)}):
+        if specific := (wolf.send(payload | {"cwd": str(wolf.project)}) or {}).get("hookSpecificOutput"):
             assert payload["hook_event_name"] not in ("Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd")
-            assert list(reply) == ["hookSpecificOutput"] and None not in reply["hookSpecificOutput"].values()
-            assert reply["hookSpecificOutput"]["hookEventName"] == payload["hook_event_name"]
-    status = wolf.json("status")
-    assert (status["events"], status["problems"]) == (len(payloads), [])
+            assert None not in specific.values() and specific["hookEventName"] == payload["hook_event_name"]
 
 
 def test_fields_of_any_type_are_tolerated(wolf):

@@ -29,6 +29,7 @@ class Session:
     """What the model was sent."""
 
     def __init__(self, log):
+        self.log = log
         self.exchanges = [json.loads(line) for line in log.read_text().splitlines()]
         self.requests = self.lane("main")
 
@@ -45,28 +46,33 @@ class Session:
         ]
 
 
-def run_claude(world, steps, prompts=("Go.",), arguments=(), env=None, cwd=None, **lanes):
+def claude_settings(world, url):
     config = world.home / ".claude"
     config.mkdir(exist_ok=True)
     answered = {
         "hasCompletedOnboarding": True,
+        "theme": "dark",
         "customApiKeyResponses": {"approved": [API_KEY[-20:]], "rejected": []},
         "projects": {str(world.project): {"hasTrustDialogAccepted": True}},
     }
     if not (config / ".claude.json").exists():
         (config / ".claude.json").write_text(json.dumps(answered))
-    log = world.base / f"requests-{uuid.uuid4().hex}.jsonl"
-    log.touch()
-    server = anthropic_model.serve({"main": steps, **lanes}, log)
-    settings = {
+    return {
         "PATH": f"{world.bin}:{world.env['PATH']}",
         "CLAUDE_CONFIG_DIR": str(config),
         "CLAUDE_CODE_TMPDIR": str(world.home),
         "SHELL": "/bin/bash",
         "ANTHROPIC_API_KEY": API_KEY,
-        "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+        "ANTHROPIC_BASE_URL": url,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
+
+
+def run_claude(world, steps, prompts=("Go.",), arguments=(), env=None, cwd=None, **lanes):
+    log = world.base / f"requests-{uuid.uuid4().hex}.jsonl"
+    log.touch()
+    server = anthropic_model.serve({"main": steps, **lanes}, log)
+    settings = claude_settings(world, f"http://127.0.0.1:{server.server_port}")
     command = [CLAUDE, "-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
     command += ["--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write,Agent,mcp__wolfd", *arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

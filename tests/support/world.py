@@ -26,6 +26,13 @@ def eventually(check, patience=30):
     return result
 
 
+def assert_snapshot(path, text):
+    if "UPDATE_SNAPSHOTS" in os.environ:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    assert text == path.read_text(), f"{path} differs. If that is meant, run the tests with UPDATE_SNAPSHOTS=1."
+
+
 def shell_result(stdout, **more):
     return {"stdout": stdout, "stderr": "", "interrupted": False, "isImage": False, **more}
 

@@ -40,6 +40,7 @@ struct Work {
     surroundings: Vec<Option<Stamp>>,
     watch_problem: Option<String>,
     scan_problem: Option<String>,
+    kept: Option<String>,
 }
 
 struct Pending {
@@ -179,6 +180,11 @@ impl LiveIndex {
         }
     }
 
+    /// The evidence of the latest scan that kept entries which it could not reach, once.
+    pub fn take_kept(&self) -> Option<String> {
+        self.work.lock().kept.take()
+    }
+
     pub fn problems(&self) -> Vec<String> {
         let work = self.work.lock();
         let unwatched = work.watch_problem.iter().map(|cause| {
@@ -230,6 +236,7 @@ impl LiveIndex {
             let outcome = job.clone().run(&self.home)?;
             // A rebuild puts a new file in the old one's place.
             *self.reader.lock() = None;
+            self.work.lock().kept = outcome.evidence_of_keeping();
             new_folders = if outcome.folders_changed { self.watch_folders() } else { Vec::new() };
             if new_folders.is_empty() {
                 return Ok(());

@@ -3,7 +3,9 @@
 //! Reports read SQLite directly, after a [`Request::Sync`] where the daemon can be reached. So they
 //! work the same inside a sandbox, and never hold up a hook.
 
+pub mod activity;
 pub mod code;
+pub mod handover;
 pub mod memory;
 pub mod report;
 pub mod status;
@@ -13,8 +15,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
-use crate::hooks::Statement;
+use crate::hooks::Letter;
 use crate::jobs::Job;
+use crate::receipts::Receipt;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "request", rename_all = "snake_case")]
@@ -28,7 +31,11 @@ pub enum Request {
     RunJob {
         job: Job,
     },
-    Checkpoint(Statement),
+    Take(Box<Letter>),
+    /// wolfctl completed an operation by itself.
+    Done {
+        receipt: Receipt,
+    },
     Stop,
 }
 

@@ -11,6 +11,7 @@ use wolf_protocol::{Home, spill};
 use super::DaemonInfo;
 use crate::health::{self, HookHealth};
 use crate::project::Project;
+use crate::project::config::Visibility;
 use crate::text::count;
 use crate::{harness, store};
 
@@ -21,6 +22,9 @@ const RECENT: SignedDuration = SignedDuration::from_hours(1);
 pub struct Status {
     pub project: PathBuf,
     pub enabled: bool,
+    pub visibility: Visibility,
+    /// Registered agents that have sent nothing yet, while another has, each with what to check.
+    pub waiting: Vec<String>,
     pub daemon: DaemonInfo,
     pub events: i64,
     pub hooks: Vec<HookHealth>,
@@ -58,9 +62,12 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         problems.push("No hooks are registered in this project. Run `wolfctl init`.".to_owned());
     }
     // A person may well use only some of the agents that are registered.
-    for registration in registrations.iter().filter(|_| hooks.is_empty() && is_readable) {
-        let harness::Registration { agent, file, advice } = registration;
-        problems.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
+    let mut waiting = Vec::new();
+    for harness::Registration { agent, file, advice } in registrations.iter().filter(|_| is_readable) {
+        if hooks.iter().all(|hook| hook.agent != *agent) {
+            let list = if hooks.is_empty() { &mut problems } else { &mut waiting };
+            list.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
+        }
     }
     let is_recent = |time: Option<Timestamp>| time.is_some_and(|time| now.duration_since(time) < RECENT);
     for hook in &hooks {
@@ -87,6 +94,8 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     Ok(Status {
         project: project.root.clone(),
         enabled: config.enabled,
+        visibility: config.visibility(),
+        waiting,
         daemon,
         events,
         hooks,

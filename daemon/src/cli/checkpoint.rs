@@ -7,11 +7,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::Invocation;
-use super::client::{self, Reach};
-use crate::api::Request;
+use super::client::IN_INBOX;
 use crate::hooks::Statement;
-use crate::memory::checkpoint::{Checkpoint, Task};
-use crate::memory::inbox;
+use crate::memory::checkpoint::Task;
+use crate::project::Project;
 use crate::{harness, json, secrets};
 
 const LARGEST_FILE: usize = 64 << 10;
@@ -65,15 +64,12 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     };
     let statement =
         Statement { agent: options.agent, session: options.session.or_else(harness::calling_session), task };
-    let Reach::Daemon(stream) = client::reach(&invocation.home, true)? else {
-        inbox::leave(&project, &statement)?;
-        return invocation.show(&json!({ "saved": false }), |_| {
-            "The daemon is out of reach, so this waits in .wolf/inbox/ until it next hears from this project."
-                .to_owned()
-        });
-    };
-    let checkpoint: Checkpoint = invocation.send(stream, &Request::Checkpoint(statement))?;
-    invocation.show(&json!({ "saved": true, "checkpoint": checkpoint }), |_| {
-        format!("Saved.\n{}", checkpoint.lines().join("\n"))
+    save(invocation, &project, statement)
+}
+
+pub fn save(invocation: &Invocation, project: &Project, statement: Statement) -> Result<()> {
+    let saved = invocation.post(project, Some(statement), None)?.flatten();
+    invocation.show(&json!({ "saved": saved.is_some(), "checkpoint": saved }), |_| {
+        saved.as_ref().map_or(IN_INBOX.to_owned(), |checkpoint| format!("Saved.\n{}", checkpoint.lines().join("\n")))
     })
 }

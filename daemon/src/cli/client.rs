@@ -10,6 +10,12 @@ use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
 use super::Invocation;
 use crate::api::{self, DaemonInfo, Request};
+use crate::handover::arrivals::Arrival;
+use crate::hooks::{Letter, Statement};
+use crate::memory::checkpoint::Checkpoint;
+use crate::memory::inbox;
+use crate::project::Project;
+use crate::receipts::Receipt;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_millis(5);
@@ -24,6 +30,8 @@ pub enum Reach {
     Refused,
 }
 
+pub const IN_INBOX: &str =
+    "The daemon is out of reach, so this waits in .wolf/inbox/ until it next hears from this project.";
 pub const STOPPED: &str =
     "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
@@ -61,6 +69,10 @@ pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
         }
         std::thread::sleep(RETRY);
     }
+}
+
+fn is_unseen() -> bool {
+    std::env::var("OPENWOLF_VISIBILITY").is_ok_and(|mode| mode.eq_ignore_ascii_case("off"))
 }
 
 pub fn log_text(home: &Home) -> io::Result<String> {
@@ -107,6 +119,27 @@ impl Invocation {
             Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
         });
         info.unwrap_or_else(|error| unreachable(format!("{error:#}")))
+    }
+
+    /// Losing a receipt never fails its operation.
+    pub(super) fn tell_done(&self, receipt: Receipt) {
+        if !is_unseen() {
+            self.ask(&Request::Done { receipt }, true);
+        }
+    }
+
+    /// `None` if the daemon is out of reach, and the letter waits in the inbox.
+    pub(super) fn post(
+        &self,
+        project: &Project,
+        checkpoint: Option<Statement>,
+        import: Option<Arrival>,
+    ) -> Result<Option<Option<Checkpoint>>> {
+        let letter = Letter { checkpoint, import, is_unseen: is_unseen() };
+        match reach(&self.home, true)? {
+            Reach::Daemon(stream) => self.send(stream, &Request::Take(letter.into())).map(Some),
+            _ => inbox::leave(project, &letter).map(|()| None),
+        }
     }
 
     /// For what only a running daemon can do. It waits for as long as that takes.

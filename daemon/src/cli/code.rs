@@ -13,6 +13,7 @@ use crate::api::Request;
 use crate::api::code::{Answer, Code, FileEntry, Found};
 use crate::harness;
 use crate::project::Project;
+use crate::receipts::{Operation, Receipt};
 use crate::text::count;
 
 const MOST_STALE_NAMED: usize = 20;
@@ -35,7 +36,11 @@ impl Invocation {
             .with_context(|| format!("cannot write in {}; scan outside any sandbox", self.home.dir().display()))?;
         let mut job = Job::whole(project.root.clone());
         (job.export, job.shows_progress) = (true, std::io::stderr().is_terminal());
-        job.run(&self.home)
+        let outcome = job.run(&self.home)?;
+        if let Some(evidence) = outcome.evidence_of_keeping() {
+            self.tell_done(Receipt::new(Operation::MapPreserved, &[&evidence], jiff::Timestamp::now()));
+        }
+        Ok(outcome)
     }
 }
 

@@ -27,7 +27,7 @@ const STARTER_FILES: [(&str, &str); 7] = [
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The agents to set up [default: claude]
+    /// The agents to set up [default: claude, and those that are installed]
     #[arg(long, num_args = 1.., value_delimiter = ',', ignore_case = true)]
     agent: Vec<Agent>,
     /// Register in files that are committed, for the whole team
@@ -66,7 +66,7 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
         changes.extend((!path.exists()).then(|| Change::whole(path, text)));
     }
     let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
-    let agents = if options.agent.is_empty() { &[Agent::Claude] } else { &options.agent[..] };
+    let agents = if options.agent.is_empty() { Agent::detected() } else { options.agent.clone() };
     for file in managed::merged(agents.iter().flat_map(|agent| agent.files(&setup))) {
         changes.extend(file.plan_install().context("no hooks were installed")?);
     }
@@ -80,7 +80,12 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
     invocation.show(&outcome, |outcome| {
         let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
         let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
-        outcome.describe(&format!("{scanned}\n{} {next}", outcome.project.display()))
+        let steps: String = agents
+            .iter()
+            .flat_map(|agent| agent.next_steps(&outcome.project))
+            .map(|step| format!("\n\n{step}"))
+            .collect();
+        outcome.describe(&format!("{scanned}\n{} {next}{steps}", outcome.project.display()))
     })
 }
 
@@ -121,7 +126,7 @@ fn carry_out(invocation: &Invocation, project: PathBuf, planned: Vec<Change>, dr
     let mut changes: Vec<Changed> = Vec::new();
     for change in planned {
         let file = change.path.strip_prefix(&project).unwrap_or(&change.path).to_owned();
-        
+
         if !dry_run {
             change.apply(&invocation.home)?;
         }

@@ -80,6 +80,10 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Archive(Archive { days, dry_run }) => {
             let days = days.unwrap_or(project.config().memory.consolidation_after_days);
             let moved = archive::archive(project, &store::snapshot(&invocation.home)?, days, now, dry_run)?;
+            archive::receipt(&moved, now)
+                .filter(|_| !dry_run)
+                .into_iter()
+                .for_each(|receipt| invocation.tell_done(receipt));
             invocation.show(&json!({ "dry_run": dry_run, "archived": moved }), |_| {
                 let lines: String =
                     moved.iter().map(|block| format!("{}  {}\n", short_id(&block.id), block.heading)).collect();

@@ -1,10 +1,12 @@
 //! wolfctl.
 
+mod activity;
 mod bug;
 mod checkpoint;
 mod client;
 mod code;
 mod daemon;
+mod handoff;
 mod init;
 mod mcp;
 mod memory;
@@ -84,12 +86,14 @@ enum Command {
     Memory(memory::Command),
     /// Carry work across compactions, sessions and agents
     #[command(subcommand)]
-    Handoff(Handoff),
+    Handoff(handoff::Command),
     /// See or run the daemon's jobs
     #[command(subcommand)]
     Cron(memory::Cron),
     /// Serve the project's tools to an agent, over MCP on stdio
     Mcp,
+    /// Show what wolfd has done in this project
+    Activity,
     /// Show the tokens kept out of context, and those put in
     Report,
     /// Start, stop or look at the daemon
@@ -97,12 +101,6 @@ enum Command {
     Daemon(daemon::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Subcommand)]
-enum Handoff {
-    /// State where the task stands; it comes back after a compaction
-    Checkpoint(checkpoint::Options),
 }
 
 /// What every command starts from.
@@ -147,7 +145,8 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Rule(command) => rule::run(&invocation, command)?,
         Command::Bug(command) => bug::run(&invocation, command)?,
         Command::Memory(command) => memory::run(&invocation, command)?,
-        Command::Handoff(Handoff::Checkpoint(options)) => checkpoint::run(&invocation, options)?,
+        Command::Handoff(command) => handoff::run(&invocation, command)?,
+        Command::Activity => activity::run(&invocation)?,
         Command::Cron(command) => return memory::cron(&invocation, command),
         Command::Mcp => mcp::serve(invocation)?,
         Command::Report => report::run(&invocation)?,

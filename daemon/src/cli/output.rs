@@ -46,3 +46,8 @@ pub fn ago(time: Timestamp) -> String {
 pub fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %H:%M").to_string()
 }
+
+/// An enum's variant, as JSON spells it.
+pub fn word(value: &impl Serialize) -> String {
+    crate::json::string(&serde_json::json!(value)).to_owned()
+}

@@ -33,6 +33,7 @@ fn as_text(status: &Status) -> String {
         "Events   {} recorded, {} in the spill, {} dropped",
         status.events, status.spill.pending, status.spill.dropped
     );
+    _ = writeln!(out, "Receipts {}", output::word(&status.visibility));
     if let Some(index) = &status.index {
         _ = writeln!(out, "Index    {}", count(index.state.files, "file"));
         index
@@ -55,6 +56,7 @@ fn as_text(status: &Status) -> String {
         let header = ["Agent", "Event", "Last", "Count", "Mean ms", "Max ms", "Errors", "Missed"];
         _ = writeln!(out, "\n{}", output::table(header, 3, rows));
     }
+    status.waiting.iter().for_each(|line| _ = writeln!(out, "\n{line}"));
     out.push_str(if status.problems.is_empty() { "\nNo problems.\n" } else { "\nProblems:\n" });
     status.problems.iter().for_each(|problem| _ = writeln!(out, "- {problem}"));
     out

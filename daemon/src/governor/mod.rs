@@ -21,7 +21,7 @@ use crate::text::regex;
 pub use command::{Family, Plan, Shape};
 
 /// A replacement, its pointer included, may be at most this share of the original.
-const LARGEST_SHARE: f64 = 0.7;
+pub const LARGEST_SHARE: f64 = 0.7;
 
 impl Family {
     pub fn mode(self, config: &Governor) -> Governing {

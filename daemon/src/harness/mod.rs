@@ -1,25 +1,29 @@
-//! The agents: their wire formats and their registrations. No other module knows their field names.
+//! The agents: their wire formats, registrations and logs. No other module knows their field names.
 
 pub mod claude;
+mod codex;
+mod grok;
+pub mod logs;
 pub mod managed;
+mod opencode;
+mod patch;
+mod setup;
 
-use std::path::Path;
-
-use serde_json::Value;
-use wolf_protocol::{Envelope, launch};
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+use wolf_protocol::Envelope;
 
 use crate::hooks::event::{Abilities, Kind};
 use crate::hooks::{Event, Reply};
 use crate::json::string;
-use crate::project::{Project, git};
+use crate::project::Project;
 use crate::text;
-use managed::{ManagedFile, Part};
+pub use setup::{Agent, Registration, Setup, all_files, inspect};
 
+pub const HOOKED_AGENTS: [&str; 4] = ["claude", "codex", "opencode", "grok"];
 const LONGEST_NAME: usize = 128;
-const SKILLS: [(&str, &str); 2] = [
-    ("wolfd", include_str!("../../../packaging/skills/wolfd.md")),
-    ("handoff", include_str!("../../../packaging/skills/handoff.md")),
-];
+const MOST_CHILDREN: usize = 1024;
 /// Agents set these for the commands that they run.
 const AGENT_SHELL_VARIABLES: [&str; 11] = [
     "CLAUDECODE",
@@ -45,8 +49,15 @@ pub trait Adapter: Sync {
 }
 
 pub fn adapter(envelope: &Envelope, payload: &Value) -> &'static dyn Adapter {
+    let has = |key: &str| payload.get(key).is_some();
     match envelope.agent.as_str() {
-        "" if envelope.var("GROK_HOOK_EVENT").is_none() && payload.get("hookEventName").is_none() => &claude::Claude,
+        // Cursor runs Claude's hooks too, with a protocol of its own.
+        "" | "statusline" if has("cursor_version") || has("conversation_id") => &Stranger,
+        "" if envelope.var("GROK_HOOK_EVENT").is_some() || has("hookEventName") => &grok::Grok,
+        "" => &claude::Claude,
+        "statusline" => &claude::status_line::StatusLine,
+        "codex" => &codex::Codex,
+        "opencode" => &opencode::OpenCode,
         _ => &Stranger,
     }
 }
@@ -76,74 +87,53 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
         cwd: envelope.cwd.clone().into(),
         at: envelope.sent_at,
         native_memory: None,
+        is_unseen: envelope.var("OPENWOLF_VISIBILITY").is_some_and(|mode| mode.eq_ignore_ascii_case("off")),
         carries_notes: false,
         kind: Kind::Other,
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Agent {
-    Claude,
+/// The reply shape that Claude Code, Codex and Grok share. `output` is the agent's own form of a replaced result.
+fn hook_reply(event: &Event, reply: Reply, output: Option<Value>) -> Option<Value> {
+    let notes = (!reply.notes.is_empty()).then(|| ("additionalContext", reply.notes.join("\n").into()));
+    let denial = reply
+        .denial
+        .into_iter()
+        .flat_map(|reason| [("permissionDecision", "deny".into()), ("permissionDecisionReason", reason.into())]);
+    let fields: Vec<(&str, Value)> =
+        notes.into_iter().chain(denial).chain(output.map(|output| ("updatedToolOutput", output))).collect();
+    let specific = (!fields.is_empty()).then(|| {
+        ("hookSpecificOutput", Value::from_iter([("hookEventName", json!(event.name))].into_iter().chain(fields)))
+    });
+    let all: Map<String, Value> = reply
+        .notice
+        .map(|text| ("systemMessage", text.into()))
+        .into_iter()
+        .chain(specific)
+        .map(|(key, value)| (key.to_owned(), value))
+        .collect();
+    (!all.is_empty()).then(|| all.into())
 }
 
-/// What `init` was asked for.
-pub struct Setup<'a> {
-    pub root: &'a Path,
-    pub client: &'a Path,
-    pub is_shared: bool,
-    pub with_mcp: bool,
-}
+/// For agents that give a subagent a session of its own, and name its parent only once.
+#[derive(Default)]
+struct Family(Mutex<IndexMap<String, String>>);
 
-impl Setup<'_> {
-    /// Whether git will carry this file to other machines, where no path of this one means anything.
-    fn travels(&self, name: &str) -> bool {
-        self.is_shared || git::is_tracked(self.root, name)
+impl Family {
+    fn adopt(&self, child: &str, parent: &str) {
+        let mut parents = self.0.lock();
+        let root = parents.get(parent).map_or(parent, String::as_str).to_owned();
+        parents.insert(child.to_owned(), root);
+        let excess = parents.len().saturating_sub(MOST_CHILDREN);
+        parents.drain(..excess);
     }
 
-    fn wolfctl(&self, travels: bool) -> String {
-        let beside_client = launch::binary(self.client.parent().unwrap_or(self.client), "wolfctl");
-        if travels { "wolfctl".to_owned() } else { beside_client.to_string_lossy().into_owned() }
-    }
-
-    fn skills(&self, folder: &str) -> Vec<ManagedFile> {
-        let files = SKILLS.iter().map(|(skill, text)| (format!("{folder}/{skill}/SKILL.md"), Part::Whole(text)));
-        files.flat_map(|(name, part)| self.local_unless(self.travels(&name), &name, part)).collect()
-    }
-
-    /// The file, and what keeps it out of git unless it is meant to travel.
-    fn local_unless(&self, travels: bool, name: &str, part: Part) -> Vec<ManagedFile> {
-        let ignored = managed::kept_out_of_git(self.root, name).filter(|_| !travels);
-        std::iter::once(ManagedFile::in_project(self.root, name, part)).chain(ignored).collect()
-    }
-}
-
-/// One settings file's hook registration, as `status` sees it.
-pub struct Registration {
-    pub agent: &'static str,
-    pub file: String,
-    /// What to check if no event arrives.
-    pub advice: &'static str,
-}
-
-impl Agent {
-    pub fn files(self, setup: &Setup) -> Vec<ManagedFile> {
-        match self {
-            Self::Claude => claude::registration::files(setup),
+    /// Files a child's event under its parent's session.
+    fn place(&self, event: &mut Event) {
+        if let Some(parent) = self.0.lock().get(&event.session) {
+            event.subagent = std::mem::replace(&mut event.session, parent.clone());
         }
     }
-}
-
-/// Every file that any `init` may have touched.
-pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
-    [false, true]
-        .into_iter()
-        .flat_map(|is_shared| Agent::Claude.files(&Setup { root, client, is_shared, with_mcp: true }))
-        .collect()
-}
-
-/// The registrations in a project, with what is wrong with them.
-pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
-    claude::registration::inspect(project, problems)
 }
 
 /// The session whose shell or MCP client started this process, where its agent says so.

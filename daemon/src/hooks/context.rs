@@ -26,6 +26,8 @@ pub struct Context {
     pub reads: ReadMemory,
     /// Tool batches since its start.
     pub steps: u32,
+    /// The next text that the model writes is its summary.
+    pub is_summarising: bool,
     /// A command that failed, and passed after edits.
     pub mended: Option<String>,
     /// Paths for which a read was denied. They outlast a compaction.

@@ -7,19 +7,19 @@ use wolf_protocol::launch;
 
 use super::event::Start;
 use super::turn::{NOTE_BYTES, Turn};
+use crate::handover::arrivals;
 use crate::memory::native::Native;
 use crate::memory::{instructions, journal, rules, sessions, status};
+use crate::receipts::Operation;
 use crate::text;
 
 const MOST_TOP_RULES: usize = 5;
 const FILES_IN_FLIGHT: usize = 12;
 
 static POINTER: LazyLock<String> = LazyLock::new(|| {
-    let is_on_path = std::env::var_os("PATH")
-        .is_some_and(|path| std::env::split_paths(&path).any(|dir| launch::binary(&dir, "wolfctl").exists()));
     let beside = launch::bin_dir()
         .ok()
-        .filter(|_| !is_on_path)
+        .filter(|_| !launch::is_on_path("wolfctl"))
         .map(|dir| launch::binary(&dir, "wolfctl").to_string_lossy().into_owned());
     let program = beside
         .and_then(|path| Some(shlex::try_quote(&path).ok()?.into_owned()))
@@ -63,17 +63,20 @@ impl Turn<'_> {
         self.worktree.index.check_surroundings();
         self.worktree.fixes(self.engine);
         self.update_session(|session, _| session.has_ended = false);
-        self.engine.drain_inbox(self.project, self.event.at);
+        self.engine.drain_inbox(self.project);
         let worktree = self.worktree.clone();
         self.engine.chores.add(move || {
             worktree.self_test();
             Ok(())
         });
         self.sync_native_memory();
+        if start != Start::Continued {
+            self.context.lock().forget();
+        }
+        self.hand_over(start == Start::Fresh);
         if start == Start::Continued {
             return;
         }
-        self.context.lock().forget();
         let mut room = self.room();
         let pointer: String = text::fitting([POINTER.clone()].into_iter(), room).collect();
         room = room.saturating_sub(pointer.len() + 1);
@@ -91,8 +94,66 @@ impl Turn<'_> {
                 )],
             ),
         };
+        let restored = (start == Start::Compacted).then(|| parts.concat()).filter(|text| !text.is_empty());
         let parts: Vec<String> = parts.into_iter().chain([rules, pointer]).filter(|part| !part.is_empty()).collect();
         self.note(source, parts.join("\n"));
+        if let Some(restored) = restored {
+            self.with_last_note(self.recorder(Operation::ContextRestored, &[&self.event.session, &restored]));
+        }
+    }
+
+    pub(super) fn before_compaction(&mut self) {
+        self.context.lock().forget();
+        let facts = self.update_session(|session, _| session.checkpoint.lines());
+        if let Some(receipt) = self
+            .receipt(Operation::CheckpointSaved, &[&self.event.session, &facts.concat()])
+            .filter(|_| !facts.is_empty())
+        {
+            let (receipts, project) = (self.engine.receipts.clone(), self.project.id.clone());
+            self.engine
+                .store
+                .writer
+                .queue_then(sessions::write(self.project, &self.session()), move || receipts.record(&project, receipt));
+        }
+        if !self.event.agent.restarts_after_compaction {
+            self.start_session(Start::Compacted);
+            self.context.lock().is_summarising = true;
+        }
+    }
+
+    /// Gives this session the packet that waits for it. `is_new` also takes one meant for the agent's next session.
+    pub(super) fn hand_over(&mut self, is_new: bool) {
+        let event = self.event;
+        let waiting = (self.is_heard && event.subagent.is_empty())
+            .then(|| {
+                arrivals::waiting(
+                    &self.engine.store.read(),
+                    self.project,
+                    event.agent.name,
+                    &event.session,
+                    is_new,
+                    event.at,
+                )
+                .ok()?
+            })
+            .flatten();
+        let Some((arrival, claim)) =
+            waiting.and_then(|arrival| self.worktree.arrivals.claim(&arrival).map(|claim| (arrival, claim)))
+        else {
+            return;
+        };
+        self.note("handover", arrival.text.clone());
+        let (worktree, session, record) = (
+            self.worktree.clone(),
+            self.session(),
+            self.recorder(Operation::ContextRestored, &[&arrival.packet, &event.session]),
+        );
+        self.with_last_note(move |engine| {
+            session.lock().checkpoint.state(&arrival.task);
+            sessions::save(&engine.store, &worktree.project, &session);
+            arrivals::delivered(&engine.store, &worktree.project, arrival, claim);
+            record(engine);
+        });
     }
 
     fn restored(&self, room: &mut usize) -> Vec<String> {
@@ -137,7 +198,7 @@ impl Turn<'_> {
 
     pub(super) fn end_turn(&mut self, is_last: bool) {
         self.worktree.index.end_turn();
-        self.engine.drain_inbox(self.project, self.event.at);
+        self.engine.drain_inbox(self.project);
         let has_rows = self.update_session(|session, at| {
             if is_last {
                 session.has_ended = true;
@@ -150,6 +211,9 @@ impl Turn<'_> {
             self.engine
                 .chores
                 .add(move || journal::flush(&project, &session).map(|()| sessions::save(&store, &project, &session)));
+        }
+        if let Some(evidence) = self.worktree.index.take_kept() {
+            self.recorder(Operation::MapPreserved, &[&evidence])(self.engine);
         }
         if is_last { self.sync_native_memory() } else { self.queue_reminder() }
     }

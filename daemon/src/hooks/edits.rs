@@ -1,5 +1,6 @@
 //! Edits: the rules and past fixes that bear on one, and what follows from it.
 
+use super::Engine;
 use super::context::remember;
 use super::event::FileEdit;
 use super::turn::Turn;
@@ -7,6 +8,7 @@ use crate::anatomy::touches::{self, Touch};
 use crate::memory::rules::{self, Rule};
 use crate::memory::{buglog, cerebrum};
 use crate::project::files;
+use crate::receipts::Operation;
 use crate::text;
 
 const MOST_RULES_PER_EDIT: usize = 5;
@@ -58,7 +60,14 @@ impl Turn<'_> {
             };
             if is_said {
                 let (project, hash) = (self.project.id.clone(), hash.clone());
-                self.on_delivery(move |engine| rules::record_hit(&engine.store, project, hash));
+                let record = approvals
+                    .contains_key(&hash)
+                    .then(|| self.recorder(Operation::RuleVerified, &[&hash, &self.event.session, relative]));
+                let booking = move |engine: &Engine| {
+                    rules::record_hit(&engine.store, project, hash);
+                    record.into_iter().for_each(|record| record(engine));
+                };
+                if blocks(rule) { self.on_delivery(booking) } else { self.with_last_note(booking) }
             }
         }
     }

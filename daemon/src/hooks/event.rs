@@ -14,12 +14,33 @@ pub struct Abilities {
     pub reports_batches: bool,
     /// The instruction files that it loads along with a source file, and drops at compaction.
     pub instructions: Layout,
+    /// A start event follows each compaction.
+    pub restarts_after_compaction: bool,
+    /// Without one, files are read through the shell.
+    pub has_read_tool: bool,
+    pub notices: Notices,
+}
+
+/// How the person, as opposed to the model, can be told something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Notices {
+    None,
+    Messages,
+    Toasts,
 }
 
 impl Abilities {
     pub const fn bare(name: &'static str) -> Self {
         let instructions = Layout { nested: &[], scoped_folder: None, kept_at_compaction: 0 };
-        Self { name, replaces_output: false, reports_batches: false, instructions }
+        Self {
+            name,
+            replaces_output: false,
+            reports_batches: false,
+            instructions,
+            restarts_after_compaction: false,
+            has_read_tool: true,
+            notices: Notices::None,
+        }
     }
 }
 
@@ -38,6 +59,8 @@ pub struct Event {
     pub carries_notes: bool,
     /// The folder of the agent's own memory for this project, at the start and end of a session.
     pub native_memory: Option<PathBuf>,
+    /// The calling process asked for no receipts.
+    pub is_unseen: bool,
     pub kind: Kind,
 }
 
@@ -52,6 +75,9 @@ pub enum Kind {
     /// The results of one model response, as the model gets them.
     Batch(Vec<Delivery>),
     BeforeCompaction,
+    /// The model finished a text. Only a summary may have notes added to it.
+    TextWritten,
+    StatusLine,
     TurnEnd,
     SessionEnd,
     Other,
@@ -111,18 +137,14 @@ pub enum Outcome {
 pub struct ShellResult {
     /// Standard output and error together, as far as the agent passed them on.
     pub text: String,
-    /// Set when the model gets a preview of a file instead of `text`.
-    pub preview: Option<Preview>,
+    /// Where the agent saved the whole of an output that it cut.
+    pub full_output: Option<PathBuf>,
+    /// Set when the model gets a preview of this many bytes instead of `text`.
+    pub preview: Option<usize>,
     /// False for a failure, an interruption, or a result that another hook rewrites.
     pub is_replaceable: bool,
     /// `None` where the agent does not say, or the command has not finished.
     pub has_failed: Option<bool>,
-}
-
-#[derive(Debug)]
-pub struct Preview {
-    pub full_output: PathBuf,
-    pub bytes: usize,
 }
 
 #[derive(Debug)]
@@ -140,4 +162,6 @@ pub struct Reply {
     pub replacement: Option<String>,
     /// Refuses the call, and tells the model why.
     pub denial: Option<String>,
+    /// For the person, never the model.
+    pub notice: Option<String>,
 }

@@ -9,6 +9,7 @@ mod reads;
 mod recall;
 mod shell;
 mod turn;
+mod visibility;
 mod worktree;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ use wolf_protocol::{Home, spill};
 use crate::memory::fixes;
 use crate::memory::sessions::Sessions;
 use crate::project::Project;
+use crate::receipts::Receipts;
 use crate::settings::UserSettings;
 use crate::store::Store;
 use chores::Chores;
@@ -32,7 +34,7 @@ use turn::Turn;
 
 pub use event::{Event, Reply};
 pub use turn::Promise;
-pub use worktree::{Statement, Worktree};
+pub use worktree::{Letter, Statement, Worktree};
 
 /// How an event came to the daemon.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +50,7 @@ pub struct Engine {
     pub store: Arc<Store>,
     pub settings: UserSettings,
     pub sessions: Sessions,
+    pub receipts: Arc<Receipts>,
     pub chores: Chores,
     worktrees: Mutex<HashMap<PathBuf, Arc<Worktree>>>,
     /// By project id.
@@ -60,9 +63,11 @@ impl Engine {
     pub fn new(home: Home, store: Store) -> Self {
         let (known_drops, settings) = (spill::dropped(&home).into(), UserSettings::new(&home));
         let (sessions, worktrees, fixes, contexts) = Default::default();
+        let store = Arc::new(store);
         Self {
             home,
-            store: store.into(),
+            receipts: Receipts::new(store.clone()).into(),
+            store,
             settings,
             sessions,
             chores: Chores::start(),
@@ -120,11 +125,12 @@ impl Engine {
         match &event.kind {
             Kind::SessionStart(start) => turn.start_session(*start),
             Kind::SubagentStart => turn.start_subagent(),
-            Kind::Prompt(prompt) => turn.update_session(|session, _| session.checkpoint.on_prompt(prompt)),
-            Kind::BeforeCompaction => {
-                turn.context.lock().forget();
-                turn.update_session(|_, _| ());
+            Kind::Prompt(prompt) => {
+                turn.update_session(|session, _| session.checkpoint.on_prompt(prompt));
+                turn.hand_over(false);
             }
+            Kind::BeforeCompaction => turn.before_compaction(),
+            Kind::TextWritten => turn.carries_notes = std::mem::take(&mut turn.context.lock().is_summarising),
             Kind::BeforeTool(call) => match &call.tool {
                 Tool::Shell { command } => turn.before_shell(&call.id, command),
                 Tool::Read { path, is_whole } => turn.before_read(path, *is_whole),
@@ -154,8 +160,9 @@ impl Engine {
                 turn.end_turn(true);
                 self.contexts.end_session(event);
             }
-            Kind::Other => {}
+            Kind::StatusLine | Kind::Other => {}
         }
+        turn.show_receipt();
         if matches!((&event.kind, event.agent.reports_batches), (Kind::Batch(_), true) | (Kind::AfterTool(..), false)) {
             turn.count_step();
         }

@@ -13,6 +13,7 @@ use crate::anatomy::touches::{self, Touch};
 use crate::estimates::{self, Figures};
 use crate::project::config::Duplicates;
 use crate::project::files;
+use crate::receipts::Operation;
 use crate::text;
 
 const LARGE_FROM_TOKENS: i64 = 2000;
@@ -77,7 +78,11 @@ impl Turn<'_> {
         if mode == Duplicates::Off || was_refused {
             return;
         }
-        if !(mode == Duplicates::Deny && can_deny && self.refuse_read(relative, "duplicate_read", tokens, denial)) {
+        if mode == Duplicates::Deny && can_deny && self.refuse_read(relative, "duplicate_read", tokens, denial) {
+            self.on_delivery(
+                self.recorder(Operation::ReadDenied, &[&self.event.session, &self.event.subagent, relative]),
+            );
+        } else {
             self.note_once(format!("duplicate:{relative}"), "duplicate_read", fact);
         }
     }
@@ -183,6 +188,9 @@ impl Turn<'_> {
             self.after_read(call_id, path, received).filter(|_| !self.engine.may_have_missed_events())
         {
             self.on_duplicate(&relative, tokens, false);
+        } else if let Some(relative) = self.tracked(path).filter(|_| self.is_heard && !self.event.agent.has_read_tool) {
+            let is_held = self.context.lock().reads.held.contains_key(&relative);
+            (!is_held).then(|| self.hint(&relative, false));
         }
     }
 

@@ -7,6 +7,7 @@ use super::turn::Turn;
 use crate::governor::{Plan, Shape};
 use crate::memory::buglog::{self, Bug};
 use crate::memory::{cerebrum, status};
+use crate::receipts::Operation;
 use crate::text;
 
 const MOST_FIXES: usize = 2;
@@ -36,13 +37,15 @@ impl Turn<'_> {
                 "wolfd: a past fix {occasion} ({} {id}). Error: \"{error}\"{cause} Fix: \"{fix}\"",
                 buglog::FILE
             );
-            self.note_once(format!("fix:{key}"), "fix", note);
+            if self.note_once(format!("fix:{key}"), "fix", note) {
+                self.with_last_note(self.recorder(Operation::FixRetrieved, &[&key, &self.event.session]));
+            }
         }
     }
 
     pub(super) fn learn_from_shell(&mut self, command: &str, result: &ShellResult) {
         if command.contains("wolfctl") || command.contains(".wolf/") {
-            self.engine.drain_inbox(self.project, self.event.at);
+            self.engine.drain_inbox(self.project);
             let writes = |name: &str, subcommand: &str| {
                 command.contains(subcommand) || command.contains(name) && command.contains('>')
             };

@@ -13,6 +13,7 @@ use super::turn::Turn;
 use crate::estimates::{self, Figures};
 use crate::governor::{self, Family, Plan, Shape, saved};
 use crate::project::config::{CapHints, Governing};
+use crate::receipts::Operation;
 use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
 
 const LARGEST_FULL_OUTPUT: u64 = 16 << 20;
@@ -75,8 +76,8 @@ impl Turn<'_> {
         plan: &LazyCell<Plan, impl FnOnce() -> Plan>,
         result: &ShellResult,
     ) {
-        let shown_tokens = match &result.preview {
-            Some(preview) => (preview.bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
+        let shown_tokens = match result.preview {
+            Some(bytes) => (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
             None => text::tokens(&result.text),
         };
         let asked_before = self.context.lock().shell.shortened.get(command.trim()).copied();
@@ -117,20 +118,23 @@ impl Turn<'_> {
     /// `None` unless the original is safely on disk.
     fn shorten(&self, plan: &Plan, result: &ShellResult) -> Option<String> {
         let mut full_output = Vec::new();
-        if let Some(preview) = &result.preview {
-            let file = Some(&preview.full_output)
-                .filter(|path| path.is_file())
-                .and_then(|path| std::fs::File::open(path).ok())?;
+        if let Some(path) = &result.full_output {
+            let file = Some(path).filter(|path| path.is_file()).and_then(|path| std::fs::File::open(path).ok())?;
             file.take(LARGEST_FULL_OUTPUT)
                 .read_to_end(&mut full_output)
                 .ok()
                 .filter(|&size| (size as u64) < LARGEST_FULL_OUTPUT)?;
         }
-        let original = if result.preview.is_some() { &full_output } else { result.text.as_bytes() };
+        let original = if result.full_output.is_some() { &full_output } else { result.text.as_bytes() };
         let log = saved::path_for(self.project, original).ok()?;
-        let shorter = match &result.preview {
-            Some(preview) => governor::summarise(plan, &String::from_utf8_lossy(original), &log, preview.bytes)?,
-            None => governor::condense(plan, &result.text, &log)?,
+        let (whole, shown) = (String::from_utf8_lossy(original), result.text.len());
+        let shorter = match (result.preview, &result.full_output) {
+            (Some(bytes), _) => governor::summarise(plan, &whole, &log, bytes)?,
+            (None, None) => governor::condense(plan, &whole, &log)?,
+            // The saving has to be against the part that the model would have seen.
+            (None, Some(_)) => governor::condense(plan, &whole, &log)
+                .filter(|shorter| shorter.len() as f64 <= governor::LARGEST_SHARE * shown as f64)
+                .or_else(|| governor::summarise(plan, &whole, &log, shown / 3))?,
         };
         saved::store(&log, original)
             .inspect_err(|error| tracing::warn!(%error, "cannot save a copy of shell output"))
@@ -149,6 +153,7 @@ impl Turn<'_> {
         let (context, account, is_confirmed_later) =
             (self.context.clone(), self.account(), self.event.agent.reports_batches);
         let (call_id, command) = (call_id.to_owned(), command.trim().to_owned());
+        let record = self.recorder(Operation::OutputCondensed, &[replacement.lines().last().unwrap_or_default()]);
         self.on_delivery(move |engine| {
             let pointer = replacement.lines().last().unwrap_or_default();
             let memory = &mut context.lock().shell;
@@ -163,6 +168,7 @@ impl Turn<'_> {
                 );
                 Figures { unconfirmed: 1, ..Figures::default() }
             } else {
+                record(engine);
                 let entered = text::tokens(&replacement);
                 Figures {
                     results: 1,
@@ -194,6 +200,7 @@ impl Turn<'_> {
         let mut figures = Figures { results: 1, baseline: entered, entered, ..Figures::default() };
         match awaited.pointer {
             Some(pointer) if delivery.text.contains(&pointer) => {
+                self.recorder(Operation::OutputCondensed, &[&pointer])(self.engine);
                 figures =
                     Figures { condensed: 1, unconfirmed: -1, baseline: awaited.baseline.unwrap_or(entered), ..figures };
             }

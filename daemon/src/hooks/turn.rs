@@ -23,6 +23,7 @@ pub struct Note {
     pub text: String,
     /// Reserved in the context, and released if the note is not delivered.
     pub once: Option<String>,
+    booking: Option<Action>,
 }
 
 pub struct Turn<'a> {
@@ -37,6 +38,8 @@ pub struct Turn<'a> {
     pub is_heard: bool,
     pub replacement: Option<String>,
     pub denial: Option<String>,
+    pub notice: Option<String>,
+    pub carries_notes: bool,
     notes: Vec<Note>,
     bookings: Vec<Action>,
 }
@@ -64,6 +67,8 @@ impl<'a> Turn<'a> {
             is_heard: arrival == Arrival::Ask,
             replacement: None,
             denial: None,
+            notice: None,
+            carries_notes: event.carries_notes,
             notes: Vec::new(),
             bookings: Vec::new(),
         }
@@ -96,20 +101,27 @@ impl<'a> Turn<'a> {
 
     /// Empty text is no note.
     pub fn note(&mut self, source: &'static str, text: String) {
-        self.notes.extend((!text.is_empty()).then_some(Note { source, text, once: None }));
+        self.notes.extend((!text.is_empty()).then_some(Note { source, text, once: None, booking: None }));
     }
 
     /// Adds a note unless this context has had the one with this key, and says whether it did.
     pub fn note_once(&mut self, key: String, source: &'static str, text: String) -> bool {
         let is_new =
             !text.is_empty() && self.arrival != Arrival::Replay && self.context.lock().said.insert(key.clone());
-        self.notes.extend(is_new.then_some(Note { source, text, once: Some(key) }));
+        self.notes.extend(is_new.then_some(Note { source, text, once: Some(key), booking: None }));
         is_new
     }
 
     pub fn note_once_in_session(&mut self, key: String, source: &'static str, text: String) {
         if self.arrival != Arrival::Replay && self.update_session(|session, _| session.said.insert(key)) {
             self.note(source, text);
+        }
+    }
+
+    /// Runs when the note that was just added is delivered, which may be with a later event.
+    pub fn with_last_note(&mut self, booking: impl FnOnce(&Engine) + Send + 'static) {
+        if let Some(note) = self.notes.last_mut() {
+            note.booking = Some(Box::new(booking));
         }
     }
 
@@ -125,7 +137,7 @@ impl<'a> Turn<'a> {
         let mut room = NOTE_BYTES;
         let fits = |note: &&Note| room.checked_sub(note.text.len() + 1).map(|left| room = left).is_some();
         let sendable =
-            if self.is_heard && self.event.carries_notes { context.waiting.iter().take_while(fits).count() } else { 0 };
+            if self.is_heard && self.carries_notes { context.waiting.iter().take_while(fits).count() } else { 0 };
         let notes: Vec<Note> = context.waiting.drain(..sendable).collect();
         let excess = context.waiting.len().saturating_sub(MOST_WAITING_NOTES);
         context.waiting.drain(..excess);
@@ -134,6 +146,7 @@ impl<'a> Turn<'a> {
             notes: notes.iter().map(|note| note.text.clone()).collect(),
             replacement: self.replacement,
             denial: self.denial,
+            notice: self.notice,
         };
         (reply, Promise { account, context: self.context, notes, bookings: self.bookings })
     }
@@ -144,6 +157,7 @@ impl Promise {
         for note in self.notes {
             let figures = Figures { injected: text::tokens(&note.text), ..Figures::default() };
             estimates::add(&engine.store, &self.account, note.source, figures);
+            note.booking.into_iter().for_each(|booking| booking(engine));
         }
         self.bookings.into_iter().for_each(|booking| booking(engine));
     }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::journal::{self, FILE, TEMPLATE};
 use super::sessions;
 use crate::project::{Project, files};
+use crate::receipts::{Operation, Receipt};
 use crate::text::{self, regex};
 
 const FOLDER: &str = ".wolf/archive/memory";
@@ -96,4 +97,10 @@ pub fn restore(project: &Project, id: &str) -> Result<Archived> {
         let archived = Archived { id: id.to_owned(), heading: heading(&block).to_owned() };
         Ok((format!("{}{block}{notes}{}", &text[..range.start], &text[range.end..]), archived))
     })
+}
+
+/// For blocks that were really moved.
+pub fn receipt(moved: &[Archived], now: Timestamp) -> Option<Receipt> {
+    let ids: Vec<&str> = moved.iter().map(|block| block.id.as_str()).collect();
+    (!ids.is_empty()).then(|| Receipt::new(Operation::MemoryArchived, &ids, now).counting(ids.len()))
 }

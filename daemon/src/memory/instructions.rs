@@ -52,7 +52,5 @@ pub fn dropped(project: &Project, layout: &Layout, touched: &[String]) -> Vec<(S
     }
     // Where it has to choose, only the very latest is sure to be chosen. A lost rule is worse than a repeated one.
     let kept = if loaded.len() <= layout.kept_at_compaction { loaded.len() } else { layout.kept_at_compaction.min(1) };
-    loaded.into_iter().rev().skip(kept)
-        .filter_map(|(name, body)| Some((name, body?.trim().to_owned())))
-        .collect()
+    loaded.into_iter().rev().skip(kept).filter_map(|(name, body)| Some((name, body?.trim().to_owned()))).collect()
 }

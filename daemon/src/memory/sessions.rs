@@ -58,8 +58,16 @@ impl Sessions {
 }
 
 pub fn save(store: &Store, project: &Project, session: &SharedSession) {
+    store.writer.queue(write(project, session));
+}
+
+/// It stores the session as it stands when the writer gets to it.
+pub fn write(
+    project: &Project,
+    session: &SharedSession,
+) -> impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + use<> {
     let (project, root, session) = (project.id.clone(), project.root.to_string_lossy().into_owned(), session.clone());
-    store.writer.queue(move |db| {
+    move |db| {
         let session = session.lock().clone();
         let row = params![
             project,
@@ -70,7 +78,7 @@ pub fn save(store: &Store, project: &Project, session: &SharedSession) {
             serde_json::json!(session).to_string()
         ];
         db.prepare_cached("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?.execute(row).map(drop)
-    });
+    }
 }
 
 fn decode(row: &rusqlite::Row) -> rusqlite::Result<Session> {

@@ -13,8 +13,8 @@ pub const TEMPLATE: &str = include_str!("../../../packaging/templates/config.jso
 /// An enum that is read from a string in any letter case. The first variant is the default.
 macro_rules! choice {
     ($name:ident { $first:ident = $first_word:literal $(, $variant:ident = $($word:literal)|+)* }) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-        #[serde(try_from = "String")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String", rename_all = "lowercase")]
         pub enum $name {
             #[default]
             $first,
@@ -57,11 +57,13 @@ pub(crate) use {choice, section};
 choice!(Governing { Replace = "replace", Suggest = "suggest", Off = "off" });
 choice!(CapHints { Suggest = "suggest", Rewrite = "rewrite", Off = "off" });
 
+choice!(Visibility { Quiet = "quiet", Verbose = "verbose", Off = "off" });
 choice!(Duplicates { Warn = "warn", Deny = "deny", Off = "off" });
 
 section!(Config { enabled: bool = true,
     context: Injection = Injection::default(),
     memory: Archiving = Archiving::default(),
+    visibility: Display = Display::default(),
     cron: Cron = Cron::default(),
     anatomy: Anatomy = Anatomy::default(),
     reads: Reads = Reads::default(),
@@ -78,6 +80,7 @@ section!(Reads {
     outline_first: bool = false
 });
 section!(Archiving { consolidation_after_days: u16 = 7 });
+section!(Display { mode: Visibility = Visibility::Quiet });
 section!(Cron { enabled: bool = true });
 section!(Injection {
     budgets: BTreeMap<String, usize> = BTreeMap::new(),
@@ -103,6 +106,11 @@ struct File {
 }
 
 impl Config {
+    /// A file that cannot be read may have asked for silence.
+    pub fn visibility(&self) -> Visibility {
+        if self.enabled && self.problem.is_none() { self.visibility.mode } else { Visibility::Off }
+    }
+
     pub fn from_file(text: io::Result<Option<String>>) -> Self {
         let parse = |text: &str| {
             serde_json::from_str::<File>(text::without_bom(text)).map(|File { openwolf, enabled }| Self {

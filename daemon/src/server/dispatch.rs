@@ -76,6 +76,7 @@ impl Daemon {
             health::record_rejection(&self.engine.store, project.id.clone(), envelope.id, reason);
             return None;
         };
+        self.learn_log_folders(envelope);
         let adapter = harness::adapter(envelope, &payload);
         let event = adapter.decode(envelope, &payload, project)?;
         let outcome = shielded(|| {
@@ -84,7 +85,11 @@ impl Daemon {
                 promise.release();
                 return None;
             };
-            Some(Answer { bytes: output.to_string().into_bytes(), promise: Some(promise) })
+            // A status line is plain text.
+            Some(Answer {
+                bytes: output.as_str().map_or_else(|| output.to_string(), str::to_owned).into_bytes(),
+                promise: Some(promise),
+            })
         });
         let beat = Beat {
             id: envelope.id,
@@ -99,6 +104,13 @@ impl Daemon {
         };
         health::record(&self.engine.store, beat);
         outcome.ok()?
+    }
+
+    pub(super) fn learn_log_folders(&self, envelope: &Envelope) {
+        let mut known = self.log_variables.lock();
+        if known.len() < MOST_RECENT && known.insert(envelope.vars.clone()) {
+            harness::logs::remember(&self.engine.store, |name| envelope.var(name).map(str::to_owned));
+        }
     }
 
     pub(super) fn acknowledge(&self, promise: Promise) {

@@ -48,6 +48,8 @@ struct Daemon {
     engine: Engine,
     /// Events handled lately. One that misses its deadline arrives twice: by socket and by spill.
     recent: Mutex<IndexMap<EventId, dispatch::Progress>>,
+    /// Sets of variables whose log folders are already on record.
+    log_variables: Mutex<std::collections::HashSet<Vec<(String, String)>>>,
     replaying: Mutex<()>,
     exit: Mutex<Option<Exit>>,
     newest_seen: Mutex<Release>,
@@ -103,6 +105,7 @@ fn run(options: &Options) -> Result<()> {
     let daemon = Arc::new(Daemon {
         engine: Engine::new(home.clone(), store),
         recent: Mutex::default(),
+        log_variables: Mutex::default(),
         replaying: Mutex::default(),
         exit: Mutex::default(),
         newest_seen: Mutex::new(Release::current()),

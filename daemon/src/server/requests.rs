@@ -18,6 +18,7 @@ impl Daemon {
     pub(super) fn serve_request(&self, envelope: &Envelope) -> Result<Value> {
         let request = serde_json::from_slice(&envelope.payload)
             .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
+        self.learn_log_folders(envelope);
         let (engine, now) = (&self.engine, Timestamp::now());
         let worktree =
             || engine.worktree(Path::new(&envelope.cwd)).context("this folder is not in an enrolled project");
@@ -29,11 +30,12 @@ impl Daemon {
             Request::Sync => {
                 self.replay();
                 if let Ok(worktree) = worktree() {
-                    engine.drain_inbox(&worktree.project, now.as_microsecond());
+                    engine.drain_inbox(&worktree.project);
                     worktree.fixes(engine);
                 }
                 engine.chores.finish();
-                let _reported_below = engine.store.writer.commit();
+                // The second stores what followed from the first. A failure is reported below.
+                (0..2).for_each(|_| drop(engine.store.writer.commit()));
                 engine
                     .store
                     .writer
@@ -45,10 +47,10 @@ impl Daemon {
             Request::Refresh => worktree()?.index.refresh(REFRESH_PATIENCE).into_iter().collect(),
             Request::Inspect => worktree()?.problems(),
             Request::RunJob { job } => return Ok(json!(job.run(engine, &worktree()?, now)?)),
-            Request::Checkpoint(statement) => {
-                engine.store.writer.commit()?;
-                let checkpoint = engine.state_checkpoint(&worktree()?.project, &statement, now.as_microsecond())?;
-                return engine.store.writer.commit().map(|()| json!(checkpoint));
+            Request::Take(letter) => return Ok(json!(engine.take_letter(&worktree()?.project, *letter, now)?)),
+            Request::Done { receipt } => {
+                engine.record_receipt(&worktree()?.project, receipt);
+                Vec::new()
             }
         };
         let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));

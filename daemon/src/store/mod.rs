@@ -18,6 +18,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../../migrations/001_events.sql"),
     include_str!("../../../migrations/002_touches.sql"),
     include_str!("../../../migrations/003_memory.sql"),
+    include_str!("../../../migrations/004_handover.sql"),
+    include_str!("../../../migrations/005_receipts.sql"),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -17,6 +17,7 @@ type Write = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
 struct Batch {
     writes: Vec<Write>,
     waiters: Vec<mpsc::Sender<Result<(), String>>>,
+    sequels: Vec<Box<dyn FnOnce() + Send>>,
 }
 
 #[derive(Default)]
@@ -34,12 +35,16 @@ impl Writer {
         let writer = Self(shared.clone());
         std::thread::spawn(move || {
             loop {
-                let Batch { writes, waiters } = shared.next_batch();
+                let Batch { writes, waiters, sequels } = shared.next_batch();
                 let is_barrier = writes.is_empty();
                 let outcome = apply(&mut connection, writes).map_err(|error| error.to_string());
                 if !is_barrier {
                     *shared.last_failure.lock() = outcome.clone().inspect_err(|error| tracing::error!(error)).err();
                 }
+                sequels
+                    .into_iter()
+                    .filter(|_| outcome.is_ok())
+                    .for_each(|sequel| drop(catch_unwind(AssertUnwindSafe(sequel))));
                 waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
             }
         });
@@ -54,10 +59,34 @@ impl Writer {
         }
     }
 
+    /// Returns once this write is on disk, or says why it is not.
+    pub fn store(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
+        self.await_batch(Some(Box::new(write)))
+    }
+
+    /// `sequel` runs only if the write is committed. It must not wait for the writer.
+    pub fn queue_then(
+        &self,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static,
+        sequel: impl FnOnce() + Send + 'static,
+    ) {
+        let mut batch = self.0.batch.lock();
+        batch.writes.push(Box::new(write));
+        batch.sequels.push(Box::new(sequel));
+        self.0.changed.notify_one();
+    }
+
     /// Returns once everything queued so far is on disk.
     pub fn commit(&self) -> Result<()> {
+        self.await_batch(None)
+    }
+
+    fn await_batch(&self, write: Option<Write>) -> Result<()> {
         let (waiter, outcome) = mpsc::channel();
-        self.0.batch.lock().waiters.push(waiter);
+        let mut batch = self.0.batch.lock();
+        batch.writes.extend(write);
+        batch.waiters.push(waiter);
+        drop(batch);
         self.0.changed.notify_one();
         outcome.recv()?.map_err(|error| anyhow!("cannot write the database: {error}"))
     }

@@ -49,6 +49,8 @@ pub struct Outcome {
     /// Files whose content was new to the index.
     pub updated: usize,
     pub removed: usize,
+    /// Entries that stay although their files could not be reached.
+    pub kept: usize,
     pub folders_changed: bool,
     /// Why the two anatomy files were left as they are.
     pub export_problem: Option<String>,
@@ -59,6 +61,12 @@ pub struct Outcome {
 enum Message {
     Parsing(String),
     Done(Result<Outcome, String>),
+}
+
+impl Outcome {
+    pub fn evidence_of_keeping(&self) -> Option<String> {
+        self.index.partial.as_ref().filter(|_| self.kept > 0).map(|cause| format!("{cause}:{}", self.kept))
+    }
 }
 
 impl Job {

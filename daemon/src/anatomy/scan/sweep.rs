@@ -28,6 +28,7 @@ pub struct Sweep {
     pub suspects: Vec<Suspect>,
     /// Never one that the walk could not reach.
     pub gone: Vec<(String, i64)>,
+    pub unreached: usize,
     pub folders: Vec<String>,
     pub unreadable: Vec<String>,
 }
@@ -66,8 +67,9 @@ pub fn sweep(
     });
     suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     let was_reached = |path: &str| !walk::ancestors(path).any(|above| unreadable.iter().any(|failed| failed == above));
+    let unreached = known.keys().filter(|path| !was_reached(path)).count();
     let gone = known.into_iter().filter(|(path, _)| was_reached(path)).map(|(path, known)| (path, known.id)).collect();
-    Ok(Sweep { suspects, gone, folders, unreadable })
+    Ok(Sweep { suspects, gone, unreached, folders, unreadable })
 }
 
 #[derive(Serialize)]

@@ -77,7 +77,7 @@ fn scan(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         std::thread::sleep(crate::project::watched::CLOCK_TICK);
     }
 
-    let mut outcome = Outcome { removed: sweep.gone.len(), ..Outcome::default() };
+    let mut outcome = Outcome { removed: sweep.gone.len(), kept: sweep.unreached, ..Outcome::default() };
     let mut relinks_all = was_interrupted || !sweep.gone.is_empty();
     let mut updated = HashSet::new();
     analyse_all(project, job, &sweep.suspects, by_hand.as_ref(), |file, analysis| {

@@ -15,7 +15,7 @@ pub fn config_dir(chosen: Option<&str>) -> PathBuf {
 }
 
 /// Claude Code counts and hashes UTF-16 units.
-fn folder_name(path: &Path) -> String {
+pub fn folder_name(path: &Path) -> String {
     let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
     let plain = |&unit: &u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     let name: String = units.iter().take(LONGEST_FOLDER_NAME).map(plain).collect();

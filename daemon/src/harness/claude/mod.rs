@@ -2,10 +2,12 @@
 
 pub mod folders;
 pub mod registration;
-mod rivals;
+pub mod rivals;
+pub mod status_line;
+pub mod transcript;
 mod wire;
 
-use crate::hooks::event::Abilities;
+use crate::hooks::event::{Abilities, Notices};
 use crate::memory::instructions::Layout;
 
 pub struct Claude;
@@ -13,6 +15,8 @@ pub struct Claude;
 static ABILITIES: Abilities = Abilities {
     replaces_output: true,
     reports_batches: true,
+    restarts_after_compaction: true,
+    notices: Notices::Messages,
     instructions: Layout { nested: &["CLAUDE.md"], scoped_folder: Some(".claude/rules"), kept_at_compaction: 5 },
     ..Abilities::bare("claude")
 };

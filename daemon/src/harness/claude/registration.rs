@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use wolf_protocol::project::GitDirs;
 
+use super::status_line;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::{Registration, Setup, string};
 use crate::json;
@@ -13,6 +14,8 @@ use crate::project::{Project, files};
 
 pub const LOCAL: &str = ".claude/settings.local.json";
 pub const SHARED: &str = ".claude/settings.json";
+/// Grok and OpenCode read this folder too.
+pub const SKILLS: &str = ".claude/skills";
 const MCP: &str = ".mcp.json";
 const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash";
 const EVENTS: [(&str, Option<&str>); 10] = [
@@ -32,7 +35,7 @@ const ADVICE: &str = "Start Claude Code in this project and trust the folder. If
                       wolf-hook, that no settings file sets disableAllHooks or allowManagedHooksOnly, and that the agent \
                       has the same HOME and WOLF_HOME as this shell.";
 
-pub fn files(setup: &Setup) -> Vec<ManagedFile> {
+pub fn files(setup: &Setup, with_status_line: bool) -> Vec<ManagedFile> {
     let name = if setup.is_shared { SHARED } else { LOCAL };
     let travels = setup.travels(name);
     let client = setup.client.to_string_lossy();
@@ -47,7 +50,15 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let groups = EVENTS.iter().map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
     let settings = Part::Hooks(groups.collect());
     let mut files = setup.local_unless(travels, name, settings);
-    files.extend(setup.skills(".claude/skills"));
+    files.extend(setup.skills(SKILLS));
+    if with_status_line && !status_line::is_taken(setup.root) {
+        let command = if travels {
+            hooks::guarded_command("statusline")
+        } else {
+            format!("{} statusline", hooks::quoted(&client))
+        };
+        files.push(ManagedFile::in_project(setup.root, name, status_line::part(command)));
+    }
     if setup.with_mcp {
         let travels = setup.travels(MCP);
         let server = json!({ "command": setup.wolfctl(travels), "args": ["mcp"] });
@@ -103,6 +114,10 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
                         "{file} lacks wolfd's hook for {}. Run `wolfctl init` again.",
                         missing.join(", ")
                     ));
+                }
+                if hooks::is_ours(&settings["statusLine"]) && status_line::is_taken(&project.root) {
+                    problems
+                        .push(format!("wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."));
                 }
                 found.push(Registration { agent: super::ABILITIES.name, file, advice: ADVICE });
             }

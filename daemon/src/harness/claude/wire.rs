@@ -1,12 +1,12 @@
 //! Claude Code's payloads and replies.
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 use wolf_protocol::Envelope;
 use wolf_protocol::envelope::var;
 
 use super::{ABILITIES, Claude, folders, registration, rivals};
-use crate::harness::{Adapter, bare_event, string};
-use crate::hooks::event::{Call, Delivery, FileEdit, Kind, Outcome, Preview, ShellResult, Start, Tool};
+use crate::harness::{Adapter, bare_event, hook_reply, string};
+use crate::hooks::event::{Call, Delivery, FileEdit, Kind, Outcome, ShellResult, Start, Tool};
 use crate::hooks::{Event, Reply};
 use crate::json::items;
 use crate::project::Project;
@@ -71,29 +71,17 @@ impl Adapter for Claude {
     }
 
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Value> {
-        let mut output = Map::new();
-        if !reply.notes.is_empty() {
-            output.insert("additionalContext".into(), reply.notes.join("\n").into());
-        }
-        if let Some(reason) = reply.denial {
-            output.extend([
-                ("permissionDecision".into(), "deny".into()),
-                ("permissionDecisionReason".into(), reason.into()),
-            ]);
-        }
-        if let Some(replacement) = reply.replacement {
-            let mut response = payload["tool_response"].as_object()?.clone();
-            // A null voids the reply, and the persisted path would wrap ours in Claude's own preview.
-            response.retain(|key, value| !value.is_null() && !key.starts_with("persistedOutput"));
-            response.insert("stdout".into(), replacement.into());
-            response.entry("stderr").or_insert("".into());
-            response.entry("interrupted").or_insert(false.into());
-            output.insert("updatedToolOutput".into(), response.into());
-        }
-        (!output.is_empty()).then(|| {
-            output.shift_insert(0, "hookEventName".into(), event.name.clone().into());
-            json!({ "hookSpecificOutput": output })
-        })
+        let output = reply.replacement.clone().zip(payload["tool_response"].as_object().cloned()).map(
+            |(replacement, mut response)| {
+                // A null voids the reply, and the persisted path would wrap ours in Claude's own preview.
+                response.retain(|key, value| !value.is_null() && !key.starts_with("persistedOutput"));
+                response.insert("stdout".into(), replacement.into());
+                response.entry("stderr").or_insert("".into());
+                response.entry("interrupted").or_insert(false.into());
+                response.into()
+            },
+        );
+        hook_reply(event, reply, output)
     }
 }
 
@@ -125,14 +113,14 @@ fn outcome(payload: &Value, has_rival: impl FnOnce() -> bool) -> Outcome {
     match string(&payload["tool_name"]) {
         "Bash" => {
             let text = string(&response["stdout"]).to_owned();
-            let preview = response["persistedOutputPath"]
-                .as_str()
-                .map(|path| Preview { full_output: path.into(), bytes: PREVIEW_BYTES });
+            let full_output = response["persistedOutputPath"].as_str().map(Into::into);
+            let preview = full_output.is_some().then_some(PREVIEW_BYTES);
             let is_plain = response["interrupted"] != true && response["isImage"] != true;
             // Reading other hooks' settings is not worth it for a result too short to condense.
             let is_replaceable = is_plain && (text.len() > 200 || preview.is_some()) && !has_rival();
             Outcome::Shell(ShellResult {
                 text,
+                full_output,
                 preview,
                 is_replaceable,
                 has_failed: (is_plain && response["backgroundTaskId"].is_null()).then_some(false),

@@ -19,6 +19,11 @@ pub fn guarded_command(argument: &str) -> String {
     )
 }
 
+/// For a local file of an agent that always uses a shell, and reports a missing program on every call.
+pub fn local_command(client: &str, argument: &str) -> String {
+    format!("[ -x {0} ] && exec {0} {argument}; exit 0", quoted(client))
+}
+
 pub fn quoted(path: &str) -> String {
     format!("'{}'", path.replace('\'', r"'\''"))
 }
@@ -34,7 +39,7 @@ pub fn group(matcher: Option<&str>, handler: Value) -> Value {
 pub fn is_ours(handler: &Value) -> bool {
     let command = string(&handler["command"]);
     command.starts_with(&format!("export {}=1; ", var::SHARED))
-        || regex!(r"^('.*[/\\]wolf-hook(\.exe)?'|\S*[/\\]wolf-hook(\.exe)?)( codex)?$").is_match(command)
+        || regex!(r"^(\[ -x .* \] && exec )?('.*[/\\]wolf-hook(\.exe)?'|[^ ]*[/\\]wolf-hook(\.exe)?)( codex| statusline)?(; exit 0)?$").is_match(command)
 }
 
 fn handlers(group: &Value) -> impl Iterator<Item = &Value> {
@@ -58,9 +63,18 @@ pub fn put_in(text: &str, wanted: &[(&'static str, Value)]) -> Result<String> {
                 events.array_value_or_create(event).with_context(|| format!("its \"hooks.{event}\" is not a list"))?;
             let mut present = groups.elements().iter().filter_map(CstNode::to_serde_value).collect::<Vec<_>>();
             present.retain(|group| handlers(group).any(is_ours));
-            if present != std::slice::from_ref(group) {
-                remove_ours(&groups);
-                groups.append(json::input(group));
+            let is_only_ours = |node: &CstNode| {
+                node.to_serde_value()
+                    .is_some_and(|group| handlers(&group).next().is_some() && handlers(&group).all(is_ours))
+            };
+            match groups.elements().into_iter().find(is_only_ours).and_then(|node| node.as_object()) {
+                _ if present == std::slice::from_ref(group) => {}
+                // Codex trusts a hook by its position, so the groups after ours must not move.
+                Some(outdated) if present.len() == 1 => drop(outdated.replace_with(json::input(group))),
+                _ => {
+                    remove_ours(&groups);
+                    groups.append(json::input(group));
+                }
             }
         }
         Ok(())

@@ -10,14 +10,16 @@ fn member<'a>(document: &'a Value, keys: &[&str]) -> &'a Value {
     keys.iter().fold(document, |value, key| &value[key])
 }
 
-fn is_ours(text: &str) -> bool {
-    text.contains("wolfctl") || text.contains("wolf-hook")
+/// A person's own command that merely calls ours is theirs.
+fn is_ours(value: &Value) -> bool {
+    let program = value["command"].as_str().or(value["command"][0].as_str()).unwrap_or_default();
+    super::hooks::is_ours(value) || program.trim_end_matches(".exe").ends_with("wolfctl")
 }
 
 pub fn put_in(text: &str, keys: &[&str], value: &Value) -> Result<String> {
     let present = member(&parse(text)?, keys).clone();
     let Some((last, outer)) = keys.split_last().filter(|_| present != *value) else { return Ok(text.to_owned()) };
-    ensure!(present.is_null() || is_ours(&present.to_string()), "its \"{}\" is someone else's", keys.join("."));
+    ensure!(present.is_null() || is_ours(&present), "its \"{}\" is someone else's", keys.join("."));
     edit(text, |root| {
         let holder = outer.iter().try_fold(root.clone(), |object, key| {
             object.object_value_or_create(key).with_context(|| format!("its \"{key}\" is not an object"))
@@ -28,7 +30,7 @@ pub fn put_in(text: &str, keys: &[&str], value: &Value) -> Result<String> {
 }
 
 pub fn take_out(text: &str, keys: &[&str]) -> Result<String> {
-    if !is_ours(text) || !is_ours(&member(&parse(text)?, keys).to_string()) {
+    if !text.contains("wolfctl") && !text.contains("wolf-hook") || !is_ours(member(&parse(text)?, keys)) {
         return Ok(text.to_owned());
     }
     edit(text, |root| {

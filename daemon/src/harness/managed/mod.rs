@@ -18,18 +18,18 @@ use crate::project::{self, files};
 pub enum Part {
     /// One group of handlers per event, under `hooks`.
     Hooks(Vec<(&'static str, Value)>),
-    /// One value in a JSON file, under these keys. Any value there that names a binary of ours is ours.
+    /// One value in a JSON file, under these keys. It runs a binary of ours.
     Member(&'static [&'static str], Value),
     /// The whole file. One that a person wrote or changed is left alone.
-    Whole(&'static str),
-    /// Marked lines of Markdown.
-Block(&'static str),
-/// One line of an ignore file.
+    Whole(String),
+    /// Lines between two markers.
+    Block(Markers, String),
+    /// One line of an ignore file.
     IgnoreLine {
-line: String,
-/// Worktrees share the file, and another still relies on this line.
-is_needed_elsewhere: bool,
-},
+        line: String,
+        /// Worktrees share the file, and another still relies on this line.
+        is_needed_elsewhere: bool,
+    },
 }
 
 pub struct ManagedFile {
@@ -59,7 +59,8 @@ pub fn kept_out_of_git(root: &Path, name: &str) -> Option<ManagedFile> {
     Some(ManagedFile {
         root: git.common,
         name: "info/exclude".to_owned(),
-        parts: vec![Part::IgnoreLine { line, is_needed_elsewhere }] })
+        parts: vec![Part::IgnoreLine { line, is_needed_elsewhere }],
+    })
 }
 
 impl Part {
@@ -68,8 +69,8 @@ impl Part {
             Self::Member(keys, value) => member::put_in(text, keys, value),
             Self::Whole(body) => Ok(whole::put_in(text, body)),
             Self::Hooks(groups) => hooks::put_in(text, groups),
-            Self::Block(body) => Ok(marked::put_in(text, &Markers::in_markdown(), body)),
-Self::IgnoreLine { line, .. } => Ok(marked::put_in(text, &Markers::of_ignored(line), line)),
+            Self::Block(markers, body) => Ok(marked::put_in(text, markers, body)),
+            Self::IgnoreLine { line, .. } => Ok(marked::put_in(text, &Markers::of_ignored(line), line)),
         }
     }
 
@@ -78,9 +79,9 @@ Self::IgnoreLine { line, .. } => Ok(marked::put_in(text, &Markers::of_ignored(li
             Self::Member(keys, _) => member::take_out(text, keys),
             Self::Whole(_) => Ok(if whole::is_ours(text) { "" } else { text }.to_owned()),
             Self::Hooks(_) => hooks::take_out(text),
-            Self::Block(_) => Ok(marked::take_out(text, &Markers::in_markdown())),
-Self::IgnoreLine { is_needed_elsewhere: true, .. } => Ok(text.to_owned()),
-Self::IgnoreLine { line, .. } => Ok(marked::take_out(text, &Markers::of_ignored(line))),
+            Self::Block(markers, _) => Ok(marked::take_out(text, markers)),
+            Self::IgnoreLine { is_needed_elsewhere: true, .. } => Ok(text.to_owned()),
+            Self::IgnoreLine { line, .. } => Ok(marked::take_out(text, &Markers::of_ignored(line))),
         }
     }
 }
@@ -124,7 +125,10 @@ impl ManagedFile {
     pub fn plan_install(&self) -> Result<Option<Change>> {
         self.plan(|_, before| {
             let text = before.unwrap_or_default();
-            Ok((Some(with_parts(text, &self.parts)?), !text.contains("# wolfd keeps ") && self.strip(text)?.1.is_empty()))
+            Ok((
+                Some(with_parts(text, &self.parts)?),
+                !text.contains("# wolfd keeps ") && self.strip(text)?.1.is_empty(),
+            ))
         })
     }
 

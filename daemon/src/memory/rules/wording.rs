@@ -160,11 +160,13 @@ pub fn read(rule: &str) -> Reading {
             && !is_listed("these those this that following them instead", &word);
         match stance {
             Stance::Against | Stance::Listing if is_span || is_bare_name => {
-                reading.patterns.push(if looks_like_code(name) || is_span || name.len() < 4 {
-                    name.to_owned()
-                } else {
-                    word.clone()
-                });
+                reading.patterns.push(
+                    if looks_like_code(name) || is_span || name.len() < 4 || !name.contains(char::is_lowercase) {
+                        name.to_owned()
+                    } else {
+                        word.clone()
+                    },
+                );
                 (stance, names_bare_word) = (Stance::Listing, names_bare_word && !is_span);
             }
             Stance::Neutral if is_span => {
@@ -191,6 +193,7 @@ pub fn read(rule: &str) -> Reading {
                     || word == "over" && stance == Stance::For;
                 // In a reason, "does not support `x`" bans nothing.
                 let describes = is_listed("not no cannot can't never", &word)
+                    && !(word == "never" && is_listed("use call import", &next))
                     && (!reading.patterns.is_empty()
                         && stance != Stance::For
                         && at > 0
@@ -202,6 +205,13 @@ pub fn read(rule: &str) -> Reading {
                     _ if contrasts || is_listed(AGAINST, &word) && !describes => Stance::Against,
                     _ if is_listed("forget omit skip", &word) || word == "without" && stance == Stance::Against => {
                         Stance::For
+                    }
+                    // In "don't skip hooks with `x`", the means is what is banned.
+                    Stance::For
+                        if is_listed("with using via", &word)
+                            && (1..5).any(|back| word_at(&tokens, at.wrapping_sub(back)) == "skip") =>
+                    {
+                        Stance::Against
                     }
                     _ if matches!(&*word, "->" | "=>" | "→") => Stance::For,
                     Stance::Against if is_listed(NEW_CLAUSE, &word) => Stance::Aside,

@@ -1,0 +1,104 @@
+//! Grok, which runs the hooks that are registered for Claude Code, with its own tools and results.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use wolf_protocol::Envelope;
+use wolf_protocol::envelope::var;
+
+use super::claude::{registration, rivals};
+use super::{Adapter, Family, bare_event, hook_reply};
+use crate::hooks::event::{Abilities, Call, FileEdit, Kind, Outcome, ShellResult, Start, Tool};
+use crate::hooks::{Event, Reply};
+use crate::json::string;
+use crate::project::Project;
+
+pub struct Grok;
+
+static ABILITIES: Abilities = Abilities { replaces_output: true, ..Abilities::bare("grok") };
+static FAMILY: LazyLock<Family> = LazyLock::new(Family::default);
+
+impl Adapter for Grok {
+    fn decode(&self, envelope: &Envelope, payload: &Value, project: &Project) -> Option<Event> {
+        if envelope.var(var::SHARED).is_some() && registration::is_registered_locally(project) {
+            return None;
+        }
+        let mut event = bare_event(&ABILITIES, envelope, payload);
+        if let Some(child) =
+            payload["subagentId"].as_str().filter(|child| event.name == "SubagentStart" && *child != event.session)
+        {
+            FAMILY.adopt(child, &std::mem::replace(&mut event.session, child.to_owned()));
+        }
+        FAMILY.place(&mut event);
+        let call = || Call { id: string(&payload["tool_use_id"]).to_owned(), tool: tool(payload, &event) };
+        event.kind = match event.name.as_str() {
+            "PreToolUse" => Kind::BeforeTool(call()),
+            "PostToolUse" => Kind::AfterTool(
+                call(),
+                outcome(&payload["tool_response"], || rivals::rewrite_shell_output(envelope, project)),
+            ),
+            "PreCompact" => Kind::BeforeCompaction,
+            "SubagentStart" => Kind::SubagentStart,
+            _ if payload["subagentType"].is_string() => Kind::Other,
+            "SessionStart" => {
+                Kind::SessionStart(if payload["source"] == "load" { Start::Continued } else { Start::Fresh })
+            }
+            "UserPromptSubmit" => Kind::Prompt(string(&payload["prompt"]).to_owned()),
+            "Stop" if payload["reason"] != "shutdown" => Kind::TurnEnd,
+            "SessionEnd" => Kind::SessionEnd,
+            _ => Kind::Other,
+        };
+        // Grok drops a note on any other event, or starts another round for it.
+        event.carries_notes = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));
+        Some(event)
+    }
+
+    fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Value> {
+        let output = reply.replacement.as_ref().map(|replacement| {
+            let mut result = payload["tool_response"].clone();
+            result["output_for_prompt"] = format!("exit: {}\n{replacement}", result["exit_code"]).into();
+            result
+        });
+        hook_reply(event, reply, output)
+    }
+}
+
+fn tool(payload: &Value, event: &Event) -> Tool {
+    let input = &payload["tool_input"];
+    let (field, path) = (|key: &str| string(&input[key]), |key: &str| event.cwd.join(string(&input[key])));
+    match string(&payload["tool_name"]) {
+        _ if !input.is_object() => Tool::Other,
+        "run_terminal_command" => Tool::Shell { command: field("command").to_owned() },
+        "read_file" => {
+            Tool::Read { path: path("target_file"), is_whole: input["offset"].is_null() && input["limit"].is_null() }
+        }
+        "write" => Tool::Edit(vec![FileEdit::whole(path("file_path"), field("content"))]),
+        "search_replace" => {
+            Tool::Edit(vec![FileEdit::replacing(path("file_path"), [(field("old_string"), field("new_string"))])])
+        }
+        _ => Tool::Other,
+    }
+}
+
+/// A tool that failed still gets this event, with another key in its result.
+fn outcome(result: &Value, has_rival: impl FnOnce() -> bool) -> Outcome {
+    match string(&result["type"]) {
+        "Bash" => {
+            let text = string(&result["output_for_prompt"]).split_once('\n').unwrap_or_default().1.to_owned();
+            let has_failed = result["exit_code"].as_i64().filter(|_| result["timed_out"] != true).map(|code| code != 0);
+            let full_output = result["output_file"].as_str().filter(|_| result["truncated"] == true).map(Into::into);
+            Outcome::Shell(ShellResult {
+                is_replaceable: has_failed == Some(false) && text.len() > 200 && !has_rival(),
+                text,
+                full_output,
+                preview: None,
+                has_failed,
+            })
+        }
+        "ReadFile" if result["FileContent"].is_object() => {
+            Outcome::Read { content: string(&result["FileContent"]["raw_output"]).to_owned() }
+        }
+        "SearchReplace" if result["EditsApplied"].is_object() => Outcome::Edited,
+        _ => Outcome::Other,
+    }
+}

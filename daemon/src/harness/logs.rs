@@ -1,0 +1,102 @@
+//! Where each agent keeps its logs, and the sessions in them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde_json::Value;
+use wolf_protocol::project::find_root;
+
+use super::{claude, codex, opencode};
+use crate::handover::{Said, Source};
+use crate::json::{items, string};
+use crate::project::{Project, user_home};
+use crate::store::Store;
+
+/// An agent's name, and a folder or database of its logs.
+pub type Folders = BTreeSet<(String, PathBuf)>;
+/// It gets each thing's time, and the thing.
+pub type Listener<'a> = &'a mut dyn FnMut(&str, Said);
+
+fn located(variable: impl Fn(&str) -> Option<String>) -> Folders {
+    let folder = |name: &str, usual: &str| {
+        variable(name).map(PathBuf::from).filter(|path| path.is_absolute()).unwrap_or_else(|| user_home().join(usual))
+    };
+    let opencode = folder("XDG_DATA_HOME", ".local/share")
+        .join("opencode")
+        .join(variable("OPENCODE_DB").as_deref().unwrap_or("opencode.db"));
+    let all = [
+        ("claude", folder("CLAUDE_CONFIG_DIR", ".claude").join("projects")),
+        ("codex", folder("CODEX_HOME", ".codex")),
+        ("opencode", opencode),
+        ("grok", folder("GROK_HOME", ".grok").join("sessions")),
+    ];
+    all.into_iter().map(|(agent, path)| (agent.to_owned(), path)).collect()
+}
+
+/// Notes the places that a caller's variables point to.
+pub fn remember(store: &Store, variable: impl Fn(&str) -> Option<String>) {
+    for (agent, path) in &located(variable) - &located(|_| None) {
+        store.writer.queue(move |db| {
+            db.execute("INSERT OR IGNORE INTO log_folders VALUES (?, ?)", (agent, path.to_string_lossy())).map(drop)
+        });
+    }
+}
+
+/// The usual places, those that this process's variables point to, and those on record.
+pub fn folders(db: &Connection) -> Result<Folders> {
+    let mut select = db.prepare("SELECT agent, path FROM log_folders")?;
+    let recorded = select
+        .query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into())))?
+        .collect::<Result<Folders, _>>()?;
+    let all = recorded.into_iter().chain(located(|_| None)).chain(located(|name| std::env::var(name).ok()));
+    Ok(all.filter_map(|(agent, path)| Some((agent, path.canonicalize().ok()?))).collect())
+}
+
+pub fn sessions(folders: &Folders, project: &Project) -> Vec<Source> {
+    let of = |(agent, path): &(String, PathBuf)| match agent.as_str() {
+        "claude" => claude::transcript::sessions(path, project),
+        "codex" => codex::rollout::sessions(path, project),
+        "opencode" => opencode::database::sessions(path, project).unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    folders.iter().flat_map(of).collect()
+}
+
+pub fn read(source: &Source, listener: Listener) -> Result<()> {
+    match (source.agent.as_str(), &source.file) {
+        ("claude", Some(file)) => Ok(claude::transcript::read(file, listener)?),
+        ("codex", Some(file)) => Ok(codex::rollout::read(file, listener)?),
+        ("opencode", Some(file)) => opencode::database::read(file, &source.id, listener),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn is_in(cwd: &str, project: &Project) -> bool {
+    find_root(Path::new(cwd)).and_then(|root| root.canonicalize().ok()).is_some_and(|root| root == project.root)
+}
+
+/// `None` unless the session ran in this worktree.
+pub(super) fn source(agent: &str, id: &str, file: &Path, cwd: &str, project: &Project) -> Option<Source> {
+    let updated_at = file.metadata().ok()?.modified().ok()?.try_into().ok()?;
+    is_in(cwd, project).then(|| Source {
+        agent: agent.to_owned(),
+        id: id.to_owned(),
+        updated_at,
+        file: Some(file.to_owned()),
+    })
+}
+
+/// A tool's name, with the argument that says most about the call.
+pub(super) fn call(name: &str, input: &Value) -> String {
+    let argument = ["command", "file_path", "filePath", "pattern", "query", "description"]
+        .iter()
+        .find_map(|key| input[key].as_str());
+    format!("{name} {}", argument.unwrap_or_default())
+}
+
+/// A string, or the texts of a list of blocks.
+pub(super) fn text_of(content: &Value) -> String {
+    items(content).map(|block| string(&block["text"])).chain(content.as_str()).collect::<Vec<_>>().join("\n")
+}

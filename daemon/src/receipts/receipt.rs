@@ -1,0 +1,134 @@
+//! One completed operation. No field can hold a file name, an excerpt, a rule or a title: there is no string.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+use wolf_protocol::Release;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Digest(pub(super) i64);
+
+impl Digest {
+    pub fn of(parts: &[&str]) -> Self {
+        let hash = Sha256::digest(parts.join("\0"));
+        // 53 bits, which JavaScript holds exactly.
+        Self(i64::from_be_bytes(std::array::from_fn(|at| hash[at])) >> 11)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    ContextRestored,
+    FixRetrieved,
+    RuleVerified,
+    MemoryArchived,
+    MapPreserved,
+    CheckpointSaved,
+    OutputCondensed,
+    ReadDenied,
+    RuntimeReady,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Category {
+    Recovery,
+    Routine,
+    /// Something else has already told the person.
+    Dashboard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Actor {
+    Claude,
+    Codex,
+    Opencode,
+    Grok,
+    #[serde(other)]
+    Wolfd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Completed,
+}
+
+/// `Copy` is the proof that it owns no text.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub id: Digest,
+    /// `None` for work that belongs to no session, which any of them may show.
+    pub session: Option<Digest>,
+    pub agent: Actor,
+    pub operation: Operation,
+    pub outcome: Outcome,
+    pub at: jiff::Timestamp,
+    pub evidence: Digest,
+    pub count: u32,
+    pub category: Category,
+    pub release: Option<(u16, u16, u16)>,
+}
+
+impl Receipt {
+    /// The same evidence gives the same id, whichever session or retry brings it.
+    pub fn new(operation: Operation, evidence: &[&str], at: jiff::Timestamp) -> Self {
+        let evidence = Digest::of(evidence);
+        let category = match operation {
+            Operation::ContextRestored => Category::Recovery,
+            Operation::ReadDenied | Operation::RuntimeReady => Category::Dashboard,
+            _ => Category::Routine,
+        };
+        let id = Digest::of(&[&format!("{operation:?}:{}", evidence.0)]);
+        Self {
+            id,
+            session: None,
+            agent: Actor::Wolfd,
+            operation,
+            outcome: Outcome::Completed,
+            at,
+            evidence,
+            count: 1,
+            category,
+            release: None,
+        }
+    }
+
+    pub fn in_session(self, agent: &str, session: &str) -> Self {
+        Self {
+            session: Some(Digest::of(&[agent, session])),
+            agent: serde_json::from_value(agent.into()).unwrap_or(Actor::Wolfd),
+            ..self
+        }
+    }
+
+    pub fn counting(self, count: usize) -> Self {
+        Self { count: count.try_into().unwrap_or(u32::MAX), ..self }
+    }
+
+    pub fn text(&self) -> String {
+        let count = self.count;
+        let words = match (self.operation, count) {
+            (Operation::RuntimeReady, _) => {
+                let release = self.release.map(|(major, minor, patch)| format!(" {}", Release(major, minor, patch)));
+                return format!("OpenWolf{} · Ready for new sessions", release.unwrap_or_default());
+            }
+            (Operation::ContextRestored, _) => "Restored saved context".to_owned(),
+            (Operation::CheckpointSaved, _) => "Saved context for handover".to_owned(),
+            (Operation::MapPreserved, _) => "Kept the last complete project map".to_owned(),
+            (Operation::FixRetrieved, 1) => "Found a previous fix for this error".to_owned(),
+            (Operation::FixRetrieved, _) => format!("Found {count} previous fixes"),
+            (Operation::RuleVerified, 1) => "Applied a reviewed project rule".to_owned(),
+            (Operation::RuleVerified, _) => format!("Applied {count} reviewed project rules"),
+            (Operation::ReadDenied, 1) => "Reused an unchanged file".to_owned(),
+            (Operation::ReadDenied, _) => format!("Reused {count} unchanged files"),
+            (Operation::OutputCondensed, 1) => "Condensed a long output".to_owned(),
+            (Operation::OutputCondensed, _) => format!("Condensed {count} long outputs"),
+            (Operation::MemoryArchived, _) => {
+                format!("Archived {} · restorable", crate::text::count(count as usize, "old session"))
+            }
+        };
+        format!("OpenWolf · {words}")
+    }
+}

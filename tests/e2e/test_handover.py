@@ -1,0 +1,88 @@
+"""Packets, and work that moves between the real agents."""
+
+import hashlib
+import json
+
+import pytest
+
+from support.agents import Claude, Codex, OpenCode
+from support.world import context_of
+
+CONSTRAINT = "Never change the public API"
+
+
+@pytest.mark.parametrize("other", [Codex, OpenCode])
+def test_a_constraint_survives_a_round_trip(world, other):
+    world.ctl("init", "--agent", "claude", other.name)
+    claude, other = Claude(world), other(world)
+    claude.run([claude.create("pay.js", "one")], f"Add refunds. {CONSTRAINT}. The key is sk-ant-api03-{'a1B2' * 10}")
+    world.ctl("handoff", "to", other.name)
+    arrived = other.run([other.create("refund.js", "two"), {"text": "Refunds are half done."}], "Go on.").texts()[0]
+    assert CONSTRAINT in arrived and "pay.js" in arrived and "a1B2" not in arrived
+    world.ctl("handoff", "to", "claude")
+    back = claude.run([], "Go on.").texts()[0]
+    assert all(fact in back for fact in (CONSTRAINT, "Add refunds", "refund.js", "half done", "quoted evidence"))
+    assert CONSTRAINT not in claude.run([], "Something else.").texts()[0] + world.read(".wolf/cerebrum.md")
+
+
+@pytest.fixture
+def transcript(wolf):
+    """A Claude session with a long log."""
+    wolf.commit()
+    said = [("user", f"Add refunds. {CONSTRAINT}.")]
+    for n in range(200):
+        thinking = {"type": "thinking", "thinking": "PRIVATE"}
+        said.append(("assistant", [thinking, {"type": "text", "text": f"Step {n} " + "word " * 40}]))
+    rows = [{"type": kind, "cwd": str(wolf.project), "message": {"content": content}} for kind, content in said]
+    folder = "".join(c if c.isalnum() else "-" for c in str(wolf.project))
+    return wolf.write(f".claude/projects/{folder}/long.jsonl", "".join(json.dumps(r) + "\n" for r in rows), wolf.home)
+
+
+def arrival(wolf, session="next"):
+    return context_of(wolf.send(wolf.payload("SessionStart", session=session, source="startup"), "codex"))
+
+
+def test_a_packet_is_named_by_its_content_fits_its_budget_and_keeps_the_order(wolf, transcript):
+    exported = wolf.json("handoff", "export", "--to", "codex", "--budget", "1000")
+    stored = wolf.read(f".wolf/handoff/packets/{exported['id']}.json")
+    assert hashlib.sha256(stored.encode()).hexdigest() == exported["id"] and len(stored) <= 4000
+    steps = [int(event["text"].split()[1]) for event in exported["packet"]["events"]]
+    assert len(steps) > 3 and steps == list(range(200 - len(steps), 200))
+    assert CONSTRAINT in stored and "PRIVATE" not in stored and "handoff" not in wolf.git("status", "--porcelain")
+    assert "Step 77 " in wolf.ctl("handoff", "search", "step", "77").stdout
+    assert wolf.json("handoff", "read", "--limit", "5", "--cursor", "10")["next_cursor"] == 15
+    assert CONSTRAINT in wolf.ctl("handoff", "recover").stdout + wolf.ctl("handoff", "inspect", exported["id"]).stdout
+
+
+def test_a_grown_transcript_is_no_drift_but_a_changed_tree_is(wolf, transcript):
+    packet = wolf.json("handoff", "export", "--to", "codex")["id"]
+    transcript.write_text(transcript.read_text() + "{}\n")
+    assert wolf.json("handoff", "inspect", packet)["drift"] == []
+    wolf.write("new.js", "one")
+    assert "uncommitted changes differ" in wolf.ctl("handoff", "import", packet, check=False).stderr
+    wolf.commit()
+    assert "HEAD moved" in wolf.ctl("handoff", "import", packet, check=False).stderr
+    assert CONSTRAINT not in arrival(wolf, "early")
+    wolf.ctl("handoff", "import", packet, "--allow-drift")
+    wolf.kill_daemon()
+    assert CONSTRAINT in (text := arrival(wolf)) and "HEAD moved" in text
+    assert CONSTRAINT not in arrival(wolf, "later")
+
+
+@pytest.mark.parametrize(
+    ("change", "renamed", "cause"),
+    [
+        (lambda text: text.replace("refunds", "REFUNDS"), False, "damaged"),
+        (lambda text: text[:100], True, "damaged"),
+        (lambda text: text + " " * 300_000, True, "over 256 KiB"),
+        (lambda text: text.replace('"project":"', '"project":"0'), True, "another repository"),
+    ],
+)
+def test_a_bad_packet_is_refused_and_changes_nothing(wolf, transcript, change, renamed, cause):
+    packet = wolf.json("handoff", "export", "--to", "codex")["id"]
+    text = change(wolf.read(f".wolf/handoff/packets/{packet}.json"))
+    packet = hashlib.sha256(text.encode()).hexdigest() if renamed else packet
+    wolf.write(f".wolf/handoff/packets/{packet}.json", text)
+    refused = wolf.ctl("handoff", "import", packet, "--allow-drift", check=False)
+    assert refused.returncode == 1 and cause in refused.stderr
+    assert wolf.rows("SELECT * FROM handovers") == []
