@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Figures {
     /// Results whose fate is known.
     pub results: i64,
@@ -58,4 +59,15 @@ pub fn by_source(db: &Connection, project: &str) -> Result<Vec<(String, Figures)
         Ok((source, Figures { results, condensed, unconfirmed, baseline, entered, injected, refetched }))
     })?
     .collect()
+}
+
+pub fn net_of_session(db: &Connection, project: &str, agent: &str, session: &str) -> Result<i64> {
+    let sql = "SELECT ifnull(sum(baseline - entered - injected - refetched), 0) FROM estimates WHERE project = ? AND agent = ? AND session = ?";
+    db.prepare_cached(sql)?.query_row([project, agent, session], |row| row.get(0))
+}
+
+/// By agent.
+pub fn injected(db: &Connection, project: &str) -> Result<std::collections::BTreeMap<String, i64>> {
+    let sql = "SELECT agent, sum(injected) FROM estimates WHERE project = ? GROUP BY agent";
+    db.prepare(sql)?.query_map([project], |row| row.try_into())?.collect()
 }

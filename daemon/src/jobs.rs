@@ -1,13 +1,15 @@
 //! Upkeep that the daemon does for each worktree in use. Due times are wall-clock times, so a job that was
 //! missed during sleep runs once on waking.
 
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
+use wolf_protocol::{Home, launch};
 
 use crate::hooks::{Engine, Worktree};
 use crate::memory::{archive, journal, sessions};
@@ -23,6 +25,8 @@ pub enum Job {
     AnatomyRescan,
     #[value(alias = "archive")]
     MemoryConsolidation,
+    #[value(alias = "token-audit", alias = "usage")]
+    UsageRefresh,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,14 +43,14 @@ pub struct JobState {
 }
 
 impl Job {
-    pub const ALL: [Self; 2] = [Self::AnatomyRescan, Self::MemoryConsolidation];
+    pub const ALL: [Self; 3] = [Self::AnatomyRescan, Self::MemoryConsolidation, Self::UsageRefresh];
 
     pub fn name(self) -> &'static str {
-        ["anatomy-rescan", "memory-consolidation"][self as usize]
+        ["anatomy-rescan", "memory-consolidation", "usage-refresh"][self as usize]
     }
 
     fn interval(self) -> SignedDuration {
-        SignedDuration::from_hours([6, 24][self as usize])
+        SignedDuration::from_hours([6, 24, 6][self as usize])
     }
 
     pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
@@ -77,6 +81,7 @@ impl Job {
                     .refresh(Duration::from_secs(3600))
                     .map_or(Ok("The index is fresh.".to_owned()), |problem| bail!(problem))
             }
+            Self::UsageRefresh => import_usage(&engine.home).map(|()| "The ledger is up to date.".to_owned()),
             Self::MemoryConsolidation if project.is_mid_operation() => {
                 bail!("git is in the middle of a merge, rebase or the like")
             }
@@ -135,5 +140,13 @@ pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Res
             _ => save(engine, &worktree.project, &JobState { next_at: Some(now + job.interval()), ..state })?,
         }
     }
+    Ok(())
+}
+
+/// In a child, so that its memory goes back to the system.
+pub fn import_usage(home: &Home) -> Result<()> {
+    let wolfd = launch::binary(&launch::bin_dir()?, "wolfd");
+    let output = Command::new(wolfd).arg("--import").env("WOLF_HOME", home.dir()).stdin(Stdio::null()).output()?;
+    ensure!(output.status.success(), "{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
     Ok(())
 }

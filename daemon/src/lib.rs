@@ -14,6 +14,7 @@ mod hooks;
 mod anatomy;
 mod governor;
 mod handover;
+mod ledger;
 mod memory;
 mod receipts;
 
@@ -23,6 +24,7 @@ mod health;
 mod json;
 mod logfile;
 mod marked;
+mod platform;
 mod project;
 mod secrets;
 mod settings;

@@ -177,9 +177,9 @@ class World:
                 shown += chunk
         return done.returncode, shown.decode()
 
-    def rows(self, sql):
+    def rows(self, sql, database="wolf"):
         self.json("daemon", "status")
-        with contextlib.closing(sqlite3.connect(f"file:{self.wolf_home}/wolf.db?mode=ro", uri=True)) as db:
+        with contextlib.closing(sqlite3.connect(f"file:{self.wolf_home}/{database}.db?mode=ro", uri=True)) as db:
             return db.execute(sql).fetchall()
 
     def daemon_pid(self):

@@ -40,3 +40,18 @@ pub fn recent(db: &Connection, project: &str, session: Option<&str>) -> Result<V
     .query_map(params![project, session, MOST_SEEDS], |row| row.get(0))?
     .collect()
 }
+
+/// Its token figure is an estimate.
+#[derive(serde::Serialize)]
+pub struct Reread {
+    pub path: String,
+    pub repeats: i64,
+    pub tokens: i64,
+}
+
+/// Files that were read again while a context still held them, the costliest first.
+pub fn rereads(db: &Connection, project: &str, limit: u32) -> Result<Vec<Reread>> {
+    db.prepare("SELECT path, sum(repeats), sum(repeat_tokens) FROM touches WHERE project = ? AND repeats GROUP BY path ORDER BY 3 DESC LIMIT ?")?
+        .query_map((project, limit), |row| Ok(Reread { path: row.get(0)?, repeats: row.get(1)?, tokens: row.get(2)? }))?
+        .collect()
+}

@@ -9,6 +9,7 @@ pub mod handover;
 pub mod memory;
 pub mod report;
 pub mod status;
+pub mod usage;
 
 use std::path::PathBuf;
 

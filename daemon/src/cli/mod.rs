@@ -14,6 +14,7 @@ mod output;
 mod report;
 mod rule;
 mod status;
+mod usage;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -94,7 +95,9 @@ enum Command {
     Mcp,
     /// Show what wolfd has done in this project
     Activity,
-    /// Show the tokens kept out of context, and those put in
+    /// Show measured tokens and their cost
+    Usage(usage::Options),
+    /// Show where the tokens went, and what to change
     Report,
     /// Start, stop or look at the daemon
     #[command(subcommand)]
@@ -149,6 +152,7 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Activity => activity::run(&invocation)?,
         Command::Cron(command) => return memory::cron(&invocation, command),
         Command::Mcp => mcp::serve(invocation)?,
+        Command::Usage(options) => usage::run(&invocation, options)?,
         Command::Report => report::run(&invocation)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -26,7 +26,8 @@ pub fn table<const N: usize>(
     rows: impl Iterator<Item = [String; N]>,
 ) -> String {
     let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    let printable = |row: [String; N]| row.map(|cell| cell.replace(char::is_control, " "));
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows.map(printable));
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         column.set_cell_alignment(if index < text_columns { CellAlignment::Left } else { CellAlignment::Right });
@@ -50,4 +51,17 @@ pub fn local_time(time: Timestamp) -> String {
 /// An enum's variant, as JSON spells it.
 pub fn word(value: &impl Serialize) -> String {
     crate::json::string(&serde_json::json!(value)).to_owned()
+}
+
+pub fn thousands(number: i64) -> String {
+    format!("{}{}", if number < 0 { "-" } else { "" }, indicatif::HumanCount(number.unsigned_abs()))
+}
+
+/// A `+` marks a sum that leaves out something unpriced.
+pub fn dollars(amount: Option<f64>, is_partial: bool) -> String {
+    match amount {
+        Some(amount) => format!("${amount:.*}{}", if amount < 0.1 { 4 } else { 2 }, if is_partial { "+" } else { "" }),
+        None if is_partial => "unpriced".to_owned(),
+        None => "-".to_owned(),
+    }
 }

@@ -2,21 +2,98 @@
 
 use anyhow::Result;
 
-use super::{Invocation, output};
-use crate::api::report::{self, Report};
+use super::Invocation;
+use super::output::{self, thousands};
+use super::usage::cost;
+use crate::api::report::{self, KeptOut, Report};
 use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<()> {
     let project = invocation.project()?;
-    invocation.sync_or_warn();
+    invocation.refresh_usage();
     invocation.show(&report::report(&invocation.home, &project)?, as_text)
 }
 
-fn as_text(report: &Report) -> String {
-    if report.families.is_empty() {
-        return "Nothing has been condensed or injected in this project yet.".to_owned();
+/// Empty without rows.
+fn section<const N: usize>(title: &str, header: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
+    if rows.len() == 0 { String::new() } else { format!("{title}\n{}\n\n", output::table(header, 1, rows)) }
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or_else(|| "-".to_owned(), |share| format!("{share:.2}%"))
+}
+
+fn advice(cause: &str) -> &'static str {
+    match cause {
+        "model_switch" => "model switch: change models between tasks",
+        "compaction" => "compaction: start a new session for a new task",
+        "version_change" => "version change: update the agent between sessions",
+        "cache_expired" => "expiry: after a long break, hand over to a new session",
+        _ => "unattributed",
     }
-    let rows = report.families.iter().map(|row| {
+}
+
+fn as_text(report: &Report) -> String {
+    let sessions = report.sessions.iter().map(|session| {
+        let (name, totals) = (format!("{} {}", session.agent, session.id), &session.totals);
+        [
+            name,
+            thousands(totals.requests),
+            thousands(totals.context()),
+            cost(totals),
+            thousands(session.net_kept_out),
+            percent(session.net_percent),
+        ]
+    });
+    let rebuilds = report.rebuilds.iter().map(|(cause, sum)| {
+        [
+            advice(cause).to_owned(),
+            thousands(sum.count),
+            thousands(sum.tokens),
+            output::dollars(sum.extra_usd, sum.unpriced > 0),
+        ]
+    });
+    let commands = report.commands.iter().map(|row| [row.command.clone(), thousands(row.runs), thousands(row.tokens)]);
+    let rereads = report.rereads.iter().map(|row| [row.path.clone(), thousands(row.repeats), thousands(row.tokens)]);
+    let hooks = report.hooks.iter().map(|(agent, hooks)| {
+        let seen = |figure: Option<i64>| figure.map_or_else(|| "unknown".to_owned(), thousands);
+        let [fired, errors, missed, injected] =
+            [hooks.fired, hooks.errors, hooks.missed_deadlines, hooks.injected_tokens].map(thousands);
+        let (failures, arrived) =
+            (seen(hooks.verified.map(|log| log.failures)), seen(hooks.verified.map(|log| log.note_tokens)));
+        [agent.clone(), fired, errors, missed, format!("{:.2} s", hooks.total_ms / 1000.0), injected, arrived, failures]
+    });
+    let text = [
+        section(
+            "Costliest sessions (measured, at list prices; kept out is estimated)",
+            ["Session", "Requests", "Input", "Cost", "Net kept out", "Of input"],
+            sessions,
+        ),
+        section("Cache rebuilds (measured)", ["Cause", "Count", "Tokens", "Extra cost"], rebuilds),
+        section(
+            "Commands that filled the context most (estimated): give them a quiet flag",
+            ["Command", "Runs", "Tokens"],
+            commands,
+        ),
+        section(
+            "Files read again unchanged (estimated): reads.duplicate_mode can deny that",
+            ["File", "Repeats", "Tokens"],
+            rereads,
+        ),
+        section(
+            "Hooks and wolfd's overhead (injected is estimated; the last two are verified in the agent's logs)",
+            ["Agent", "Fired", "Errors", "Missed", "Daemon time", "Injected", "Seen to arrive", "Seen to fail"],
+            hooks,
+        ),
+        kept_out(&report.kept_out, report.net_percent),
+    ];
+    Some(text.concat())
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "No agent has worked in this project yet.".to_owned())
+}
+
+fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
+    let rows = kept_out.families.iter().map(|row| {
         let figures = row.figures;
         let numbers = [
             figures.results,
@@ -27,15 +104,15 @@ fn as_text(report: &Report) -> String {
             figures.refetched,
             row.net,
         ];
-        std::array::from_fn(|column| if column == 0 { row.family.clone() } else { numbers[column - 1].to_string() })
+        std::array::from_fn(|column| if column == 0 { row.family.clone() } else { thousands(numbers[column - 1]) })
     });
     let header = ["Family", "Results", "Condensed", "Would have seen", "Entered", "Injected", "Fetched again", "Net"];
-    let mut out = format!(
-        "Tokens, estimated from character counts:\n\n{}\n\nNet kept out of context: {}",
-        output::table(header, 1, rows),
-        report.net
-    );
-    let unconfirmed: i64 = report.families.iter().map(|row| row.figures.unconfirmed).sum();
+    let mut out = section("Tokens kept out of context (estimated from character counts)", header, rows);
+    if !out.is_empty() {
+        out += &format!("Net kept out of context: {}", thousands(kept_out.net));
+        out.extend(share.map(|share| format!(", or {share:.2}% of the measured input")));
+    }
+    let unconfirmed: i64 = kept_out.families.iter().map(|row| row.figures.unconfirmed).sum();
     if unconfirmed > 0 {
         out +=
             &format!("\nNot counted: {} that the agent did not confirm.", count(unconfirmed as usize, "replacement"));

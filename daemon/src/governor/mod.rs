@@ -8,6 +8,7 @@ mod brief;
 mod command;
 mod diff;
 mod excerpt;
+pub mod history;
 mod listing;
 mod print;
 pub mod saved;

@@ -8,9 +8,12 @@ use rusqlite::Connection;
 use serde_json::Value;
 use wolf_protocol::project::find_root;
 
-use super::{claude, codex, opencode};
+use super::{claude, codex, grok, opencode};
 use crate::handover::{Said, Source};
 use crate::json::{items, string};
+use crate::ledger::import::Log;
+use crate::logfile::files_under;
+use crate::project::watched::Stamp;
 use crate::project::{Project, user_home};
 use crate::store::Store;
 
@@ -62,6 +65,42 @@ pub fn sessions(folders: &Folders, project: &Project) -> Vec<Source> {
         _ => Vec::new(),
     };
     folders.iter().flat_map(of).collect()
+}
+
+/// Every file that may hold usage.
+pub fn usage_logs(folders: &Folders) -> Vec<Log> {
+    let mut logs = Vec::new();
+    for (agent, place) in folders {
+        let mut add = |path: PathBuf, read| logs.extend(Stamp::of(&path).map(|stamp| Log { path, stamp, read }));
+        match agent.as_str() {
+            "claude" => files_under(place)
+                .filter(|file| claude::usage::is_log(file))
+                .for_each(|file| add(file, claude::usage::read)),
+            "codex" => codex::rollout::files(place).for_each(|file| add(file, codex::usage::read)),
+            "grok" => {
+                let entries =
+                    |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+                let sessions = entries(place).flat_map(|folder| entries(&folder));
+                sessions.for_each(|session| add(session.join("usage.json"), grok::usage::read));
+            }
+            "opencode" => {
+                // Until a checkpoint, a commit changes only the write-ahead log.
+                let wal = PathBuf::from(format!("{}-wal", place.display()));
+                let stamp = Stamp::of(place)
+                    .into_iter()
+                    .chain(Stamp::of(&wal).filter(|wal| wal.size > 0))
+                    .max_by_key(|stamp| stamp.changed_nanos);
+                logs.extend(stamp.map(|stamp| Log { path: place.clone(), stamp, read: opencode::usage::read }));
+            }
+            _ => {}
+        }
+    }
+    logs
+}
+
+/// An estimate of those of the texts that are our notes, if any is.
+pub(super) fn note_tokens<'a>(texts: impl Iterator<Item = &'a str>) -> Option<i64> {
+    texts.filter(|text| text.starts_with("wolfd: ")).map(crate::text::tokens).reduce(|sum, tokens| sum + tokens)
 }
 
 pub fn read(source: &Source, listener: Listener) -> Result<()> {

@@ -198,6 +198,7 @@ impl Turn<'_> {
 
     pub(super) fn end_turn(&mut self, is_last: bool) {
         self.worktree.index.end_turn();
+        self.engine.has_new_usage.store(true, std::sync::atomic::Ordering::Relaxed);
         self.engine.drain_inbox(self.project);
         let has_rows = self.update_session(|session, at| {
             if is_last {

@@ -15,7 +15,7 @@ mod worktree;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use wolf_protocol::project::find_root;
@@ -52,6 +52,8 @@ pub struct Engine {
     pub sessions: Sessions,
     pub receipts: Arc<Receipts>,
     pub chores: Chores,
+    /// A turn has ended since the agents' logs were last imported.
+    pub has_new_usage: AtomicBool,
     worktrees: Mutex<HashMap<PathBuf, Arc<Worktree>>>,
     /// By project id.
     fixes: Mutex<HashMap<String, Arc<fixes::Shared>>>,
@@ -71,6 +73,7 @@ impl Engine {
             settings,
             sessions,
             chores: Chores::start(),
+            has_new_usage: false.into(),
             worktrees,
             fixes,
             contexts,

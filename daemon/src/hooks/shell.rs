@@ -11,7 +11,7 @@ use super::context::remember;
 use super::event::{Delivery, ShellResult};
 use super::turn::Turn;
 use crate::estimates::{self, Figures};
-use crate::governor::{self, Family, Plan, Shape, saved};
+use crate::governor::{self, Family, Plan, Shape, history, saved};
 use crate::project::config::{CapHints, Governing};
 use crate::receipts::Operation;
 use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
@@ -38,6 +38,11 @@ struct Awaited {
     pointer: Option<String>,
 }
 
+/// What the agent would show the model of it.
+fn shown_tokens(result: &ShellResult) -> i64 {
+    result.preview.map_or_else(|| text::tokens(&result.text), |bytes| (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64)
+}
+
 impl Turn<'_> {
     pub(super) fn before_shell(&mut self, call_id: &str, command: &str) {
         remember(&mut self.context.lock().shell.started_in, call_id, self.event.cwd.clone());
@@ -59,6 +64,10 @@ impl Turn<'_> {
         let cwd = self.context.lock().shell.started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
         let plan = LazyCell::new(|| Plan::of(command, &cwd));
         self.govern(call_id, command, &plan, result);
+        let entered = self.replacement.as_deref().map_or_else(|| shown_tokens(result), text::tokens);
+        if entered >= history::LONG_FROM_TOKENS {
+            history::record_command(&self.engine.store, self.project, command, entered, self.event.at);
+        }
         if self.replacement.is_none()
             && result.preview.is_none()
             && regex!(r"\b(cat|nl|head|tail|sed)\b").is_match(command)
@@ -76,10 +85,7 @@ impl Turn<'_> {
         plan: &LazyCell<Plan, impl FnOnce() -> Plan>,
         result: &ShellResult,
     ) {
-        let shown_tokens = match result.preview {
-            Some(bytes) => (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
-            None => text::tokens(&result.text),
-        };
+        let shown_tokens = shown_tokens(result);
         let asked_before = self.context.lock().shell.shortened.get(command.trim()).copied();
         if let Some(family) = asked_before.or_else(|| self.saved_copy_in(command)) {
             return self.estimate(family.key(), Figures { refetched: shown_tokens, ..Figures::default() });
@@ -154,7 +160,18 @@ impl Turn<'_> {
             (self.context.clone(), self.account(), self.event.agent.reports_batches);
         let (call_id, command) = (call_id.to_owned(), command.trim().to_owned());
         let record = self.recorder(Operation::OutputCondensed, &[replacement.lines().last().unwrap_or_default()]);
+        let (project, entered) = (self.project.clone(), text::tokens(&replacement));
         self.on_delivery(move |engine| {
+            let (at, baseline_or_same) = (jiff::Timestamp::now(), baseline.unwrap_or(entered));
+            let row = history::Replacement {
+                id: 0,
+                at,
+                family: family.key().to_owned(),
+                command: command.clone(),
+                baseline: baseline_or_same,
+                entered,
+            };
+            history::record_replacement(&engine.store, &project, row, replacement.clone());
             let pointer = replacement.lines().last().unwrap_or_default();
             let memory = &mut context.lock().shell;
             memory.shortened.extend(
@@ -169,14 +186,7 @@ impl Turn<'_> {
                 Figures { unconfirmed: 1, ..Figures::default() }
             } else {
                 record(engine);
-                let entered = text::tokens(&replacement);
-                Figures {
-                    results: 1,
-                    condensed: 1,
-                    baseline: baseline.unwrap_or(entered),
-                    entered,
-                    ..Figures::default()
-                }
+                Figures { results: 1, condensed: 1, baseline: baseline_or_same, entered, ..Figures::default() }
             };
             estimates::add(&engine.store, &account, family.key(), figures);
         });

@@ -41,6 +41,9 @@ struct Options {
     /// Run one scan, as the child of a daemon or of wolfctl
     #[arg(long, hide = true)]
     scan: bool,
+    /// Take in what is new in the agents' logs, as the child of a daemon
+    #[arg(long, hide = true)]
+    import: bool,
 }
 
 struct Daemon {
@@ -85,6 +88,10 @@ fn run(options: &Options) -> Result<()> {
     let home = Home::from_env().context("neither HOME nor WOLF_HOME is set")?;
     if options.scan {
         return scan::work(&home);
+    }
+    if options.import {
+        crate::platform::lower_priority();
+        return api::usage::refresh(&home, &[], &indicatif::ProgressBar::hidden()).map(drop);
     }
     if options.on_demand && !home.dir().exists() {
         return Ok(());

@@ -21,6 +21,9 @@ pub fn start(daemon: Arc<Daemon>) {
                 health::prune(&daemon.engine.store, Timestamp::now().as_microsecond());
             }
             std::thread::sleep(TICK);
+            if daemon.engine.has_new_usage.swap(false, std::sync::atomic::Ordering::Relaxed) {
+                jobs::import_usage(&daemon.home).unwrap_or_else(|error| tracing::warn!("{error:#}"));
+            }
             let worktrees = daemon.engine.worktrees();
             if std::mem::replace(&mut looked_at, worktrees.len()) != worktrees.len() || tick % TICKS_PER_LOOK == 0 {
                 for worktree in worktrees {

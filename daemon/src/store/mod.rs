@@ -1,26 +1,19 @@
-//! `wolf.db`: connections, migrations and the one writer.
+//! SQLite: connections, migrations, and the one writer of `wolf.db`.
 
+pub mod database;
 mod writer;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use parking_lot::{Mutex, MutexGuard};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
-use rusqlite_migration::{M, Migrations};
 use wolf_protocol::Home;
-use wolf_protocol::envelope::now_micros;
 
+use database::MAIN;
 pub use writer::Writer;
 
-const MIGRATIONS: &[&str] = &[
-    include_str!("../../../migrations/001_events.sql"),
-    include_str!("../../../migrations/002_touches.sql"),
-    include_str!("../../../migrations/003_memory.sql"),
-    include_str!("../../../migrations/004_handover.sql"),
-    include_str!("../../../migrations/005_receipts.sql"),
-];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Store {
@@ -28,25 +21,9 @@ pub struct Store {
     reader: Mutex<Connection>,
 }
 
-fn path(home: &Home) -> PathBuf {
-    home.dir().join("wolf.db")
-}
-
 impl Store {
     pub fn open(home: &Home) -> Result<Self> {
-        let path = path(home);
-        let open = || {
-            let mut connection = open_writable(&path)?;
-            migrate(&mut connection)?;
-            anyhow::Ok(Self { writer: Writer::start(connection), reader: Mutex::new(open_read_only(&path)?) })
-        };
-        let opened = match open() {
-            Err(error) if is_corruption(&error) => {
-                set_aside(&path, &format!("corrupt-{}", now_micros())).map_err(Into::into).and_then(|()| open())
-            }
-            opened => opened,
-        };
-        opened.with_context(|| format!("cannot open {}", path.display()))
+        Ok(Self { writer: Writer::start(MAIN.open(home)?), reader: Mutex::new(open_read_only(&MAIN.path(home))?) })
     }
 
     /// Sees what is committed; call [`Writer::commit`] first to include queued writes.
@@ -55,34 +32,13 @@ impl Store {
     }
 }
 
-/// What is committed, for a process that is not the daemon. Empty before the daemon's first start.
+/// What is committed in `wolf.db`, on a connection of the caller's own.
 pub fn snapshot(home: &Home) -> Result<Connection> {
-    let path = path(home);
-    let open = || {
-        let stored = path.exists().then(|| open_read_only(&path)).transpose()?;
-        let version = stored.as_ref().map_or(Ok(0), schema_version)?;
-        if let Some(stored) = stored.filter(|_| version > 0) {
-            if version < MIGRATIONS.len() {
-                bail!("it is from an earlier release; run `wolfctl daemon restart` to upgrade it");
-            }
-            return Ok(stored);
-        }
-        let mut empty = Connection::open_in_memory()?;
-        migrate(&mut empty)?;
-        Ok(empty)
-    };
-    open().with_context(|| format!("cannot read {}", path.display()))
+    MAIN.snapshot(home)
 }
 
 pub fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
     connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
-}
-
-fn migrate(connection: &mut Connection) -> Result<()> {
-    if schema_version(connection)? > MIGRATIONS.len() {
-        bail!("a newer release of wolfd wrote it; install that release again");
-    }
-    Ok(Migrations::new(MIGRATIONS.iter().map(|sql| M::up(sql)).collect()).to_latest(connection)?)
 }
 
 pub fn open_writable(path: &Path) -> rusqlite::Result<Connection> {
@@ -125,7 +81,7 @@ pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
 }
 
 pub fn set_aside_copies(home: &Home) -> impl Iterator<Item = PathBuf> {
-    let is_copy = |name: &str| name.starts_with("wolf.corrupt-") && name.ends_with(".db");
+    let is_copy = |name: &str| name.contains(".corrupt-") && name.ends_with(".db");
     let entries = std::fs::read_dir(home.dir()).into_iter().flatten().flatten();
     entries.filter(move |entry| is_copy(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
 }

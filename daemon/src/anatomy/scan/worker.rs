@@ -69,8 +69,7 @@ fn scan(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
     if sweep.suspects.len() >= BACKGROUND_FROM_FILES {
         writer.state.partial = Some(UNFINISHED.to_owned());
         writer.commit()?;
-        #[cfg(unix)]
-        let _ = rustix::process::nice(10);
+        crate::platform::lower_priority();
     }
     // Waiting out the clock tick makes each stamp proof of the content that is read after it.
     if sweep.suspects.iter().any(|file| !file.stamp.is_settled()) {

@@ -5,6 +5,7 @@ pub mod registration;
 pub mod rivals;
 pub mod status_line;
 pub mod transcript;
+pub mod usage;
 mod wire;
 
 use crate::hooks::event::{Abilities, Notices};

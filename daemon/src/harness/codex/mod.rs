@@ -2,6 +2,7 @@
 
 pub mod registration;
 pub mod rollout;
+pub mod usage;
 
 use serde_json::Value;
 use wolf_protocol::Envelope;

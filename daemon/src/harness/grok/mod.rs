@@ -1,5 +1,7 @@
 //! Grok, which runs the hooks that are registered for Claude Code, with its own tools and results.
 
+pub mod usage;
+
 use std::sync::LazyLock;
 
 use serde_json::Value;

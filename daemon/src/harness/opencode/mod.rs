@@ -2,6 +2,7 @@
 
 pub mod database;
 pub mod registration;
+pub mod usage;
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,122 @@
+//! A database that cannot be rebuilt: opening it, migrating it, and never losing it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::Connection;
+use rusqlite_migration::{M, Migrations};
+use wolf_protocol::Home;
+use wolf_protocol::envelope::now_micros;
+
+use super::{is_corruption, open_read_only, open_writable, schema_version, set_aside};
+
+pub struct Database {
+    name: &'static str,
+    migrations: &'static [&'static str],
+}
+
+pub const MAIN: Database = Database {
+    name: "wolf",
+    migrations: &[
+        include_str!("../../../migrations/001_events.sql"),
+        include_str!("../../../migrations/002_touches.sql"),
+        include_str!("../../../migrations/003_memory.sql"),
+        include_str!("../../../migrations/004_handover.sql"),
+        include_str!("../../../migrations/005_receipts.sql"),
+        include_str!("../../../migrations/006_outputs.sql"),
+    ],
+};
+
+/// A file of its own, so that a long import never holds the writer that hooks depend on.
+pub const LEDGER: Database =
+    Database { name: "ledger", migrations: &[include_str!("../../../migrations/ledger/001_usage.sql")] };
+
+pub const ALL: [Database; 2] = [MAIN, LEDGER];
+
+impl Database {
+    pub fn path(&self, home: &Home) -> PathBuf {
+        home.dir().join(format!("{}.db", self.name))
+    }
+
+    /// For its one writer. A damaged file is set aside, and a new one started.
+    pub fn open(&self, home: &Home) -> Result<Connection> {
+        let path = self.path(home);
+        let opened = match self.open_migrated(&path) {
+            Err(error) if is_corruption(&error) => self.set_aside(home).and_then(|()| self.open_migrated(&path)),
+            opened => opened,
+        };
+        opened.with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub fn set_aside(&self, home: &Home) -> Result<()> {
+        Ok(set_aside(&self.path(home), &format!("corrupt-{}", now_micros()))?)
+    }
+
+    fn open_migrated(&self, path: &Path) -> Result<Connection> {
+        let version = if path.exists() { schema_version(&open_read_only(path)?)? } else { 0 };
+        self.ensure_known(version)?;
+        if (1..self.migrations.len()).contains(&version) {
+            copy(path, &path.with_extension(format!("before-{}.db", self.migrations.len())))
+                .context("it cannot be backed up")?;
+        }
+        let mut connection = open_writable(path)?;
+        if version < self.migrations.len() {
+            self.migrate(&mut connection)?;
+        }
+        Ok(connection)
+    }
+
+    fn ensure_known(&self, version: usize) -> Result<()> {
+        ensure!(
+            version <= self.migrations.len(),
+            "a newer release of wolfd wrote it, so it was left untouched. Install that release again"
+        );
+        Ok(())
+    }
+
+    fn migrate(&self, connection: &mut Connection) -> Result<()> {
+        Ok(Migrations::new(self.migrations.iter().map(|sql| M::up(sql)).collect()).to_latest(connection)?)
+    }
+
+    /// What is committed, for a reader. Empty before the first write.
+    pub fn snapshot(&self, home: &Home) -> Result<Connection> {
+        let path = self.path(home);
+        let open = || {
+            let stored = path.exists().then(|| open_read_only(&path)).transpose()?;
+            let version = stored.as_ref().map_or(Ok(0), schema_version)?;
+            self.ensure_known(version)?;
+            if let Some(stored) = stored.filter(|_| version > 0) {
+                if version < self.migrations.len() {
+                    bail!("it is from an earlier release; run `wolfctl daemon restart` to upgrade it");
+                }
+                return Ok(stored);
+            }
+            let mut empty = Connection::open_in_memory()?;
+            self.migrate(&mut empty)?;
+            Ok(empty)
+        };
+        open().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// Opens and checks a copy in `scratch`, and leaves the original as it is.
+    pub fn rehearse(&self, home: &Home, scratch: &Home) -> Result<()> {
+        if self.path(home).exists() {
+            copy(&self.path(home), &self.path(scratch))?;
+        }
+        let rehearsed = self
+            .open_migrated(&self.path(scratch))
+            .with_context(|| format!("a copy of {}.db cannot be migrated", self.name))?;
+        let verdict: String = rehearsed.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        ensure!(verdict == "ok", "a copy of {}.db is damaged after its migration: {verdict}", self.name);
+        Ok(())
+    }
+}
+
+/// `to` appears only once it is whole.
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    let draft = to.with_extension("tmp");
+    let _ = std::fs::remove_file(&draft);
+    open_read_only(from)?.execute("VACUUM INTO ?", [draft.to_string_lossy()])?;
+    std::fs::File::options().write(true).open(&draft)?.sync_all()?;
+    Ok(std::fs::rename(draft, to)?)
+}
