@@ -1,36 +1,54 @@
 #!/bin/sh
-# Builds wolfd, installs it for this user, and enrols a project.
+# Installs wolfd for this user, from a release archive or from the source, and enrols a project.
 #   install.sh [PROJECT [options for wolfctl init]]
-# WOLF_INSTALL_DIR chooses another folder than ~/.local/bin.
+# WOLF_INSTALL_DIR chooses another folder than ~/.local/bin. WOLF_NO_SERVICE=1 installs no service.
 set -eu
-source_dir=$(cd "$(dirname "$0")/.." && pwd)
-bin_dir=${WOLF_INSTALL_DIR:-$HOME/.local/bin}
 
+release=$(cd "$(dirname "$0")" && pwd)
+bin_dir=${WOLF_INSTALL_DIR:-$HOME/.local/bin}
 case ${1:-} in
   -*) sed -n '2,4s/^# //p' "$0" && exit ;;
   ?*) [ -d "$1" ] || { echo "$1 is not a folder. Name the project to enrol." >&2 && exit 1; } ;;
 esac
-# shellcheck source=packaging/prerequisites.sh
-. "$source_dir/packaging/prerequisites.sh"
-need_to_build
-stop_if_missing
 
-(cd "$source_dir" && cargo build --release --locked --target-dir target)
-mkdir -p "$bin_dir"
+if [ -f "$release/stage.sh" ]; then
+  stage=$(mktemp -d)
+  trap 'rm -rf "$stage"' EXIT
+  "$release/stage.sh" "$stage"
+  release=$stage
+fi
+checker="shasum -a 256"
+! command -v sha256sum >/dev/null 2>&1 || checker=sha256sum
+(cd "$release" && $checker --quiet -c SHA256SUMS) || { echo "The archive is damaged. Fetch it again." >&2 && exit 1; }
+"$release/bin/wolfd" --self-test >/dev/null
+
+mkdir -p "$bin_dir" "$HOME/.local/share"
 bin_dir=$(cd "$bin_dir" && pwd)
-# Renamed into place, the client last, so that a hook that fires meanwhile finds a whole program.
-for program in wolfd wolfctl wolf-hook; do
-  cp "$source_dir/target/release/$program" "$bin_dir/.$program.new"
-  mv -f "$bin_dir/.$program.new" "$bin_dir/$program"
+# Renamed into place, so that a hook that fires meanwhile finds a whole program.
+for program in "$release"/bin/*; do
+  cp "$program" "$bin_dir/.wolfd.new"
+  mv -f "$bin_dir/.wolfd.new" "$bin_dir/${program##*/}"
 done
+cp -R "$release/share/." "$HOME/.local/share/"
 echo "Installed wolfd, wolfctl and wolf-hook in $bin_dir"
 case :$PATH: in
   *:"$bin_dir":*) ;;
   *) echo "Add that folder to PATH, so that you and your agent can run wolfctl." ;;
 esac
 
+has_manager() {
+  case $(uname) in
+    Linux) systemctl --user show-environment ;;
+    Darwin) launchctl list ;;
+    *) command -v schtasks ;;
+  esac >/dev/null 2>&1
+}
+if [ -n "${WOLF_NO_SERVICE:-}" ] || ! has_manager || ! "$bin_dir/wolfctl" service install; then
+  echo "No service was installed, so the daemon starts on demand."
+fi
+
 if [ $# -eq 0 ]; then
   echo "Now run wolfctl init in a project."
 else
-  cd "$1" && shift && exec "$bin_dir/wolfctl" init "$@"
+  cd "$1" && shift && "$bin_dir/wolfctl" init "$@"
 fi

@@ -6,7 +6,6 @@
 need_to_build
 need git "git"
 need python3 "Python 3.11 or later, with venv"
-need npm "Node.js 20 or later"
 need unshare "util-linux; the tests run on Linux, in a network namespace"
 # As root on Debian or Ubuntu, which is what a fresh CI machine is, these install themselves.
 for pair in chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd; do
@@ -30,6 +29,10 @@ if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
     <.tools/peers/node_modules/@xai-official/grok-linux-x64/bin/grok.br >.tools/peers/grok
   chmod +x .tools/peers/grok
   cp tests/peers/package.json .tools/peers/installed.json
+fi
+if ! cmp -s web/package-lock.json web/node_modules/installed.json; then
+  npm ci --prefix web --ignore-scripts --no-audit --no-fund --loglevel error
+  cp web/package-lock.json web/node_modules/installed.json
 fi
 export PATH=$PWD/.tools/venv/bin:$PATH
 cargo build --release --locked

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use crate::store::Store;
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, Default, Serialize, ts_rs::TS)]
 pub struct Figures {
     /// Results whose fate is known.
     pub results: i64,

@@ -6,9 +6,6 @@ use wolf_protocol::EventId;
 
 use crate::store::Store;
 
-/// Single events are kept for 30 days; the totals are kept for good.
-const KEEP_MICROS: i64 = 30 * 24 * 3600 * 1_000_000;
-
 pub struct Beat {
     pub id: EventId,
     pub project: String,
@@ -41,7 +38,7 @@ pub fn record(store: &Store, beat: Beat) {
                  (project, agent, name, events, last_at, timed, latency_total, latency_max, errors, last_error, last_error_at)
              VALUES (?1, ?2, ?3, 1, ?4, ?5 NOTNULL, ifnull(?5, 0), ifnull(?5, 0), ?6 NOTNULL, ?6, iif(?6 NOTNULL, ?4, NULL))
              ON CONFLICT DO UPDATE SET
-                 events = events + 1, last_at = max(last_at, ?4), timed = timed + excluded.timed,
+                 events = events + 1, last_at = iif(?5 ISNULL, max(last_at, ?4), ?4), timed = timed + excluded.timed,
                  latency_total = latency_total + excluded.latency_total, latency_max = max(latency_max, excluded.latency_max),
                  errors = errors + excluded.errors, last_error = ifnull(?6, last_error),
                  last_error_at = ifnull(excluded.last_error_at, last_error_at)",
@@ -76,23 +73,21 @@ pub fn is_recorded(db: &Connection, id: EventId) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM events WHERE id = ?")?.exists([key(id)])
 }
 
-pub fn prune(store: &Store, now: i64) {
-    let oldest = key(EventId(((now - KEEP_MICROS) as u128) << 64));
-    store.writer.queue(move |db| db.execute("DELETE FROM events WHERE id < ?", [oldest]).map(drop));
-}
-
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct HookHealth {
     pub agent: String,
     pub event: String,
     pub count: i64,
+    #[ts(as = "String")]
     pub last_at: jiff::Timestamp,
     pub mean_latency_ms: Option<f64>,
     pub max_latency_ms: Option<f64>,
     pub errors: i64,
     pub last_error: Option<String>,
+    #[ts(as = "Option<String>")]
     pub last_error_at: Option<jiff::Timestamp>,
     pub missed_deadlines: i64,
+    #[ts(as = "Option<String>")]
     pub last_missed_at: Option<jiff::Timestamp>,
 }
 

@@ -1,7 +1,7 @@
 //! Upkeep that the daemon does for each worktree in use. Due times are wall-clock times, so a job that was
 //! missed during sleep runs once on waking.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,16 +9,19 @@ use anyhow::{Result, bail, ensure};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
-use wolf_protocol::{Home, launch};
+use wolf_protocol::Home;
 
 use crate::hooks::{Engine, Worktree};
+use crate::json;
 use crate::memory::{archive, journal, sessions};
 use crate::project::Project;
 use crate::text::{self, count};
 
+/// OpenWolf's. Only each task's `enabled` is read.
+const MANIFEST: &str = ".wolf/cron-manifest.json";
 const FIRST_RETRY: SignedDuration = SignedDuration::from_mins(5);
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Job {
     #[value(alias = "rescan")]
@@ -29,12 +32,15 @@ pub enum Job {
     UsageRefresh,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ts_rs::TS)]
 pub struct JobState {
     pub job: Job,
+    pub enabled: bool,
     pub every_hours: i64,
+    #[ts(as = "Option<String>")]
     pub last_at: Option<Timestamp>,
     /// `None` until the daemon has looked at the worktree.
+    #[ts(as = "Option<String>")]
     pub next_at: Option<Timestamp>,
     /// What the last run did, or why it failed.
     pub outcome: Option<String>,
@@ -53,6 +59,38 @@ impl Job {
         SignedDuration::from_hours([6, 24, 6][self as usize])
     }
 
+    fn task_id(self) -> &'static str {
+        if self == Self::UsageRefresh { "token-audit" } else { self.name() }
+    }
+
+    fn is_enabled(self, project: &Project) -> bool {
+        let manifest =
+            project.read(MANIFEST).ok().flatten().and_then(|text| json::parse(&text).ok()).unwrap_or_default();
+        let is_off =
+            json::items(&manifest["tasks"]).any(|task| task["id"] == self.task_id() && task["enabled"] == false);
+        project.config().cron.enabled && !is_off
+    }
+
+    pub fn enable(self, project: &Project, enabled: bool) -> Result<()> {
+        project.edit(MANIFEST, "{ \"version\": 1 }\n", |text| {
+            let edited = json::edit(text, |manifest| {
+                let tasks = manifest.array_value_or_set("tasks");
+                let own = tasks
+                    .elements()
+                    .into_iter()
+                    .find(|task| task.to_serde_value().is_some_and(|task| task["id"] == self.task_id()));
+                match own.and_then(|task| task.as_object()) {
+                    Some(task) => json::set(&task, "enabled", &enabled.into()),
+                    None => drop(
+                        tasks.append(json::input(&serde_json::json!({ "id": self.task_id(), "enabled": enabled }))),
+                    ),
+                }
+                Ok(())
+            });
+            Ok((edited?, ()))
+        })
+    }
+
     pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
         let sql = "SELECT next_at, last_at, outcome, failures FROM jobs WHERE root = ? AND name = ?";
         let row = db
@@ -63,6 +101,7 @@ impl Job {
         let time = |micros: Option<i64>| Timestamp::from_microsecond(micros?).ok();
         Ok(JobState {
             job: self,
+            enabled: self.is_enabled(project),
             every_hours: self.interval().as_hours(),
             last_at: time(last_at),
             next_at: time(next_at),
@@ -131,9 +170,10 @@ fn save(engine: &Engine, project: &Project, state: &JobState) -> Result<()> {
 
 pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<()> {
     let config = worktree.project.config();
-    for job in Job::ALL.into_iter().filter(|_| config.enabled && config.cron.enabled) {
+    for job in Job::ALL.into_iter().filter(|_| config.enabled) {
         let state = job.state(&engine.store.read(), &worktree.project)?;
         match state.next_at {
+            _ if !state.enabled => {}
             Some(due) if due <= now => drop(job.run(engine, worktree, now)?),
             Some(due) if due <= now + job.interval() => {}
             // It is new, or the clock was set back.
@@ -145,8 +185,8 @@ pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Res
 
 /// In a child, so that its memory goes back to the system.
 pub fn import_usage(home: &Home) -> Result<()> {
-    let wolfd = launch::binary(&launch::bin_dir()?, "wolfd");
-    let output = Command::new(wolfd).arg("--import").env("WOLF_HOME", home.dir()).stdin(Stdio::null()).output()?;
+    let output =
+        crate::platform::wolfd()?.arg("--import").env("WOLF_HOME", home.dir()).stdin(Stdio::null()).output()?;
     ensure!(output.status.success(), "{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
     Ok(())
 }

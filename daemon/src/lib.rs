@@ -2,10 +2,18 @@
 //! in the order listed here.
 
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 pub mod server;
+
+mod http;
 
 mod api;
 mod jobs;
+
+mod service;
+mod takeover;
+mod upgrade;
 
 mod harness;
 

@@ -11,15 +11,21 @@ use crate::{json, project::files};
 
 const FILE: &str = "settings.json";
 
+choice!(UpdateMode { Compatible = "compatible", All = "all", Notify = "notify", Off = "off" });
 choice!(Trust { Notes = "notes", Reviewed = "reviewed" });
 
 section!(Settings {
     rules: Rules = Rules::default(),
+    dashboard: Dashboard = Dashboard::default(),
+    updates: Updates = Updates::default(),
     /// Why the file was not used.
     #[serde(skip)]
     problem: Option<String> = None,
 });
 section!(Rules { trust: Trust = Trust::Notes, accept_native: bool = false, store: Option<PathBuf> = None });
+
+section!(Dashboard { enabled: bool = true, port: u16 = 18791 });
+section!(Updates { mode: UpdateMode = UpdateMode::Compatible });
 
 pub struct UserSettings {
     path: PathBuf,
@@ -39,6 +45,8 @@ impl UserSettings {
                 || anyhow::Ok(serde_json::from_value(json::parse(&files::read(&self.path)?.unwrap_or_default())?)?);
             parse().unwrap_or_else(|error| Settings {
                 rules: Rules { trust: Trust::Reviewed, ..Rules::default() },
+                dashboard: Dashboard::default(),
+                updates: Updates { mode: UpdateMode::Notify },
                 problem: Some(format!(
                     "{} is not used, and only reviewed rules apply until it is mended: {error:#}",
                     self.path.display()

@@ -49,7 +49,9 @@ async function server({ client, directory }: PluginInput): Promise<Hooks & { dis
     event: async ({ event }) => {
       if (!EVENTS.includes(event?.type)) return;
       const about = event.properties as { sessionID?: string; info?: { id: string; parentID?: string } };
-      const reply = ask(event.type, about?.sessionID ?? about?.info?.id ?? "", () => ({ parent_id: about.info?.parentID }));
+      const reply = ask(event.type, about?.sessionID ?? about?.info?.id ?? "", () => ({
+        parent_id: about.info?.parentID,
+      }));
       events = reply;
       reply
         .then(({ toast }) => (toast ? client.tui.showToast({ body: { message: toast, variant: "info" } }) : null))

@@ -32,7 +32,11 @@ def price_of(model: dict[str, Any]) -> dict[str, Any]:
                 assert band in BANDS, f"{key} needs a new band in the ledger"
                 rates = rates.setdefault("above", {}).setdefault(f"{band}000", {})
             rates[RATES[rate]] = round(dollars * 1e6, 6)
-    multipliers = {name: factor for name, factor in model.get("provider_specific_entry", {}).items() if isinstance(factor, int | float)}
+    multipliers = {
+        name: factor
+        for name, factor in model.get("provider_specific_entry", {}).items()
+        if isinstance(factor, int | float)
+    }
     return price | ({"multipliers": multipliers} if multipliers else {})
 
 

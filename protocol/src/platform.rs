@@ -1,6 +1,18 @@
 //! Everything in this crate that differs between operating systems.
 
+use interprocess::local_socket::{Listener, ListenerNonblockingMode, ListenerOptions};
+
 pub use imp::*;
+
+/// The daemon's end, which never blocks and admits only its owner.
+pub fn listen(socket: &std::path::Path) -> std::io::Result<Listener> {
+    with_socket_name(socket, |name| {
+        let options = ListenerOptions::new().name(name).nonblocking(ListenerNonblockingMode::Both).reclaim_name(false);
+        #[cfg(windows)]
+        let options = owner_only(options)?;
+        options.create_sync()
+    })
+}
 
 #[cfg(unix)]
 mod imp {
@@ -96,7 +108,13 @@ mod imp {
         use_name(path.to_string_lossy().replace(['\\', ':'], "-").to_ns_name::<GenericNamespaced>()?)
     }
 
-    /// A pipe's default access list lets only its creator and administrators write to it.
+    pub(super) fn owner_only(options: super::ListenerOptions<'_>) -> io::Result<super::ListenerOptions<'_>> {
+        use interprocess::os::windows::{local_socket::ListenerOptionsExt, security_descriptor::SecurityDescriptor};
+        // A protected list with one entry: all access, for the owner.
+        Ok(options.security_descriptor(SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?))
+    }
+
+    /// The pipe's access list keeps other clients out. A client does not check who made the pipe.
     pub fn peer_is_same_user(_stream: &Stream) -> bool {
         true
     }

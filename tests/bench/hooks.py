@@ -6,9 +6,9 @@ import os
 import random
 import shutil
 
-from measure import OPENWOLF, percentiles, run_once, table, throwaway_world
+from measure import percentiles, run_once, table, throwaway_world
 
-from support.world import REPOSITORY, shell_result
+from support.world import OPENWOLF, REPOSITORY, shell_result
 
 SOURCE = "export function add(a: number, b: number) {\n  return a + b;\n}\n"
 WARM_UP = 30

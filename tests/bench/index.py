@@ -10,9 +10,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from measure import OPENWOLF, ask_while, measured, median_ms, table, throwaway_world
+from measure import ask_while, measured, median_ms, table, throwaway_world
 
-from support.world import BIN
+from support.world import BIN, OPENWOLF
 
 CORPUS = Path(os.environ["REPOS"])
 SENTENCE = "report an error when the configuration file cannot be parsed"

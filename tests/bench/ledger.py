@@ -75,7 +75,16 @@ def row(megabytes, runs):
         with ThreadPoolExecutor() as pool:
             importing = pool.submit(first_import)
             asks = ask_while(world, lambda: not importing.done())
-        return [megabytes, totals["requests"], *first, *peer, peer[0] / first[0], repeat[0] * 1000, peer[0] / repeat[0], *asks]
+        return [
+            megabytes,
+            totals["requests"],
+            *first,
+            *peer,
+            peer[0] / first[0],
+            repeat[0] * 1000,
+            peer[0] / repeat[0],
+            *asks,
+        ]
 
 
 if __name__ == "__main__":

@@ -10,9 +10,7 @@ import time
 from pathlib import Path
 
 from support import namespace
-from support.world import PEERS, World
-
-OPENWOLF = PEERS / ".bin/openwolf"
+from support.world import World
 
 
 @contextlib.contextmanager

@@ -157,19 +157,6 @@ def test_a_home_too_long_for_a_socket_address_works(world):
     assert world.json("status")["hooks"][0]["max_latency_ms"] is not None
 
 
-def test_d4_old_and_new_clients_cause_one_handover(wolf):
-    newer = wolf.install_in(wolf.base / "newer")
-    for binary in newer.iterdir():
-        binary.write_bytes(binary.read_bytes().replace(b"wolfd-release/0.1.0", b"wolfd-release/9.1.0"))
-    for number in range(120):
-        wolf.send(
-            wolf.payload("Stop" if number % 3 else "PreCompact"), client=(wolf.bin, newer)[number % 2] / "wolf-hook"
-        )
-    eventually(lambda: wolf.json("daemon", "status")["version"] == "9.1.0")
-    wolf.hook("Stop")
-    assert (wolf.json("status")["events"], starts(wolf)) == (121, 2)
-
-
 def test_d5_the_daemon_inherits_neither_pipes_nor_settings(wolf):
     wolf.kill_daemon()
     reader, writer = os.pipe()

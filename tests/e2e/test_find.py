@@ -104,8 +104,15 @@ def test_claude_uses_the_registered_mcp_server(shop):
         call("mcp__wolfd__outline", path="src/config.py"),
         call("mcp__wolfd__map", budget=200),
         call("mcp__wolfd__outline", path="missing.py"),
+        call("mcp__wolfd__bug_add", error="KeyError: 'payer'", fix="Open the file as utf-8-sig"),
+        call("mcp__wolfd__bug_search", query="payer"),
+        call("mcp__wolfd__bug_list"),
+        call("mcp__wolfd__bug_remove", id="bug-007"),
     ]
-    found, outline, overview, missing = run_claude(shop, steps).results()
+    shop.write(".wolf/buglog.json", {"bugs": [{"id": "bug-007", "error_message": "Stale lock", "fix": "Remove it"}]})
+    found, outline, overview, missing, _, searched, listed, _ = run_claude(shop, steps).results()
+    assert "utf-8-sig" in searched and "Stale lock" not in searched and "Stale lock" in listed
+    assert [bug["fix"] for bug in shop.json("bug", "list")["bugs"]] == ["Open the file as utf-8-sig"]
     assert "src/upload.py:4-5" in found and "def parse_header(self)" in outline
     assert "src/core.py" in overview and "not in the index" in missing
     shop.ctl("uninstall")

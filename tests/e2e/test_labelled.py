@@ -17,7 +17,7 @@ def recalls(wolf, case, session):
     return "past fix" in context_of(wolf.fail(case["command"], case["output"], session=session))
 
 
-@pytest.mark.parametrize("part", "ab")
+@pytest.mark.parametrize("part", "abc")
 @pytest.mark.parametrize(("name", "judge"), [("rules", fires), ("fixes", recalls)])
 def test_precision_and_recall(wolf, name, judge, part):
     cases = [json.loads(line) for line in (FIXTURES / f"labelled/{name}_{part}.jsonl").read_text().splitlines()]

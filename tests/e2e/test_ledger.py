@@ -32,7 +32,9 @@ def real_logs(world):
     """Where each fixture belongs, and its bytes."""
     places = {"claude": ".claude/projects", "codex": ".codex/sessions/2026/12/25"}
     return {
-        world.home / place / path.relative_to(FIXTURES / "transcripts" / agent): path.read_bytes().replace(b"/home/dev/project", bytes(world.project))
+        world.home / place / path.relative_to(FIXTURES / "transcripts" / agent): path.read_bytes().replace(
+            b"/home/dev/project", bytes(world.project)
+        )
         for agent, place in places.items()
         for path in sorted((FIXTURES / "transcripts" / agent).rglob("*.jsonl*"))
     }
@@ -50,13 +52,19 @@ def test_real_logs_from_before_init_match_what_was_served(world):
     assert total(world, "--all") == 70_555 + 126_576
     world.ctl("init")
     assert (total(world, "--agent", "claude"), total(world, "--agent", "codex")) == (70_555, 126_576)
-    claude, codex = (json.loads((FIXTURES / f"transcripts/{name}/expected.json").read_text()) for name in ("claude", "codex"))
+    claude, codex = (
+        json.loads((FIXTURES / f"transcripts/{name}/expected.json").read_text()) for name in ("claude", "codex")
+    )
     by_session = groups(world, "session", "output")
     for session, served in claude["resume-fork"]["served_by_session"].items():
         assert by_session[f"claude {session}"] == served["output_tokens"]
     by_thread = {name.split()[-1]: count for name, count in groups(world, "subagent", "output").items()}
     assert all(by_thread[file["thread_id"]] == file["total"]["output"] for file in codex["files"].values())
-    assert groups(world, "model", "requests", "--agent", "claude") == {"claude-opus-5-6": 8, "claude-haiku-5-5": 2, "claude-sonnet-4-5": 1}
+    assert groups(world, "model", "requests", "--agent", "claude") == {
+        "claude-opus-5-6": 8,
+        "claude-haiku-5-5": 2,
+        "claude-sonnet-4-5": 1,
+    }
     assert b"Inspecting" not in b"".join(path.read_bytes() for path in world.wolf_home.glob("ledger.db*"))
 
 
@@ -80,8 +88,16 @@ def test_any_split_into_partial_writes_rescans_and_restarts_gives_the_same_total
 
 def test_a_real_run_equals_what_the_model_served(agent):
     task = "Count the sheep"
-    steps = [agent.shell("true"), *agent.delegate(task), agent.shell("true") | {"usage": agent.overflow}, agent.shell("true")]
-    runs = [agent.run(steps, agents={task: [agent.shell("true")]}), agent.run([agent.shell("true")], arguments=agent.resume)]
+    steps = [
+        agent.shell("true"),
+        *agent.delegate(task),
+        agent.shell("true") | {"usage": agent.overflow},
+        agent.shell("true"),
+    ]
+    runs = [
+        agent.run(steps, agents={task: [agent.shell("true")]}),
+        agent.run([agent.shell("true")], arguments=agent.resume),
+    ]
     # No agent logs its requests for a title, and Grok does not log those for a summary.
     unlogged = {"side", "compact"} if agent.name == "grok" else {"side"}
     exchanges = [exchange for run in runs for exchange in run.all]
@@ -127,11 +143,16 @@ def test_l2_deep_subagents_belong_to_their_parent_and_have_their_own_price(wolf)
 def test_l3_l4_running_totals_count_once_also_in_a_compressed_archived_fork(wolf):
     def running(at):
         usages = [codex_usage(900, 400, 100)] * 3 + [codex_usage(3000, 2000, 300)]
-        return [rollout_row("event_msg", at + n, type="token_count", info={"total_token_usage": usage}) for n, usage in enumerate(usages)]
+        return [
+            rollout_row("event_msg", at + n, type="token_count", info={"total_token_usage": usage})
+            for n, usage in enumerate(usages)
+        ]
 
     fork = lines(rollout_start(wolf.project, "fork", 50, forked_from_id="parent") + running(60))
     fork = wolf.write(".codex/sessions/rollout-a.jsonl", fork, root=wolf.home)
-    wolf.write(".codex/sessions/rollout-b.jsonl", lines(rollout_start(wolf.project, "parent") + running(1)), root=wolf.home)
+    wolf.write(
+        ".codex/sessions/rollout-b.jsonl", lines(rollout_start(wolf.project, "parent") + running(1)), root=wolf.home
+    )
     assert total(wolf) == 3300 and groups(wolf, "session", "cache_read") == {"codex parent": 2000}
     (wolf.home / ".codex/archived_sessions").mkdir()
     wolf.run("zstd", "--rm", fork, "-o", wolf.home / ".codex/archived_sessions/rollout-a.jsonl.zst")
@@ -170,7 +191,9 @@ def test_l6_each_kind_of_token_has_its_own_rate_and_an_unknown_model_has_none(wo
     transcript(wolf, rows)
     wolf.write("prices.json", {"models": {"Mine": {"input": 2, "multipliers": {"fast": 6}}}}, root=wolf.wolf_home)
     costs = {"writes": 0.005 + 0.005 + 0.0125 + 0.04 + 0.0025, "batch": 0.0025 + 0.00125, "long": 3.0045, "fast": 0.012}
-    assert groups(wolf, "session", "cost_usd") == {f"claude {name}": pytest.approx(cost) for name, cost in costs.items()} | {"claude unknown": None}
+    assert groups(wolf, "session", "cost_usd") == {
+        f"claude {name}": pytest.approx(cost) for name, cost in costs.items()
+    } | {"claude unknown": None}
     text = wolf.ctl("usage", "--by", "model").stdout
     assert "unpriced" in text and "$3.09+" in text and f"{wolf.wolf_home}/prices.json" in text
     table = list(csv.DictReader(io.StringIO(wolf.ctl("usage", "--by", "model", "--csv").stdout)))
@@ -206,8 +229,14 @@ def test_rebuilds_are_priced_and_named(wolf):
     sonnet = {"model": "claude-sonnet-4-6"}
     steps = [(0, short, {}), (10, hit, {}), (400, long, {}), (1000, long, {}), (5000, short, {}), (5010, short, sonnet)]
     steps += [(5020, short, sonnet | {"version": "2.2.0"}), (5040, (0, 0, 20_000, 0, 1), sonnet | {"version": "2.2.0"})]
-    transcript(wolf, [reply(wolf.project, str(at), at, tokens=tokens, **more) for at, tokens, more in steps] + [boundary(wolf.project, 5030)])
-    found = {cause: (row["count"], round(row["extra_usd"], 3)) for cause, row in wolf.json("report")["rebuilds"].items()}
+    transcript(
+        wolf,
+        [reply(wolf.project, str(at), at, tokens=tokens, **more) for at, tokens, more in steps]
+        + [boundary(wolf.project, 5030)],
+    )
+    found = {
+        cause: (row["count"], round(row["extra_usd"], 3)) for cause, row in wolf.json("report")["rebuilds"].items()
+    }
     assert found == {
         "cache_expired": (2, 0.95 + 0.575),
         "unattributed": (1, 0.95),

@@ -34,7 +34,10 @@ def rollout_row(kind, at, **payload):
 
 
 def rollout_start(cwd, thread, at=0, model="gpt-5.5", **meta):
-    return [rollout_row("session_meta", at, id=thread, cwd=str(cwd), **meta), rollout_row("turn_context", at, model=model)]
+    return [
+        rollout_row("session_meta", at, id=thread, cwd=str(cwd), **meta),
+        rollout_row("turn_context", at, model=model),
+    ]
 
 
 def codex_usage(whole, cached, output):

@@ -1,8 +1,10 @@
 """A throwaway home and project, and the real binaries run inside them."""
 
 import contextlib
+import difflib
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -14,6 +16,9 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = REPOSITORY / "target/release"
 PEERS = REPOSITORY / ".tools/peers/node_modules"
+OPENWOLF = PEERS / ".bin/openwolf"
+# Not merely the root of a user namespace.
+IS_ROOT = os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[2] != "1"
 FIXTURES = REPOSITORY / "tests/fixtures"
 
 
@@ -30,7 +35,8 @@ def assert_snapshot(path, text):
     if "UPDATE_SNAPSHOTS" in os.environ:
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
-    assert text == path.read_text(), f"{path} differs. If that is meant, run the tests with UPDATE_SNAPSHOTS=1."
+    changes = "".join(difflib.unified_diff(path.read_text().splitlines(True), text.splitlines(True)))
+    assert not changes, f"{path} differs. If that is meant, run the tests with UPDATE_SNAPSHOTS=1.\n{changes}"
 
 
 def shell_result(stdout, **more):
@@ -51,7 +57,7 @@ def replacement_of(reply):
 
 class World:
     def __init__(self, base):
-        self.base, self.bin = base, BIN
+        self.base, self.bin, self.account = base, BIN, {}
         self.home, self.wolf_home, self.project = base / "home", base / "state", base / "app"
         self.home.mkdir()
         self.env = {
@@ -89,6 +95,7 @@ class World:
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,
+            **self.account,
             **options,
         )
         assert not check or done.returncode == 0, f"{argv}: {done.stdout}{done.stderr}"
@@ -119,11 +126,21 @@ class World:
     def json(self, *arguments, **options):
         return json.loads(self.ctl(*arguments, "--json", check=False, **options).stdout)
 
-    def install_in(self, folder):
+    def install_in(self, folder, release=None):
+        """With `release`, the programs take themselves for that one."""
         folder.mkdir(parents=True)
         for name in ("wolfd", "wolfctl", "wolf-hook"):
-            shutil.copy(BIN / name, folder)
+            copy = Path(shutil.copy(BIN / name, folder))
+            if release:
+                copy.write_bytes(re.sub(rb"(?<=wolfd-release/)\d\.\d\.\d", release.encode(), copy.read_bytes()))
         return folder
+
+    def drop_root(self):
+        """From here on commands run as a throwaway user. Tests that were not started by root already do."""
+        self.bin = self.install_in(self.base / "bin") if self.bin == BIN else self.bin
+        if IS_ROOT:
+            self.run("chown", "-R", "61234:61234", self.base)
+            self.account = {"user": 61234, "group": 61234, "extra_groups": []}
 
     def payload(self, event, session="s1", cwd=None, **fields):
         return {"session_id": session, "cwd": str(cwd or self.project), "hook_event_name": event, **fields}
@@ -161,6 +178,10 @@ class World:
 
     def user_settings(self, **settings):
         self.write("settings.json", settings, root=self.wolf_home)
+
+    def openwolf(self, *arguments, **options):
+        env = {"PATH": f"{self.env['PATH']}:{Path(shutil.which('node')).parent}", "OPENWOLF_NO_UPDATE": "1"}
+        return self.run(OPENWOLF, *arguments, env=env, **options).stdout
 
     def at_terminal(self, *arguments, typed="y\n", env=None):
         """Runs wolfctl as a person would, and returns its exit code and all that it showed."""
@@ -202,4 +223,4 @@ class World:
         return self.ctl("daemon", "logs", "-n", "100000").stdout
 
     def close(self):
-        self.run(BIN / "wolfctl", "daemon", "stop", cwd=self.base)
+        self.run((self.bin if self.account else BIN) / "wolfctl", "daemon", "stop", cwd=self.base)

@@ -33,7 +33,7 @@ const FILLER: &str = "a an the of to in on for and or is are be it its as at by 
     remove improve feat refactor chore bug issue where how what which";
 const FILLER_WEIGHT: f64 = 0.25;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ts_rs::TS)]
 pub struct Hit {
     pub path: String,
     pub start: i64,

@@ -17,7 +17,11 @@ use crate::{store, text};
 pub const VERSION: u32 = 1;
 
 pub fn path(home: &Home, project: &Project) -> PathBuf {
-    let name = text::short_hash(format!("{}:{}", project.id, project.root.display()));
+    path_of(home, &project.id, &project.root)
+}
+
+pub fn path_of(home: &Home, project: &str, root: &Path) -> PathBuf {
+    let name = text::short_hash(format!("{project}:{}", root.display()));
     home.dir().join("indexes").join(format!("{name}-v{VERSION}.db"))
 }
 
@@ -25,7 +29,7 @@ pub struct Index {
     pub(super) db: Connection,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Entry {
     #[serde(skip)]
     pub id: i64,
@@ -41,7 +45,7 @@ pub struct Entry {
     pub stamp: Stamp,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Symbol {
     pub kind: Kind,
     pub name: String,
@@ -55,7 +59,7 @@ pub struct Symbol {
 }
 
 /// What the latest scan left behind.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct State {
     pub files: usize,

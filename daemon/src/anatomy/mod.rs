@@ -13,3 +13,4 @@ mod role;
 pub mod scan;
 mod terms;
 pub mod touches;
+pub mod tree;

@@ -21,6 +21,18 @@ CREATE TABLE files (
     imports     TEXT NOT NULL
 );
 CREATE INDEX unparsed_files ON files (path) WHERE unparsed NOTNULL;
+-- The expression is a path up to its last slash.
+CREATE INDEX folder_files ON files (rtrim(path, replace(path, '/', '')), tokens) WHERE NOT hidden;
+
+-- Sums over all that a folder holds. Paths end with a slash, and `importance` is its top file's.
+CREATE TABLE tree (
+    parent     TEXT NOT NULL,
+    path       TEXT NOT NULL,
+    files      INTEGER NOT NULL,
+    tokens     INTEGER NOT NULL,
+    importance REAL NOT NULL,
+    PRIMARY KEY (parent, path)
+) WITHOUT ROWID;
 
 -- One symbol a line, in tab-separated fields: a file's symbols are only ever used together.
 CREATE TABLE outlines (file INTEGER PRIMARY KEY, symbols TEXT NOT NULL);

@@ -11,16 +11,18 @@ use crate::project::config::Visibility;
 use crate::receipts::{self, Operation, Receipt};
 use crate::store;
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Activity {
     pub counts: BTreeMap<Operation, u64>,
     /// The latest first.
     pub history: Vec<Action>,
     pub mode: Visibility,
     pub version: String,
+    /// `None` while no newer release is known.
+    pub update: Option<crate::upgrade::Update>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Action {
     #[serde(flatten)]
     pub receipt: Receipt,
@@ -35,5 +37,6 @@ pub fn activity(home: &Home, project: &Project) -> Result<Activity> {
         history,
         mode: project.config().visibility(),
         version: Release::current().to_string(),
+        update: crate::upgrade::Update::known(home),
     })
 }

@@ -28,12 +28,12 @@ pub struct Answer<T> {
     pub stale: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Found {
     pub hits: Vec<Hit>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct FileEntry {
     #[serde(flatten)]
     pub entry: Entry,
@@ -101,6 +101,15 @@ impl<'a> Code<'a> {
         Ok(self.answer(changed, file))
     }
 
+    pub fn folder(self, path: &str, limit: usize) -> Result<Vec<crate::anatomy::tree::Branch>> {
+        crate::anatomy::tree::children(&self.index, path, limit)
+    }
+
+    /// The index's state, and why it may be behind the files.
+    pub fn freshness(self) -> Result<(State, Vec<String>)> {
+        Ok((self.index.state()?, self.stale))
+    }
+
     pub fn map(self, session: Option<&str>, focus: &str, budget: usize) -> Result<Answer<Map>> {
         ensure!((1..=LARGEST_MAP).contains(&budget), "the budget must be from 1 to {LARGEST_MAP} tokens");
         let touched = touches::recent(&store::snapshot(self.home)?, &self.project.id, session)?;
@@ -133,7 +142,7 @@ impl FileEntry {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct IndexStatus {
     #[serde(flatten)]
     pub state: State,

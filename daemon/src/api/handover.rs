@@ -14,7 +14,7 @@ use crate::memory::sessions;
 use crate::project::Project;
 use crate::store;
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct PacketView {
     pub id: String,
     pub from: String,
@@ -136,4 +136,30 @@ pub fn packets(project: &Project) -> Vec<PacketView> {
     let mut views: Vec<PacketView> = Packet::ids(project).into_iter().map(view).collect();
     views.sort_by(|a, b| b.created_at.cmp(&a.created_at));
     views
+}
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct RecentSession {
+    pub agent: String,
+    pub id: String,
+    #[ts(as = "String")]
+    pub last_at: Timestamp,
+    pub objective: String,
+}
+
+/// From the hooks' record and the ledger, which unlike [`sources`] opens no log. The latest first.
+pub fn recent(home: &Home, project: &Project, limit: usize) -> Result<Vec<RecentSession>> {
+    use crate::ledger::query::{self, Filter};
+    let seen = sessions::latest(&store::snapshot(home)?, project, limit)?.into_iter();
+    let seen = seen.map(|session| (session.agent, session.id, session.updated_at, session.checkpoint.task.objective));
+    let filter = Filter { project: Some(project.id.clone()), ..Filter::default() };
+    let logged = query::sessions(&store::database::LEDGER.snapshot(home)?, &filter, 0, limit)?.into_iter();
+    let mut all: Vec<RecentSession> = Vec::new();
+    for (agent, id, at, objective) in seen.chain(logged.map(|(agent, id, at)| (agent, id, at, String::new()))) {
+        if !all.iter().any(|known| (&known.agent, &known.id) == (&agent, &id)) {
+            all.push(RecentSession { agent, id, last_at: Timestamp::from_microsecond(at)?, objective });
+        }
+    }
+    all.sort_by_key(|session| std::cmp::Reverse(session.last_at));
+    Ok(all)
 }

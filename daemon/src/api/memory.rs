@@ -16,7 +16,7 @@ use crate::project::Project;
 use crate::settings::UserSettings;
 use crate::{store, text};
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct RuleView {
     pub id: String,
     #[serde(flatten)]
@@ -67,7 +67,7 @@ fn own_bugs(project: &Project) -> Result<Buglog> {
     buglog::parse(&text).map_err(|error| error.context(format!("{} cannot be used until it is mended", buglog::FILE)))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct BugView {
     #[serde(flatten)]
     pub bug: Bug,
@@ -151,4 +151,43 @@ pub fn problems(home: &Home, project: &Project) -> Vec<String> {
         )
     }));
     problems
+}
+
+/// One session's block of the journal.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Block {
+    pub heading: String,
+    pub body: String,
+    /// The id to restore it by, if it was archived.
+    pub archived: Option<String>,
+}
+
+/// The latest first.
+pub fn blocks(project: &Project, limit: usize) -> Result<Vec<Block>> {
+    use crate::memory::archive::{archived_id, heading};
+    let text = project.read(journal::FILE)?.unwrap_or_default();
+    let view = |block: &str| Block {
+        heading: heading(block).trim_start_matches(['#', ' ']).to_owned(),
+        body: text::clip(block[heading(block).len()..].trim(), 20_000).into_owned(),
+        archived: archived_id(block).map(str::to_owned),
+    };
+    Ok(journal::blocks(&text).into_iter().rev().take(limit).map(|range| view(&text[range])).collect())
+}
+
+pub fn rule(home: &Home, project: &Project, id: &str) -> Result<RuleView> {
+    crate::memory::by_id(rules(home, project)?, |rule| &rule.entry.hash, id, "wolfctl rule list")
+}
+
+impl RuleView {
+    pub fn ensure_can_block(&self) -> Result<()> {
+        let advice = "Put the banned text in backticks, under Do-Not-Repeat";
+        anyhow::ensure!(!self.patterns.is_empty(), "this entry matches no text, so it cannot block. {advice}");
+        Ok(())
+    }
+}
+
+/// Refuses a rule that would never be used.
+pub fn fitting_rule(rule: &str) -> Result<&str> {
+    anyhow::ensure!(rule.len() <= LONGEST_RULE, "the rule is over {LONGEST_RULE} bytes. Shorten or split it");
+    Ok(rule)
 }

@@ -7,6 +7,7 @@ pub mod activity;
 pub mod code;
 pub mod handover;
 pub mod memory;
+pub mod projects;
 pub mod report;
 pub mod status;
 pub mod usage;
@@ -37,16 +38,28 @@ pub enum Request {
     Done {
         receipt: Receipt,
     },
+    /// Serve the dashboard, and say on which port.
+    Dashboard,
+    /// Take in what OpenWolf recorded in the caller's worktree.
+    Inherit,
     Stop,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ts_rs::TS)]
 pub struct DaemonInfo {
     pub running: bool,
     pub pid: Option<u32>,
     pub version: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<String>,
+}
+
+impl DaemonInfo {
+    /// For the daemon to say of itself.
+    pub fn own(problems: Vec<String>) -> Self {
+        let version = wolf_protocol::Release::current().to_string();
+        Self { running: true, pid: Some(std::process::id()), version: Some(version), problems }
+    }
 }
 
 pub fn log_dir(home: &Home) -> PathBuf {

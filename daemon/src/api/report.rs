@@ -38,8 +38,7 @@ pub struct Report {
     pub hooks: BTreeMap<String, Hooks>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct KeptOut {
     /// Always "estimated": these are character counts, not a tokeniser's.
     pub basis: &'static str,
@@ -48,8 +47,7 @@ pub struct KeptOut {
     pub net: i64,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Family {
     pub family: String,
     #[serde(flatten)]

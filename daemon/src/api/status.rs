@@ -13,19 +13,23 @@ use crate::health::{self, HookHealth};
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::text::count;
+use crate::upgrade::Update;
 use crate::{harness, store};
 
 /// An error, a missed deadline or a drop is a problem for this long, and only a count afterwards.
 const RECENT: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Status {
     pub project: PathBuf,
     pub enabled: bool,
     pub visibility: Visibility,
     /// Registered agents that have sent nothing yet, while another has, each with what to check.
     pub waiting: Vec<String>,
+    /// What has happened and needs no action.
+    pub notes: Vec<String>,
     pub daemon: DaemonInfo,
+    pub update: Option<Update>,
     pub events: i64,
     pub hooks: Vec<HookHealth>,
     /// Hook input that was no event, by reason.
@@ -36,7 +40,7 @@ pub struct Status {
     pub problems: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Spill {
     pub pending: usize,
     pub dropped: u64,
@@ -69,7 +73,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             list.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
         }
     }
-    let is_recent = |time: Option<Timestamp>| time.is_some_and(|time| now.duration_since(time) < RECENT);
+    let is_recent = |time: Option<Timestamp>| time.is_some_and(|time| now.duration_since(time).abs() < RECENT);
     for hook in &hooks {
         let HookHealth { agent, event, .. } = hook;
         if let Some(error) = hook.last_error.as_ref().filter(|_| is_recent(hook.last_error_at)) {
@@ -88,6 +92,24 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         let dropped = count(spill.dropped as usize, "event");
         problems.push(format!("{dropped} dropped, the latest in the last hour: the spill was full or damaged."));
     }
+    let former = super::projects::recorded(home)
+        .into_iter()
+        .flatten()
+        .find(|known| known.project == project.id && !known.exists());
+    let mut notes = Vec::from_iter(former.map(|former| {
+        format!(
+            "This repository was also at {}, which was moved or deleted. Its history is kept here.",
+            former.root.display()
+        )
+    }));
+    if hooks.iter().any(|hook| hook.last_at.duration_since(now) > RECENT) {
+        notes.push(
+            "The clock was set back: some events are dated in the future. Hooks and jobs go on as usual.".to_owned(),
+        );
+    }
+    let update = Update::known(home);
+    problems.extend(update.iter().filter(|update| update.has_failed() && is_recent(Some(update.at))).map(Update::text));
+    problems.extend(crate::takeover::problem(project));
     problems.extend(super::memory::problems(home, project));
     let index = super::code::index_status(home, project, &mut problems);
     let events = hooks.iter().map(|hook| hook.count).sum();
@@ -96,7 +118,9 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         enabled: config.enabled,
         visibility: config.visibility(),
         waiting,
+        notes,
         daemon,
+        update,
         events,
         hooks,
         rejected,

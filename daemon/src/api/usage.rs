@@ -12,17 +12,16 @@ use wolf_protocol::Home;
 
 use crate::estimates;
 use crate::harness::logs;
+use crate::ledger::import;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Slice, Step, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
-use crate::ledger::{Finding, import};
 use crate::store::{self, database::LEDGER};
 
 const MOST_STEPS: usize = 2000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum By {
     Day,
     Week,
@@ -35,8 +34,7 @@ pub enum By {
     Worktree,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Usage {
     /// Always "measured".
     pub basis: &'static str,
@@ -48,8 +46,7 @@ pub struct Usage {
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Group {
     pub name: String,
     /// Its share under the second grouping, if one was asked for.
@@ -60,9 +57,14 @@ pub struct Group {
 }
 
 /// Takes in whatever is new in the agents' logs. Whether anything was.
-pub fn refresh(home: &Home, inherited: &[Finding], progress: &ProgressBar) -> Result<bool> {
+pub fn refresh(home: &Home, progress: &ProgressBar) -> Result<bool> {
     let logs = logs::usage_logs(&logs::folders(&store::snapshot(home)?)?);
-    import::run(home, &logs, inherited, progress).context("the agents' logs could not be imported")
+    import::run(home, &logs, &[], progress).context("the agents' logs could not be imported")
+}
+
+/// The logs of any project that were not read whole.
+pub fn gaps(home: &Home) -> Result<Vec<String>> {
+    query::gaps(&LEDGER.snapshot(home)?)
 }
 
 /// From the start of one local day to the end of another.
@@ -111,8 +113,7 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     if !by.is_time() {
         rows.sort_by_key(|row| std::cmp::Reverse(row.totals.weight()));
     }
-    let mut notes = query::gaps(&db)?;
-    notes.extend(prices.problem.clone());
+    let mut notes = Vec::from_iter(prices.problem.clone());
     notes.extend(totals.unpriced.first().map(|first| {
         let example = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
         format!(
@@ -125,12 +126,11 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     Ok(Usage { basis: "measured", by, totals, rows, prices_date: prices.date(), notes })
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Session {
     pub agent: String,
     pub id: String,
-    #[cfg_attr(test, ts(as = "String"))]
+    #[ts(as = "String")]
     pub last_at: Timestamp,
     pub totals: Totals,
     /// Estimated: tokens kept out of its context, less those injected and fetched again.
@@ -162,8 +162,7 @@ pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Re
     query::sessions(&db, filter, offset, limit)?.into_iter().map(session).collect()
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Timeline {
     pub steps: Vec<Step>,
     /// Each with the position of its request in `steps`.

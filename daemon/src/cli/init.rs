@@ -7,25 +7,29 @@ use serde::Serialize;
 use wolf_protocol::launch;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
-use super::{Invocation, code};
+use super::{Invocation, code, takeover};
 use crate::anatomy::scan;
+use crate::api::{Request, projects};
 use crate::harness::managed::{self, Change};
 use crate::harness::{self, Agent, Setup};
 use crate::memory::{buglog, cerebrum, journal, status};
 use crate::project::{Project, config, files, user_home};
+use crate::takeover::Plan;
+use crate::takeover::backup::{self, Backup};
 
 /// Written only where they are missing.
 const STARTER_FILES: [(&str, &str); 7] = [
     (".wolf/.gitignore", include_str!("../../../packaging/templates/gitignore")),
     (".wolf/config.json", config::TEMPLATE),
-    (".wolf/OPENWOLF.md", include_str!("../../../packaging/templates/OPENWOLF.md")),
+    (".wolf/OPENWOLF.md", crate::takeover::PROTOCOL),
     (cerebrum::FILE, cerebrum::TEMPLATE),
     (status::FILE, status::TEMPLATE),
     (journal::FILE, journal::TEMPLATE),
     (buglog::FILE, buglog::TEMPLATE),
 ];
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
+#[command(after_help = "Examples:\n  wolfctl init\n  wolfctl init --agent claude codex --shared")]
 pub struct Options {
     /// The agents to set up [default: claude, and those that are installed]
     #[arg(long, num_args = 1.., value_delimiter = ',', ignore_case = true)]
@@ -39,15 +43,20 @@ pub struct Options {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Take over every project in OpenWolf's registry
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+pub struct Outcome {
     project: PathBuf,
     dry_run: bool,
     changes: Vec<Changed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scan: Option<scan::Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    takeover: Option<takeover::Report>,
 }
 
 #[derive(Serialize)]
@@ -57,45 +66,129 @@ struct Changed {
 }
 
 pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
-    let root = root_for(&invocation.cwd)?;
-    let client = client()?;
-    ensure!(client.exists(), "{} is missing. Install the three wolfd binaries side by side.", client.display());
+    if options.all {
+        return for_each(invocation, crate::takeover::registry()?, |there| enrol(there, options));
+    }
+    let (outcome, text) = enrol(invocation, options)?;
+    invocation.show(&outcome, |_| text)
+}
+
+/// Renews each enrolled project's registrations, for the agents that it has.
+pub fn update(invocation: &Invocation, name: Option<&str>, dry_run: bool, only_list: bool) -> Result<()> {
+    invocation.sync(false);
+    let mut roots: Vec<PathBuf> = projects::enrolled(&invocation.home)?.into_iter().map(|known| known.root).collect();
+    roots.retain(|root| name.is_none_or(|name| projects::name(root) == name) && !registered(root).is_empty());
+    ensure!(!roots.is_empty(), "no such project is enrolled. `wolfctl init --all` takes over OpenWolf's");
+    if only_list {
+        return invocation.show(&roots, |roots| roots.iter().map(|root| format!("{}\n", root.display())).collect());
+    }
+    for_each(invocation, roots, |there| {
+        let (agent, shared): (_, Vec<bool>) = registered(&there.cwd).into_iter().unzip();
+        enrol(there, &Options { agent, shared: shared == [true], dry_run, ..Options::default() })
+    })
+}
+
+/// Each agent whose hooks this folder itself registers, and whether in Claude's shared file.
+fn registered(root: &Path) -> Vec<(Agent, bool)> {
+    let found = Project::open(root).map(|project| harness::inspect(&project, &mut Vec::new())).unwrap_or_default();
+    let own = found.into_iter().filter(|one| Path::new(&one.file).is_relative());
+    own.filter_map(|one| {
+        Some((clap::ValueEnum::from_str(one.agent, true).ok()?, one.file == harness::claude::registration::SHARED))
+    })
+    .collect()
+}
+
+/// One project's failure does not stop the others.
+fn for_each(
+    invocation: &Invocation,
+    roots: Vec<PathBuf>,
+    work: impl Fn(&Invocation) -> Result<(Outcome, String)>,
+) -> Result<()> {
+    let (mut done, mut texts, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    for cwd in roots {
+        let there = Invocation { home: invocation.home.clone(), cwd, json: invocation.json };
+        match there.cwd.join(WOLF_DIR).is_dir().then(|| work(&there)) {
+            None => texts.push(format!("{} is gone, and was skipped.", there.cwd.display())),
+            Some(Err(error)) => failures.push(format!("{}: {error:#}", there.cwd.display())),
+            Some(Ok((outcome, text))) => {
+                texts.push(format!("{}\n{text}", there.cwd.display()));
+                done.push(outcome);
+            }
+        }
+    }
+    invocation.show(&serde_json::json!({ "projects": done, "failures": failures }), |_| texts.join("\n\n"))?;
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     for (name, text) in STARTER_FILES {
-        let path = files::confine(&root, name)?;
-        changes.extend((!path.exists()).then(|| Change::whole(path, text)));
+        let path = files::confine(setup.root, name)?;
+        changes.extend((!path.exists()).then(|| Change::exact(path, None, Some(text.to_owned()))));
     }
-    let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
-    let agents = if options.agent.is_empty() { Agent::detected() } else { options.agent.clone() };
-    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(&setup))) {
+    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(setup))) {
         changes.extend(file.plan_install().context("no hooks were installed")?);
     }
-    let mut outcome = carry_out(invocation, root, changes, options.dry_run)?;
+    Ok(changes)
+}
+
+/// What was done, and that in words.
+fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, String)> {
+    let (home, root, client) = (&invocation.home, root_for(&invocation.cwd)?, client()?);
+    ensure!(client.exists(), "{} is missing. Install the three wolfd binaries side by side.", client.display());
+    let plan = Plan::of(&root, backup::names(home, &root).is_empty()).context("nothing was changed")?;
+    let mut agents = if options.agent.is_empty() { Agent::detected() } else { options.agent.clone() };
+    for agent in plan.iter().flat_map(|plan| &plan.agents) {
+        agents.extend((!agents.contains(agent) && !agents.contains(&Agent::All)).then_some(agent));
+    }
+    let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
+    let (mut changes, mut outcome) = (plan_install(&setup, &agents)?, Outcome::new(&root, options.dry_run));
+    let mut backup =
+        (plan.is_some() && !options.dry_run).then(|| Backup::start(home, &root, jiff::Timestamp::now())).transpose()?;
+    let mut record = |changes: &[Change]| backup.iter_mut().try_for_each(|backup| backup.record(changes));
+    if let Some(plan) = &plan {
+        outcome.takeover = Some(takeover::Report::of(&root, plan));
+        record(&takeover::anatomy_files(&root)).and_then(|()| record(&plan.changes))?;
+        outcome.carry_out(home, &plan.changes)?;
+        // OpenWolf's status line and blocks are out of the way only now.
+        changes = plan_install(&setup, &agents)?;
+    }
+    record(&changes)?;
+    outcome.carry_out(home, &changes)?;
     if !options.dry_run {
-        let project = Project::open(&outcome.project)?;
+        let project = Project::open(&root)?;
         invocation.start_daemon().context("the hooks are registered, but the daemon is not running")?;
+        if let Some(report) = &mut outcome.takeover {
+            report.taken = invocation
+                .require(&Request::Inherit)
+                .context("the hooks are registered, but OpenWolf's records were not taken in")?;
+        }
         outcome.scan =
             Some(invocation.scan_all(&project).context("the hooks are registered, but the first scan failed")?);
+        record(&takeover::anatomy_files(&root))?;
     }
-    invocation.show(&outcome, |outcome| {
-        let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
-        let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
-        let steps: String = agents
-            .iter()
-            .flat_map(|agent| agent.next_steps(&outcome.project))
-            .map(|step| format!("\n\n{step}"))
-            .collect();
-        outcome.describe(&format!("{scanned}\n{} {next}{steps}", outcome.project.display()))
-    })
+    outcome.takeover.iter_mut().for_each(|report| report.backup = backup.take().map(|backup| backup.folder));
+    let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
+    let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
+    let steps: String =
+        agents.iter().flat_map(|agent| agent.next_steps(&root)).map(|step| format!("\n\n{step}")).collect();
+    let text = outcome.describe(&format!("{scanned}\n{} {next}{steps}", root.display()));
+    Ok((outcome, text))
+}
+
+pub fn plan_removal(invocation: &Invocation, root: &Path) -> Result<Vec<Change>> {
+    let files = managed::merged(harness::all_files(root, &client()?));
+    files
+        .iter()
+        .filter_map(|file| file.plan_removal(&invocation.home).context("nothing was removed").transpose())
+        .collect()
 }
 
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {
     let root = root_for(&invocation.cwd)?;
-    let mut changes = Vec::new();
-    for file in managed::merged(harness::all_files(&root, &client()?)) {
-        changes.extend(file.plan_removal(&invocation.home).context("nothing was removed")?);
-    }
-    let outcome = carry_out(invocation, root, changes, dry_run)?;
+    let mut outcome = Outcome::new(&root, dry_run);
+    outcome.carry_out(&invocation.home, &plan_removal(invocation, &root)?)?;
     invocation.show(&outcome, |outcome| {
         let main = GitDirs::around(&outcome.project).and_then(|git| git.main_checkout());
         let elsewhere = main.map(|main| format!("\nHooks that are registered in {} still run here.", main.display()));
@@ -112,7 +205,7 @@ fn client() -> Result<PathBuf> {
 
 /// The enrolled project around `cwd`, else the repository, else `cwd` itself. A home folder that is
 /// a repository of dotfiles does not adopt the folders below it.
-fn root_for(cwd: &Path) -> Result<PathBuf> {
+pub fn root_for(cwd: &Path) -> Result<PathBuf> {
     let home = user_home().canonicalize().ok();
     let around = [find_root(cwd).map(Path::to_owned), GitDirs::around(cwd).map(|git| git.work_tree)];
     let root = around.into_iter().flatten().find(|root| !home.as_ref().is_some_and(|home| home.starts_with(root)));
@@ -122,31 +215,36 @@ fn root_for(cwd: &Path) -> Result<PathBuf> {
     Ok(root)
 }
 
-fn carry_out(invocation: &Invocation, project: PathBuf, planned: Vec<Change>, dry_run: bool) -> Result<Outcome> {
-    let mut changes: Vec<Changed> = Vec::new();
-    for change in planned {
-        let file = change.path.strip_prefix(&project).unwrap_or(&change.path).to_owned();
-
-        if !dry_run {
-            change.apply(&invocation.home)?;
-        }
-        let action = match (&change.before, &change.after) {
-            (None, _) => "create",
-            (_, None) => "remove",
-            _ => "update",
-        };
-        changes.push(Changed { action, file });
-    }
-    Ok(Outcome { project, dry_run, changes, scan: None })
-}
-
 impl Outcome {
-    fn describe(&self, conclusion: &str) -> String {
+    pub fn new(project: &Path, dry_run: bool) -> Self {
+        Self { project: project.to_owned(), dry_run, changes: Vec::new(), scan: None, takeover: None }
+    }
+
+    pub fn carry_out(&mut self, home: &wolf_protocol::Home, planned: &[Change]) -> Result<()> {
+        for change in planned {
+            let file = change.path.strip_prefix(&self.project).unwrap_or(&change.path).to_owned();
+            if !self.dry_run {
+                change.apply(home)?;
+            }
+            let action = match (&change.before, &change.after) {
+                (None, _) => "create",
+                (_, None) => "remove",
+                _ => "update",
+            };
+            if self.changes.iter().all(|known| known.file != file) {
+                self.changes.push(Changed { action, file });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn describe(&self, conclusion: &str) -> String {
+        let taken = self.takeover.as_ref().map(takeover::Report::text).unwrap_or_default();
         let line = |Changed { action, file }: &Changed| match self.dry_run {
             true => format!("would {action} {}\n", file.display()),
             false => format!("{action}d {}\n", file.display()),
         };
         let changes: String = self.changes.iter().map(line).collect();
-        format!("{changes}{}", if self.dry_run { "Nothing was changed." } else { conclusion })
+        format!("{changes}{taken}{}", if self.dry_run { "Nothing was changed." } else { conclusion })
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Invocation, output};
+use super::{Invocation, output, rule};
 use crate::api::Request;
 use crate::api::memory::short_id;
 use crate::jobs::{Job, JobState};
@@ -41,6 +41,25 @@ pub enum Command {
     Restore { id: String },
     /// Exchange rules with Claude's auto-memory now
     Sync,
+    /// The same as `rule review`
+    Review,
+    /// The same as `rule approve`
+    Approve {
+        id: String,
+        #[arg(long, env = "USER", default_value = "", hide_env_values = true)]
+        reviewer: String,
+        /// Accepted for OpenWolf's sake; rules.store in settings.json names the store
+        #[arg(long, hide = true)]
+        store: Option<String>,
+    },
+    /// The same as `rule revoke`; without an id, for every rule
+    Revoke {
+        id: Option<String>,
+        #[arg(long, hide = true)]
+        reviewer: Option<String>,
+        #[arg(long, hide = true)]
+        store: Option<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -60,6 +79,10 @@ pub enum Cron {
     /// Run a job now; exit 1 if it fails
     #[command(alias = "retry")]
     Run { job: Job },
+    /// Let a job run when it is due
+    Enable { job: Job },
+    /// Keep a job from running by itself
+    Disable { job: Job },
 }
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
@@ -94,6 +117,17 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 )
             })
         }
+        Command::Review => rule::run(invocation, rule::Command::Review),
+        Command::Approve { id, reviewer, .. } => {
+            rule::run(invocation, rule::Command::Approve { id, block: false, reviewer })
+        }
+        Command::Revoke { id, .. } => {
+            let approved =
+                || anyhow::Ok(crate::api::memory::review(&invocation.home, project).approvals()?.into_keys().collect());
+            let ids: Vec<String> = id.map_or_else(approved, |id| Ok(vec![id]))?;
+            anyhow::ensure!(!ids.is_empty(), "no rule is approved");
+            ids.into_iter().try_for_each(|id| rule::run(invocation, rule::Command::Revoke { id }))
+        }
         Command::Restore { id } => {
             invocation.show(&archive::restore(project, &id)?, |block| format!("Restored {}", block.heading))
         }
@@ -106,10 +140,21 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     }
 }
 
+pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
+    if !dry_run {
+        invocation.scan_all(&invocation.project()?)?;
+    }
+    run(invocation, Command::Archive(Archive { days: None, dry_run }))
+}
+
 pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
     let project = invocation.project()?;
     let states: Vec<JobState> = match command {
         Cron::Run { job } => vec![invocation.require(&Request::RunJob { job })?],
+        Cron::Enable { job } | Cron::Disable { job } => {
+            job.enable(&project, matches!(command, Cron::Enable { .. }))?;
+            vec![job.state(&store::snapshot(&invocation.home)?, &project)?]
+        }
         Cron::List => {
             invocation.sync_or_warn();
             let db = store::snapshot(&invocation.home)?;
@@ -117,7 +162,10 @@ pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
         }
     };
     let row = |state: &JobState| {
-        let next = state.next_at.map_or_else(|| "-".to_owned(), output::local_time);
+        let next = state
+            .next_at
+            .filter(|_| state.enabled)
+            .map_or_else(|| if state.enabled { "-" } else { "disabled" }.to_owned(), output::local_time);
         let outcome = format!(
             "{}{}",
             if state.failures > 0 { "Failed: " } else { "" },

@@ -6,14 +6,18 @@ mod checkpoint;
 mod client;
 mod code;
 mod daemon;
+mod dashboard;
 mod handoff;
 mod init;
+mod manual;
 mod mcp;
 mod memory;
 mod output;
 mod report;
 mod rule;
+mod service;
 mod status;
+mod takeover;
 mod usage;
 
 use std::io::{self, ErrorKind};
@@ -49,7 +53,13 @@ enum Command {
         dry_run: bool,
     },
     /// Show whether hooks are arriving; exit 1 on a problem
-    Status,
+    Status {
+        /// One line for each enrolled project
+        #[arg(long)]
+        all: bool,
+    },
+    /// Open the local dashboard for all projects
+    Dashboard(dashboard::Options),
     /// Locate code by a name, a path, some words or a sentence
     #[command(
         after_help = "Examples:\n  wolfctl find parseConfig\n  wolfctl find retry a failed upload\n  wolfctl find --file src/app.ts"
@@ -102,6 +112,48 @@ enum Command {
     /// Start, stop or look at the daemon
     #[command(subcommand)]
     Daemon(daemon::Command),
+    /// Run the daemon under the user's service manager
+    #[command(subcommand)]
+    Service(service::Command),
+    /// Install a release archive, or show the state of updates
+    #[command(alias = "self-update")]
+    Upgrade(service::Upgrade),
+    /// Renew the registrations of every enrolled project
+    Update {
+        /// Only the project whose folder has this name
+        #[arg(long)]
+        project: Option<String>,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Only list the projects
+        #[arg(long)]
+        list: bool,
+    },
+    /// Give the project back to OpenWolf, keeping whatever is newer than the takeover
+    Restore {
+        /// [default: the latest]
+        backup: Option<String>,
+    },
+    /// Archive old journal blocks and rescan
+    Maintenance {
+        /// Say what would be archived, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// OpenWolf's spelling of `status`
+    #[command(hide = true)]
+    Operations {
+        #[arg(value_parser = ["doctor"])]
+        operation: String,
+    },
+    /// Print every command's help as Markdown
+    #[command(hide = true)]
+    Manual {
+        /// Write man pages into this folder instead
+        #[arg(long)]
+        man: Option<PathBuf>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -137,7 +189,15 @@ fn run(options: Options) -> Result<ExitCode> {
     let cwd = std::env::current_dir().context("the current folder no longer exists")?;
     let invocation = Invocation { home, cwd, json: options.json };
     match options.command {
-        Command::Status => return status::run(&invocation),
+        Command::Status { all: true } => return status::all(&invocation),
+        Command::Status { all: false } | Command::Operations { .. } => return status::run(&invocation),
+        Command::Dashboard(options) => dashboard::run(&invocation, &options)?,
+        Command::Service(command) => service::run(&invocation, command)?,
+        Command::Upgrade(options) => service::upgrade(&invocation, options)?,
+        Command::Update { project, dry_run, list } => init::update(&invocation, project.as_deref(), dry_run, list)?,
+        Command::Restore { backup } => takeover::restore(&invocation, backup.as_deref())?,
+        Command::Maintenance { dry_run } => memory::maintain(&invocation, dry_run)?,
+        Command::Manual { man } => manual::run(Options::command(), man.as_deref())?,
         Command::Daemon(command) => return daemon::run(&invocation, command),
         Command::Init(options) => init::init(&invocation, &options)?,
         Command::Uninstall { dry_run } => init::uninstall(&invocation, dry_run)?,

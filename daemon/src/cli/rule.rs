@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::json;
 
@@ -66,13 +66,8 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
             path.iter().try_for_each(|glob| globset::Glob::new(glob).map(drop))?;
             let scope = if path.is_empty() { String::new() } else { format!(" (paths: {})", path.join(", ")) };
             let rule = format!("{}{scope}", crate::memory::checked("the rule", &text.join(" "))?);
-            ensure!(rule.len() <= LONGEST_RULE, "the rule is over {LONGEST_RULE} bytes. Shorten or split it");
-            let entry = cerebrum::add(project, section, &rule, ZonedDateTime::now().date())?;
-            let added = rules()?
-                .into_iter()
-                .find(|rule| rule.entry.hash == entry.hash)
-                .context("the rule was removed again")?;
-            invocation.show(&added, describe)
+            let entry = cerebrum::add(project, section, memory::fitting_rule(&rule)?, ZonedDateTime::now().date())?;
+            invocation.show(&memory::rule(&invocation.home, project, &entry.hash)?, describe)
         }
         Command::List => {
             invocation.sync(false);
@@ -92,11 +87,8 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Approve { id, block, reviewer } => {
             ensure_person()?;
-            let rule = by_id(rules()?, |rule| &rule.entry.hash, &id, "wolfctl rule list")?;
-            ensure!(
-                !block || !rule.patterns.is_empty(),
-                "this entry matches no text, so it cannot block. Put the banned text in backticks, under Do-Not-Repeat"
-            );
+            let rule = memory::rule(&invocation.home, project, &id)?;
+            block.then(|| rule.ensure_can_block()).transpose()?;
             eprint!(
                 "{}Approve this exact text{}? [y/N] ",
                 describe(&rule),

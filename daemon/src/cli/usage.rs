@@ -54,7 +54,7 @@ impl Invocation {
         self.sync_or_warn();
         let style =
             ProgressStyle::with_template("Importing logs {wide_bar} {pos}/{len}").expect("the template is valid");
-        if let Err(error) = usage::refresh(&self.home, &[], &ProgressBar::no_length().with_style(style)) {
+        if let Err(error) = usage::refresh(&self.home, &ProgressBar::no_length().with_style(style)) {
             eprintln!("wolfctl: this may be stale, because {error:#}");
         }
     }
@@ -65,7 +65,8 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     let (zone, agent) = (TimeZone::system(), options.agent.map(|agent| agent.to_lowercase()));
     let filter = usage::dated(Filter { project, agent, ..Filter::default() }, options.since, options.until, &zone)?;
     invocation.refresh_usage();
-    let usage = usage::usage(&invocation.home, &filter, options.by, None, &zone)?;
+    let mut usage = usage::usage(&invocation.home, &filter, options.by, None, &zone)?;
+    usage.notes.extend(usage::gaps(&invocation.home)?);
     if options.csv {
         usage.notes.iter().for_each(|note| eprintln!("wolfctl: {note}"));
         return output::print(as_csv(&usage)?);

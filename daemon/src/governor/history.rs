@@ -14,8 +14,7 @@ const MOST_REPLACEMENTS: u32 = 200;
 const LONGEST_COMMAND: usize = 120;
 
 /// Its token figures are estimates.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Command {
     pub command: String,
     pub runs: i64,
@@ -23,11 +22,10 @@ pub struct Command {
 }
 
 /// Its token figures are estimates.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Replacement {
     pub id: i64,
-    #[cfg_attr(test, ts(as = "String"))]
+    #[ts(as = "String")]
     pub at: Timestamp,
     pub family: String,
     pub command: String,

@@ -98,6 +98,10 @@ impl Worktree {
 }
 
 impl Engine {
+    pub fn problems(&self) -> Vec<String> {
+        self.store.writer.failure().iter().map(|error| format!("The database cannot be written: {error}")).collect()
+    }
+
     pub fn record_receipt(&self, project: &Project, receipt: Receipt) {
         if project.config().visibility() != Visibility::Off {
             self.receipts.record(&project.id, receipt);

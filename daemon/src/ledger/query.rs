@@ -40,8 +40,7 @@ impl Filter {
 }
 
 /// Measured. The four counts are disjoint, and reasoning is inside `output`.
-#[derive(Clone, Debug, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Debug, Default, Serialize, ts_rs::TS)]
 pub struct Totals {
     pub requests: i64,
     pub input: i64,
@@ -82,7 +81,7 @@ impl Totals {
         match slice.cost {
             Some(cost) => *self.cost_usd.get_or_insert(0.0) += cost,
             None => {
-                drop(self.unpriced.insert(format!("{} {}", slice.rate.model, slice.rate.tier).trim_end().to_owned()))
+                self.unpriced.insert(format!("{} {}", slice.rate.model, slice.rate.tier).trim_end().to_owned());
             }
         }
     }
@@ -144,12 +143,11 @@ pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -
     Ok(db.prepare(sql)?.query_map(row, |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Step {
     #[serde(skip)]
     pub key: i64,
-    #[cfg_attr(test, ts(as = "String"))]
+    #[ts(as = "String")]
     pub at: Timestamp,
     /// For an agent that logs only whole turns, the mean over the turn.
     pub context: i64,
@@ -177,8 +175,7 @@ pub fn steps(db: &Connection, filter: &Filter, limit: usize) -> Result<Vec<Step>
 }
 
 /// What an agent's logs show of our hooks. They leave out every hook that said nothing.
-#[derive(Clone, Copy, Default, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Copy, Default, Serialize, ts_rs::TS)]
 pub struct Sightings {
     pub answers: i64,
     pub failures: i64,

@@ -13,12 +13,11 @@ const SMALLEST_TOKENS: i64 = 5000;
 /// Of the context that the two requests have in common, at most.
 const SMALLEST_PERCENT: i64 = 30;
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Rebuild {
     pub agent: String,
     pub session: String,
-    #[cfg_attr(test, ts(as = "String"))]
+    #[ts(as = "String")]
     pub at: Timestamp,
     /// `model_switch`, `compaction`, `version_change`, `cache_expired` or `unattributed`.
     pub cause: String,

@@ -25,11 +25,11 @@ pub struct Archived {
     pub heading: String,
 }
 
-fn heading(block: &str) -> &str {
+pub fn heading(block: &str) -> &str {
     block.lines().next().unwrap_or_default()
 }
 
-fn archived_id(block: &str) -> Option<&str> {
+pub fn archived_id(block: &str) -> Option<&str> {
     block
         .lines()
         .find_map(|line| line.strip_prefix(MARK))

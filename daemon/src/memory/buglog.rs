@@ -13,7 +13,7 @@ use crate::text;
 pub const FILE: &str = ".wolf/buglog.json";
 pub const TEMPLATE: &str = include_str!("../../../packaging/templates/buglog.json");
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct Bug {
     pub id: String,
@@ -162,6 +162,21 @@ fn position(bugs: &[Bug], id: &str) -> Result<usize> {
             bail!("several bugs have the id {id}. Name one of these instead: {}", keys.join(", "))
         }
     }
+}
+
+/// Changes an entry's error, cause and fix, and nothing else of it.
+pub fn update(project: &Project, id: &str, error: &str, cause: &str, fix: &str) -> Result<()> {
+    let (error, fix) = (super::checked("the error", error)?, super::checked("the fix", fix)?);
+    let fields = [("error_message", error), ("root_cause", &text::clip(cause, 8000)), ("fix", fix)];
+    edit(project, |_, list, bugs| {
+        let entry = list.elements()[position(&bugs, id)?].as_object().context("the entry is not an object")?;
+        for (key, value) in fields {
+            let names = entry.properties().into_iter().filter_map(|field| field.name()?.decoded_value().ok());
+            let as_written = names.into_iter().find(|name| text::letters(name) == text::letters(key));
+            json::set(&entry, as_written.as_deref().unwrap_or(key), &project.publishable(value).into());
+        }
+        Ok(())
+    })
 }
 
 pub fn remove(project: &Project, id: &str) -> Result<Bug> {

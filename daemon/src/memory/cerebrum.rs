@@ -14,7 +14,7 @@ pub const TEMPLATE: &str = include_str!("../../../packaging/templates/cerebrum.m
 /// A list item of at most this many words only labels the items under it.
 const LONGEST_LABEL: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Section {
     DoNotRepeat,
@@ -37,7 +37,7 @@ impl Section {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Entry {
     /// Of the section and the text, so that it changes when either does.
     pub hash: String,
@@ -244,6 +244,24 @@ fn without_entry(text: &str, id: &str) -> Result<(String, Entry)> {
         "removing that entry would change its neighbours. Edit the file by hand"
     );
     Ok((after, entry))
+}
+
+/// The entry keeps its place and its date.
+pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
+    let rule = text::one_line(&project.publishable(super::checked("the rule", rule)?));
+    project.edit(FILE, TEMPLATE, |text| {
+        let before = parse(text).entries;
+        let old = super::by_id(&before, |entry| &entry.hash, id, "wolfctl rule list")?;
+        let written = &text[old.lines.clone()];
+        let margin = &written[..written.len() - written.trim_start().len()];
+        let date = old.date.as_ref().map(|date| format!("[{date}] ")).unwrap_or_default();
+        let comments: String = regex!(r"(?s)[ \n]<!--.*?-->").find_iter(written).map(|found| found.as_str()).collect();
+        let line = format!("{margin}- {date}{}{comments}{}", &rule[bullet(&rule)..], text::newline_of(text));
+        let after = format!("{}{line}{}", &text[..old.lines.start], &text[old.lines.end..]);
+        let entries = parse(&after).entries;
+        let new = entries.iter().find(|entry| entry.line == old.line && entries.len() == before.len()).cloned();
+        Ok((after, new.ok_or_else(|| anyhow::anyhow!("that would change its neighbours. Edit the file by hand"))?))
+    })
 }
 
 pub fn remove(project: &Project, id: &str) -> Result<Entry> {

@@ -99,6 +99,11 @@ pub fn load(
     db.prepare_cached(&sql)?.query_row((&project.id, value, agent), decode).optional()
 }
 
+pub fn latest(db: &Connection, project: &Project, limit: usize) -> rusqlite::Result<Vec<Session>> {
+    let mut statement = db.prepare("SELECT state FROM sessions WHERE root = ? ORDER BY updated_at DESC LIMIT ?")?;
+    statement.query_map((project.root.to_string_lossy(), limit as i64), decode)?.collect()
+}
+
 /// The worktree's sessions, the latest first.
 pub fn since(db: &Connection, project: &Project, micros: i64) -> rusqlite::Result<Vec<Session>> {
     let mut statement =

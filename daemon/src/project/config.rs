@@ -13,7 +13,7 @@ pub const TEMPLATE: &str = include_str!("../../../packaging/templates/config.jso
 /// An enum that is read from a string in any letter case. The first variant is the default.
 macro_rules! choice {
     ($name:ident { $first:ident = $first_word:literal $(, $variant:ident = $($word:literal)|+)* }) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
         #[serde(try_from = "String", rename_all = "lowercase")]
         pub enum $name {
             #[default]

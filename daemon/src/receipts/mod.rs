@@ -114,6 +114,13 @@ impl Receipts {
         self.save(&shared, &mut book);
     }
 
+    pub fn inherit(&self, project: &str, counts: std::collections::BTreeMap<Operation, u64>) {
+        let Some(shared) = self.book(project) else { return };
+        let mut book = shared.lock();
+        book.state.inherit(counts);
+        self.save(&shared, &mut book);
+    }
+
     pub fn begin_turn(&self, project: &str, session: Digest) {
         let Some(shared) = self.book(project) else { return };
         let mut book = shared.lock();

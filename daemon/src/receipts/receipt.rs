@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use wolf_protocol::Release;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ts_rs::TS)]
 pub struct Digest(pub(super) i64);
 
 impl Digest {
@@ -15,7 +15,7 @@ impl Digest {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operation {
     ContextRestored,
@@ -27,9 +27,17 @@ pub enum Operation {
     OutputCondensed,
     ReadDenied,
     RuntimeReady,
+    /// Verified, and left to the person to switch to.
+    RuntimeAvailable,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+impl Operation {
+    pub(super) fn is_update(self) -> bool {
+        matches!(self, Self::RuntimeReady | Self::RuntimeAvailable)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Category {
     Recovery,
@@ -38,7 +46,7 @@ pub enum Category {
     Dashboard,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Actor {
     Claude,
@@ -49,14 +57,14 @@ pub enum Actor {
     Wolfd,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Completed,
 }
 
 /// `Copy` is the proof that it owns no text.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Receipt {
     pub id: Digest,
     /// `None` for work that belongs to no session, which any of them may show.
@@ -64,6 +72,7 @@ pub struct Receipt {
     pub agent: Actor,
     pub operation: Operation,
     pub outcome: Outcome,
+    #[ts(as = "String")]
     pub at: jiff::Timestamp,
     pub evidence: Digest,
     pub count: u32,
@@ -77,7 +86,7 @@ impl Receipt {
         let evidence = Digest::of(evidence);
         let category = match operation {
             Operation::ContextRestored => Category::Recovery,
-            Operation::ReadDenied | Operation::RuntimeReady => Category::Dashboard,
+            Operation::ReadDenied | Operation::RuntimeReady | Operation::RuntimeAvailable => Category::Dashboard,
             _ => Category::Routine,
         };
         let id = Digest::of(&[&format!("{operation:?}:{}", evidence.0)]);
@@ -110,9 +119,14 @@ impl Receipt {
     pub fn text(&self) -> String {
         let count = self.count;
         let words = match (self.operation, count) {
-            (Operation::RuntimeReady, _) => {
+            (Operation::RuntimeReady | Operation::RuntimeAvailable, _) => {
+                let state = if self.operation == Operation::RuntimeReady {
+                    "Ready for new sessions"
+                } else {
+                    "Update available"
+                };
                 let release = self.release.map(|(major, minor, patch)| format!(" {}", Release(major, minor, patch)));
-                return format!("OpenWolf{} · Ready for new sessions", release.unwrap_or_default());
+                return format!("OpenWolf{} · {state}", release.unwrap_or_default());
             }
             (Operation::ContextRestored, _) => "Restored saved context".to_owned(),
             (Operation::CheckpointSaved, _) => "Saved context for handover".to_owned(),

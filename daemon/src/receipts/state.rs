@@ -31,6 +31,8 @@ pub struct State {
     pub counts: BTreeMap<Operation, u64>,
     /// The latest first.
     pub history: VecDeque<Receipt>,
+    /// The part of `counts` that came from OpenWolf.
+    inherited: BTreeMap<Operation, u64>,
     pending: VecDeque<Receipt>,
     last_routine: Option<Timestamp>,
     /// By session: routine displays in its current turn.
@@ -60,12 +62,21 @@ impl State {
         *self.counts.entry(receipt.operation).or_default() += u64::from(receipt.count);
         push(&mut self.history, receipt, MOST_HISTORY);
         self.pending.retain(|waiting| receipt.at.duration_since(waiting.at) < PENDING_FOR);
-        if receipt.operation == Operation::RuntimeReady {
+        if receipt.operation.is_update() {
             // Its notice is what reaches the terminal, and only the newest matters.
-            self.pending.retain(|waiting| waiting.operation != Operation::RuntimeReady);
+            self.pending.retain(|waiting| !waiting.operation.is_update());
         }
         if receipt.operation != Operation::ReadDenied {
             push(&mut self.pending, receipt, MOST_PENDING);
+        }
+    }
+
+    /// The same counts again add nothing.
+    pub fn inherit(&mut self, counts: BTreeMap<Operation, u64>) {
+        for (operation, count) in counts {
+            let known = self.inherited.entry(operation).or_default();
+            *self.counts.entry(operation).or_default() += count.saturating_sub(*known);
+            *known = count.max(*known);
         }
     }
 
@@ -95,9 +106,9 @@ impl State {
         };
         let may_show =
             |receipt: &&Receipt| if is_routine(receipt) { has_budget } else { surface != Surface::StatusLine };
-        let first = *waiting().filter(may_show).min_by_key(|receipt| {
-            (receipt.operation != Operation::RuntimeReady, is_routine(receipt), receipt.operation)
-        })?;
+        let first = *waiting()
+            .filter(may_show)
+            .min_by_key(|receipt| (!receipt.operation.is_update(), is_routine(receipt), receipt.operation))?;
         let alike = || waiting().filter(|receipt| receipt.operation == first.operation);
         let shown =
             Receipt { count: alike().fold(0, |sum: u32, receipt| sum.saturating_add(receipt.count)), at: now, ..first };
@@ -204,7 +215,7 @@ mod tests {
             }
             (0..2).for_each(|_| drop(show(&mut state, &session, Surface::Toast, now).unwrap()));
         }
-        add(&mut state, Operation::CheckpointSaved, "last", 399 * 300);
+        (0..3).for_each(|_| add(&mut state, Operation::CheckpointSaved, "last", 399 * 300));
         assert_eq!(
             [state.history.len(), state.pending.len(), state.turns.len(), state.recovered.len()],
             [100, 256, 256, 256]

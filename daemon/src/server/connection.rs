@@ -81,6 +81,11 @@ impl Connection {
         !self.outbox.is_empty() && !self.is_closed
     }
 
+    /// Every client of ours has given up by then.
+    pub fn is_stalled(&self) -> bool {
+        !self.is_waiting && self.last_heard.elapsed() > Duration::from_secs(2)
+    }
+
     pub fn is_finished(&self) -> bool {
         self.is_closed || !self.is_waiting && self.last_heard.elapsed() > LONGEST_SILENCE
     }

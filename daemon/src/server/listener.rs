@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use interprocess::local_socket::{self, ListenerNonblockingMode, ListenerOptions, prelude::*};
+use interprocess::local_socket::{self, prelude::*};
 use parking_lot::Mutex;
-use wolf_protocol::platform::{peer_is_same_user, with_socket_name};
+use wolf_protocol::platform::{listen, peer_is_same_user};
 use wolf_protocol::route::FLOOD_BYTES;
 use wolf_protocol::{Envelope, Home, Verb};
 
@@ -34,11 +34,7 @@ pub struct Listener {
 fn bind(home: &Home) -> Result<local_socket::Listener> {
     // Whatever is there is stale: we hold the lock.
     let _ = std::fs::remove_file(home.socket());
-    let listen = |name| {
-        ListenerOptions::new().name(name).nonblocking(ListenerNonblockingMode::Both).reclaim_name(false).create_sync()
-    };
-    with_socket_name(&home.socket(), |name| listen(name.into_owned()))
-        .with_context(|| format!("cannot listen on {}", home.socket().display()))
+    listen(&home.socket()).with_context(|| format!("cannot listen on {}", home.socket().display()))
 }
 
 impl Listener {
@@ -61,6 +57,8 @@ impl Listener {
             if last_tick.elapsed() >= TICK {
                 last_tick = Instant::now();
                 self.check_home();
+                let stalled = self.connections.iter().filter(|connection| connection.is_stalled()).count();
+                self.daemon.stalled.store(stalled, std::sync::atomic::Ordering::Relaxed);
             }
             if let Some(exit) =
                 self.daemon.exit.lock().take().or_else(|| self.daemon.waker.was_signalled().then_some(Exit::Stop))
@@ -86,6 +84,8 @@ impl Listener {
         if same_file::Handle::from_path(home.lock()).map_or_else(|_| !home.lock().exists(), |found| found != self.lock)
         {
             self.daemon.request_exit(Exit::HomeRemoved);
+        } else if self.daemon.engine.store.writer.found_damage() {
+            self.daemon.request_exit(Exit::Damaged);
         } else if cfg!(unix) && !home.socket().exists() {
             match bind(home) {
                 Ok(socket) => self.socket = socket,
@@ -130,7 +130,7 @@ impl Listener {
     }
 
     fn dispatch(&mut self, serial: u64, envelope: Envelope) {
-        super::upgrade::consider(&self.daemon, &envelope);
+        self.daemon.lookout.see(&envelope);
         match envelope.verb {
             Verb::CONTROL => self.answer_aside(serial, move |daemon| daemon.control(&envelope)),
             Verb::ASK if envelope.payload.len() > FLOOD_BYTES => {

@@ -3,9 +3,11 @@
 mod connection;
 mod dispatch;
 mod listener;
+mod log;
 mod platform;
 mod replay;
 mod requests;
+mod retention;
 mod schedule;
 mod upgrade;
 
@@ -29,7 +31,6 @@ use crate::store::Store;
 
 /// How long to wait for a daemon that is draining to let go of the lock.
 const LOCK_WAIT: Duration = Duration::from_secs(10);
-const LOG_DAYS: usize = 7;
 
 /// The wolfd daemon. Hooks and wolfctl start it when they need it.
 #[derive(Parser)]
@@ -38,6 +39,15 @@ struct Options {
     /// Exit at once if the daemon was stopped with `wolfctl daemon stop`
     #[arg(long)]
     on_demand: bool,
+    /// As a service manager starts it: the same, without asking that manager
+    #[arg(long)]
+    service: bool,
+    /// The daemon's folder, where a service manager cannot set WOLF_HOME
+    #[arg(long)]
+    home: Option<PathBuf>,
+    /// Check the three programs, and migrate copies of the databases
+    #[arg(long)]
+    self_test: bool,
     /// Run one scan, as the child of a daemon or of wolfctl
     #[arg(long, hide = true)]
     scan: bool,
@@ -48,14 +58,17 @@ struct Options {
 
 struct Daemon {
     home: Home,
-    engine: Engine,
+    engine: Arc<Engine>,
+    dashboard: crate::http::Dashboard,
     /// Events handled lately. One that misses its deadline arrives twice: by socket and by spill.
     recent: Mutex<IndexMap<EventId, dispatch::Progress>>,
     /// Sets of variables whose log folders are already on record.
     log_variables: Mutex<std::collections::HashSet<Vec<(String, String)>>>,
     replaying: Mutex<()>,
     exit: Mutex<Option<Exit>>,
-    newest_seen: Mutex<Release>,
+    lookout: upgrade::Lookout,
+    /// Clients that are connected and silent.
+    stalled: std::sync::atomic::AtomicUsize,
     waker: platform::Waker,
 }
 
@@ -64,6 +77,8 @@ enum Exit {
     /// To the newer binaries in this folder.
     HandOver(PathBuf),
     HomeRemoved,
+    /// To start again, with `wolf.db` set aside.
+    Damaged,
 }
 
 impl Daemon {
@@ -71,6 +86,10 @@ impl Daemon {
         self.exit.lock().get_or_insert(exit);
         self.waker.wake();
     }
+}
+
+pub(crate) fn command() -> clap::Command {
+    <Options as clap::CommandFactory>::command()
 }
 
 pub fn main() -> ExitCode {
@@ -85,15 +104,20 @@ pub fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let home = Home::from_env().context("neither HOME nor WOLF_HOME is set")?;
+    let home =
+        options.home.clone().map(Home::at).or_else(Home::from_env).context("neither HOME nor WOLF_HOME is set")?;
     if options.scan {
         return scan::work(&home);
     }
     if options.import {
         crate::platform::lower_priority();
-        return api::usage::refresh(&home, &[], &indicatif::ProgressBar::hidden()).map(drop);
+        return api::usage::refresh(&home, &indicatif::ProgressBar::hidden()).map(drop);
     }
-    if options.on_demand && !home.dir().exists() {
+    if options.self_test {
+        println!("{}", crate::upgrade::candidate::self_test(&home)?);
+        return Ok(());
+    }
+    if options.on_demand && (!home.dir().exists() || crate::service::start(&home)) {
         return Ok(());
     }
     platform::create_home(&home).with_context(|| format!("cannot create {}", home.dir().display()))?;
@@ -101,26 +125,31 @@ fn run(options: &Options) -> Result<()> {
         eprintln!("wolfd: another daemon is already running");
         return Ok(());
     };
-    if options.on_demand && home.stopped_marker().exists() {
+    if (options.on_demand || options.service) && home.stopped_marker().exists() {
         return Ok(());
     }
     let _ = fs::remove_file(home.stopped_marker());
-    start_logging(&home);
+    log::start(&home);
 
     let store = Store::open(&home)?;
 
     let daemon = Arc::new(Daemon {
-        engine: Engine::new(home.clone(), store),
+        engine: Engine::new(home.clone(), store).into(),
+        dashboard: Default::default(),
         recent: Mutex::default(),
         log_variables: Mutex::default(),
         replaying: Mutex::default(),
         exit: Mutex::default(),
-        newest_seen: Mutex::new(Release::current()),
+        lookout: Default::default(),
+        stalled: 0.into(),
         waker: platform::Waker::new()?,
         home: home.clone(),
     });
     let mut listener = listener::Listener::bind(daemon.clone(), same_file::Handle::from_file(lock)?)?;
     tracing::info!(version = %Release::current(), pid = std::process::id(), "started");
+    crate::upgrade::Update::settle(&home);
+    daemon.dashboard.resume(&daemon.engine);
+    upgrade::watch(daemon.clone());
     replay::watch(daemon.clone());
     schedule::start(daemon.clone());
     let exit = listener.serve();
@@ -129,11 +158,15 @@ fn run(options: &Options) -> Result<()> {
     daemon.engine.chores.finish();
     let committed = daemon.engine.store.writer.commit();
     tracing::info!("stopped");
-    if let Exit::HandOver(dir) = exit {
-        // The successor waits for the lock, which goes with this process.
-        launch::spawn(&home, &dir).context("cannot start the newer daemon")?;
-    }
-    committed
+    let successor_dir = match exit {
+        Exit::HandOver(dir) => dir,
+        Exit::Damaged => crate::store::database::MAIN.set_aside(&home).and_then(|()| Ok(launch::bin_dir()?))?,
+        Exit::Stop | Exit::HomeRemoved => return committed,
+    };
+    // The successor waits for the lock, which goes with this program.
+    let mut successor = std::process::Command::new(launch::binary(&successor_dir, "wolfd"));
+    successor.arg("--service").env("WOLF_HOME", home.dir());
+    crate::platform::become_process(successor).context("cannot start the next daemon")
 }
 
 /// `None` if another daemon serves this home.
@@ -147,19 +180,4 @@ fn take_lock(home: &Home) -> Result<Option<File>> {
         std::thread::sleep(Duration::from_millis(10));
     }
     Ok(Some(lock))
-}
-
-/// A daemon that cannot log still serves.
-fn start_logging(home: &Home) {
-    use tracing_appender::rolling::{Builder, Rotation};
-    let _ = fs::create_dir_all(api::log_dir(home));
-    let files = Builder::new()
-        .rotation(Rotation::DAILY)
-        .max_log_files(LOG_DAYS)
-        .filename_prefix("wolfd")
-        .filename_suffix("log");
-    if let Ok(files) = files.build(api::log_dir(home)) {
-        tracing_subscriber::fmt().with_writer(files).with_target(false).log_internal_errors(false).init();
-    }
-    std::panic::set_hook(Box::new(|panic| tracing::error!(%panic)));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use wolf_protocol::{Envelope, Release};
+use wolf_protocol::Envelope;
 
 use super::{Daemon, Exit};
 use crate::api::{DaemonInfo, Request};
@@ -36,24 +36,28 @@ impl Daemon {
                 engine.chores.finish();
                 // The second stores what followed from the first. A failure is reported below.
                 (0..2).for_each(|_| drop(engine.store.writer.commit()));
-                engine
-                    .store
-                    .writer
-                    .failure()
-                    .iter()
-                    .map(|error| format!("The database cannot be written: {error}"))
-                    .collect()
+                engine.problems()
             }
             Request::Refresh => worktree()?.index.refresh(REFRESH_PATIENCE).into_iter().collect(),
-            Request::Inspect => worktree()?.problems(),
+            Request::Inspect => {
+                let stalled = self.stalled.load(std::sync::atomic::Ordering::Relaxed);
+                let stalled = (stalled > 0).then(|| {
+                    format!(
+                        "{} connected and stalled. That holds nobody up, and ends after 30 s.",
+                        crate::text::count(stalled, "client")
+                    )
+                });
+                worktree()?.problems().into_iter().chain(stalled).collect()
+            }
             Request::RunJob { job } => return Ok(json!(job.run(engine, &worktree()?, now)?)),
             Request::Take(letter) => return Ok(json!(engine.take_letter(&worktree()?.project, *letter, now)?)),
+            Request::Dashboard => return Ok(json!(self.dashboard.serve(engine, None)?)),
+            Request::Inherit => return Ok(json!(crate::takeover::records::take_in(engine, &worktree()?.project)?)),
             Request::Done { receipt } => {
                 engine.record_receipt(&worktree()?.project, receipt);
                 Vec::new()
             }
         };
-        let (pid, version) = (Some(std::process::id()), Some(Release::current().to_string()));
-        Ok(json!(DaemonInfo { running: true, pid, version, problems }))
+        Ok(json!(DaemonInfo::own(problems)))
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Daemon;
 use super::dispatch::shielded;
-use crate::{health, jobs};
+use crate::jobs;
 
 const TICK: Duration = Duration::from_secs(5);
 const TICKS_PER_LOOK: u64 = 12;
@@ -18,7 +18,7 @@ pub fn start(daemon: Arc<Daemon>) {
         let mut looked_at = 0;
         for tick in 0u64.. {
             if tick % TICKS_PER_PRUNE == 0 {
-                health::prune(&daemon.engine.store, Timestamp::now().as_microsecond());
+                super::retention::apply(&daemon, Timestamp::now());
             }
             std::thread::sleep(TICK);
             if daemon.engine.has_new_usage.swap(false, std::sync::atomic::Ordering::Relaxed) {

@@ -1,6 +1,7 @@
 //! The one thread that writes `wolf.db`. Writes queue without waiting and commit in batches.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -25,6 +26,7 @@ struct Shared {
     batch: Mutex<Batch>,
     changed: Condvar,
     last_failure: Mutex<Option<String>>,
+    found_damage: AtomicBool,
 }
 
 pub struct Writer(Arc<Shared>);
@@ -37,7 +39,9 @@ impl Writer {
             loop {
                 let Batch { writes, waiters, sequels } = shared.next_batch();
                 let is_barrier = writes.is_empty();
-                let outcome = apply(&mut connection, writes).map_err(|error| error.to_string());
+                let outcome = apply(&mut connection, writes);
+                shared.found_damage.fetch_or(outcome.as_ref().is_err_and(super::is_corruption), Ordering::Relaxed);
+                let outcome = outcome.map_err(|error| error.to_string());
                 if !is_barrier {
                     *shared.last_failure.lock() = outcome.clone().inspect_err(|error| tracing::error!(error)).err();
                 }
@@ -89,6 +93,10 @@ impl Writer {
         drop(batch);
         self.0.changed.notify_one();
         outcome.recv()?.map_err(|error| anyhow!("cannot write the database: {error}"))
+    }
+
+    pub fn found_damage(&self) -> bool {
+        self.0.found_damage.load(Ordering::Relaxed)
     }
 
     /// Why the latest batch was not stored, if it was not.

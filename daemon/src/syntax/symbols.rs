@@ -12,7 +12,7 @@ use crate::text;
 const LONGEST_SIGNATURE: usize = 160;
 const DEEPEST_REPARSE: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Function,

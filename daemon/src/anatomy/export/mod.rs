@@ -100,6 +100,31 @@ pub fn hand_descriptions(project: &Project) -> Option<BTreeMap<String, String>> 
     Some(entries.map(|(path, entry)| (path, text::one_line(string(&entry, "description")))).collect())
 }
 
+/// OpenWolf does not mark the descriptions that a person edited. Its own quote the file, so one with
+/// several words from elsewhere is marked as a person's, and counted.
+pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usize) -> Result<String> {
+    let is_foreign = |path: &str, entry: &Fields| {
+        let content = files::read(&files::confine(root, path).ok()?).ok()??;
+        let known = format!("{path} {content}").to_lowercase();
+        let words = string(entry, "description").split(|c: char| !c.is_alphanumeric());
+        let foreign = words.filter(|word| !known.contains(&word.to_lowercase())).count();
+        Some(foreign >= 2 && text::short_hash(&content) == string(entry, "hash"))
+    };
+    crate::json::edit(text, |document| {
+        for file in document.object_value("files").iter().flat_map(|files| files.properties()) {
+            let path = file.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
+            if let (Some(object), Some(Value::Object(entry))) =
+                (file.object_value(), file.value().and_then(|value| value.to_serde_value()))
+                && (is_by_hand(&entry) || !entry.contains_key("generated") && is_foreign(&path, &entry) == Some(true))
+            {
+                crate::json::set(&object, "source", &"md-import".into());
+                *claimed += 1;
+            }
+        }
+        Ok(())
+    })
+}
+
 pub fn write(index: &Index, project: &Project, now: Timestamp) -> Result<()> {
     let _lock = project.lock_files()?;
     let Loaded { texts, stored, edited: mut document } = load(project)?;

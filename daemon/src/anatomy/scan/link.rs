@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::writer::Writer;
 use crate::anatomy::imports::Resolver;
-use crate::anatomy::pagerank;
+use crate::anatomy::{pagerank, tree};
 use crate::text;
 
 /// A smaller change of importance is not worth rewriting a row for.
@@ -21,15 +21,16 @@ struct Node {
     imports: String,
     targets: Option<String>,
     importance: f64,
+    tokens: i64,
 }
 
 /// `only` names the files whose imports may have changed; `None` means that any may have.
 pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Result<()> {
     let nodes: Vec<Node> = (writer.index.db)
-        .prepare("SELECT id, path, hash, imports, targets, ifnull(importance, 0) FROM files LEFT JOIN graph ON file = id WHERE NOT hidden")?
+        .prepare("SELECT id, path, hash, imports, targets, ifnull(importance, 0), tokens FROM files LEFT JOIN graph ON file = id WHERE NOT hidden")?
         .query_map([], |row| {
-            let (id, path, hash, imports, targets, importance) = row.try_into()?;
-            Ok(Node { id, path, hash, imports, targets, importance })
+            let (id, path, hash, imports, targets, importance, tokens) = row.try_into()?;
+            Ok(Node { id, path, hash, imports, targets, importance, tokens })
         })?
         .collect::<Result<_, _>>()?;
     writer.state.files = nodes.len();
@@ -49,7 +50,7 @@ pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Re
         };
     let targets: Vec<Vec<usize>> = nodes.iter().map(targets_of).collect();
     let ranks = pagerank::rank(&targets, &vec![1.0; nodes.len()]);
-    for ((node, targets), rank) in nodes.iter().zip(&targets).zip(ranks) {
+    for ((node, targets), &rank) in nodes.iter().zip(&targets).zip(&ranks) {
         let ids = serde_json::to_string(&targets.iter().map(|&at| nodes[at].id).collect::<Vec<_>>())?;
         if node.targets.as_ref() != Some(&ids) || (rank - node.importance).abs() > NOTICEABLE * rank {
             writer
@@ -58,7 +59,7 @@ pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Re
                 .execute((node.id, ids, rank))?;
         }
     }
-    Ok(())
+    tree::store(writer.begin()?, nodes.iter().zip(ranks).map(|(node, rank)| (node.path.as_str(), node.tokens, rank)))
 }
 
 pub fn root_hash<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> String {

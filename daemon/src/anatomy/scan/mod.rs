@@ -11,11 +11,11 @@ mod writer;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use wolf_protocol::{Home, launch};
+use wolf_protocol::Home;
 
 use super::index::State;
 
@@ -77,7 +77,7 @@ impl Job {
     /// Runs the child to its end, again after each crash.
     pub fn run(mut self, home: &Home) -> Result<Outcome> {
         while self.crashers.len() < MOST_CRASHES {
-            let mut child = Command::new(launch::binary(&launch::bin_dir()?, "wolfd"))
+            let mut child = crate::platform::wolfd()?
                 .arg("--scan")
                 .env("WOLF_HOME", home.dir())
                 .stdin(Stdio::piped())

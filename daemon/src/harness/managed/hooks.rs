@@ -42,7 +42,7 @@ pub fn is_ours(handler: &Value) -> bool {
         || regex!(r"^(\[ -x .* \] && exec )?('.*[/\\]wolf-hook(\.exe)?'|[^ ]*[/\\]wolf-hook(\.exe)?)( codex| statusline)?(; exit 0)?$").is_match(command)
 }
 
-fn handlers(group: &Value) -> impl Iterator<Item = &Value> {
+pub fn handlers(group: &Value) -> impl Iterator<Item = &Value> {
     group["hooks"].as_array().into_iter().flatten()
 }
 
@@ -72,7 +72,7 @@ pub fn put_in(text: &str, wanted: &[(&'static str, Value)]) -> Result<String> {
                 // Codex trusts a hook by its position, so the groups after ours must not move.
                 Some(outdated) if present.len() == 1 => drop(outdated.replace_with(json::input(group))),
                 _ => {
-                    remove_ours(&groups);
+                    remove(&groups, is_ours);
                     groups.append(json::input(group));
                 }
             }
@@ -85,9 +85,14 @@ pub fn take_out(text: &str) -> Result<String> {
     if !text.contains("wolf-hook") || ours(&json::parse(text)?).next().is_none() {
         return Ok(text.to_owned());
     }
+    take_out_where(text, is_ours)
+}
+
+/// Groups and events that this leaves empty go too.
+pub fn take_out_where(text: &str, goes: fn(&Value) -> bool) -> Result<String> {
     json::edit(text, |root| {
         for event in root.object_value("hooks").iter().flat_map(CstObject::properties) {
-            if event.array_value().is_some_and(|groups| remove_ours(&groups) && groups.elements().is_empty()) {
+            if event.array_value().is_some_and(|groups| remove(&groups, goes) && groups.elements().is_empty()) {
                 event.remove();
             }
         }
@@ -101,7 +106,7 @@ pub fn take_out(text: &str) -> Result<String> {
 }
 
 /// Whether there was anything to remove. A group that also holds others' handlers stays.
-fn remove_ours(groups: &CstArray) -> bool {
+fn remove(groups: &CstArray, goes: fn(&Value) -> bool) -> bool {
     let mut removed = false;
     for group in groups.elements() {
         let all = group
@@ -110,7 +115,7 @@ fn remove_ours(groups: &CstArray) -> bool {
             .map(|handlers| handlers.elements())
             .unwrap_or_default();
         let (ours, theirs): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|handler| handler.to_serde_value().is_some_and(|handler| is_ours(&handler)));
+            all.into_iter().partition(|handler| handler.to_serde_value().is_some_and(|handler| goes(&handler)));
         removed |= !ours.is_empty();
         if theirs.is_empty() && !ours.is_empty() {
             group.remove();

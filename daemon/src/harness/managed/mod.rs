@@ -162,8 +162,8 @@ impl ManagedFile {
 }
 
 impl Change {
-    pub fn whole(path: PathBuf, text: &str) -> Self {
-        Self { path, before: None, after: Some(text.to_owned()), is_first: false }
+    pub fn exact(path: PathBuf, before: Option<String>, after: Option<String>) -> Self {
+        Self { path, before, after, is_first: false }
     }
 
     pub fn apply(&self, home: &Home) -> Result<()> {

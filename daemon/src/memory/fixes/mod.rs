@@ -1,7 +1,7 @@
 //! Past fixes across a repository's worktrees: keeping them, recalling them and searching them.
 
 mod recall;
-mod signature;
+pub mod signature;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;

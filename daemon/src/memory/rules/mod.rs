@@ -90,7 +90,7 @@ impl Rule {
 }
 
 impl Rules {
-    fn of(entries: Vec<Entry>) -> Self {
+    pub fn of(entries: Vec<Entry>) -> Self {
         let rule = |entry: Entry| {
             let mut reading =
                 if entry.text.len() <= LONGEST_RULE { wording::read(&entry.text) } else { Reading::default() };

@@ -1,0 +1,183 @@
+//! The routes behind Projects, Overview, Usage, Governor and Code.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::call::{Call, Nothing, Page, Window};
+use crate::anatomy::index::State;
+use crate::anatomy::tree::Branch;
+use crate::api::code::{Code, FileEntry, Found};
+use crate::api::usage::{By, Session, Timeline, Usage};
+use crate::api::{self, DaemonInfo};
+use crate::governor::history::{self, Replacement};
+use crate::governor::saved;
+use crate::hooks::Worktree;
+use crate::ledger::query::Filter;
+use crate::{store, text};
+
+const REFRESH_PATIENCE: Duration = Duration::from_secs(3);
+const LONGEST_ORIGINAL: usize = 200_000;
+
+#[derive(Serialize, TS)]
+pub struct Sight {
+    may_review: bool,
+    projects: Vec<Choice>,
+}
+
+#[derive(Serialize, TS)]
+struct Choice {
+    key: String,
+    name: String,
+}
+
+/// Folders that share a name are told apart by their paths.
+pub fn access(call: &Call, _: Nothing) -> Result<Sight> {
+    let all = call.in_sight()?;
+    let choice = |known: &api::projects::Enrolled| {
+        let is_unique = all.iter().filter(|other| other.root.file_name() == known.root.file_name()).count() == 1;
+        let name = if is_unique { api::projects::name(&known.root) } else { known.root.display().to_string() };
+        Choice { key: api::projects::key(&known.root), name }
+    };
+    let mut projects: Vec<Choice> = all.iter().map(choice).collect();
+    projects.sort_by_key(|choice| choice.name.to_lowercase());
+    Ok(Sight { may_review: call.access.may_review, projects })
+}
+
+fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
+    DaemonInfo::own(call.engine.problems().into_iter().chain(worktree.problems()).collect())
+}
+
+pub fn projects(call: &Call, window: Window) -> Result<Page<api::projects::Summary>> {
+    let Page { items, has_more } = window.of(call.in_sight()?);
+    let worktrees = items.iter().filter_map(|known| call.open(known));
+    let summaries =
+        worktrees.map(|one| api::projects::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
+    Ok(Page { items: summaries.collect::<Result<_>>()?, has_more })
+}
+
+pub fn activity(call: &Call, _: Nothing) -> Result<api::activity::Activity> {
+    let _ = call.engine.store.writer.commit();
+    api::activity::activity(call.home(), call.project()?)
+}
+
+pub fn status(call: &Call, _: Nothing) -> Result<api::status::Status> {
+    api::status::status(call.home(), call.project()?, daemon(call, call.worktree()?), Timestamp::now())
+}
+
+pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {
+    Ok(crate::memory::status::next_step(call.project()?))
+}
+
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Period {
+    since: Option<String>,
+    until: Option<String>,
+    /// The browser's, because the daemon's environment has none.
+    zone: Option<String>,
+    by: Option<By>,
+    then_by: Option<By>,
+    page: Option<u16>,
+}
+
+impl Period {
+    fn filter(&self, call: &Call) -> Result<(Filter, TimeZone)> {
+        let zone = self.zone.as_ref().and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system);
+        let day = |text: &Option<String>| {
+            text.as_deref().map(str::parse::<Date>).transpose().context("write a day as 2026-12-01")
+        };
+        let own = Filter { project: Some(call.project()?.id.clone()), ..Filter::default() };
+        Ok((api::usage::dated(own, day(&self.since)?, day(&self.until)?, &zone)?, zone))
+    }
+}
+
+pub fn usage(call: &Call, period: Period) -> Result<Usage> {
+    let (filter, zone) = period.filter(call)?;
+    let mut usage = api::usage::usage(call.home(), &filter, period.by.unwrap_or(By::Day), period.then_by, &zone)?;
+    if call.access.project.is_none() {
+        usage.notes.extend(api::usage::gaps(call.home())?);
+    }
+    Ok(usage)
+}
+
+pub fn sessions(call: &Call, period: Period) -> Result<Page<Session>> {
+    let window = Window { page: period.page, query: None };
+    let sessions =
+        api::usage::sessions(call.home(), &period.filter(call)?.0, window.offset(), window.reach() - window.offset());
+    Ok(sessions?.into_iter().collect())
+}
+
+#[derive(Deserialize, TS)]
+pub struct SessionName {
+    agent: String,
+    session: String,
+}
+
+pub fn timeline(call: &Call, SessionName { agent, session }: SessionName) -> Result<Timeline> {
+    let (project, agent, session) = (Some(call.project()?.id.clone()), Some(agent), Some(session));
+    api::usage::timeline(call.home(), &Filter { project, agent, session, ..Filter::default() })
+}
+
+pub fn refresh_usage(call: &Call, _: Nothing) -> Result<()> {
+    crate::jobs::import_usage(call.home())
+}
+
+pub fn kept_out(call: &Call, _: Nothing) -> Result<api::report::KeptOut> {
+    api::report::kept_out(call.home(), call.project()?)
+}
+
+pub fn replacements(call: &Call, window: Window) -> Result<Page<Replacement>> {
+    Ok(window.of(history::replacements(&store::snapshot(call.home())?, call.project()?)?))
+}
+
+#[derive(Deserialize, TS)]
+pub struct Serial {
+    id: i64,
+}
+
+#[derive(Serialize, TS)]
+pub struct Comparison {
+    condensed: String,
+    /// `None` once the saved copy has been evicted.
+    original: Option<String>,
+}
+
+pub fn comparison(call: &Call, Serial { id }: Serial) -> Result<Comparison> {
+    let project = call.project()?;
+    let condensed = history::replacement_text(&store::snapshot(call.home())?, project, id)?
+        .context("that result is no longer kept")?;
+    let copy = condensed.lines().rev().find_map(saved::mentioned_in);
+    let original = copy.and_then(|name| project.read(&format!(".wolf/cache/bash/{name}")).ok()?);
+    Ok(Comparison { original: original.map(|text| text::clip(&text, LONGEST_ORIGINAL).into_owned()), condensed })
+}
+
+fn code(call: &Call) -> Result<Code<'_>> {
+    Code::open(call.home(), call.project()?, call.worktree()?.index.refresh(REFRESH_PATIENCE).into_iter().collect())
+}
+
+pub fn freshness(call: &Call, _: Nothing) -> Result<(State, Vec<String>)> {
+    code(call)?.freshness()
+}
+
+pub fn find(call: &Call, window: Window) -> Result<Found> {
+    Ok(code(call)?.find(&window.query.unwrap_or_default())?.value)
+}
+
+pub fn folder(call: &Call, window: Window) -> Result<Page<Branch>> {
+    Ok(window.of(code(call)?.folder(window.query.as_deref().unwrap_or_default(), window.reach())?))
+}
+
+#[derive(Deserialize, TS)]
+pub struct FilePath {
+    path: String,
+}
+
+pub fn file(call: &Call, FilePath { path }: FilePath) -> Result<FileEntry> {
+    Ok(code(call)?.file(&call.project()?.root, &path)?.value)
+}

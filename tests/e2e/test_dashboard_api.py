@@ -1,0 +1,99 @@
+"""Who may call the dashboard's server."""
+
+import contextlib
+import re
+import socket
+
+import pytest
+
+from support.dashboard import Site, routes
+
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
+EVERY = [(*route, {}) for route in routes()] + [("GET", "live", UPGRADE)]
+
+
+def test_b1_every_route_checks_token_host_origin_and_project(wolf):
+    wolf.ctl("init", cwd=(other := wolf.make_repository(wolf.base / "other")))
+    site, stranger = Site(wolf), Site(wolf, "--project", cwd=other)
+    refusals = [
+        ({"Authorization": None}, 401),
+        ({"Authorization": "Bearer " + "0" * 64}, 401),
+        ({"Authorization": f"Bearer {stranger.token}"}, 403),
+        ({"Host": f"dashboard.example:{site.port}"}, 403),
+        ({"Origin": "http://dashboard.example"}, 403),
+        ({"Origin": f"http://127.0.0.1:{site.port + 1}"}, 403),
+        ({"Origin": "null"}, 403),
+    ]
+    assert len(EVERY) > 30
+    for method, name, needed in EVERY:
+        assert site.call(name, method, headers=needed, project=site.project).status in (101, 200, 400, 422), name
+        for headers, status in refusals:
+            response = site.call(name, method, headers=needed | headers, project=site.project, token=site.token)
+            assert (name, headers, response.status) == (name, headers, status)
+    assert [one["name"] for one in stranger.get("projects")["items"]] == ["other"] and len(
+        site.get("projects")["items"]
+    ) == 2
+    assert str(other).encode() in stranger.call("status").body
+    assert site.token not in wolf.daemon_log()
+
+
+def test_tokens_are_owner_only_and_a_loose_file_is_tightened(wolf):
+    site, person = Site(wolf), Site(wolf, as_person=True)
+    files = list((wolf.wolf_home / "tokens").iterdir())
+    assert len(files) == 2 and all(person.token not in f"{file}{file.read_text()}" for file in files)
+    for file in files:
+        file.chmod(0o644)
+    assert site.get("activity") == person.get("activity") == wolf.json("activity")
+    assert {file.stat().st_mode & 0o777 for file in files} == {0o600} and Site(wolf).token == site.token
+
+
+def test_only_a_token_from_a_persons_terminal_reviews(wolf):
+    rule = {"id": wolf.json("rule", "add", "Never use `eval`")["id"], "blocks": True}
+    in_agent, person = Site(wolf), Site(wolf, as_person=True)
+    in_agent.token = re.search("token=(\\w+)", wolf.at_terminal("dashboard", env={"CLAUDECODE": "1"})[1])[1]
+    for action, reviewed in (("approve", True), ("revoke", False)):
+        assert [site.call(f"rules/{action}", "POST", rule).status for site in (Site(wolf), in_agent, person)] == [
+            403,
+            403,
+            200,
+        ]
+        assert wolf.json("rule", "list")["rules"][0]["reviewed"] == reviewed
+
+
+def test_the_first_load_is_small_and_under_a_strict_policy(wolf):
+    site = Site(wolf)
+    page = site.call("/")
+    assert "default-src 'none'" in page.headers["content-security-policy"] and "unsafe" not in str(page.headers)
+    assets = [
+        site.call(path, headers={"Accept-Encoding": "gzip"})
+        for path in re.findall(r'"(/assets/[^"]+)', page.body.decode())
+    ]
+    assert [asset.status for asset in assets] == [200] * 3 and sum(len(one.body) for one in [page, *assets]) < 200_000
+    assert site.call("rules/add", "POST", {"section": "learnings", "text": "x" * 70_000}).status == 413
+    assert site.call("code/file", path="../../etc/passwd").status == 422
+
+
+def test_a_taken_port_is_passed_over_and_only_loopback_is_bound(wolf):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        wolf.user_settings(dashboard={"port": (port := taken.getsockname()[1])})
+        wolf.configure(dashboard={"port": 1234, "host": "0.0.0.0"})
+        site = Site(wolf)
+    assert port < site.port < port + 100
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.2", site.port))
+
+
+def test_idle_connections_cannot_starve_the_hooks(wolf):
+    site = Site(wolf)
+    with contextlib.ExitStack() as stack:
+        for _ in range(700):
+            stack.enter_context(socket.create_connection(("127.0.0.1", site.port)))
+        wolf.hook("Stop")
+        assert wolf.json("status")["events"] == 1
+        with open(f"/proc/{wolf.daemon_pid()}/status") as status:
+            assert int(re.search(r"FDSize:\s+(\d+)", status.read())[1]) <= 512

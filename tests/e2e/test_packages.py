@@ -1,0 +1,58 @@
+"""The two kinds of install that tests/packages.sh makes, tried from outside the checkout."""
+
+import re
+import shutil
+import tarfile
+
+import pytest
+
+from support.claude import call, run_claude
+from support.dashboard import Site, chromium, show
+from support.world import REPOSITORY
+
+PACKAGES = REPOSITORY / ".tools/packages"
+
+
+def unpacked(world):
+    [archive] = PACKAGES.glob("*.tar.gz")
+    world.run("sha256sum", "-c", f"{archive.name}.sha256", cwd=PACKAGES)
+    with tarfile.open(archive) as packed:
+        packed.extractall(world.base / "download")
+    return next((world.base / "download").iterdir())
+
+
+def from_archive(world):
+    for tool in ("cargo", "rustc", "node", "npm"):
+        world.write(f"absent/{tool}", "#!/bin/sh\nexit 127\n", root=world.base).chmod(0o755)
+    world.run(unpacked(world) / "install.sh", world.project, env={"PATH": f"{world.base}/absent:/usr/bin:/bin"})
+    shutil.rmtree(world.base / "download")
+    share = world.home / ".local/share"
+    assert "dashboard" in (share / "bash-completion/completions/wolfctl").read_text()
+    assert {"wolfd.1", "wolfctl.1", "wolfctl-find.1"} <= {page.name for page in (share / "man/man1").iterdir()}
+    return world.home / ".local/bin"
+
+
+def from_cargo(world):
+    folder = shutil.copytree(PACKAGES / "cargo/bin", world.home / ".cargo/bin")
+    world.run(folder / "wolfctl", "init")
+    return folder
+
+
+@pytest.mark.parametrize("install", [from_archive, from_cargo])
+def test_an_install_condenses_for_claude_and_serves_the_dashboard(world, install):
+    for number in range(25):
+        world.write(f"src/part{number}.py", "".join(f"value_{number}_{n} = needle(argument, {n})\n" for n in range(20)))
+    world.bin = install(world)
+    assert not re.search("=>", world.run("ldd", world.bin / "wolf-hook", check=False).stdout)
+    [shown] = run_claude(world, [call("Bash", command="grep -rn needle src")]).results()
+    assert shown.startswith("[wolfd] 500 matches in 25 files")
+    with chromium(world.home) as browser:
+        show(page := browser.new_page(), Site(world), "governor")
+        assert "grep -rn needle src" in page.inner_text("main")
+
+
+def test_the_installer_refuses_a_damaged_archive(world):
+    (folder := unpacked(world)).joinpath("bin/wolfctl").write_text("other")
+    assert (
+        "damaged" in world.run(folder / "install.sh", check=False).stderr and not (world.home / ".local/bin").exists()
+    )

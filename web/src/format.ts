@@ -1,0 +1,49 @@
+import type { Totals } from "./api.gen";
+
+export function whole(number: number): string {
+  return number.toLocaleString("en-US");
+}
+
+export function short(number: number): string {
+  return number.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
+}
+
+export function counted(number: number, noun: string): string {
+  return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function dollars(amount: number | null): string {
+  if (amount === null) return "unpriced";
+  const digits = amount > 0 && amount < 0.1 ? 4 : 2;
+  return amount.toLocaleString("en-US", { style: "currency", currency: "USD", minimumFractionDigits: digits });
+}
+
+/** A `+` marks a sum that leaves out something unpriced. */
+export function cost(totals: Totals): string {
+  if (totals.requests === 0) return "none";
+  return dollars(totals.cost_usd) + (totals.cost_usd !== null && totals.unpriced.length > 0 ? "+" : "");
+}
+
+export function tokens(totals: Totals): number {
+  return totals.input + totals.cache_read + totals.cache_write + totals.output;
+}
+
+export function when(time: string | null): string {
+  if (!time) return "never";
+  const minutes = (Date.parse(time) - Date.now()) / 60_000;
+  const size = Math.abs(minutes);
+  if (size < 1) return "just now";
+  const [unit, length] =
+    size < 90 ? (["minute", 1] as const) : size < 2160 ? (["hour", 60] as const) : (["day", 1440] as const);
+  return new Intl.RelativeTimeFormat("en").format(Math.round(minutes / length), unit);
+}
+
+/** "cache_expired" becomes "Cache expired". */
+export function words(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/[-_]/g, " ");
+}
+
+/** A local day, as 2026-12-01. */
+export function day(date: Date): string {
+  return date.toLocaleDateString("sv");
+}

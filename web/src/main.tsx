@@ -1,0 +1,103 @@
+import { type JSX, render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { useLive, useRead } from "./api";
+import type { Sight } from "./api.gen";
+import icon from "./icon.svg?no-inline";
+import { Code } from "./pages/code";
+import { Governor } from "./pages/governor";
+import { Handover } from "./pages/handover";
+import { Jobs } from "./pages/jobs";
+import { Memory } from "./pages/memory";
+import { Overview } from "./pages/overview";
+import { Projects } from "./pages/projects";
+import { Usage } from "./pages/usage";
+import { Button, Choice, Note } from "./parts";
+import { current, link, token, usePlace } from "./place";
+import "./style.css";
+
+const PAGES = { Projects, Overview, Usage, Governor, Code, Memory, Handover, Jobs };
+
+function ThemeSwitch(): JSX.Element {
+  const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const [theme, setTheme] = useState(localStorage.getItem("theme") ?? usual);
+  const other = theme === "dark" ? "light" : "dark";
+  document.documentElement.dataset.theme = theme;
+  const choose = (): void => {
+    localStorage.setItem("theme", other);
+    setTheme(other);
+  };
+  return <Button label={`Use ${other} theme`} onClick={choose} />;
+}
+
+function Site({ sight }: { sight: Sight }): JSX.Element {
+  const place = current();
+  const project = sight.projects.find(({ key }) => key === place.project) ?? sight.projects[0];
+  const named = Object.entries(PAGES).find(([name]) => name.toLowerCase() === place.page && place.project);
+  const [title, Page] = named ?? ["Projects", Projects];
+  const isLive = useLive(place.project);
+  useEffect(() => {
+    document.title = `${title} · wolfd`;
+  }, [title]);
+  const open = (key: string): void =>
+    location.assign(link({ project: key, page: title === "Projects" ? "overview" : place.page }));
+  return (
+    <>
+      <header class="side">
+        <span class="brand">
+          <img src={icon} alt="" width={22} height={22} />
+          wolfd
+        </span>
+        {project && (
+          <Choice
+            label="Project"
+            value={project.key}
+            options={sight.projects.map(({ key, name }) => [key, name])}
+            onChange={open}
+          />
+        )}
+        <nav aria-label="Pages">
+          {Object.keys(PAGES)
+            .slice(0, project ? undefined : 1)
+            .map((name) => (
+              <a
+                key={name}
+                href={link({ project: project?.key, page: name.toLowerCase() })}
+                aria-current={name === title ? "page" : undefined}
+              >
+                {name}
+              </a>
+            ))}
+        </nav>
+        <div class="foot">
+          <span class={`state ${isLive ? "good" : "warn"}`} role="status">
+            {isLive ? "Live" : "Reconnecting…"}
+          </span>
+          <ThemeSwitch />
+        </div>
+      </header>
+      <main>
+        <h1>
+          {title}
+          {title !== "Projects" && <small>{project?.name}</small>}
+        </h1>
+        <Page key={`${title} ${place.project}`} mayReview={sight.may_review} />
+      </main>
+    </>
+  );
+}
+
+function App(): JSX.Element {
+  usePlace();
+  const sight = useRead("access", {}, ["events"], true);
+  if (sight.value) return <Site sight={sight.value} />;
+  return (
+    <main class="alone">
+      {sight.error && <h1>wolfd</h1>}
+      <Note text={sight.error} kind="problem" />
+      {sight.error && current().project && <a href={link({})}>All projects</a>}
+    </main>
+  );
+}
+
+token();
+render(<App />, document.body);

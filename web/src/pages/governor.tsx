@@ -1,0 +1,104 @@
+import type { JSX } from "preact";
+import { useRead } from "../api";
+import type { Family, KeptOut, Replacement } from "../api.gen";
+import { when, whole, words } from "../format";
+import { type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, Verbatim } from "../parts";
+import { current, near } from "../place";
+
+const FAMILIES: Column<Family>[] = [
+  ["Family", (row) => words(row.family)],
+  ["Results", (row) => whole(row.results), "number"],
+  ["Condensed", (row) => whole(row.condensed), "number"],
+  ["Would have seen", (row) => whole(row.baseline), "number"],
+  ["Entered", (row) => whole(row.entered), "number"],
+  ["Injected", (row) => whole(row.injected), "number"],
+  ["Fetched again", (row) => whole(row.refetched), "number"],
+  ["Net", (row) => <strong>{whole(row.net)}</strong>, "number"],
+];
+const RESULTS: Column<Replacement>[] = [
+  [
+    "Command",
+    ({ id, command }) => (
+      <a class="mono" href={near({ result: String(id) })}>
+        {command}
+      </a>
+    ),
+    "wide",
+  ],
+  ["Family", (row) => words(row.family)],
+  ["When", (row) => when(row.at)],
+  ["Tokens before", (row) => whole(row.baseline), "number"],
+  ["After", (row) => whole(row.entered), "number"],
+];
+
+function Families({ families, net }: KeptOut): JSX.Element {
+  const sum = (figure: (row: Family) => number): string =>
+    whole(families.reduce((total, row) => total + figure(row), 0));
+  return (
+    <>
+      <Figures
+        items={[
+          ["Net kept out", whole(net)],
+          ["Left out", sum((row) => row.baseline - row.entered)],
+          ["Injected", sum((row) => row.injected)],
+          ["Fetched again", sum((row) => row.refetched)],
+        ]}
+      />
+      <Table rows={families} columns={FAMILIES} empty="No agent has run a command here yet." />
+      <Note text="Counted from characters, against what the agent would have shown the model. It is no promise about your bill." />
+    </>
+  );
+}
+
+function OneResult({ id }: { id: number }): JSX.Element {
+  const comparison = useRead("governor/result", { id }, []);
+  return (
+    <Panel title="Condensed result" tools={<a href={near({ result: "" })}>All results</a>}>
+      <Show of={comparison}>
+        {({ condensed, original }) => (
+          <div class="pair">
+            <div>
+              <h3>What the model was sent</h3>
+              <Verbatim text={condensed} />
+            </div>
+            <div>
+              <h3>Original</h3>
+              {original === null ? (
+                <Note text="The saved copy has made room for newer ones." />
+              ) : (
+                <Verbatim text={original} />
+              )}
+            </div>
+          </div>
+        )}
+      </Show>
+    </Panel>
+  );
+}
+
+export function Governor(): JSX.Element {
+  const keptOut = useRead("governor", {}, ["events"]);
+  const results = useRead("governor/results", { page: pageOf("more") }, ["events"]);
+  if (current().result) return <OneResult id={Number(current().result)} />;
+  return (
+    <>
+      <Panel title="Tokens kept out of context" basis="estimated">
+        <Show of={keptOut}>{(value) => <Families {...value} />}</Show>
+      </Panel>
+      <Panel title="Latest condensed results" basis="estimated">
+        <Show of={results}>
+          {({ items, has_more }) => (
+            <>
+              <Table
+                rows={items}
+                columns={RESULTS}
+                empty="Nothing has been condensed yet. A search, diff or listing over 2,000 tokens will appear here."
+              />
+              <Pager name="more" hasMore={has_more} />
+            </>
+          )}
+        </Show>
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { act, useRead } from "../api";
+import type { PacketView, RecentSession } from "../api.gen";
+import { when } from "../format";
+import { Button, Choice, type Column, Pager, Panel, pageOf, Show, Table, useDoing, Verbatim } from "../parts";
+import { current, go, link, type Place } from "../place";
+
+const AGENTS = ["claude", "codex", "opencode", "grok"];
+
+function open(place: Place): string {
+  return link({ project: current().project, page: "handover", ...place });
+}
+
+const SESSIONS: Column<RecentSession>[] = [
+  [
+    "Session",
+    ({ agent, id }) => (
+      <a href={open({ agent, session: id })}>
+        {agent} {id.slice(0, 13)}
+      </a>
+    ),
+  ],
+  ["Objective", (one) => one.objective || "–", "wide"],
+  ["Last activity", (one) => when(one.last_at)],
+];
+const PACKETS: Column<PacketView>[] = [
+  [
+    "Packet",
+    ({ id }) => (
+      <a class="mono" href={open({ packet: id })}>
+        {id.slice(0, 12)}
+      </a>
+    ),
+  ],
+  ["Objective", (one) => one.problem ?? one.objective, "wide"],
+  ["From", (one) => one.from],
+  ["To", (one) => one.to],
+  ["Made", (one) => (Date.parse(one.created_at) ? when(one.created_at) : "unknown")],
+];
+
+function Preview({ agent, session }: { agent: string; session: string }): JSX.Element {
+  const { to = agent === "claude" ? "codex" : "claude" } = current();
+  const [preview, doing] = [useRead("handover/preview", { agent, session, to }, []), useDoing()];
+  const save = async (): Promise<void> =>
+    location.assign(open({ packet: await act("handover/export", { agent, session, to }) }));
+  const tools = (
+    <>
+      <Choice
+        label="Hand over to"
+        value={to}
+        options={AGENTS.map((name) => [name, `To ${name}`])}
+        onChange={(name) => go({ to: name })}
+      />
+      <Button label="Export" disabled={doing.isBusy} onClick={() => doing.run(save())} />
+    </>
+  );
+  return (
+    <Panel title="Preview" tools={tools}>
+      {doing.outcome}
+      <Show of={preview}>{(text) => <Verbatim text={text} />}</Show>
+    </Panel>
+  );
+}
+
+function Packet({ id }: { id: string }): JSX.Element {
+  const [packet, doing, [allowsDrift, allowDrift]] = [
+    useRead("handover/packet", { id }, []),
+    useDoing(),
+    useState(false),
+  ];
+  const done = "Imported. The receiving agent's next session here starts with it, once.";
+  const tools = (
+    <>
+      <label class="check">
+        <input type="checkbox" onChange={(event) => allowDrift(event.currentTarget.checked)} />
+        Allow drift
+      </label>
+      <Button
+        label="Import"
+        disabled={doing.isBusy}
+        onClick={() => doing.run(act("handover/import", { id, allow_drift: allowsDrift }), done)}
+      />
+    </>
+  );
+  return (
+    <Panel title="Packet" tools={tools}>
+      {doing.outcome}
+      <Show of={packet}>{(text) => <Verbatim text={text} />}</Show>
+    </Panel>
+  );
+}
+
+export function Handover(): JSX.Element {
+  const { agent, session, packet } = current();
+  const sessions = useRead("handover/sessions", { page: pageOf("more") }, ["events", "usage"]);
+  const packets = useRead("handover/packets", { page: pageOf("older") }, ["files"]);
+  return (
+    <>
+      {agent && session && <Preview key={session} agent={agent} session={session} />}
+      {packet && <Packet key={packet} id={packet} />}
+      <Panel title="Packets">
+        <Show of={packets}>
+          {({ items, has_more }) => (
+            <>
+              <Table
+                rows={items}
+                columns={PACKETS}
+                empty="No packet has been exported. Pick a session below to preview one."
+              />
+              <Pager name="older" hasMore={has_more} />
+            </>
+          )}
+        </Show>
+      </Panel>
+      <Panel title="Sessions">
+        <Show of={sessions}>
+          {({ items, has_more }) => (
+            <>
+              <Table
+                rows={items}
+                columns={SESSIONS}
+                empty="No session has run here yet. Start an agent in this project."
+              />
+              <Pager name="more" hasMore={has_more} />
+            </>
+          )}
+        </Show>
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,132 @@
+import type { JSX } from "preact";
+import { useRead } from "../api";
+import type { Activity, HookHealth, Operation, Status } from "../api.gen";
+import { counted, when, whole } from "../format";
+import { type Column, Figures, Note, Panel, Prose, Show, Table } from "../parts";
+import { Health } from "./projects";
+
+const WORK: Record<Operation, string> = {
+  "context-restored": "Contexts restored",
+  "fix-retrieved": "Fixes recalled",
+  "rule-verified": "Reviewed rules applied",
+  "memory-archived": "Sessions archived",
+  "map-preserved": "Maps kept",
+  "checkpoint-saved": "Checkpoints saved",
+  "output-condensed": "Outputs condensed",
+  "read-denied": "Files reused",
+  "runtime-ready": "Updates ready",
+  "runtime-available": "Updates found",
+};
+
+const HOOKS: Column<HookHealth>[] = [
+  ["Agent", (hook) => hook.agent],
+  ["Event", (hook) => hook.event],
+  ["Last", (hook) => when(hook.last_at)],
+  ["Count", (hook) => whole(hook.count), "number"],
+  ["Mean ms", (hook) => hook.mean_latency_ms?.toFixed(1) ?? "–", "number"],
+  ["Errors", (hook) => whole(hook.errors), "number"],
+  ["Missed", (hook) => whole(hook.missed_deadlines), "number"],
+];
+
+function ActivityCard({ counts, history, mode, version, update }: Activity): JSX.Element {
+  const last = history[0];
+  const news = update ? `${update.release} ${update.stage}` : "none installed";
+  return (
+    <>
+      {last ? (
+        <p class="lead">
+          {last.text} <small>{when(last.at)}</small>
+        </p>
+      ) : (
+        <Note text="Nothing has been recorded yet. Start your agent in this project." />
+      )}
+      <Figures items={Object.entries(counts).map(([name, count]) => [WORK[name as Operation], whole(count)])} />
+      <Note
+        text={`Counts of work done, not of tokens saved. Version ${version} · Update: ${news} · Visibility: ${mode}`}
+      />
+      {update && update.stage !== "ready" && <Note text={update.detail} kind="problem" />}
+      {last && (
+        <details>
+          <summary>History ({history.length})</summary>
+          <Table
+            rows={history}
+            empty=""
+            columns={[
+              ["When", (one) => when(one.at)],
+              ["Agent", (one) => one.agent],
+              ["What", (one) => one.text, "wide"],
+            ]}
+          />
+        </details>
+      )}
+    </>
+  );
+}
+
+function Readiness({ status }: { status: Status }): JSX.Element {
+  const { problems, waiting, notes, spill, index, events, visibility } = status;
+  const facts = [
+    counted(events, "event"),
+    `${whole(spill.pending)} waiting`,
+    `${counted(index?.files ?? 0, "file")} indexed`,
+    `receipts ${visibility}`,
+  ];
+  return (
+    <>
+      <p class="lead">
+        <Health problems={problems} />
+      </p>
+      {problems.map((text) => (
+        <Note key={text} text={text} kind="problem" />
+      ))}
+      {!status.enabled && <Note text="wolfd is silenced by `enabled: false` in `.wolf/config.json`." />}
+      {[facts.join(" · "), ...waiting, ...notes].map((text) => (
+        <Note key={text} text={text} />
+      ))}
+    </>
+  );
+}
+
+function NextStep({ lines }: { lines: string[] }): JSX.Element {
+  if (lines.length === 0)
+    return (
+      <Note text="No next step is written down. Fill in the Next section of `.wolf/STATUS.md`, or ask your agent to." />
+    );
+  return (
+    <ul class="steps">
+      {lines.map((line) => (
+        <li key={line}>
+          <Prose text={line.replace(/^([-*+#]+|\d+\.) |\*\*/g, "")} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Overview(): JSX.Element {
+  const activity = useRead("activity", {}, ["events", "files"], true);
+  const status = useRead("status", {}, ["events", "files", "index"]);
+  const next = useRead("next-step", {}, ["files"]);
+  return (
+    <>
+      <Panel title="Activity" basis="measured">
+        <Show of={activity}>{(value) => <ActivityCard {...value} />}</Show>
+      </Panel>
+      <div class="pair">
+        <Panel title="Readiness" basis="measured">
+          <Show of={status}>{(value) => <Readiness status={value} />}</Show>
+        </Panel>
+        <Panel title="Next step">
+          <Show of={next}>{(lines) => <NextStep lines={lines} />}</Show>
+        </Panel>
+      </div>
+      <Panel title="Hook health" basis="measured">
+        <Show of={status}>
+          {({ hooks }) => (
+            <Table rows={hooks} columns={HOOKS} empty="No hook has fired yet. Start your agent in this project." />
+          )}
+        </Show>
+      </Panel>
+    </>
+  );
+}

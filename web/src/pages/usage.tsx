@@ -1,0 +1,187 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { act, useRead } from "../api";
+import type { By, Group, Period, Rebuild, Usage as Report, Session, Totals } from "../api.gen";
+import { ContextSize, Stacks } from "../charts";
+import { cost, day, dollars, short, tokens, when, whole, words } from "../format";
+import { Choice, type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, useDoing } from "../parts";
+import { current, go, near } from "../place";
+
+const DAY_MS = 86_400_000;
+const MOST_DAYS = 800;
+const NO_USAGE = "The agents' logs hold no usage for these days. Widen the range, or start an agent in this project.";
+const COUNTS: [string, (totals: Totals) => string][] = [
+  ["Requests", (totals) => whole(totals.requests)],
+  ["Input", (totals) => whole(totals.input)],
+  ["Cache read", (totals) => whole(totals.cache_read)],
+  ["Cache write", (totals) => whole(totals.cache_write)],
+  ["Output", (totals) => whole(totals.output)],
+  ["Cost", cost],
+];
+const SESSIONS: Column<Session>[] = [
+  [
+    "Session",
+    ({ agent, id }) => (
+      <a href={near({ agent, session: id })}>
+        {agent} {id.slice(0, 13)}
+      </a>
+    ),
+  ],
+  ["Last request", (one) => when(one.last_at)],
+  ["Requests", (one) => whole(one.totals.requests), "number"],
+  ["Tokens", (one) => whole(tokens(one.totals)), "number"],
+  ["Cost", (one) => cost(one.totals), "number"],
+  ["Kept out (estimated)", (one) => whole(one.net_kept_out), "number"],
+];
+const REBUILDS: Column<[number, Rebuild]>[] = [
+  ["Cache rebuild", ([, rebuild]) => words(rebuild.cause)],
+  ["Request", ([at]) => at + 1, "number"],
+  ["Tokens paid again", ([, rebuild]) => whole(rebuild.tokens), "number"],
+  ["Extra cost", ([, rebuild]) => dollars(rebuild.extra_usd), "number"],
+];
+
+/** Each group's sums over all the days, the largest first. */
+function groups(rows: Group[]): [string, Totals][] {
+  const sums = new Map<string, Totals>();
+  for (const [name, part] of rows.flatMap((row) => Object.entries(row.parts))) {
+    const sum = sums.get(name) ?? {
+      ...part,
+      requests: 0,
+      input: 0,
+      cache_read: 0,
+      cache_write: 0,
+      output: 0,
+      cost_usd: null,
+    };
+    for (const key of ["requests", "input", "cache_read", "cache_write", "output"] as const) sum[key] += part[key];
+    if (part.cost_usd !== null) sum.cost_usd = (sum.cost_usd ?? 0) + part.cost_usd;
+    sums.set(name, { ...sum, unpriced: [...new Set([...sum.unpriced, ...part.unpriced])] });
+  }
+  return [...sums].sort(([, a], [, b]) => tokens(b) - tokens(a));
+}
+
+function OverTime({ report, split, isCost }: { report: Report; split: string; isCost: boolean }): JSX.Element {
+  const byDay = new Map(report.rows.map((row) => [row.name, row.parts]));
+  const [first = 0, last = 0] = [report.rows[0], report.rows.at(-1)].map((row) => Date.parse(row?.name ?? ""));
+  const length = Math.min((last - first) / DAY_MS + 1, MOST_DAYS) || 0;
+  const days = Array.from({ length }, (_, at) =>
+    new Date(last - (length - 1 - at) * DAY_MS).toISOString().slice(0, 10),
+  );
+  const size = (part?: Totals): number => (!part ? 0 : isCost ? (part.cost_usd ?? 0) : tokens(part));
+  const sums = groups(report.rows);
+  const series = sums.map(([name]): [string, number[]] => [name, days.map((one) => size(byDay.get(one)?.[name]))]);
+  const columns = COUNTS.map(
+    ([label, show]): Column<[string, Totals]> => [label, ([, totals]) => show(totals), "number"],
+  );
+  return (
+    <>
+      <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />
+      {length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
+      <Table rows={sums} columns={[[words(split), ([name]) => name], ...columns]} empty={NO_USAGE} />
+      {[`Cost is a list-price equivalent, at the prices of ${report.prices_date}.`, ...report.notes].map((text) => (
+        <Note key={text} text={text} />
+      ))}
+    </>
+  );
+}
+
+function OneSession({ agent, session }: { agent: string; session: string }): JSX.Element {
+  const timeline = useRead("usage/timeline", { agent, session }, ["usage"]);
+  return (
+    <Panel
+      title="Context size by request"
+      basis="measured"
+      tools={<a href={near({ agent: "", session: "" })}>All sessions</a>}
+    >
+      <p class="lead">
+        {agent} <small>{session}</small>
+      </p>
+      <Show of={timeline}>
+        {(value) =>
+          value.steps.length === 0 ? (
+            <Note text="This session has made no request yet." />
+          ) : (
+            <>
+              <ContextSize timeline={value} />
+              <Table rows={value.rebuilds} columns={REBUILDS} empty="The cache was never rebuilt in this session." />
+            </>
+          )
+        }
+      </Show>
+    </Panel>
+  );
+}
+
+function AllSessions(): JSX.Element {
+  const {
+    since = day(new Date(Date.now() - 29 * DAY_MS)),
+    until = day(new Date()),
+    split = "model",
+    show = "cost",
+  } = current();
+  const period: Period = { since, until, zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const report = useRead("usage", { ...period, then_by: split as By }, ["usage"]);
+  const sessions = useRead("usage/sessions", { ...period, page: pageOf("more") }, ["usage"]);
+  const tools = (
+    <>
+      <input
+        type="date"
+        aria-label="First day"
+        defaultValue={since}
+        onChange={(event) => go({ since: event.currentTarget.value, more: "" })}
+      />
+      <input
+        type="date"
+        aria-label="Last day"
+        defaultValue={until}
+        onChange={(event) => go({ until: event.currentTarget.value, more: "" })}
+      />
+      <Choice
+        label="Show"
+        value={show}
+        options={[
+          ["cost", "Cost"],
+          ["tokens", "Tokens"],
+        ]}
+        onChange={(value) => go({ show: value })}
+      />
+      <Choice
+        label="Group"
+        value={split}
+        options={[
+          ["model", "By model"],
+          ["agent", "By agent"],
+        ]}
+        onChange={(value) => go({ split: value })}
+      />
+    </>
+  );
+  return (
+    <>
+      <Panel title="Over time" basis="measured" tools={tools}>
+        <Show of={report}>{(value) => <OverTime report={value} split={split} isCost={show === "cost"} />}</Show>
+      </Panel>
+      <Panel title="Sessions" basis="measured">
+        <Show of={sessions}>
+          {({ items, has_more }) => (
+            <>
+              <Table rows={items} columns={SESSIONS} empty="No session ended in these days." />
+              <Pager name="more" hasMore={has_more} />
+            </>
+          )}
+        </Show>
+      </Panel>
+    </>
+  );
+}
+
+export function Usage(): JSX.Element {
+  const [{ agent, session }, doing] = [current(), useDoing()];
+  useEffect(() => void doing.run(act("usage/refresh", {})), []);
+  return (
+    <>
+      {doing.outcome}
+      {agent && session ? <OneSession agent={agent} session={session} /> : <AllSessions />}
+    </>
+  );
+}

@@ -1,0 +1,41 @@
+// Where the page is, kept in the URL's fragment so that every link survives a reload.
+import { useEffect, useState } from "preact/hooks";
+
+export type Place = Record<string, string | undefined>;
+
+export function current(): Place {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+export function link(place: Place): string {
+  return `#${new URLSearchParams(Object.entries(place).filter((pair): pair is [string, string] => Boolean(pair[1])))}`;
+}
+
+/** This place, with some things changed. */
+export function near(changes: Place): string {
+  return link({ ...current(), ...changes });
+}
+
+export function go(changes: Place): void {
+  location.hash = near(changes);
+}
+
+/** Moves a token out of the address, so that a copied link does not carry it. */
+export function token(): string {
+  const given = current().token;
+  if (given) {
+    sessionStorage.setItem("token", given);
+    history.replaceState(null, "", near({ token: undefined }));
+  }
+  return sessionStorage.getItem("token") ?? "";
+}
+
+export function usePlace(): Place {
+  const [, redraw] = useState<string>();
+  useEffect(() => {
+    const follow = (): void => (current().token ? location.reload() : redraw(location.hash));
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return current();
+}
