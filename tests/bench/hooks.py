@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import os
 import random
 import shutil
 
-from measure import percentiles, run_once, table, throwaway_world
+from measure import percentiles, static_noop, table, throwaway_world
 
-from support.world import OPENWOLF, REPOSITORY, shell_result
+from support.spawn import run_once
+from support.world import OPENWOLF, shell_result
 
 SOURCE = "export function add(a: number, b: number) {\n  return a + b;\n}\n"
 WARM_UP = 30
@@ -43,16 +43,10 @@ def main(world, runs):
     theirs = world.make_repository(world.base / "theirs")
     world.write("src/add.ts", SOURCE, root=theirs)
     world.run(OPENWOLF, "init", "--agent", "claude", cwd=theirs)
-    build = {
-        name: os.environ.get(name, os.path.expanduser(f"~/.{name[:-5].lower()}"))
-        for name in ("CARGO_HOME", "RUSTUP_HOME")
-    }
-    build |= {name: value for name, value in os.environ.items() if name == "PATH" or name.startswith("CARGO_")}
-    world.run(REPOSITORY / "packaging/install.sh", world.project, env=build)
-    client = str(world.home / ".local/bin/wolf-hook")
-    world.run("cc", "-O2", "-static", "-xc", "-", "-o", world.base / "noop", input="int main(void) { return 0; }")
+    client = str(world.install_in(world.home / ".local/bin") / "wolf-hook")
+    world.run(world.home / ".local/bin/wolfctl", "init")
 
-    entrants = {("no-op", "floor"): ([str(world.base / "noop")], b"{}")}
+    entrants = {("no-op", "floor"): ([static_noop(world)], b"{}")}
     for owner, root in (("wolfd", world.project), ("OpenWolf", theirs)):
         for name, (script, event, fields) in cases(root).items():
             argv = [client] if owner == "wolfd" else [shutil.which("node"), str(root / f".wolf/hooks/{script}.js")]

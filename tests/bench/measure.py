@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import statistics
 import tempfile
@@ -10,6 +9,7 @@ import time
 from pathlib import Path
 
 from support import namespace
+from support.spawn import run_once
 from support.world import World
 
 
@@ -27,19 +27,9 @@ def throwaway_world():
         shutil.rmtree(world.base)
 
 
-def run_once(argv, env, stdin=b""):
-    """Milliseconds from spawn to exit, with stdin ready and stdout a pipe, as an agent runs a hook."""
-    (in_read, in_write), (out_read, out_write) = os.pipe(), os.pipe()
-    os.write(in_write, stdin)
-    os.close(in_write)
-    actions = [(os.POSIX_SPAWN_DUP2, in_read, 0), (os.POSIX_SPAWN_DUP2, out_write, 1)]
-    started = time.perf_counter_ns()
-    _, status = os.waitpid(os.posix_spawn(argv[0], argv, env, file_actions=actions), 0)
-    elapsed = (time.perf_counter_ns() - started) / 1e6
-    for descriptor in (in_read, out_read, out_write):
-        os.close(descriptor)
-    assert status == 0, argv
-    return elapsed
+def static_noop(world):
+    world.run("cc", "-O2", "-static", "-xc", "-", "-o", world.base / "noop", input="int main(void) { return 0; }")
+    return str(world.base / "noop")
 
 
 def median_ms(world, argv, runs=200):

@@ -100,7 +100,7 @@ def test_usage_equals_the_command_line_and_links_survive_a_reload(world, page, s
         for label in ("Requests", "Input", "Cache read", "Cache write", "Output"):
             expect(figure(page, label)).to_have_text(f"{totals[label.lower().replace(' ', '_')]:,}")
         expect(figure(page, "Cost")).to_have_text(f"${totals['cost_usd']:,.2f}")
-    page.get_by_label("Group").select_option("agent")
+    page.get_by_label("Group", exact=True).select_option("agent")
     page.reload()
     expect(panel(page, "Over time").get_by_role("cell", name="codex", exact=True)).to_be_visible()
     page.get_by_role("link", name="claude refunds").click()
@@ -186,7 +186,7 @@ def test_handover_and_jobs(world, page, site):
         world.send(world.payload("SessionStart", "new", source="startup"), "codex")
     )
     page.get_by_role("link", name="Jobs").click()
-    job = page.get_by_role("row").filter(has_text="Memory consolidation")
+    job = page.get_by_role("listitem").filter(has_text="Memory consolidation")
     press(job, "Run now")
     expect(job).to_contain_text("Archived")
     world.write(".git/MERGE_HEAD", "")

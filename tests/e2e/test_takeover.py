@@ -1,6 +1,7 @@
 """Projects that OpenWolf 2.5.2 manages: its sample, and fresh ones from the real program."""
 
 import json
+import re
 
 import pytest
 
@@ -62,7 +63,8 @@ def test_the_sample_is_taken_in_whole(sample):
     assert "No new dependencies" in context_of(sample.hook("SessionStart", session=SESSION, source="compact"))
     assert sample.json("activity")["counts"]["checkpoint-saved"] == 4
     sample.ctl("memory", "restore", "4838e964")
-    assert sample.json("handoff", "list")["packets"][0]["problem"] is None
+    [packet] = sample.json("handoff", "list")["packets"]
+    assert (packet["problem"], packet["objective"]) == (None, "Make even splits keep every cent")
     assert sample.json("status")["problems"] == []
 
 
@@ -169,3 +171,23 @@ def test_all_follows_the_registry_and_the_old_spellings_work(world):
     for arguments, reviewed in ((["approve", rule], True), (["revoke"], False)):
         assert world.at_terminal("memory", *arguments, "--reviewer", "me", "--store", "x")[0] == 0
         assert any(one["reviewed"] for one in world.json("rule", "list")["rules"]) == reviewed
+
+
+def test_a_packet_that_the_real_openwolf_exported_is_imported(world):
+    world.write("a.txt", "a")
+    world.commit()
+    world.openwolf("init", "--agent", "claude")
+    prompt = {
+        "type": "user",
+        "uuid": "u1",
+        "sessionId": SESSION,
+        "cwd": str(world.project),
+        "timestamp": "2026-12-01T12:00:00Z",
+    }
+    folder = re.sub(r"[^A-Za-z0-9]", "-", str(world.project))
+    rows = [prompt | {"message": {"role": "user", "content": "Keep every cent"}}]
+    world.write(f".claude/projects/{folder}/{SESSION}.jsonl", lines(rows), root=world.home)
+    world.openwolf("handoff", "export", "--from", "claude", "--session", SESSION, "--to", "codex")
+    world.ctl("init")
+    world.ctl("handoff", "import", world.json("handoff", "list")["packets"][0]["id"], "--allow-drift")
+    assert "Keep every cent" in context_of(world.send(world.payload("SessionStart", source="startup"), "codex"))

@@ -41,6 +41,15 @@ pub struct FileEntry {
     pub imports: Vec<String>,
 }
 
+/// Runs `query`. If that finds the index damaged, sets it aside and runs it again, on one that `query` has had rebuilt.
+pub fn mending<T>(home: &Home, project: &Project, query: impl Fn() -> Result<T>) -> Result<T> {
+    query().or_else(|error| {
+        let is_set_aside = store::is_corruption(&error)
+            && store::set_aside(&crate::anatomy::index::path(home, project), "corrupt").is_ok();
+        if is_set_aside { query() } else { Err(error) }
+    })
+}
+
 pub struct Code<'a> {
     home: &'a Home,
     project: &'a Project,

@@ -42,6 +42,8 @@ pub enum Request {
     Dashboard,
     /// Take in what OpenWolf recorded in the caller's worktree.
     Inherit,
+    /// Forget what is past its limit now, and not at the end of the day.
+    Tidy,
     Stop,
 }
 

@@ -71,6 +71,15 @@ pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
     }
 }
 
+/// A daemon that was ending just then has a successor. Only for requests that are harmless twice.
+fn again_if_cut_off<T>(request: impl Fn() -> Result<T>) -> Result<T> {
+    use ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    request().or_else(|error| match error.downcast_ref::<io::Error>().map(io::Error::kind) {
+        Some(BrokenPipe | ConnectionReset | UnexpectedEof) => request(),
+        _ => Err(error),
+    })
+}
+
 fn is_unseen() -> bool {
     std::env::var("OPENWOLF_VISIBILITY").is_ok_and(|mode| mode.eq_ignore_ascii_case("off"))
 }
@@ -112,13 +121,15 @@ impl Invocation {
             problems: vec![problem],
             ..DaemonInfo::default()
         };
-        let info = reach(&self.home, may_start).and_then(|reach| match reach {
-            Reach::Daemon(stream) => self.send(stream, request),
-            Reach::Absent => Ok(DaemonInfo::default()),
-            Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
-            Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
-        });
-        info.unwrap_or_else(|error| unreachable(format!("{error:#}")))
+        let attempt = || {
+            reach(&self.home, may_start).and_then(|reach| match reach {
+                Reach::Daemon(stream) => self.send(stream, request),
+                Reach::Absent => Ok(DaemonInfo::default()),
+                Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
+                Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
+            })
+        };
+        again_if_cut_off(attempt).unwrap_or_else(|error| unreachable(format!("{error:#}")))
     }
 
     /// Losing a receipt never fails its operation.
@@ -159,6 +170,10 @@ impl Invocation {
     /// Lifts an earlier stop, and returns once the daemon answers.
     pub(super) fn start_daemon(&self) -> Result<DaemonInfo> {
         let _ = std::fs::remove_file(self.home.stopped_marker());
+        again_if_cut_off(|| self.greet())
+    }
+
+    fn greet(&self) -> Result<DaemonInfo> {
         match reach(&self.home, true)? {
             Reach::Daemon(stream) => self.send(stream, &Request::Sync),
             _ => bail!(

@@ -19,9 +19,10 @@ use crate::text::count;
 const MOST_STALE_NAMED: usize = 20;
 
 impl Invocation {
-    /// The index, as fresh as the daemon can make it.
-    pub(super) fn code<'a>(&'a self, project: &'a Project) -> Result<Code<'a>> {
-        Code::open(&self.home, project, self.ask(&Request::Refresh, true).problems)
+    /// Asks the index, as fresh as the daemon can make it.
+    pub(super) fn code<T>(&self, project: &Project, query: impl Fn(Code) -> Result<T>) -> Result<T> {
+        let open = || Code::open(&self.home, project, self.ask(&Request::Refresh, true).problems);
+        crate::api::code::mending(&self.home, project, || query(open()?))
     }
 
     fn show_answer<T: Serialize>(&self, answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> Result<()> {
@@ -46,17 +47,17 @@ impl Invocation {
 
 pub fn find(invocation: &Invocation, query: &str, is_file: bool) -> Result<()> {
     let project = invocation.project()?;
-    let code = invocation.code(&project)?;
     match is_file {
-        true => invocation.show_answer(code.file(&invocation.cwd, query)?, FileEntry::text),
-        false => invocation.show_answer(code.find(query)?, Found::text),
+        true => invocation
+            .show_answer(invocation.code(&project, |code| code.file(&invocation.cwd, query))?, FileEntry::text),
+        false => invocation.show_answer(invocation.code(&project, |code| code.find(query))?, Found::text),
     }
 }
 
 pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {
     let project = invocation.project()?;
     invocation.sync(true);
-    let map = invocation.code(&project)?.map(harness::calling_session().as_deref(), focus, budget)?;
+    let map = invocation.code(&project, |code| code.map(harness::calling_session().as_deref(), focus, budget))?;
     invocation.show_answer(map, |map| map.text.clone())
 }
 

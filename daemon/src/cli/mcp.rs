@@ -56,12 +56,14 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     fn find(&self, Parameters(Query { query }): Parameters<Query>) -> Result<String, String> {
-        self.reply(|project| Ok(with_warnings(self.0.code(project)?.find(&query)?, Found::text)))
+        self.reply(|project| Ok(with_warnings(self.0.code(project, |code| code.find(&query))?, Found::text)))
     }
 
     #[tool(description = "One file's signatures, with their lines.", annotations(read_only_hint = true))]
     fn outline(&self, Parameters(File { path }): Parameters<File>) -> Result<String, String> {
-        self.reply(|project| Ok(with_warnings(self.0.code(project)?.file(&self.0.cwd, &path)?, FileEntry::text)))
+        self.reply(|project| {
+            Ok(with_warnings(self.0.code(project, |code| code.file(&self.0.cwd, &path))?, FileEntry::text))
+        })
     }
 
     #[tool(description = "Search this project's past errors and their fixes.", annotations(read_only_hint = true))]
@@ -89,11 +91,8 @@ impl Server {
         self.reply(|project| {
             self.0.sync(true);
             let session = harness::calling_session();
-            let map = self.0.code(project)?.map(
-                session.as_deref(),
-                &focus.unwrap_or_default(),
-                budget.unwrap_or(MAP_TOKENS),
-            )?;
+            let (focus, budget) = (focus.unwrap_or_default(), budget.unwrap_or(MAP_TOKENS));
+            let map = self.0.code(project, |code| code.map(session.as_deref(), &focus, budget))?;
             Ok(with_warnings(map, |map| map.text.clone()))
         })
     }

@@ -143,6 +143,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
 pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
     if !dry_run {
         invocation.scan_all(&invocation.project()?)?;
+        invocation.ask(&Request::Tidy, true);
     }
     run(invocation, Command::Archive(Archive { days: None, dry_run }))
 }

@@ -135,7 +135,7 @@ enum Command {
         /// [default: the latest]
         backup: Option<String>,
     },
-    /// Archive old journal blocks and rescan
+    /// Archive old journal blocks, rescan, and drop records that are past their limits
     Maintenance {
         /// Say what would be archived, and change nothing
         #[arg(long)]

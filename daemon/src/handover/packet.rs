@@ -32,7 +32,8 @@ pub struct Packet {
     pub session: SessionName,
     pub repo: Repository,
     sources: Vec<Prefix>,
-    objective: Option<String>,
+    /// OpenWolf's: an object with a `text`.
+    objective: serde_json::Value,
     pub active: Option<Checkpoint>,
     pub events: Vec<Evidence>,
     pub omitted_events: usize,
@@ -162,7 +163,7 @@ impl Packet {
     pub fn checkpoint(&self) -> Checkpoint {
         let stated = self.active.clone().unwrap_or_default();
         let mut checkpoint = Checkpoint { latest_request: brief(&stated.latest_request), ..Checkpoint::default() };
-        checkpoint.task.objective = brief(self.objective.as_deref().unwrap_or_default());
+        checkpoint.task.objective = brief(crate::json::string(&self.objective["text"]));
         checkpoint.state(&stated.task);
         stated.files_modified.iter().for_each(|path| checkpoint.on_edit(&brief(path)));
         stated.last_failure.iter().for_each(|failure| checkpoint.on_failure(&failure.command, &failure.error));

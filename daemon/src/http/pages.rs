@@ -157,20 +157,23 @@ pub fn comparison(call: &Call, Serial { id }: Serial) -> Result<Comparison> {
     Ok(Comparison { original: original.map(|text| text::clip(&text, LONGEST_ORIGINAL).into_owned()), condensed })
 }
 
-fn code(call: &Call) -> Result<Code<'_>> {
-    Code::open(call.home(), call.project()?, call.worktree()?.index.refresh(REFRESH_PATIENCE).into_iter().collect())
+fn code<T>(call: &Call, query: impl Fn(Code) -> Result<T>) -> Result<T> {
+    let (home, Worktree { project, index, .. }) = (call.home(), &**call.worktree()?);
+    api::code::mending(home, project, || {
+        query(Code::open(home, project, index.refresh(REFRESH_PATIENCE).into_iter().collect())?)
+    })
 }
 
 pub fn freshness(call: &Call, _: Nothing) -> Result<(State, Vec<String>)> {
-    code(call)?.freshness()
+    code(call, |code| code.freshness())
 }
 
 pub fn find(call: &Call, window: Window) -> Result<Found> {
-    Ok(code(call)?.find(&window.query.unwrap_or_default())?.value)
+    Ok(code(call, |code| code.find(window.query.as_deref().unwrap_or_default()))?.value)
 }
 
 pub fn folder(call: &Call, window: Window) -> Result<Page<Branch>> {
-    Ok(window.of(code(call)?.folder(window.query.as_deref().unwrap_or_default(), window.reach())?))
+    Ok(window.of(code(call, |code| code.folder(window.query.as_deref().unwrap_or_default(), window.reach()))?))
 }
 
 #[derive(Deserialize, TS)]
@@ -179,5 +182,5 @@ pub struct FilePath {
 }
 
 pub fn file(call: &Call, FilePath { path }: FilePath) -> Result<FileEntry> {
-    Ok(code(call)?.file(&call.project()?.root, &path)?.value)
+    Ok(code(call, |code| code.file(&call.project()?.root, &path))?.value)
 }

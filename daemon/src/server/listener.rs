@@ -15,6 +15,7 @@ use super::connection::Connection;
 use super::dispatch::Answer;
 use super::{Daemon, Exit, platform};
 use crate::hooks::Arrival;
+use crate::store::database::{LARGEST_LOG, MAIN};
 
 const TICK: Duration = Duration::from_secs(1);
 const LONGEST_DRAIN: Duration = Duration::from_secs(1);
@@ -27,6 +28,8 @@ pub struct Listener {
     socket: local_socket::Listener,
     connections: Vec<Connection>,
     accepted: u64,
+    /// The write-ahead log may grow to this size.
+    largest_log: u64,
     /// From worker threads, by the serial number of the connection that waits.
     answers: Arc<Mutex<Vec<(u64, Answer)>>>,
 }
@@ -41,6 +44,7 @@ impl Listener {
     pub fn bind(daemon: Arc<Daemon>, lock: same_file::Handle) -> Result<Self> {
         Ok(Self {
             socket: bind(&daemon.home)?,
+            largest_log: MAIN.log_bytes(&daemon.home) + LARGEST_LOG,
             daemon,
             lock,
             connections: Vec::new(),
@@ -86,6 +90,8 @@ impl Listener {
             self.daemon.request_exit(Exit::HomeRemoved);
         } else if self.daemon.engine.store.writer.found_damage() {
             self.daemon.request_exit(Exit::Damaged);
+        } else if cfg!(unix) && MAIN.log_bytes(home) > self.largest_log {
+            self.daemon.request_exit(Exit::LogPinned);
         } else if cfg!(unix) && !home.socket().exists() {
             match bind(home) {
                 Ok(socket) => self.socket = socket,

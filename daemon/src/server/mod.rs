@@ -79,6 +79,8 @@ enum Exit {
     HomeRemoved,
     /// To start again, with `wolf.db` set aside.
     Damaged,
+    /// To start again, without a write-ahead log that a reader has pinned.
+    LogPinned,
 }
 
 impl Daemon {
@@ -161,6 +163,7 @@ fn run(options: &Options) -> Result<()> {
     let successor_dir = match exit {
         Exit::HandOver(dir) => dir,
         Exit::Damaged => crate::store::database::MAIN.set_aside(&home).and_then(|()| Ok(launch::bin_dir()?))?,
+        Exit::LogPinned => launch::bin_dir()?,
         Exit::Stop | Exit::HomeRemoved => return committed,
     };
     // The successor waits for the lock, which goes with this program.

@@ -51,6 +51,11 @@ impl Daemon {
             }
             Request::RunJob { job } => return Ok(json!(job.run(engine, &worktree()?, now)?)),
             Request::Take(letter) => return Ok(json!(engine.take_letter(&worktree()?.project, *letter, now)?)),
+            Request::Tidy => {
+                super::retention::apply(self, now);
+                engine.store.writer.commit()?;
+                Vec::new()
+            }
             Request::Dashboard => return Ok(json!(self.dashboard.serve(engine, None)?)),
             Request::Inherit => return Ok(json!(crate::takeover::records::take_in(engine, &worktree()?.project)?)),
             Request::Done { receipt } => {

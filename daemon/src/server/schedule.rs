@@ -11,13 +11,13 @@ use crate::jobs;
 
 const TICK: Duration = Duration::from_secs(5);
 const TICKS_PER_LOOK: u64 = 12;
-const TICKS_PER_PRUNE: u64 = 24 * 720;
 
 pub fn start(daemon: Arc<Daemon>) {
     std::thread::spawn(move || {
-        let mut looked_at = 0;
+        let (mut looked_at, mut tidied_on) = (0, None);
         for tick in 0u64.. {
-            if tick % TICKS_PER_PRUNE == 0 {
+            let today = Timestamp::now().as_second() / 86_400;
+            if tidied_on.replace(today) != Some(today) {
                 super::retention::apply(&daemon, Timestamp::now());
             }
             std::thread::sleep(TICK);

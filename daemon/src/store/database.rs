@@ -10,6 +10,8 @@ use wolf_protocol::envelope::now_micros;
 
 use super::{is_corruption, open_read_only, open_writable, schema_version, set_aside};
 
+pub const LARGEST_LOG: u64 = 64 << 20;
+
 pub struct Database {
     name: &'static str,
     migrations: &'static [&'static str],
@@ -48,6 +50,10 @@ impl Database {
         opened.with_context(|| format!("cannot open {}", path.display()))
     }
 
+    pub fn log_bytes(&self, home: &Home) -> u64 {
+        log_bytes(&self.path(home))
+    }
+
     pub fn set_aside(&self, home: &Home) -> Result<()> {
         Ok(set_aside(&self.path(home), &format!("corrupt-{}", now_micros()))?)
     }
@@ -55,6 +61,7 @@ impl Database {
     fn open_migrated(&self, path: &Path) -> Result<Connection> {
         let version = if path.exists() { schema_version(&open_read_only(path)?)? } else { 0 };
         self.ensure_known(version)?;
+        leave_pinned_log(path)?;
         if (1..self.migrations.len()).contains(&version) {
             copy(path, &path.with_extension(format!("before-{}.db", self.migrations.len())))
                 .context("it cannot be backed up")?;
@@ -110,6 +117,25 @@ impl Database {
         ensure!(verdict == "ok", "a copy of {}.db is damaged after its migration: {verdict}", self.name);
         Ok(())
     }
+}
+
+fn log_bytes(path: &Path) -> u64 {
+    path.with_extension("db-wal").metadata().map_or(0, |log| log.len())
+}
+
+/// A reader that stays inside a transaction keeps the write-ahead log from ever being emptied. It is left with
+/// the old files, and we go on in a copy. A crash in between is finished by the next call.
+fn leave_pinned_log(path: &Path) -> Result<()> {
+    let renewed = path.with_extension("renewed.db");
+    if cfg!(unix) && !renewed.exists() && log_bytes(path) > LARGEST_LOG {
+        copy(path, &renewed).unwrap_or_else(|error| tracing::warn!("the write-ahead log stays large: {error:#}"));
+    }
+    if renewed.exists() {
+        let companions = ["db-wal", "db-shm"].map(|ending| path.with_extension(ending));
+        companions.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)?;
+        std::fs::rename(renewed, path)?;
+    }
+    Ok(())
 }
 
 /// `to` appears only once it is whole.

@@ -5,12 +5,17 @@ import { when, whole, words } from "../format";
 import { type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, Verbatim } from "../parts";
 import { current, near } from "../place";
 
+/** A family without results is one of wolfd's own notes. */
+function ofResults(row: Family, figure: number): string {
+  return row.results > 0 ? whole(figure) : "–";
+}
+
 const FAMILIES: Column<Family>[] = [
-  ["Family", (row) => words(row.family)],
-  ["Results", (row) => whole(row.results), "number"],
-  ["Condensed", (row) => whole(row.condensed), "number"],
-  ["Would have seen", (row) => whole(row.baseline), "number"],
-  ["Entered", (row) => whole(row.entered), "number"],
+  ["Family", (row) => words(row.family) + (row.results > 0 ? "" : " notes")],
+  ["Results", (row) => ofResults(row, row.results), "number"],
+  ["Condensed", (row) => ofResults(row, row.condensed), "number"],
+  ["Would have seen", (row) => ofResults(row, row.baseline), "number"],
+  ["Entered", (row) => ofResults(row, row.entered), "number"],
   ["Injected", (row) => whole(row.injected), "number"],
   ["Fetched again", (row) => whole(row.refetched), "number"],
   ["Net", (row) => <strong>{whole(row.net)}</strong>, "number"],
@@ -39,7 +44,7 @@ function Families({ families, net }: KeptOut): JSX.Element {
       <Figures
         items={[
           ["Net kept out", whole(net)],
-          ["Left out", sum((row) => row.baseline - row.entered)],
+          ["Condensed away", sum((row) => row.baseline - row.entered)],
           ["Injected", sum((row) => row.injected)],
           ["Fetched again", sum((row) => row.refetched)],
         ]}

@@ -1,0 +1,82 @@
+"""What the daemon costs while idle with ten projects, and after a year's volume of work without a restart."""
+
+import argparse
+import json
+import re
+import statistics
+import time
+from pathlib import Path
+
+from measure import static_noop, table, throwaway_world
+
+from support import load
+from support.dashboard import Site
+from support.spawn import run_once
+
+
+def counters(pid):
+    """Seconds of processor time, and bytes written."""
+    nanos = sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+    return nanos / 1e9, int(re.search(r"wchar: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
+
+
+def idle(world, seconds):
+    time.sleep(20)
+    before = counters(pid := world.daemon_pid())
+    time.sleep(seconds)
+    busy, written = (now - then for now, then in zip(counters(pid), before))
+    return [load.resident_megabytes(pid), f"{100 * busy / seconds:.3f}", written]
+
+
+def hook_ratio(world, noop):
+    edit = {"file_path": str(world.project / "src/lib.rs"), "old_string": "a", "new_string": "b"}
+    payload = json.dumps(world.payload("PreToolUse", tool_name="Edit", tool_input=edit)).encode()
+    pairs = [
+        [run_once([program], world.env, payload) for program in (str(world.bin / "wolf-hook"), noop)]
+        for _ in range(1000)
+    ]
+    hook, floor = map(statistics.median, zip(*pairs))
+    return hook / floor
+
+
+def main(world, weeks, seconds):
+    roots, noop, rows = load.enrol_projects(world, 10), static_noop(world), []
+    Site(world).get("projects")
+    pid, state = world.daemon_pid(), world.wolf_home
+    for week in range(weeks):
+        load.work_a_week(world, roots, week)
+        for root in roots:
+            world.ctl("memory", "archive", "--days", "0", cwd=root)
+        world.ctl("maintenance")
+        if week in (0, weeks - 1):
+            files = [
+                state.glob("wolf.db"),
+                state.glob("ledger.db"),
+                state.glob("*.db-wal"),
+                state.glob("logs/*"),
+                world.project.glob(".wolf/cache/**/*"),
+            ]
+            [(events,)] = world.rows("SELECT sum(events) FROM hook_health")
+            rows.append([week + 1, events, *idle(world, seconds), *map(load.megabytes, files), hook_ratio(world, noop)])
+    assert world.daemon_pid() == pid and world.daemon_log().count(" started ") == 1
+    header = [
+        "week",
+        "events",
+        "resident MB",
+        "idle % of a core",
+        "idle bytes written",
+        "wolf.db MB",
+        "ledger.db MB",
+        "WAL MB",
+        "logs MB",
+    ]
+    table([*header, "one cache MB", "pre-write × no-op"], rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weeks", type=int, default=52)
+    parser.add_argument("--idle-seconds", type=int, default=60)
+    options = parser.parse_args()
+    with throwaway_world() as world:
+        main(world, options.weeks, options.idle_seconds)
