@@ -7,7 +7,8 @@ set -eu
 release=$(cd "$(dirname "$0")" && pwd)
 bin_dir=${WOLF_INSTALL_DIR:-$HOME/.local/bin}
 case ${1:-} in
-  -*) sed -n '2,4s/^# //p' "$0" && exit ;;
+  -h | --help) sed -n '2,4s/^# //p' "$0" && exit ;;
+  -*) echo "Name the project first: install.sh PROJECT $*" >&2 && exit 1 ;;
   ?*) [ -d "$1" ] || { echo "$1 is not a folder. Name the project to enrol." >&2 && exit 1; } ;;
 esac
 
@@ -33,7 +34,7 @@ cp -R "$release/share/." "$HOME/.local/share/"
 echo "Installed wolfd, wolfctl and wolf-hook in $bin_dir"
 case :$PATH: in
   *:"$bin_dir":*) ;;
-  *) echo "Add that folder to PATH, so that you and your agent can run wolfctl." ;;
+  *) echo "Add that folder to PATH in your login profile, so that you and your agent can run wolfctl." ;;
 esac
 
 has_manager() {

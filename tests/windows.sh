@@ -8,7 +8,7 @@ toolchain=$PWD/.tools/windows
 if [ ! -d "$(rustc --print sysroot)/lib/rustlib/$target" ]; then
   if command -v micromamba >/dev/null; then
     [ -d "$toolchain/lib/rustlib/$target" ] || micromamba create -qy -p "$toolchain" -c conda-forge rust=1.95.0 "rust-std-$target=1.95.0"
-    export RUSTC=$toolchain/bin/rustc
+    PATH=$toolchain/bin:$PATH
   else
     rustup target add "$target"
   fi

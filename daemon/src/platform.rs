@@ -32,11 +32,15 @@ pub fn descriptor(_socket: &tokio::net::TcpStream) -> u64 {
     0
 }
 
+/// Whether this is a daemon whose file is no longer at its path. Only Linux says.
+pub fn is_replaced() -> bool {
+    std::env::current_exe().is_ok_and(|path| path.ends_with("wolfd (deleted)"))
+}
+
 /// The wolfd that does a child's work. On Linux a daemon whose file was replaced goes on using its own
 /// program, so that a candidate touches no data before it is verified.
 pub fn wolfd() -> io::Result<Command> {
-    let is_replaced = cfg!(target_os = "linux") && std::env::current_exe()?.ends_with("wolfd (deleted)");
-    Ok(Command::new(if is_replaced { "/proc/self/exe".into() } else { launch::binary(&launch::bin_dir()?, "wolfd") }))
+    Ok(Command::new(if is_replaced() { "/proc/self/exe".into() } else { launch::binary(&launch::bin_dir()?, "wolfd") }))
 }
 
 /// Becomes `command`, so that a service manager sees one process throughout. Windows can only start it.

@@ -12,6 +12,8 @@ use crate::text;
 /// `systemctl --user` finds its manager through this, which a daemon started on demand does not inherit.
 const RUNTIME_DIR: &str = "XDG_RUNTIME_DIR";
 
+const START_CHECKS: usize = 80;
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Manager {
     Systemd,
@@ -119,12 +121,18 @@ pub fn uninstall(home: &Home) -> Result<bool> {
     Ok(true)
 }
 
-/// Whether a service is installed and its manager took the request.
+/// Whether a service is installed, and its manager has started a daemon for this folder.
 pub fn start(home: &Home) -> bool {
     let arguments: &[&str] = match NATIVE {
         Manager::Systemd => &["start", "wolfd.service"],
         Manager::Launchd => &["start", "wolfd"],
         Manager::Windows => &["/Run", "/TN", "wolfd"],
     };
-    std::fs::read_to_string(marker(home)).is_ok_and(|runtime_dir| NATIVE.run(arguments, &runtime_dir).is_ok())
+    let is_asked =
+        std::fs::read_to_string(marker(home)).is_ok_and(|runtime_dir| NATIVE.run(arguments, &runtime_dir).is_ok());
+    is_asked
+        && (0..START_CHECKS).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            home.daemon_is_alive()
+        })
 }

@@ -41,8 +41,14 @@ impl UserSettings {
     pub fn get(&self) -> Arc<Settings> {
         self.watched.get(|_, _| {
             // This file is the user's own, so it may be a link to anywhere.
-            let parse =
-                || anyhow::Ok(serde_json::from_value(json::parse(&files::read(&self.path)?.unwrap_or_default())?)?);
+            let parse = || {
+                let settings = json::parse(&files::read(&self.path)?.unwrap_or_default())?;
+                let flat = settings.as_object().into_iter().flatten().find_map(|(key, _)| key.split_once('.'));
+                flat.map_or(Ok(()), |(outer, inner)| {
+                    Err(anyhow::anyhow!("write {outer}.{inner} as {{{outer:?}: {{{inner:?}: …}}}}"))
+                })?;
+                anyhow::Ok(serde_json::from_value(settings)?)
+            };
             parse().unwrap_or_else(|error| Settings {
                 rules: Rules { trust: Trust::Reviewed, ..Rules::default() },
                 dashboard: Dashboard::default(),

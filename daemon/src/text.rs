@@ -36,6 +36,15 @@ pub fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
+/// A file whose lines end in a carriage return alone, with newlines in their place. No offset moves.
+pub fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if text.matches('\r').count() > text.matches('\n').count() {
+        text.replace("\r\n", " \n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
+}
+
 /// "1 file", "2 files", "2 matches".
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix("ry")) {

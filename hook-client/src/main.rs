@@ -31,6 +31,11 @@ fn run() -> Option<()> {
     let mut deadline = Deadline::start(route::DEADLINE);
     let agent = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
 
+    if matches!(&*agent, "--help" | "-h" | "--version") {
+        let usage =
+            "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
+        return writeln!(platform::stdout(), "wolf-hook {}\n{usage}", wolf_protocol::Release::current()).ok();
+    }
     let mut payload = Vec::with_capacity(16 << 10);
     let reading = deadline.bound(platform::stdin()).take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload);
     let route = if payload.len() > MAX_PAYLOAD {

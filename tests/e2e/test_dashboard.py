@@ -233,7 +233,11 @@ def test_b2_an_empty_or_broken_source_stays_in_its_panel(wolf, page):
 
 
 def test_b3_three_projects_one_dashboard_and_no_tab_unasked(wolf, page):
-    wolf.write("bin/xdg-open", f"#!/bin/sh\ntouch {wolf.base}/opened\n", root=wolf.base).chmod(0o755)
+    wolf.write(
+        "bin/xdg-open",
+        f"#!/bin/sh\necho $1 >{wolf.base}/link; mv {wolf.base}/link {wolf.base}/opened\n",
+        root=wolf.base,
+    ).chmod(0o755)
     wolf.env["PATH"] = f"{wolf.base}/bin:{wolf.env['PATH']}"
     roots = [wolf.project, *(wolf.make_repository(wolf.base / name) for name in ("home/app", "shop"))]
     for number in range(20):
@@ -246,3 +250,7 @@ def test_b3_three_projects_one_dashboard_and_no_tab_unasked(wolf, page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Overviewshop")
     wolf.at_terminal("dashboard")
     eventually((wolf.base / "opened").exists)
+    page.goto("about:blank")
+    page.goto(link := (wolf.base / "opened").read_text().strip())
+    expect(panel(page, "Readiness")).to_be_visible()
+    assert Site(wolf).call("access", headers={"Authorization": f"Bearer {link.split('token=')[1][:64]}"}).status == 401

@@ -97,3 +97,12 @@ def test_idle_connections_cannot_starve_the_hooks(wolf):
         assert wolf.json("status")["events"] == 1
         with open(f"/proc/{wolf.daemon_pid()}/status") as status:
             assert int(re.search(r"FDSize:\s+(\d+)", status.read())[1]) <= 512
+
+
+def test_an_edit_keeps_a_rules_markdown_or_is_refused(wolf):
+    text = "## Do-Not-Repeat\r\n\r\n1. [x] Never use `a` here. <!-- why -->\r\n2. Never use `b`, for these reasons:\r\n   - it is slow\r\n"
+    wolf.write(".wolf/cerebrum.md", text)
+    site = Site(wolf)
+    edits = [{"id": rule["hash"], "text": "Never use `c`."} for rule in site.get("rules")["items"]]
+    assert [site.call("rules/edit", "POST", edit).status for edit in edits] == [200, 422]
+    assert wolf.read(".wolf/cerebrum.md") == text.replace("`a` here", "`c`")

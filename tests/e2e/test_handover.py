@@ -86,3 +86,18 @@ def test_a_bad_packet_is_refused_and_changes_nothing(wolf, transcript, change, r
     refused = wolf.ctl("handoff", "import", packet, "--allow-drift", check=False)
     assert refused.returncode == 1 and cause in refused.stderr
     assert wolf.rows("SELECT * FROM handovers") == []
+
+
+def test_files_and_the_objective_travel_on_and_a_waiting_packet_can_be_withdrawn(wolf):
+    wolf.hook("UserPromptSubmit", prompt="Add key rotation")
+    wolf.edit("a.py", "x", event="PostToolUse")
+    assert "init --agent codex" in wolf.ctl("handoff", "to", "codex").stdout
+    for event, fields in (("SessionStart", {"source": "startup"}), ("UserPromptSubmit", {"prompt": "Go on."})):
+        wolf.send(wolf.payload(event, "next", **fields), "codex")
+    onward = wolf.json("handoff", "export", "--to", "claude", "--preview")["packet"]["active"]
+    assert (onward["objective"], onward["files_modified"]) == ("Add key rotation", ["a.py"])
+    wolf.ctl("handoff", "to", "claude")
+    assert "waits for a claude session" in wolf.ctl("status").stdout and wolf.json("handoff", "cancel") == {
+        "cancelled": 1
+    }
+    assert "handed over" not in str(wolf.hook("SessionStart", session="fresh", source="startup"))

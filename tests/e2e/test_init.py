@@ -213,3 +213,14 @@ def test_a_broken_file_that_holds_nothing_of_ours_does_not_block_uninstalling(wo
     wolf.write(".claude/settings.json", "{,}")
     wolf.ctl("uninstall")
     assert os.listdir(wolf.project / ".claude") == ["settings.json"]
+
+
+def test_update_keeps_each_form_and_uninstall_reaches_every_project(world):
+    world.ctl("init", "--agent", "claude", "codex", "--shared")
+    world.ctl("init", "--agent", "opencode")
+    world.ctl("init", world.make_repository(world.base / "second"))
+    world.hook("Stop")
+    assert [one["changes"] for project in world.json("update")["projects"] for one in project] == [[], [], []]
+    assert len(world.json("uninstall", "--all")["projects"]) == 2 and not list(world.base.glob("*/.claude/settings*"))
+    assert "No hooks are registered" in world.ctl("status", check=False).stdout
+    assert "wolfctl" in world.run(world.bin / "wolf-hook", "--help").stdout

@@ -15,7 +15,9 @@ def test_dependencies_point_one_way():
     uses = {name: set() for name in layer}
     for path in SOURCE.rglob("*.rs"):
         if (name := path.relative_to(SOURCE).parts[0].removesuffix(".rs")) in layer:
-            named = " ".join(re.findall(r"\bcrate::(\w+|\{[^;]*\});?", path.read_text().split("#[cfg(test)]\nmod tests")[0]))
+            named = " ".join(
+                re.findall(r"\bcrate::(\w+|\{[^;]*\});?", path.read_text().split("#[cfg(test)]\nmod tests")[0])
+            )
             uses[name] |= set(re.findall(r"(?<!:)\b\w+", named)) & set(layer) - {name}
     assert "hooks" in uses["server"] and len(set(layer.values())) > 4
     assert [(name, used) for name in uses for used in uses[name] if layer[used] < layer[name]] == []

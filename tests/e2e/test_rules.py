@@ -198,3 +198,20 @@ def test_auto_memory_goes_both_ways_without_an_echo(wolf):
     wolf.hook("SessionEnd")
     assert [rule["text"] for rule in listed(wolf)] == ["The API is versioned."]
     assert (index.read_text(), (folder / "tabs.md").read_text()) == ("- [Tabs](tabs.md) — theirs\n", topic)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r"])
+def test_words_after_a_banned_name_are_not_banned(wolf, newline):
+    rules = ["Never use print() in library code", "Never use the requests library", "Avoid moment, lodash or jquery"]
+    wolf.write(".wolf/cerebrum.md", newline.join(["## Do-Not-Repeat", *(f"- {rule}" for rule in rules), ""]))
+    assert [rule["patterns"] for rule in wolf.json("rule", "list")["rules"]] == [
+        ["print()"],
+        ["requests"],
+        ["moment", "lodash", "jquery"],
+    ]
+
+
+def test_a_setting_with_a_flat_key_fails_closed_and_says_how_to_write_it(wolf):
+    wolf.user_settings(**{"rules.trust": "reviewed"})
+    wolf.rules("Never use `eval`")
+    assert wolf.edit("a.js", "eval(x)") is None and '{"rules": {"trust"' in wolf.ctl("status", check=False).stdout

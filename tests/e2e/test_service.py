@@ -76,3 +76,8 @@ def test_the_daemon_runs_under_systemd(odd):
         assert is_managed() == before_upgrade
         odd.ctl("service", "uninstall")
         assert odd.json("daemon", "start")["running"] and not is_managed()
+
+
+def test_a_manager_that_starts_nothing_does_not_keep_the_daemon_away(world):
+    world.write("fake/systemctl", "#!/bin/sh\n", root=world.base).chmod(0o755)
+    assert world.json("service", "install", env={"PATH": f"{world.base}/fake"})["daemon"]["running"]

@@ -84,6 +84,9 @@ def test_history_is_never_counted_twice(sample):
 def test_restore_gives_back_every_byte(sample):
     before = files(sample)
     sample.ctl("init")
+    sample.git("checkout", "--", SETTINGS)
+    sample.ctl("init")
+    sample.project = sample.project.rename(sample.base / "moved")
     sample.ctl("restore")
     assert files(sample) == before and "wolfd" not in sample.read(".git/info/exclude")
 
@@ -99,6 +102,7 @@ def test_restore_keeps_what_is_newer(sample):
     assert json.loads(sample.read(".claude/settings.local.json")) == {"model": "newer"} and "newer" in sample.read(
         SETTINGS
     )
+    assert sample.read("AGENTS.md").count("openwolf:begin") == 1
     assert "A newer line." in sample.read("AGENTS.md") and "eval" in sample.read(".wolf/cerebrum.md")
 
 
@@ -117,9 +121,13 @@ def test_a_fresh_project_of_the_real_openwolf(world):
     world.openwolf("init", "--agent", "all")
     settings = json.loads(world.read(SETTINGS))
     settings["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "echo . >> stops"})
+    settings["hooks"]["PreCompact"].append({"hooks": [{"type": "command", "command": "sh .wolf/hooks/my-guard.sh"}]})
     world.write(SETTINGS, settings)
     world.write(
-        "GEMINI.md", world.read("GEMINI.md").replace("<!-- openwolf:end", "Mine, in their block.\n<!-- openwolf:end")
+        "GEMINI.md",
+        world.read("GEMINI.md").replace(
+            "<!-- openwolf:end", "Mine, in their block. Never commit .wolf/cache.\n<!-- openwolf:end"
+        ),
     )
     world.write(".claude/rules/openwolf.md", world.read(".claude/rules/openwolf.md") + "- Mine too.\n")
     assert ".claude/rules/openwolf.md" in world.ctl("init", "--agent", "claude").stdout.split("Kept")[1]
@@ -128,6 +136,7 @@ def test_a_fresh_project_of_the_real_openwolf(world):
     )
     assert "Mine too." in world.read(".claude/rules/openwolf.md") and "wolfctl" in world.read(".wolf/OPENWOLF.md")
     assert [path.name for path in world.project.glob(".opencode/plugin*/*")] == ["wolfd.ts"]
+    assert "my-guard.sh" in world.read(SETTINGS) and "md-import" not in world.read(".wolf/anatomy-index.json")
     heartbeat = world.project / ".wolf/hooks/_heartbeat.json"
     heartbeat.unlink(missing_ok=True)
     run_claude(world, [call("Bash", command="true")])
@@ -191,3 +200,11 @@ def test_a_packet_that_the_real_openwolf_exported_is_imported(world):
     world.ctl("init")
     world.ctl("handoff", "import", world.json("handoff", "list")["packets"][0]["id"], "--allow-drift")
     assert "Keep every cent" in context_of(world.send(world.payload("SessionStart", source="startup"), "codex"))
+
+
+def test_a_takeover_that_failed_halfway_is_finished_by_the_next(sample):
+    (sample.wolf_home / "wolf.db").mkdir(parents=True)
+    assert sample.ctl("init", check=False).returncode == 1
+    (sample.wolf_home / "wolf.db").rmdir()
+    sample.ctl("init")
+    assert sample.json("usage")["totals"]["requests"] == 3

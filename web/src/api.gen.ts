@@ -53,7 +53,7 @@ export type Status = { project: string, enabled: boolean, visibility: Visibility
 export type Step = { at: string, context: number, follows_compaction: boolean, };
 export type Summary = { key: string, name: string, root: string, agents: Array<string>, last_at: string | null, problems: Array<string>, recent: Totals | null, };
 export type Symbol = { kind: Kind, name: string, owner: string, start: number, end: number, tokens: number, is_local: boolean, signature: string, };
-export type Timeline = { steps: Array<Step>, rebuilds: Array<[number, Rebuild]>, };
+export type Timeline = { steps: Array<Step>, rebuilds: Array<[number | null, Rebuild]>, is_cut: boolean, };
 export type Topic = "events" | "usage" | "index" | "files";
 export type Totals = { requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, };
 export type Transfer = { agent: string, session: string, to: string, };
@@ -89,6 +89,7 @@ export interface Reads {
 }
 
 export interface Acts {
+  "access/renew": [Nothing, string];
   "usage/refresh": [Nothing, null];
   "rules/add": [NewRule, null];
   "rules/edit": [RuleEdit, null];

@@ -105,7 +105,8 @@ export function ContextSize({ timeline }: { timeline: Timeline }): JSX.Element {
   const marks = new Map<number, string>(
     steps.flatMap((step, at) => (step.follows_compaction ? [[at, "Compaction"]] : [])),
   );
-  for (const [at, rebuild] of rebuilds) marks.set(at, `${words(rebuild.cause)} ${dollars(rebuild.extra_usd)}`);
+  for (const [at, rebuild] of rebuilds)
+    if (at !== null) marks.set(at, `${words(rebuild.cause)} ${dollars(rebuild.extra_usd)}`);
   const drawMarks = (chart: uPlot, colour: Colour): void => {
     const { ctx, bbox } = chart;
     const scale = devicePixelRatio;

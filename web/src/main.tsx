@@ -1,6 +1,6 @@
 import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { useLive, useRead } from "./api";
+import { act, useLive, useRead } from "./api";
 import type { Sight } from "./api.gen";
 import icon from "./icon.svg?no-inline";
 import { Code } from "./pages/code";
@@ -12,7 +12,7 @@ import { Overview } from "./pages/overview";
 import { Projects } from "./pages/projects";
 import { Usage } from "./pages/usage";
 import { Button, Choice, Note } from "./parts";
-import { current, link, token, usePlace } from "./place";
+import { current, link, near, token, usePlace } from "./place";
 import "./style.css";
 
 const PAGES = { Projects, Overview, Usage, Governor, Code, Memory, Handover, Jobs };
@@ -100,4 +100,11 @@ function App(): JSX.Element {
 }
 
 token();
+if (current().once) {
+  history.replaceState(null, "", near({ once: undefined }));
+  await act("access/renew", {}).then(
+    (renewed) => sessionStorage.setItem("token", renewed),
+    () => undefined,
+  );
+}
 render(<App />, document.body);

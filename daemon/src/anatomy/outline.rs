@@ -42,7 +42,12 @@ pub fn signatures(symbols: &[Symbol]) -> String {
     let mut open: Vec<i64> = Vec::new();
     for Symbol { start, end, signature, tokens, kind, .. } in symbols {
         open.retain(|holder_end| holder_end >= end && holder_end > start);
-        _ = writeln!(out, "{}{start}-{end} {} {signature} ~{tokens}", "  ".repeat(open.len().min(8)), kind.name());
+        let is_said = signature
+            .split(' ')
+            .take(4)
+            .any(|word| word == kind.name() || text::is_listed("def fn func function", word));
+        let kind = if is_said { String::new() } else { format!("{} ", kind.name()) };
+        _ = writeln!(out, "{}{start}-{end} {kind}{signature} ~{tokens}", "  ".repeat(open.len().min(8)));
         open.push(*end);
     }
     out

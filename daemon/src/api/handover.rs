@@ -113,6 +113,7 @@ pub fn arrival(
         at: Timestamp::now().as_microsecond(),
         text: packet.text(&id, &drift, None),
         task: packet.checkpoint().task,
+        files_modified: packet.checkpoint().files_modified,
         packet: id,
     };
     Ok((arrival, drift))

@@ -44,6 +44,7 @@ pub enum Request {
     Inherit,
     /// Forget what is past its limit now, and not at the end of the day.
     Tidy,
+    CancelHandovers,
     Stop,
 }
 

@@ -62,12 +62,12 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     let (hooks, rejected) = stored.inspect_err(|error| problems.push(format!("{error:#}"))).unwrap_or_default();
 
     let registrations = harness::inspect(project, &mut problems);
-    if registrations.is_empty() && hooks.is_empty() {
+    if registrations.is_empty() {
         problems.push("No hooks are registered in this project. Run `wolfctl init`.".to_owned());
     }
     // A person may well use only some of the agents that are registered.
     let mut waiting = Vec::new();
-    for harness::Registration { agent, file, advice } in registrations.iter().filter(|_| is_readable) {
+    for harness::Registration { agent, file, advice, .. } in registrations.iter().filter(|_| is_readable) {
         if hooks.iter().all(|hook| hook.agent != *agent) {
             let list = if hooks.is_empty() { &mut problems } else { &mut waiting };
             list.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
@@ -107,6 +107,14 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             "The clock was set back: some events are dated in the future. Hooks and jobs go on as usual.".to_owned(),
         );
     }
+    let handovers = store::snapshot(home)
+        .into_iter()
+        .flat_map(|db| crate::handover::arrivals::all_waiting(&db, project, now.as_microsecond()));
+    notes.extend(
+        handovers
+            .flatten()
+            .map(|agent| format!("A packet waits for a {agent} session. `wolfctl handoff cancel` withdraws it.")),
+    );
     let update = Update::known(home);
     problems.extend(update.iter().filter(|update| update.has_failed() && is_recent(Some(update.at))).map(Update::text));
     problems.extend(crate::takeover::problem(project));

@@ -165,17 +165,20 @@ pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Re
 #[derive(Serialize, ts_rs::TS)]
 pub struct Timeline {
     pub steps: Vec<Step>,
-    /// Each with the position of its request in `steps`.
-    pub rebuilds: Vec<(usize, Rebuild)>,
+    /// Each with the position of its request in `steps`, unless it is an earlier one or a subagent's.
+    pub rebuilds: Vec<(Option<usize>, Rebuild)>,
+    /// `steps` holds only the latest requests.
+    pub is_cut: bool,
 }
 
 /// The filter names one session.
 pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
     let db = LEDGER.snapshot(home)?;
     let steps = query::steps(&db, filter, MOST_STEPS)?;
-    let placed = |rebuild: Rebuild| Some((steps.iter().position(|step| step.key == rebuild.request)?, rebuild));
+    let placed = |rebuild: Rebuild| (steps.iter().position(|step| step.key == rebuild.request), rebuild);
     Ok(Timeline {
-        rebuilds: rebuilds::list(&db, &Prices::load(home), filter)?.into_iter().filter_map(placed).collect(),
+        rebuilds: rebuilds::list(&db, &Prices::load(home), filter)?.into_iter().map(placed).collect(),
+        is_cut: steps.len() == MOST_STEPS,
         steps,
     })
 }

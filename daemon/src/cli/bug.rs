@@ -24,6 +24,7 @@ pub struct NewBug {
     /// Why it happened
     #[arg(long, alias = "root-cause", allow_hyphen_values = true)]
     cause: Option<String>,
+    /// A word to find it by
     #[arg(long = "tag", alias = "tags", value_delimiter = ',')]
     #[serde(default)]
     tags: Vec<String>,
@@ -38,13 +39,17 @@ pub enum Command {
     Add(NewBug),
     /// Search the fixes of every branch and worktree
     Search {
+        /// Words of the error, its cause or its fix
         #[arg(required = true)]
         query: Vec<String>,
     },
     /// Show this worktree's fixes
     List,
     /// Remove a fix
-    Remove { id: String },
+    Remove {
+        /// As `bug list` shows it
+        id: String,
+    },
 }
 
 impl Invocation {

@@ -20,7 +20,8 @@ const LARGEST_FILE: usize = 64 << 10;
     after_help = "Example:\n  wolfctl handoff checkpoint --done 'Parser accepts a BOM' --next 'Add the refund case'"
 )]
 pub struct Options {
-    #[arg(long)]
+    /// The agent whose session it is
+    #[arg(long, value_parser = harness::HOOKED_AGENTS)]
     agent: Option<String>,
     /// [default: the calling agent's session, else the latest]
     #[arg(long)]
@@ -28,15 +29,19 @@ pub struct Options {
     /// JSON with any of objective, constraints, completed, unresolved and next_action
     #[arg(long)]
     file: Option<PathBuf>,
+    /// What the task is for
     #[arg(long)]
     objective: Option<String>,
+    /// Something that must hold; repeat for more
     #[arg(long)]
     constraint: Vec<String>,
+    /// A finished step; repeat for more
     #[arg(long, alias = "completed")]
     done: Vec<String>,
     /// Replaces the earlier list
     #[arg(long)]
     unresolved: Vec<String>,
+    /// The next action
     #[arg(long, alias = "next-action")]
     next: Option<String>,
 }

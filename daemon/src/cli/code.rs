@@ -34,6 +34,7 @@ impl Invocation {
     pub(super) fn scan_all(&self, project: &Project) -> Result<Outcome> {
         self.home
             .create()
+            .and_then(|()| tempfile::tempfile_in(self.home.dir()))
             .with_context(|| format!("cannot write in {}; scan outside any sandbox", self.home.dir().display()))?;
         let mut job = Job::whole(project.root.clone());
         (job.export, job.shows_progress) = (true, std::io::stderr().is_terminal());

@@ -19,6 +19,7 @@ pub enum Command {
     Status,
     /// Print the end of the daemon's log
     Logs {
+        /// How many lines (also -n)
         #[arg(short = 'n', long, default_value_t = 50)]
         lines: usize,
     },

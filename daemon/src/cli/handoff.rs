@@ -7,7 +7,8 @@ use serde_json::json;
 
 use super::client::IN_INBOX;
 use super::{Invocation, checkpoint, output};
-use crate::api::handover;
+use crate::api::{DaemonInfo, Request, handover};
+use crate::handover::arrivals;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
 use crate::harness;
@@ -40,10 +41,12 @@ pub enum Command {
     /// Hand the latest session to an agent; its next session here starts with it
     #[command(after_help = "Example:\n  wolfctl handoff to codex")]
     To {
+        /// The receiving agent
         #[arg(value_parser = agents())]
         agent: String,
         #[command(flatten)]
         which: Which,
+        /// In tokens, from 256 to 16000
         #[arg(long, default_value_t = DEFAULT_BUDGET)]
         budget: usize,
     },
@@ -53,20 +56,25 @@ pub enum Command {
     Read {
         #[command(flatten)]
         which: Which,
+        /// Skip this many events
         #[arg(long, default_value_t = 0)]
         cursor: usize,
+        /// The most events to show
         #[arg(long, default_value_t = 200)]
         limit: usize,
     },
     /// Look for words in recent sessions
     Search {
+        /// Words that must all occur
         #[arg(required = true)]
         query: Vec<String>,
     },
     /// Write a packet
+    #[command(after_help = "Example:\n  wolfctl handoff export --from claude --to codex --preview")]
     Export {
         #[command(flatten)]
         which: Which,
+        /// The receiving agent
         #[arg(long, value_parser = agents())]
         to: String,
         /// In tokens, from 256 to 16000
@@ -77,9 +85,16 @@ pub enum Command {
         preview: bool,
     },
     /// Show a packet, and what has changed since it was written
-    Inspect { id: String },
+    Inspect {
+        /// As `handoff list` shows it; four characters may do
+        id: String,
+    },
+    /// Withdraw the packets that still wait for a session
+    Cancel,
     /// Give a packet to a session
+    #[command(after_help = "Example:\n  wolfctl handoff import 6d7a4110 --allow-drift")]
     Import {
+        /// As `handoff list` shows it; four characters may do
         id: String,
         /// [default: the agent that it was exported for]
         #[arg(long, value_parser = agents())]
@@ -127,8 +142,15 @@ impl Invocation {
         );
         let drifted =
             if drift.is_empty() { String::new() } else { format!("\nSince the export, {}.", drift.join(" and ")) };
+        let registrar = if arrival.agent == "grok" { "claude" } else { &arrival.agent };
+        let is_registered = harness::inspect(project, &mut Vec::new()).iter().any(|one| one.agent == registrar);
+        let missing = if is_registered {
+            String::new()
+        } else {
+            format!("\nFirst run `wolfctl init --agent {}`: it has no hooks here.", arrival.agent)
+        };
         let done = format!(
-            "{receiver} gets this, once: {}\nPacket {}{drifted}",
+            "{receiver} gets this, once: {}\nPacket {}. `wolfctl handoff cancel` withdraws it.{drifted}{missing}",
             arrival.task.objective,
             &arrival.packet[..12]
         );
@@ -148,6 +170,14 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let (home, project) = (&invocation.home, &invocation.project()?);
     invocation.sync(true);
     match command {
+        Command::Cancel => {
+            let waiting =
+                arrivals::all_waiting(&crate::store::snapshot(home)?, project, Timestamp::now().as_microsecond())?;
+            invocation.require::<DaemonInfo>(&Request::CancelHandovers)?;
+            invocation.show(&json!({ "cancelled": waiting.len() }), |_| {
+                format!("Withdrew {}.", text::count(waiting.len(), "packet"))
+            })
+        }
         Command::Checkpoint(options) => checkpoint::run(invocation, options),
         Command::To { agent, which, budget } => {
             let packet = handover::packet(home, project, &invocation.source(project, which, &agent)?, &agent, budget)?;
@@ -192,6 +222,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Search { query } => {
             let words: Vec<String> = query.join(" ").to_lowercase().split_whitespace().map(str::to_owned).collect();
+            anyhow::ensure!(!words.is_empty(), "the query is empty. Give some words");
             let sources = handover::sources(home, project, None)?;
             let events = sources.iter().take(MOST_LISTED).flat_map(|source| {
                 handover::story(project, source)
@@ -217,7 +248,15 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Recover(which) => {
             let source = invocation.source(project, which, "")?;
-            let task = handover::story(project, &source)?.checkpoint.task;
+            let mut task = handover::story(project, &source)?.checkpoint.task;
+            let kept = crate::memory::sessions::load(
+                &crate::store::snapshot(home)?,
+                project,
+                Some(&source.agent),
+                Some(&source.id),
+            )?;
+            // One that was stated or handed over says more than the first prompt.
+            task.objective.retain(|_| kept.as_ref().is_none_or(|session| session.checkpoint.task.objective.is_empty()));
             checkpoint::save(
                 invocation,
                 project,

@@ -7,9 +7,9 @@ use serde::Serialize;
 use wolf_protocol::launch;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
-use super::{Invocation, code, takeover};
+use super::{Invocation, code, everywhere, takeover};
 use crate::anatomy::scan;
-use crate::api::{Request, projects};
+use crate::api::Request;
 use crate::harness::managed::{self, Change};
 use crate::harness::{self, Agent, Setup};
 use crate::memory::{buglog, cerebrum, journal, status};
@@ -31,6 +31,8 @@ const STARTER_FILES: [(&str, &str); 7] = [
 #[derive(Default, clap::Args)]
 #[command(after_help = "Examples:\n  wolfctl init\n  wolfctl init --agent claude codex --shared")]
 pub struct Options {
+    /// The project [default: the one around this folder]
+    folder: Option<PathBuf>,
     /// The agents to set up [default: claude, and those that are installed]
     #[arg(long, num_args = 1.., value_delimiter = ',', ignore_case = true)]
     agent: Vec<Agent>,
@@ -65,60 +67,25 @@ struct Changed {
     file: PathBuf,
 }
 
+impl Options {
+    pub fn again(agent: Vec<Agent>, shared: bool, dry_run: bool) -> Self {
+        Self { agent, shared, dry_run, ..Self::default() }
+    }
+}
+
 pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
     if options.all {
-        return for_each(invocation, crate::takeover::registry()?, |there| enrol(there, options));
+        return everywhere::for_each(invocation, crate::takeover::registry()?, |there| enrol(there, options));
     }
-    let (outcome, text) = enrol(invocation, options)?;
+    let cwd = options.folder.as_ref().map_or(Ok(invocation.cwd.clone()), |folder| {
+        folder
+            .canonicalize()
+            .ok()
+            .filter(|path| path.is_dir())
+            .with_context(|| format!("{} is not a folder", folder.display()))
+    })?;
+    let (outcome, text) = enrol(&invocation.at(cwd), options)?;
     invocation.show(&outcome, |_| text)
-}
-
-/// Renews each enrolled project's registrations, for the agents that it has.
-pub fn update(invocation: &Invocation, name: Option<&str>, dry_run: bool, only_list: bool) -> Result<()> {
-    invocation.sync(false);
-    let mut roots: Vec<PathBuf> = projects::enrolled(&invocation.home)?.into_iter().map(|known| known.root).collect();
-    roots.retain(|root| name.is_none_or(|name| projects::name(root) == name) && !registered(root).is_empty());
-    ensure!(!roots.is_empty(), "no such project is enrolled. `wolfctl init --all` takes over OpenWolf's");
-    if only_list {
-        return invocation.show(&roots, |roots| roots.iter().map(|root| format!("{}\n", root.display())).collect());
-    }
-    for_each(invocation, roots, |there| {
-        let (agent, shared): (_, Vec<bool>) = registered(&there.cwd).into_iter().unzip();
-        enrol(there, &Options { agent, shared: shared == [true], dry_run, ..Options::default() })
-    })
-}
-
-/// Each agent whose hooks this folder itself registers, and whether in Claude's shared file.
-fn registered(root: &Path) -> Vec<(Agent, bool)> {
-    let found = Project::open(root).map(|project| harness::inspect(&project, &mut Vec::new())).unwrap_or_default();
-    let own = found.into_iter().filter(|one| Path::new(&one.file).is_relative());
-    own.filter_map(|one| {
-        Some((clap::ValueEnum::from_str(one.agent, true).ok()?, one.file == harness::claude::registration::SHARED))
-    })
-    .collect()
-}
-
-/// One project's failure does not stop the others.
-fn for_each(
-    invocation: &Invocation,
-    roots: Vec<PathBuf>,
-    work: impl Fn(&Invocation) -> Result<(Outcome, String)>,
-) -> Result<()> {
-    let (mut done, mut texts, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    for cwd in roots {
-        let there = Invocation { home: invocation.home.clone(), cwd, json: invocation.json };
-        match there.cwd.join(WOLF_DIR).is_dir().then(|| work(&there)) {
-            None => texts.push(format!("{} is gone, and was skipped.", there.cwd.display())),
-            Some(Err(error)) => failures.push(format!("{}: {error:#}", there.cwd.display())),
-            Some(Ok((outcome, text))) => {
-                texts.push(format!("{}\n{text}", there.cwd.display()));
-                done.push(outcome);
-            }
-        }
-    }
-    invocation.show(&serde_json::json!({ "projects": done, "failures": failures }), |_| texts.join("\n\n"))?;
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    Ok(())
 }
 
 fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
@@ -134,10 +101,10 @@ fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
 }
 
 /// What was done, and that in words.
-fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, String)> {
+pub fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, String)> {
     let (home, root, client) = (&invocation.home, root_for(&invocation.cwd)?, client()?);
     ensure!(client.exists(), "{} is missing. Install the three wolfd binaries side by side.", client.display());
-    let plan = Plan::of(&root, backup::names(home, &root).is_empty()).context("nothing was changed")?;
+    let plan = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
     let mut agents = if options.agent.is_empty() { Agent::detected() } else { options.agent.clone() };
     for agent in plan.iter().flat_map(|plan| &plan.agents) {
         agents.extend((!agents.contains(agent) && !agents.contains(&Agent::All)).then_some(agent));
@@ -168,6 +135,7 @@ fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, String)
             Some(invocation.scan_all(&project).context("the hooks are registered, but the first scan failed")?);
         record(&takeover::anatomy_files(&root))?;
     }
+    backup.iter().try_for_each(|backup| backup.mark(backup::DONE))?;
     outcome.takeover.iter_mut().for_each(|report| report.backup = backup.take().map(|backup| backup.folder));
     let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
     let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
@@ -185,18 +153,19 @@ pub fn plan_removal(invocation: &Invocation, root: &Path) -> Result<Vec<Change>>
         .collect()
 }
 
-pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {
+pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, String)> {
     let root = root_for(&invocation.cwd)?;
-    let mut outcome = Outcome::new(&root, dry_run);
+    let (mut outcome, is_enrolled) = (Outcome::new(&root, dry_run), root.join(WOLF_DIR).is_dir());
     outcome.carry_out(&invocation.home, &plan_removal(invocation, &root)?)?;
-    invocation.show(&outcome, |outcome| {
-        let main = GitDirs::around(&outcome.project).and_then(|git| git.main_checkout());
-        let elsewhere = main.map(|main| format!("\nHooks that are registered in {} still run here.", main.display()));
-        outcome.describe(&format!(
-            "This folder registers no wolfd hooks. The files in .wolf/ were kept.{}",
-            elsewhere.unwrap_or_default()
-        ))
-    })
+    if is_enrolled && !dry_run {
+        invocation.with_native(&Project::open(&root)?, |native| native.export(&[]))?;
+    }
+    let main = GitDirs::around(&root).and_then(|git| git.main_checkout());
+    let elsewhere = main.map(|main| format!("\nHooks that are registered in {} still run here.", main.display()));
+    let kept = if is_enrolled { " The files in .wolf/ were kept." } else { "" };
+    let text =
+        outcome.describe(&format!("This folder registers no wolfd hooks.{kept}{}", elsewhere.unwrap_or_default()));
+    Ok((outcome, text))
 }
 
 fn client() -> Result<PathBuf> {

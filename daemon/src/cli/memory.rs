@@ -22,6 +22,7 @@ pub enum Command {
         after_help = "Example:\n  wolfctl memory log --summary 'Split bills by weight' --files src/split.ts --outcome 'tests pass'"
     )]
     Log {
+        /// What was done
         #[arg(long, required_unless_present = "words")]
         summary: Option<String>,
         /// The summary, without its flag
@@ -30,23 +31,30 @@ pub enum Command {
         /// [default: the calling agent's session, else the latest]
         #[arg(long)]
         session: Option<String>,
+        /// The files that it touched
         #[arg(long, default_value = "")]
         files: String,
+        /// How it ended
         #[arg(long, default_value = "")]
         outcome: String,
     },
     /// Move old blocks of .wolf/memory.md to .wolf/archive/
     Archive(Archive),
     /// Put an archived block back
-    Restore { id: String },
+    Restore {
+        /// The id, or its start
+        id: String,
+    },
     /// Exchange rules with Claude's auto-memory now
     Sync,
     /// The same as `rule review`
     Review,
     /// The same as `rule approve`
     Approve {
+        /// The id, or its start
         id: String,
-        #[arg(long, env = "USER", default_value = "", hide_env_values = true)]
+        /// The name to record
+        #[arg(long, env = "USER", hide_env = true, default_value = "", hide_default_value = true)]
         reviewer: String,
         /// Accepted for OpenWolf's sake; rules.store in settings.json names the store
         #[arg(long, hide = true)]
@@ -54,6 +62,7 @@ pub enum Command {
     },
     /// The same as `rule revoke`; without an id, for every rule
     Revoke {
+        /// The id, or its start
         id: Option<String>,
         #[arg(long, hide = true)]
         reviewer: Option<String>,
@@ -77,7 +86,7 @@ pub enum Cron {
     /// Show each job's last and next run
     List,
     /// Run a job now; exit 1 if it fails
-    #[command(alias = "retry")]
+    #[command(alias = "retry", after_help = "Example:\n  wolfctl cron run anatomy-rescan")]
     Run { job: Job },
     /// Let a job run when it is due
     Enable { job: Job },
@@ -142,7 +151,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
 
 pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
     if !dry_run {
-        invocation.scan_all(&invocation.project()?)?;
+        eprintln!("{}", super::code::describe(&invocation.scan_all(&invocation.project()?)?));
         invocation.ask(&Request::Tidy, true);
     }
     run(invocation, Command::Archive(Archive { days: None, dry_run }))

@@ -7,6 +7,7 @@ mod client;
 mod code;
 mod daemon;
 mod dashboard;
+mod everywhere;
 mod handoff;
 mod init;
 mod manual;
@@ -33,7 +34,7 @@ use crate::project::Project;
 
 /// Set up and inspect wolfd, the quiet middleware for coding agents.
 #[derive(Parser)]
-#[command(name = "wolfctl", version = &*Release::current().to_string().leak())]
+#[command(name = "wolfctl", after_help = "Start with `wolfctl init` in a project, then `wolfctl status`.", version = &*Release::current().to_string().leak())]
 struct Options {
     #[command(subcommand)]
     command: Command,
@@ -48,6 +49,9 @@ enum Command {
     Init(init::Options),
     /// Remove what init added, and keep the knowledge files in .wolf/
     Uninstall {
+        /// In every enrolled project
+        #[arg(long)]
+        all: bool,
         /// Say what would change, and change nothing
         #[arg(long)]
         dry_run: bool,
@@ -62,9 +66,10 @@ enum Command {
     Dashboard(dashboard::Options),
     /// Locate code by a name, a path, some words or a sentence
     #[command(
-        after_help = "Examples:\n  wolfctl find parseConfig\n  wolfctl find retry a failed upload\n  wolfctl find --file src/app.ts"
+        after_help = "Examples:\n  wolfctl find parseConfig\n  wolfctl find retry a failed upload\n  wolfctl find --file src/app.ts\n\nEach line is path:lines, kind, name and ~estimated tokens, best first."
     )]
     Find {
+        /// A name, part of a path, or words
         #[arg(required = true)]
         query: Vec<String>,
         /// Print one file's entry: its description, imports and signatures
@@ -72,6 +77,7 @@ enum Command {
         file: bool,
     },
     /// Show the files that matter most to this session
+    #[command(after_help = "Example:\n  wolfctl map --focus billing --budget 500")]
     Map {
         /// The most tokens to print
         #[arg(long, default_value_t = MAP_TOKENS)]
@@ -132,7 +138,7 @@ enum Command {
     },
     /// Give the project back to OpenWolf, keeping whatever is newer than the takeover
     Restore {
-        /// [default: the latest]
+        /// Undo only back to the backup with this name [default: all]
         backup: Option<String>,
     },
     /// Archive old journal blocks, rescan, and drop records that are past their limits
@@ -148,7 +154,6 @@ enum Command {
         operation: String,
     },
     /// Print every command's help as Markdown
-    #[command(hide = true)]
     Manual {
         /// Write man pages into this folder instead
         #[arg(long)]
@@ -166,6 +171,10 @@ struct Invocation {
 }
 
 impl Invocation {
+    fn at(&self, cwd: PathBuf) -> Self {
+        Self { home: self.home.clone(), cwd, json: self.json }
+    }
+
     fn project(&self) -> Result<Project> {
         Project::around(&self.cwd)
     }
@@ -194,13 +203,19 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Dashboard(options) => dashboard::run(&invocation, &options)?,
         Command::Service(command) => service::run(&invocation, command)?,
         Command::Upgrade(options) => service::upgrade(&invocation, options)?,
-        Command::Update { project, dry_run, list } => init::update(&invocation, project.as_deref(), dry_run, list)?,
+        Command::Update { project, dry_run, list } => {
+            everywhere::update(&invocation, project.as_deref(), dry_run, list)?
+        }
         Command::Restore { backup } => takeover::restore(&invocation, backup.as_deref())?,
         Command::Maintenance { dry_run } => memory::maintain(&invocation, dry_run)?,
         Command::Manual { man } => manual::run(Options::command(), man.as_deref())?,
         Command::Daemon(command) => return daemon::run(&invocation, command),
         Command::Init(options) => init::init(&invocation, &options)?,
-        Command::Uninstall { dry_run } => init::uninstall(&invocation, dry_run)?,
+        Command::Uninstall { all: true, dry_run } => everywhere::uninstall(&invocation, dry_run)?,
+        Command::Uninstall { all: false, dry_run } => {
+            let (outcome, text) = init::uninstall(&invocation, dry_run)?;
+            invocation.show(&outcome, |_| text)?;
+        }
         Command::Find { query, file } => code::find(&invocation, &query.join(" "), file)?,
         Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,
         Command::Scan { check: true } => return code::check(&invocation),

@@ -10,8 +10,7 @@ use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<()> {
     let project = invocation.project()?;
-    invocation.refresh_usage();
-    invocation.show(&report::report(&invocation.home, &project)?, as_text)
+    invocation.show(&invocation.ledger(|| report::report(&invocation.home, &project))?, as_text)
 }
 
 /// Empty without rows.
@@ -71,7 +70,7 @@ fn as_text(report: &Report) -> String {
         ),
         section("Cache rebuilds (measured)", ["Cause", "Count", "Tokens", "Extra cost"], rebuilds),
         section(
-            "Commands that filled the context most (estimated): give them a quiet flag",
+            "Commands that filled the context most (estimated): narrow them, or make them quieter",
             ["Command", "Runs", "Tokens"],
             commands,
         ),
@@ -104,13 +103,22 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
             figures.refetched,
             row.net,
         ];
-        std::array::from_fn(|column| if column == 0 { row.family.clone() } else { thousands(numbers[column - 1]) })
+        std::array::from_fn(|column| {
+            if column == 0 {
+                format!("{}{}", row.family, if figures.results == 0 { " notes" } else { "" })
+            } else {
+                thousands(numbers[column - 1])
+            }
+        })
     });
     let header = ["Family", "Results", "Condensed", "Would have seen", "Entered", "Injected", "Fetched again", "Net"];
     let mut out = section("Tokens kept out of context (estimated from character counts)", header, rows);
     if !out.is_empty() {
         out += &format!("Net kept out of context: {}", thousands(kept_out.net));
         out.extend(share.map(|share| format!(", or {share:.2}% of the measured input")));
+    }
+    if kept_out.families.iter().any(|row| row.figures.condensed > 0 && row.figures.baseline == row.figures.entered) {
+        out += "\nWhere the agent would have shown only a preview, a summary took its place and nothing is counted as kept out.";
     }
     let unconfirmed: i64 = kept_out.families.iter().map(|row| row.figures.unconfirmed).sum();
     if unconfirmed > 0 {

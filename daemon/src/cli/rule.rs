@@ -26,36 +26,52 @@ pub enum Command {
         after_help = "Example:\n  wolfctl rule add 'Never use `parseFloat` on money; use `toCents`.' --path 'src/**'"
     )]
     Add {
+        /// The entry. Put banned text in backticks
         #[arg(required = true)]
         text: Vec<String>,
+        /// Only do-not-repeat entries are checked against edits
         #[arg(long, default_value = "do-not-repeat", ignore_case = true)]
         section: Section,
         /// A glob for the files that it holds for
-        #[arg(long)]
+        #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
         path: Vec<String>,
     },
     /// Show every entry, and what each will match
     List,
     /// Remove an entry
-    Remove { id: String },
+    Remove {
+        /// As `rule list` or `rule review` shows it; four characters may do
+        id: String,
+    },
     /// Show what awaits a decision: unreviewed entries, and topics from Claude's auto-memory
     Review,
     /// Approve an entry's exact text. It needs a person at a terminal
+    #[command(after_help = "Example:\n  wolfctl rule approve e7ed --block")]
     Approve {
+        /// As `rule list` or `rule review` shows it; four characters may do
         id: String,
         /// Also refuse edits that break it
         #[arg(long)]
         block: bool,
         /// The name to record
-        #[arg(long, env = "USER", default_value = "")]
+        #[arg(long, env = "USER", hide_env = true, default_value = "", hide_default_value = true)]
         reviewer: String,
     },
     /// Withdraw an approval. It needs a person at a terminal
-    Revoke { id: String },
+    Revoke {
+        /// As `rule list` or `rule review` shows it; four characters may do
+        id: String,
+    },
     /// Take a topic from Claude's auto-memory into .wolf/cerebrum.md
-    Accept { id: String },
+    Accept {
+        /// As `rule list` or `rule review` shows it; four characters may do
+        id: String,
+    },
     /// Stop offering a topic from Claude's auto-memory
-    Dismiss { id: String },
+    Dismiss {
+        /// As `rule list` or `rule review` shows it; four characters may do
+        id: String,
+    },
 }
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
@@ -136,7 +152,11 @@ fn ensure_person() -> Result<()> {
 
 impl Invocation {
     /// Does nothing where auto-memory is switched off.
-    fn with_native<T: Default>(&self, project: &Project, work: impl FnOnce(Native) -> Result<T>) -> Result<T> {
+    pub(super) fn with_native<T: Default>(
+        &self,
+        project: &Project,
+        work: impl FnOnce(Native) -> Result<T>,
+    ) -> Result<T> {
         let folder: Option<PathBuf> =
             folders::auto_memory(&folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()), project);
         folder.map_or_else(|| Ok(T::default()), |folder| work(Native { home: &self.home, project, folder: &folder }))
@@ -156,7 +176,7 @@ fn describe(rule: &RuleView) -> String {
     let facts = [
         Some(format!("line {}", rule.entry.line)),
         listed("matches", &rule.patterns),
-        is_idle.then(|| "matches no edit (put the banned text in backticks)".to_owned()),
+        is_idle.then(|| "only a reminder: it bans no text (to ban some, write: Never use `text`)".to_owned()),
         rule.too_long.then(|| format!("over {LONGEST_RULE} bytes, so never used")),
         listed("in", &rule.paths),
         listed("except in", &rule.except),

@@ -69,20 +69,28 @@ pub fn anatomy_files(root: &Path) -> Vec<Change> {
 }
 
 pub fn restore(invocation: &Invocation, name: Option<&str>) -> Result<()> {
-    let root = init::root_for(&invocation.cwd)?;
-    let backup = Backup::open(&invocation.home, &root, name)?;
-    let ((unchanged, newer), mut outcome) = (backup.plan_restore()?, Outcome::new(&root, false));
+    let (home, root) = (&invocation.home, init::root_for(&invocation.cwd)?);
+    let (backups, mut outcome, mut kept) =
+        (Backup::back_to(home, &root, name)?, Outcome::new(&root, false), String::new());
     // Whatever cannot be done is found before anything is.
-    init::plan_removal(invocation, &root).and(backup.plan_hooks())?;
-    outcome.carry_out(&invocation.home, &unchanged)?;
-    outcome.carry_out(&invocation.home, &init::plan_removal(invocation, &root)?)?;
-    outcome.carry_out(&invocation.home, &backup.plan_hooks()?)?;
-    let kept = match newer.join(", ") {
-        names if names.is_empty() => names,
-        names => format!(
-            "\nChanged since, so what is newer stays in: {names}. The earlier copies are in {}.",
-            backup.folder.join("before").display()
-        ),
-    };
+    init::plan_removal(invocation, &root)?;
+    backups.iter().try_for_each(|backup| backup.plan_entries().map(drop))?;
+    for backup in &backups {
+        let (unchanged, newer) = backup.plan_restore()?;
+        outcome.carry_out(home, &unchanged)?;
+        if !newer.is_empty() {
+            let copies = backup.folder.join("before");
+            kept += &format!(
+                "\nChanged since, so what is newer stays in: {}. The earlier copies are in {}.",
+                newer.join(", "),
+                copies.display()
+            );
+        }
+    }
+    outcome.carry_out(home, &init::plan_removal(invocation, &root)?)?;
+    for backup in &backups {
+        outcome.carry_out(home, &backup.plan_entries()?)?;
+        backup.mark(crate::takeover::backup::UNDONE)?;
+    }
     invocation.show(&outcome, |outcome| outcome.describe(&format!("The project is OpenWolf's again.{kept}")))
 }

@@ -19,7 +19,7 @@ pub struct Options {
     /// OpenWolf's spellings. Every form first takes in what is new in the agents' logs
     #[arg(value_parser = ["report", "reconcile"])]
     form: Option<String>,
-    /// Days are local, and weeks start on Monday
+    /// What each row sums. Days are local, and weeks start on Monday
     #[arg(long, default_value = "day", ignore_case = true)]
     by: By,
     /// The first day, as 2026-12-01 or as a span such as 7d
@@ -49,8 +49,20 @@ fn day(text: &str) -> Result<Date, String> {
 }
 
 impl Invocation {
+    /// Asks an up-to-date ledger. One that turns out to be damaged is set aside, and filled again.
+    pub(super) fn ledger<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
+        self.refresh_usage();
+        query().or_else(|error| {
+            if !crate::store::is_corruption(&error) || !crate::ledger::import::set_aside_if_damaged(&self.home)? {
+                return Err(error);
+            }
+            self.refresh_usage();
+            query()
+        })
+    }
+
     /// Imports in this process, so that it works with the daemon stopped and can show its progress.
-    pub(super) fn refresh_usage(&self) {
+    fn refresh_usage(&self) {
         self.sync_or_warn();
         let style =
             ProgressStyle::with_template("Importing logs {wide_bar} {pos}/{len}").expect("the template is valid");
@@ -64,8 +76,7 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     let project = (!options.all).then(|| invocation.project()).transpose()?.map(|project| project.id);
     let (zone, agent) = (TimeZone::system(), options.agent.map(|agent| agent.to_lowercase()));
     let filter = usage::dated(Filter { project, agent, ..Filter::default() }, options.since, options.until, &zone)?;
-    invocation.refresh_usage();
-    let mut usage = usage::usage(&invocation.home, &filter, options.by, None, &zone)?;
+    let mut usage = invocation.ledger(|| usage::usage(&invocation.home, &filter, options.by, None, &zone))?;
     usage.notes.extend(usage::gaps(&invocation.home)?);
     if options.csv {
         usage.notes.iter().for_each(|note| eprintln!("wolfctl: {note}"));

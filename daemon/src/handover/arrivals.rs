@@ -24,6 +24,8 @@ pub struct Arrival {
     pub text: String,
     /// It becomes part of the session's own checkpoint, and so travels on with the next handover.
     pub task: Task,
+    #[serde(default)]
+    pub files_modified: Vec<String>,
 }
 
 /// Keeps two sessions that start together from both getting one packet.
@@ -75,4 +77,15 @@ pub fn delivered(store: &Store, project: &Project, arrival: Arrival, claim: Clai
     let row = (project.root.to_string_lossy().into_owned(), arrival.agent, arrival.session, arrival.at);
     let sql = "DELETE FROM handovers WHERE root = ? AND agent = ? AND session = ? AND at = ?";
     store.writer.queue_then(move |db| db.execute(sql, row).map(drop), move || drop(claim));
+}
+
+/// The agent that each waiting packet is for.
+pub fn all_waiting(db: &Connection, project: &Project, now: i64) -> Result<Vec<String>> {
+    let mut select = db.prepare("SELECT agent FROM handovers WHERE root = ? AND at > ?")?;
+    select.query_map((project.root.to_string_lossy(), now - WAITS_MICROS), |row| row.get(0))?.collect()
+}
+
+pub fn cancel(store: &Store, project: &Project) -> anyhow::Result<()> {
+    let root = project.root.to_string_lossy().into_owned();
+    store.writer.store(|db| db.execute("DELETE FROM handovers WHERE root = ?", [root]).map(drop))
 }

@@ -41,6 +41,8 @@ pub struct Setup<'a> {
 pub struct Registration {
     pub agent: &'static str,
     pub file: String,
+    /// It has the form that `--shared` gives.
+    pub is_shared: bool,
     /// What to check if no event arrives.
     pub advice: &'static str,
 }

@@ -150,6 +150,7 @@ impl Turn<'_> {
         );
         self.with_last_note(move |engine| {
             session.lock().checkpoint.state(&arrival.task);
+            arrival.files_modified.iter().for_each(|path| session.lock().checkpoint.on_edit(path));
             sessions::save(&engine.store, &worktree.project, &session);
             arrivals::delivered(&engine.store, &worktree.project, arrival, claim);
             record(engine);

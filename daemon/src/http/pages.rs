@@ -125,7 +125,9 @@ pub fn timeline(call: &Call, SessionName { agent, session }: SessionName) -> Res
 }
 
 pub fn refresh_usage(call: &Call, _: Nothing) -> Result<()> {
-    crate::jobs::import_usage(call.home())
+    // A long import must not take up a second worker.
+    static RUNNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    RUNNING.try_lock().map_or(Ok(()), |_alone| crate::jobs::import_usage(call.home()))
 }
 
 pub fn kept_out(call: &Call, _: Nothing) -> Result<api::report::KeptOut> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
-use super::call::{Call, Refusal};
+use super::call::{Call, Nothing, Refusal};
 use super::{Site, memory, pages, work};
 
 pub type Handler<I, O> = fn(&Call, I) -> Result<O>;
@@ -27,6 +27,7 @@ pub trait Table {
 
 pub fn each(table: &mut impl Table) {
     table.read("access", pages::access);
+    table.act("access/renew", |call, Nothing {}| super::tokens::renew(call.home(), &call.access));
     table.read("projects", pages::projects);
     table.read("activity", pages::activity);
     table.read("status", pages::status);

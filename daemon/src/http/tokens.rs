@@ -15,11 +15,13 @@ const EVERY_PROJECT: &str = "user";
 const REVIEWER: &str = "reviewer-";
 const MOST_REVIEWERS: usize = 16;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Access {
     /// The one project that it sees, if it does not see all.
     pub project: Option<String>,
     pub may_review: bool,
+    /// The file that grants it.
+    pub file: PathBuf,
 }
 
 fn folder(home: &Home) -> PathBuf {
@@ -58,13 +60,25 @@ pub fn issue(home: &Home, access: &Access) -> Result<String> {
 }
 
 pub fn check(home: &Home, token: &str) -> Option<Access> {
-    let access =
-        |scope: String, may_review| Access { project: Some(scope).filter(|scope| scope != EVERY_PROJECT), may_review };
-    if let Ok(scope) = read(&folder(home).join(format!("{REVIEWER}{}", text::sha256(token)))) {
-        return Some(access(scope, true));
+    let access = |scope: String, may_review, file| Access {
+        project: Some(scope).filter(|scope| scope != EVERY_PROJECT),
+        may_review,
+        file,
+    };
+    let file = folder(home).join(format!("{REVIEWER}{}", text::sha256(token)));
+    if let Ok(scope) = read(&file) {
+        return Some(access(scope, true, file));
     }
     let is_it = |path: &Path| {
         read(path).is_ok_and(|known| token.len() == 64 && known.as_bytes().ct_eq(token.as_bytes()).into())
     };
-    files(home).find(|(name, path)| !name.starts_with(REVIEWER) && is_it(path)).map(|(scope, _)| access(scope, false))
+    files(home)
+        .find(|(name, path)| !name.starts_with(REVIEWER) && is_it(path))
+        .map(|(scope, file)| access(scope, false, file))
+}
+
+/// Swaps a reviewer's token, which may have been seen on a command line, for one that nobody has.
+pub fn renew(home: &Home, access: &Access) -> Result<String> {
+    access.may_review.then(|| std::fs::remove_file(&access.file)).transpose()?;
+    issue(home, access)
 }

@@ -79,11 +79,21 @@ enum Message<'a> {
     Done(&'a Log, Cursor, Option<String>),
 }
 
-/// Whether anything changed. Importing a thing twice changes nothing, so it may be cut short anywhere.
-pub fn run(home: &Home, logs: &[Log], inherited: &[Finding], progress: &ProgressBar) -> Result<bool> {
+fn lock(home: &Home) -> Result<std::fs::File> {
     let lock =
         wolf_protocol::platform::private_file().append(true).create(true).open(home.dir().join("ledger.lock"))?;
     lock.lock()?;
+    Ok(lock)
+}
+
+pub fn set_aside_if_damaged(home: &Home) -> Result<bool> {
+    let _lock = lock(home)?;
+    Ok(LEDGER.is_damaged(home).then(|| LEDGER.set_aside(home)).transpose()?.is_some())
+}
+
+/// Whether anything changed. Importing a thing twice changes nothing, so it may be cut short anywhere.
+pub fn run(home: &Home, logs: &[Log], inherited: &[Finding], progress: &ProgressBar) -> Result<bool> {
+    let _lock = lock(home)?;
     let import = || {
         let mut writer = Writer::new(LEDGER.open(home)?);
         inherited.iter().try_for_each(|finding| writer.add(finding))?;

@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::import::{Cursor, Log};
 use super::{BANDS, Fact, Finding, QUARTER_MICROS, Request, Thread, Tokens, rebuilds};
-use crate::project::Project;
+use crate::project;
 use crate::project::watched::Stamp;
 use crate::text;
 
@@ -192,10 +192,11 @@ impl Writer {
         let sql = "SELECT DISTINCT cwd FROM threads WHERE project = ''";
         let folders: Vec<String> = self.db.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         for cwd in folders.iter().filter(|cwd| Path::new(cwd).is_absolute()) {
-            if let Ok(project) = Project::around(Path::new(cwd)) {
+            let root = wolf_protocol::project::find_root(Path::new(cwd)).and_then(|root| root.canonicalize().ok());
+            if let Some((id, root)) = root.and_then(|root| Some((project::known_id(&root)?, root))) {
                 self.begin()?;
                 let sql = "UPDATE threads SET project = ?, root = ? WHERE project = '' AND cwd = ?";
-                self.db.execute(sql, (&project.id, project.root.to_string_lossy(), cwd))?;
+                self.db.execute(sql, (id, root.to_string_lossy(), cwd))?;
             }
         }
         if self.uncommitted > 0 {

@@ -70,6 +70,7 @@ struct Reader<'a> {
 }
 
 pub fn parse(text: &str) -> Cerebrum {
+    let text = &*text::without_lone_returns(text);
     let skipped = text.len() - text::without_bom(text).len();
     let line_starts = std::iter::once(skipped).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let mut reader = Reader { text, line_starts, section: None, found: Cerebrum::default() };
@@ -253,10 +254,18 @@ pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
         let before = parse(text).entries;
         let old = super::by_id(&before, |entry| &entry.hash, id, "wolfctl rule list")?;
         let written = &text[old.lines.clone()];
-        let margin = &written[..written.len() - written.trim_start().len()];
+        if old.text == rule {
+            return Ok((text.to_owned(), old.clone()));
+        }
+        let is_nested = written.lines().skip(1).any(|line| bullet(line.trim_start()) > 0) || written.contains("```");
+        ensure!(
+            !is_nested && !written.trim_start().starts_with('|'),
+            "this entry is a table row or has parts. Edit the file by hand"
+        );
+        let margin = &written[..written.len() - written.trim_start().len() + bullet(written.trim_start())];
         let date = old.date.as_ref().map(|date| format!("[{date}] ")).unwrap_or_default();
         let comments: String = regex!(r"(?s)[ \n]<!--.*?-->").find_iter(written).map(|found| found.as_str()).collect();
-        let line = format!("{margin}- {date}{}{comments}{}", &rule[bullet(&rule)..], text::newline_of(text));
+        let line = format!("{margin}{date}{}{comments}{}", &rule[bullet(&rule)..], text::newline_of(text));
         let after = format!("{}{line}{}", &text[..old.lines.start], &text[old.lines.end..]);
         let entries = parse(&after).entries;
         let new = entries.iter().find(|entry| entry.line == old.line && entries.len() == before.len()).cloned();

@@ -108,7 +108,8 @@ impl Native<'_> {
         Ok(Synced { exported: reviewed.len(), accepted, candidates: candidates.len() - accepted })
     }
 
-    fn export(&self, reviewed: &[Entry]) -> Result<()> {
+    /// Makes our topic files hold these entries, and no others.
+    pub fn export(&self, reviewed: &[Entry]) -> Result<()> {
         let mut index_lines = String::new();
         for section in Section::ALL {
             let title = section.heading();

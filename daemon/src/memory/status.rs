@@ -12,6 +12,7 @@ const MOST_LINES: usize = 14;
 /// The filled-in lines of the section about what comes next.
 pub fn next_step(project: &Project) -> Vec<String> {
     let text = project.read(FILE).ok().flatten().filter(|text| !text::has_conflict_markers(text)).unwrap_or_default();
+    let text = text::without_lone_returns(&text);
     let text = super::front_matter::split(&text).1;
     let mut headings = Parser::new(text).into_offset_iter().filter_map(|(event, range)| match event {
         Event::Start(Tag::Heading { level, .. })

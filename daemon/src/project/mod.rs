@@ -41,15 +41,13 @@ impl Project {
     pub fn open(root: &Path) -> io::Result<Self> {
         let root = root.canonicalize()?;
         let git = repository_around(&root);
-        let id_file = match &git {
-            Some(git) => git.common.join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
-                None | Some("") => "wolfd-id".to_owned(),
-                Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
-            }),
-            None => cache_dir(&root).unwrap_or_default().join("id"),
-        };
+        let id_file = id_file(&root, git.as_ref());
+        if git.is_none() {
+            let _ = cache_dir(&root);
+        }
         // A project that cannot be written to is still served, under a name made from its path.
-        let id = read_or_create_id(&id_file).unwrap_or_else(|_| text::short_hash(root.as_os_str().as_encoded_bytes()));
+        let id = read_or_create_id(&id_file, &root)
+            .unwrap_or_else(|_| text::short_hash(root.as_os_str().as_encoded_bytes()));
         let config = Watched::new(&root, ".wolf/config.json");
         Ok(Self { id, git, id_file: (id_file.clone(), Stamp::of(&id_file)), config, root })
     }
@@ -156,18 +154,35 @@ fn cache_dir(root: &Path) -> io::Result<PathBuf> {
     Ok(dir)
 }
 
-fn read_or_create_id(file: &Path) -> io::Result<String> {
+fn id_file(root: &Path, git: Option<&GitDirs>) -> PathBuf {
+    let Some(git) = git else { return files::confine(root, ".wolf/cache/id").unwrap_or_default() };
+    git.common.join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
+        None | Some("") => "wolfd-id".to_owned(),
+        Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
+    })
+}
+
+fn read_id(file: &Path) -> Option<String> {
+    let id = files::read(file).ok()??.trim().to_owned();
+    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+}
+
+/// `None` where wolfd has never served. It writes nothing. `root` is canonical.
+pub fn known_id(root: &Path) -> Option<String> {
+    read_id(&id_file(root, repository_around(root).as_ref()))
+}
+
+fn read_or_create_id(file: &Path, root: &Path) -> io::Result<String> {
     if !file.exists() {
         let mut draft =
             tempfile::NamedTempFile::new_in(file.parent().filter(|dir| dir.is_absolute()).ok_or(ErrorKind::NotFound)?)?;
-        writeln!(draft, "{}", EventId::new(now_micros()))?;
+        // A folder keeps its history when it becomes a repository.
+        let earlier = read_id(&id_file(root, None));
+        writeln!(draft, "{}", earlier.unwrap_or_else(|| EventId::new(now_micros()).to_string()))?;
         // Whoever loses a race reads the winner's id.
         let _ = draft.persist_noclobber(file);
     }
-    let id = files::read(file)?.unwrap_or_default().trim().to_owned();
-    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .then_some(id)
-        .ok_or(ErrorKind::InvalidData.into())
+    read_id(file).ok_or(ErrorKind::InvalidData.into())
 }
 
 /// Resolves `.` and `..` without asking the file system.

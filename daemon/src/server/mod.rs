@@ -160,14 +160,13 @@ fn run(options: &Options) -> Result<()> {
     daemon.engine.chores.finish();
     let committed = daemon.engine.store.writer.commit();
     tracing::info!("stopped");
-    let successor_dir = match exit {
-        Exit::HandOver(dir) => dir,
-        Exit::Damaged => crate::store::database::MAIN.set_aside(&home).and_then(|()| Ok(launch::bin_dir()?))?,
-        Exit::LogPinned => launch::bin_dir()?,
+    // The successor waits for the lock, which goes with this program.
+    let mut successor = match exit {
+        Exit::HandOver(dir) => std::process::Command::new(launch::binary(&dir, "wolfd")),
+        Exit::Damaged => crate::store::database::MAIN.set_aside(&home).and_then(|()| Ok(crate::platform::wolfd()?))?,
+        Exit::LogPinned => crate::platform::wolfd()?,
         Exit::Stop | Exit::HomeRemoved => return committed,
     };
-    // The successor waits for the lock, which goes with this program.
-    let mut successor = std::process::Command::new(launch::binary(&successor_dir, "wolfd"));
     successor.arg("--service").env("WOLF_HOME", home.dir());
     crate::platform::become_process(successor).context("cannot start the next daemon")
 }

@@ -56,6 +56,10 @@ impl Daemon {
                 engine.store.writer.commit()?;
                 Vec::new()
             }
+            Request::CancelHandovers => {
+                crate::handover::arrivals::cancel(&engine.store, &worktree()?.project)?;
+                Vec::new()
+            }
             Request::Dashboard => return Ok(json!(self.dashboard.serve(engine, None)?)),
             Request::Inherit => return Ok(json!(crate::takeover::records::take_in(engine, &worktree()?.project)?)),
             Request::Done { receipt } => {

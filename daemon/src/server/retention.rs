@@ -20,12 +20,7 @@ const CAPS: [(&str, &str, u32); 4] = [
 const INDEXES_FOR: Duration = Duration::from_secs(30 * 86_400);
 
 pub fn apply(daemon: &Daemon, now: Timestamp) {
-    let check = || {
-        anyhow::Ok(
-            store::snapshot(&daemon.home)?.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?,
-        )
-    };
-    if check().map_or_else(|error| store::is_corruption(&error), |verdict| verdict != "ok") {
+    if store::database::MAIN.is_damaged(&daemon.home) {
         return daemon.request_exit(Exit::Damaged);
     }
     let oldest = (((now - EVENTS_FOR).as_microsecond() as u128) << 64).to_be_bytes();
@@ -42,12 +37,11 @@ pub fn apply(daemon: &Daemon, now: Timestamp) {
 fn forget_gone_worktrees(daemon: &Daemon) {
     for gone in projects::recorded(&daemon.home).into_iter().flatten().filter(|known| !known.exists()) {
         let index = crate::anatomy::index::path_of(&daemon.home, &gone.project, &gone.root);
-        let age = index
-            .with_extension("db-wal")
-            .metadata()
-            .and_then(|file| file.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
+        let written = ["db-wal", "db"]
+            .into_iter()
+            .filter_map(|ending| index.with_extension(ending).metadata().ok()?.modified().ok())
+            .max();
+        let age = written.map(|time| time.elapsed().unwrap_or_default());
         if age.is_none_or(|age| age > INDEXES_FOR) {
             ["db", "db-wal", "db-shm", "lock"]
                 .into_iter()

@@ -37,9 +37,11 @@ pub struct Lookout {
 
 impl Lookout {
     pub fn see(&self, envelope: &Envelope) {
-        if envelope.verb != Verb::CONTROL {
-            self.last_event.store(now_micros(), Ordering::Relaxed);
+        // Trying out a wolfctl from somewhere else is not installing it.
+        if envelope.verb == Verb::CONTROL {
+            return;
         }
+        self.last_event.store(now_micros(), Ordering::Relaxed);
         let (mut folders, dir) = (self.folders.lock(), envelope.var(var::BIN_DIR));
         if let Some(dir) = dir.filter(|dir| envelope.version >= Release::current() && !folders.contains(*dir)) {
             folders.insert(dir.to_owned());
@@ -56,7 +58,7 @@ impl Lookout {
 pub fn watch(daemon: Arc<Daemon>) {
     let own_dir = launch::bin_dir().unwrap_or_default();
     let own_file = launch::binary(&own_dir, "wolfd");
-    let running = Handle::from_path(&own_file).ok();
+    let running = Handle::from_path(&own_file).ok().filter(|_| !crate::platform::is_replaced());
     std::thread::spawn(move || {
         let mut judged = HashMap::new();
         loop {

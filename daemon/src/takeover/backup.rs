@@ -11,10 +11,13 @@ use wolf_protocol::Home;
 
 use super::{hooks, read};
 use crate::harness::managed::Change;
-use crate::project::files;
+use crate::project::{self, Project, files};
 use crate::text;
 
 const MANIFEST: &str = "after.json";
+/// Until this marker is there, the next `init` takes the records in again.
+pub const DONE: &str = "done";
+pub const UNDONE: &str = "undone";
 
 pub struct Backup {
     pub folder: PathBuf,
@@ -23,42 +26,69 @@ pub struct Backup {
     after: BTreeMap<String, Option<String>>,
 }
 
-fn shelf(home: &Home, root: &Path) -> PathBuf {
-    home.dir().join("backups").join(text::short_hash(root.as_os_str().as_encoded_bytes()))
+/// By the project's id, which survives a move, and the name of a linked worktree.
+fn shelf(home: &Home, root: &Path) -> Option<PathBuf> {
+    let linked = project::repository_around(root)
+        .filter(|git| git.own != git.common)
+        .and_then(|git| Some(git.own.file_name()?.to_owned()));
+    Some(home.dir().join("backups").join(format!(
+        "{}{}",
+        project::known_id(root)?,
+        linked.unwrap_or_default().display()
+    )))
 }
 
-/// The oldest first.
-pub fn names(home: &Home, root: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(shelf(home, root)).into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    names.sort();
-    names
+/// Of the takeovers that were not undone, the latest first.
+fn standing(home: &Home, root: &Path) -> Vec<PathBuf> {
+    let entries = shelf(home, root).into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let mut folders: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(|folder| folder.join(MANIFEST).exists() && !folder.join(UNDONE).exists())
+        .collect();
+    folders.sort_by(|a, b| b.cmp(a));
+    folders
+}
+
+pub fn was_taken_over(home: &Home, root: &Path) -> bool {
+    standing(home, root).iter().any(|folder| folder.join(DONE).exists())
 }
 
 impl Backup {
     pub fn start(home: &Home, root: &Path, now: Timestamp) -> Result<Self> {
         home.create()?;
-        let folder = shelf(home, root).join(now.strftime("%FT%H%M%S%.3f").to_string());
+        std::fs::create_dir_all(root.join(wolf_protocol::project::WOLF_DIR))?;
+        Project::open(root)?;
+        let folder = shelf(home, root)
+            .context("the project cannot be written to")?
+            .join(now.strftime("%FT%H%M%S%.3f").to_string());
         Ok(Self { folder, root: root.to_owned(), after: BTreeMap::new() })
     }
 
-    pub fn open(home: &Home, root: &Path, name: Option<&str>) -> Result<Self> {
-        let names = names(home, root);
-        let found =
-            names.iter().rfind(|known| name.is_none_or(|name| known.starts_with(name))).with_context(
+    /// In the order in which to undo them: all, or back to the one whose name starts so.
+    pub fn back_to(home: &Home, root: &Path, name: Option<&str>) -> Result<Vec<Self>> {
+        let folders = standing(home, root);
+        let names: Vec<_> =
+            folders.iter().map(|folder| folder.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let last =
+            names.iter().rposition(|known| known.starts_with(name.unwrap_or_default())).with_context(
                 || match &names[..] {
-                    [] => "no takeover was backed up for this folder. `wolfctl uninstall` removes wolfd's hooks"
-                        .to_owned(),
+                    [] => "there is no takeover to undo here. `wolfctl uninstall` removes wolfd's hooks".to_owned(),
                     _ => format!("there is no such backup. There are: {}", names.join(", ")),
                 },
             )?;
-        let folder = shelf(home, root).join(found);
-        let after = serde_json::from_str(&files::read(&folder.join(MANIFEST))?.unwrap_or_default());
-        Ok(Self {
-            after: after.with_context(|| format!("{} is damaged", folder.display()))?,
-            folder,
-            root: root.to_owned(),
-        })
+        let open = |folder: &PathBuf| {
+            let after = serde_json::from_str(&files::read(&folder.join(MANIFEST))?.unwrap_or_default());
+            Ok(Self {
+                after: after.with_context(|| format!("{} is damaged", folder.display()))?,
+                folder: folder.clone(),
+                root: root.to_owned(),
+            })
+        };
+        folders[..=last].iter().map(open).collect()
+    }
+
+    pub fn mark(&self, marker: &str) -> Result<()> {
+        Ok(files::replace(&self.folder.join(marker), "")?)
     }
 
     /// To be called before the changes are made. Of a file that changes twice, the first state is kept.
@@ -92,16 +122,24 @@ impl Backup {
         Ok((changes, newer))
     }
 
-    /// Settings that have changed since keep what is newer, and get OpenWolf's hooks back beside it.
-    pub fn plan_hooks(&self) -> Result<Vec<Change>> {
+    /// Files that have changed since keep what is newer, and get OpenWolf's hooks or block back beside it.
+    pub fn plan_entries(&self) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        for name in self.after.keys().filter(|name| name.ends_with(".json")) {
-            let now = read(&self.root, name)?;
-            let text = now.clone().unwrap_or_default();
-            if let Some(before) = self.before(name)?.filter(|before| hooks::are_in(before) && !hooks::are_in(&text)) {
-                let after = hooks::put_back(&before, &text).with_context(|| format!("{name} was left as it is"))?;
-                changes.push(Change::exact(files::confine(&self.root, name)?, now, Some(after)));
-            }
+        for name in self.after.keys().filter(|name| !name.starts_with(".wolf")) {
+            let (now, before) = (read(&self.root, name)?, self.before(name)?.unwrap_or_default());
+            let text = now.as_deref().unwrap_or_default();
+            let after = match super::block().find(&before) {
+                Some(block) if !super::block().is_match(text) => text::insert_lines(
+                    text,
+                    text.len(),
+                    super::split_block(block.as_str()).0.replace('\r', "").trim_end(),
+                ),
+                _ if name.ends_with(".json") && hooks::are_in(&before) && !hooks::are_in(text) => {
+                    hooks::put_back(&before, text).with_context(|| format!("{name} was left as it is"))?
+                }
+                _ => continue,
+            };
+            changes.push(Change::exact(files::confine(&self.root, name)?, now, Some(after)));
         }
         Ok(changes)
     }

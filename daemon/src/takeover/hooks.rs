@@ -6,14 +6,15 @@ use serde_json::Value;
 use crate::harness::managed::hooks::{handlers, take_out_where};
 use crate::json::{self, items, string};
 
-fn is_theirs(handler: &Value) -> bool {
-    let mut words = items(&handler["args"]).chain([&handler["command"]]).map(string);
-    words.any(|word| word.replace('\\', "/").contains(".wolf/hooks/"))
-}
+const SCRIPTS: &str = "session-start user-prompt-submit pre-read pre-write pre-bash post-read post-write post-bash post-batch \
+    precompact stop session-end visibility-statusline";
 
-/// A person's own status line that also calls OpenWolf's is theirs.
-fn is_their_status_line(line: &Value) -> bool {
-    crate::text::regex!(r#"^node "?[^"|;&]*visibility-statusline\.js"?$"#).is_match(string(&line["command"]))
+/// Only the whole command: one that a person has built on is theirs.
+fn is_theirs(handler: &Value) -> bool {
+    let words: Vec<&str> = [&handler["command"]].into_iter().chain(items(&handler["args"])).map(string).collect();
+    let command = words.join(" ").replace('\\', "/");
+    let script = crate::text::regex!(r#"^node (?:"[^"]*|[^|;&]*)\.wolf/hooks/([a-z-]+)\.js"?$"#).captures(&command);
+    script.is_some_and(|found| crate::text::is_listed(SCRIPTS, &found[1]))
 }
 
 fn groups(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
@@ -28,7 +29,7 @@ fn groups(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
 pub fn are_in(text: &str) -> bool {
     match json::parse(text) {
         Ok(settings) => {
-            is_their_status_line(&settings["statusLine"])
+            is_theirs(&settings["statusLine"])
                 || groups(&settings).flat_map(|(_, group)| handlers(group)).any(is_theirs)
         }
         Err(_) => text.contains(".wolf/hooks/"),
@@ -41,11 +42,9 @@ pub fn take_out(text: &str) -> Result<String> {
     }
     json::edit(&take_out_where(text, is_theirs)?, |root| {
         let line = root.get("statusLine");
-        line.filter(|line| {
-            line.value().and_then(|value| value.to_serde_value()).is_some_and(|line| is_their_status_line(&line))
-        })
-        .into_iter()
-        .for_each(|line| line.remove());
+        line.filter(|line| line.value().and_then(|value| value.to_serde_value()).is_some_and(|line| is_theirs(&line)))
+            .into_iter()
+            .for_each(|line| line.remove());
         Ok(())
     })
 }
@@ -59,7 +58,7 @@ pub fn put_back(before: &str, now: &str) -> Result<String> {
             own["hooks"] = handlers(group).filter(|handler| is_theirs(handler)).cloned().collect();
             root.object_value_or_set("hooks").array_value_or_set(event).append(json::input(&own));
         }
-        if is_their_status_line(&before["statusLine"]) && root.get("statusLine").is_none() {
+        if is_theirs(&before["statusLine"]) && root.get("statusLine").is_none() {
             json::set(root, "statusLine", &before["statusLine"]);
         }
         Ok(())

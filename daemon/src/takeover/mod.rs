@@ -34,6 +34,8 @@ const GENERATED: [(&str, &str); 7] = [
 /// The length and hash of the unmarked lines that it puts on top of `CLAUDE.md`.
 const STUB: (usize, &str) = (395, "074d6b42b583729a");
 const PLUGIN: &str = ".opencode/plugin/openwolf";
+const PLUGIN_PARTS: &str = "anatomy-lock anatomy bug-id bug-journal event-journal fs handoff-state index knowledge-root ledger-math \
+    ledger post-read post-write pre-read pre-write runtime-updates session-state session shared stop trusted-memory types usage visibility";
 
 #[derive(Default)]
 pub struct Plan {
@@ -97,10 +99,18 @@ impl Plan {
         }
         let mut plan = Self::default();
         for (name, agent) in settings_files(root) {
-            plan.change(root, &name, Some(agent), |text| hooks::take_out(text).map(Some))?;
+            let mut is_mentioned = false;
+            plan.change(root, &name, Some(agent), |text| {
+                hooks::take_out(text).inspect(|rest| is_mentioned = rest.contains(".wolf/hooks/")).map(Some)
+            })?;
+            plan.notes.extend(is_mentioned.then(|| {
+                format!(
+                    "{name} keeps a command of yours that names .wolf/hooks/. Check that it no longer runs OpenWolf."
+                )
+            }));
         }
         for name in
-            names_in(root, PLUGIN).into_iter().chain([format!("{PLUGIN}.ts")]).filter(|name| name.ends_with(".ts"))
+            PLUGIN_PARTS.split_whitespace().map(|part| format!("{PLUGIN}/{part}.ts")).chain([format!("{PLUGIN}.ts")])
         {
             plan.change(root, &name, Some(Agent::Opencode), |_| Ok(None))?;
         }
@@ -180,20 +190,24 @@ impl Plan {
     }
 }
 
-/// A line inside the marked block that says nothing of OpenWolf is a person's, and stays.
 fn without_instructions(text: &str) -> String {
     let (body, stub_length) = (text::without_bom(text), STUB.0 + if text.contains("\r\n") { 6 } else { 0 });
     let is_stub = |start: &&str| text::short_hash(start.replace("\r\n", "\n")) == STUB.1;
     let rest =
         body.get(..stub_length).filter(is_stub).map_or(text, |_| body[stub_length..].trim_start_matches(['\r', '\n']));
-    let block = text::regex!(r"(?s)<!-- openwolf:begin -->.*?<!-- openwolf:end -->(\r?\n)?");
-    let own_lines = |found: &regex::Captures| -> String {
-        found[0]
-            .split_inclusive('\n')
-            .filter(|line| !line.trim().is_empty() && !text::regex!(r"(?i)openwolf|\.wolf/").is_match(line))
-            .collect()
-    };
-    block.replace_all(rest, own_lines).into_owned()
+    block().replace_all(rest, |found: &regex::Captures| split_block(&found[0]).1).into_owned()
+}
+
+fn block() -> &'static regex::Regex {
+    text::regex!(r"(?s)<!-- openwolf:begin -->.*?<!-- openwolf:end -->(\r?\n)?")
+}
+
+/// OpenWolf's own lines, which are its markers, its heading and one paragraph, and then any that a person added.
+fn split_block(block: &str) -> (String, String) {
+    let paragraph = block.split_inclusive('\n').find(|line| line.contains(".wolf/OPENWOLF.md"));
+    let is_fixed =
+        |line: &str| ["", "# OpenWolf", "<!-- openwolf:begin -->", "<!-- openwolf:end -->"].contains(&line.trim());
+    block.split_inclusive('\n').partition(|line| is_fixed(line) || Some(*line) == paragraph)
 }
 
 /// The folders in OpenWolf's own list of projects.

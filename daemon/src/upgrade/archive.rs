@@ -48,6 +48,7 @@ fn unpack(archive: &Path, into: &Path) -> Result<()> {
 /// Nothing in `bin_dir` changes unless the candidate is whole, no older, and verified.
 pub fn install(archive: &Path, bin_dir: &Path, home: &Home) -> Result<Release> {
     home.create()?;
+    ensure!(archive.is_file(), "there is no file {}", archive.display());
     let staging = tempfile::Builder::new().prefix(".wolfd-").tempdir_in(bin_dir);
     let staging = staging.with_context(|| format!("cannot write in {}", bin_dir.display()))?;
     unpack(archive, staging.path())

@@ -33,9 +33,9 @@ const SESSIONS: Column<Session>[] = [
   ["Cost", (one) => cost(one.totals), "number"],
   ["Kept out (estimated)", (one) => whole(one.net_kept_out), "number"],
 ];
-const REBUILDS: Column<[number, Rebuild]>[] = [
+const REBUILDS: Column<[number | null, Rebuild]>[] = [
   ["Cache rebuild", ([, rebuild]) => words(rebuild.cause)],
-  ["Request", ([at]) => at + 1, "number"],
+  ["Request", ([at]) => (at === null ? "earlier, or a subagent's" : at + 1), "number"],
   ["Tokens paid again", ([, rebuild]) => whole(rebuild.tokens), "number"],
   ["Extra cost", ([, rebuild]) => dollars(rebuild.extra_usd), "number"],
 ];
@@ -103,6 +103,7 @@ function OneSession({ agent, session }: { agent: string; session: string }): JSX
           ) : (
             <>
               <ContextSize timeline={value} />
+              {value.is_cut && <Note text={`These are the latest ${whole(value.steps.length)} requests.`} />}
               <Table rows={value.rebuilds} columns={REBUILDS} empty="The cache was never rebuilt in this session." />
             </>
           )

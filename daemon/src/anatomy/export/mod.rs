@@ -100,15 +100,22 @@ pub fn hand_descriptions(project: &Project) -> Option<BTreeMap<String, String>> 
     Some(entries.map(|(path, entry)| (path, text::one_line(string(&entry, "description")))).collect())
 }
 
-/// OpenWolf does not mark the descriptions that a person edited. Its own quote the file, so one with
-/// several words from elsewhere is marked as a person's, and counted.
+/// OpenWolf does not mark the descriptions that a person edited. Its own quote the file, count things or are
+/// stock labels. Any other with several words from elsewhere is marked as a person's, and counted.
 pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usize) -> Result<String> {
     let is_foreign = |path: &str, entry: &Fields| {
         let content = files::read(&files::confine(root, path).ok()?).ok()??;
         let known = format!("{path} {content}").to_lowercase();
         let words = string(entry, "description").split(|c: char| !c.is_alphanumeric());
         let foreign = words.filter(|word| !known.contains(&word.to_lowercase())).count();
-        Some(foreign >= 2 && text::short_hash(&content) == string(entry, "hash"))
+        let stock = text::regex!(
+            r"\b[0-9]+ (more|fields|methods|endpoints|rules|vars|tables|cols)|\.\.\.$|^(Exports|Declares) |^\S+( \S+)? (configuration|manifest|documentation|checksums|router|store|rules|lock)$|build tasks$"
+        );
+        Some(
+            foreign >= 2
+                && !stock.is_match(string(entry, "description"))
+                && text::short_hash(&content) == string(entry, "hash"),
+        )
     };
     crate::json::edit(text, |document| {
         for file in document.object_value("files").iter().flat_map(|files| files.properties()) {

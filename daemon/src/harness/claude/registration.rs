@@ -119,7 +119,12 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
                     problems
                         .push(format!("wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."));
                 }
-                found.push(Registration { agent: super::ABILITIES.name, file, advice: ADVICE });
+                found.push(Registration {
+                    agent: super::ABILITIES.name,
+                    is_shared: file == SHARED,
+                    file,
+                    advice: ADVICE,
+                });
             }
         }
     }

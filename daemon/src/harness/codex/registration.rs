@@ -68,5 +68,10 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registra
     problems.extend((!missing.is_empty()).then(|| {
         format!("{HOOKS} lacks wolfd's hook for {}. Run `wolfctl init --agent codex` again.", missing.join(", "))
     }));
-    Some(Registration { agent: super::ABILITIES.name, file: HOOKS.to_owned(), advice: ADVICE })
+    Some(Registration {
+        agent: super::ABILITIES.name,
+        file: HOOKS.to_owned(),
+        is_shared: hooks::ours(&settings).any(|handler| handler["command"] == hooks::guarded_command("codex")),
+        advice: ADVICE,
+    })
 }

@@ -32,6 +32,7 @@ pub fn inspect(project: &Project) -> Option<Registration> {
     project.root.join(PLUGIN).exists().then(|| Registration {
         agent: super::ABILITIES.name,
         file: PLUGIN.to_owned(),
+        is_shared: project.read(PLUGIN).is_ok_and(|text| text.is_some_and(|text| text.contains("[\"wolf-hook\""))),
         advice: ADVICE,
     })
 }

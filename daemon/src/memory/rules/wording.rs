@@ -157,6 +157,8 @@ pub fn read(rule: &str) -> Reading {
             && !is_cue
             && is_whole_name
             && names_bare_word
+            // After a banned name, only a list goes on banning.
+            && (stance != Stance::Listing || previous.is_empty() || is_listed(LIST_GLUE, &previous))
             && !is_listed("these those this that following them instead", &word);
         match stance {
             Stance::Against | Stance::Listing if is_span || is_bare_name => {
