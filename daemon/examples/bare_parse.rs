@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use wolfd::Language;
 
 fn main() -> Result<()> {
+    // SAFETY: nothing has run yet. The scan does the same, so the floor is a fair one.
+    unsafe { wolfd::use_fast_allocator() };
     let list = std::fs::read_to_string(std::env::args().nth(1).context("usage: bare_parse FILE_LIST")?)?;
     let files: Vec<_> = list.lines().filter_map(|path| Some((path, Language::of(path)?))).collect();
     let next = AtomicUsize::new(0);

@@ -41,4 +41,4 @@ mod syntax;
 mod text;
 
 #[doc(hidden)]
-pub use syntax::Language;
+pub use syntax::{Language, use_fast_allocator};

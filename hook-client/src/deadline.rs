@@ -35,6 +35,24 @@ impl Deadline {
     pub fn bound<T>(&self, inner: T) -> Bounded<'_, T> {
         Bounded { inner, deadline: self }
     }
+
+    /// What has already arrived is read even past the deadline, so that a busy machine costs no event.
+    pub fn bound_waiting<T: Read>(&self, inner: T) -> impl Read + use<'_, T> {
+        BoundedWait { inner, deadline: self }
+    }
+}
+
+struct BoundedWait<'a, T> {
+    inner: T,
+    deadline: &'a Deadline,
+}
+
+impl<T: Read> Read for BoundedWait<'_, T> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner
+            .read(buffer)
+            .map_err(|error| if self.deadline.has_passed() { ErrorKind::TimedOut.into() } else { error })
+    }
 }
 
 /// The platform interrupts a call that blocks past the deadline; this makes the retry fail.

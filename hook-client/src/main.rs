@@ -37,7 +37,7 @@ fn run() -> Option<()> {
         return writeln!(platform::stdout(), "wolf-hook {}\n{usage}", wolf_protocol::Release::current()).ok();
     }
     let mut payload = Vec::with_capacity(16 << 10);
-    let reading = deadline.bound(platform::stdin()).take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload);
+    let reading = deadline.bound_waiting(platform::stdin()).take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload);
     let route = if payload.len() > MAX_PAYLOAD {
         Err("over 16 MiB")
     } else {

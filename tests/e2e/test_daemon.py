@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.spawn import run_once
 from support.world import FIXTURES, eventually
 
 REAL_DEADLINE = {"WOLF_DEADLINE_MS": None}
@@ -80,6 +81,13 @@ def test_d1_a_stdin_that_never_closes_does_not_hold_the_hook(wolf):
     with subprocess.Popen([wolf.bin / "wolf-hook"], **options) as hook:
         assert hook.wait(timeout=30) == 0
     assert wolf.json("status")["rejected"] == {"stdin stalled": 1}
+
+
+def test_an_event_that_is_ready_is_kept_however_late_the_hook_runs(wolf):
+    env = wolf.environment({"WOLF_DEADLINE_MS": "0"})
+    run_once([str(wolf.bin / "wolf-hook")], env, json.dumps(wolf.payload("Stop")).encode())
+    status = wolf.json("status")
+    assert (status["events"], status["rejected"]) == (1, {})
 
 
 def test_a_client_that_stalls_or_sends_rubbish_holds_nobody(wolf):

@@ -169,7 +169,11 @@ def test_x2_a_killed_scan_leaves_a_partial_index_that_the_next_completes(wolf):
         wolf.write(f"many/m{number}.py", f"def f{number}(a): return a + 1\n" * 1500)
     with subprocess.Popen([wolf.bin / "wolfctl", "scan"], cwd=wolf.project, env=wolf.env) as scan:
         eventually(lambda: "not finished" in index_rows(wolf, "SELECT value FROM meta")[0][0])
-        os.kill(int(Path(f"/proc/{scan.pid}/task/{scan.pid}/children").read_text()), signal.SIGKILL)
+        os.kill(worker := int(Path(f"/proc/{scan.pid}/task/{scan.pid}/children").read_text()), signal.SIGSTOP)
+        during = wolf.json("status")
+        os.kill(worker, signal.SIGKILL)
+    assert "A scan is running" in str(during["notes"]) and "partial" not in str(during["problems"])
+    assert "The index is partial" in str(wolf.json("status")["problems"])
     found = wolf.ctl("find", "kept")
     assert scan.returncode == 1 and "kept.py" in found.stdout and "partial" in found.stderr
     assert wolf.json("scan")["index"] | {"root_hash": "", "parsed": 0} == {

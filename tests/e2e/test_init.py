@@ -176,7 +176,8 @@ def test_a_cloned_link_cannot_aim_a_write_outside_the_project(world):
 
 def test_the_installer_names_what_is_missing(world):
     (bare := world.base / "bare").mkdir()
-    (bare / "dirname").symlink_to(shutil.which("dirname"))
+    for program in ("dirname", "mkdir", "mktemp", "rm"):
+        (bare / program).symlink_to(shutil.which(program))
     done = world.run(REPOSITORY / "packaging/install.sh", world.project, env={"PATH": str(bare)}, check=False)
     assert done.returncode == 1 and "cargo: Rust" in done.stderr and "cc: a C compiler" in done.stderr
 

@@ -249,7 +249,8 @@ def test_rebuilds_are_priced_and_named(wolf):
 def test_usage_outlasts_git_init_and_writes_in_no_other_folder(world):
     shutil.rmtree(world.project / ".git")
     other = world.write("other/.wolf/config.json", {}, root=world.base).parent
-    transcript(world, [reply(world.project, "m1"), reply(other.parent, "m2", session="s2")])
+    transcript(world, [reply(world.project, "m1")])
+    transcript(world, [reply(other.parent, "m2", session="s2")], "s2.jsonl")
     world.ctl("init")
     assert total(world) == 15 and not (other / "cache").exists()
     world.git("init", "-q")

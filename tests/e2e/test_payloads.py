@@ -38,6 +38,8 @@ def test_replies(world, name):
     world.ctl("bug", "add", "--error", "boom", "--fix", "Defuse it")
     replies = {}
     for path in sorted((FIXTURES / "payloads" / name).glob("*.json")):
+        # Rules are ranked by their committed hits, and a query commits.
+        world.json("daemon", "status")
         payload = json.loads(path.read_text().replace("/home/dev/project", str(world.project)))
         if name == "opencode":
             replies[path.stem] = plugin_reply(world, payload)

@@ -39,7 +39,7 @@ def test_a_large_file_gets_one_short_hint_per_context(reader):
 
 def test_the_outline_is_served_once_and_the_retry_passes(reader):
     reader.configure(reads={"outline_first": True})
-    assert "314-320 function def step_39(value)" in denial_of(before(reader, "big.py"))
+    assert "314-320 def step_39(value)" in denial_of(before(reader, "big.py"))
     assert before(reader, "big.py") is None
     read(reader, "big.py")
     assert reader.json("report")["net"] < 0

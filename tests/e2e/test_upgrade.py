@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import itertools
+import json
 import os
 import sqlite3
 import tarfile
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.spawn import run_once
 from support.world import REPOSITORY, eventually
 
 READY = "OpenWolf 0.9.0 · Ready for new sessions"
@@ -52,15 +54,17 @@ def break_migration(folder):
 
 def test_an_upgrade_under_a_stream_of_hooks_loses_none(installed):
     settings, done = installed.read(".claude/settings.local.json"), threading.Event()
+    release, env = archive(installed, "0.9.0"), installed.environment({"WOLF_DEADLINE_MS": None})
 
     def stream(session):
         turns = itertools.takewhile(lambda _: not done.wait(0.01), itertools.cycle(["PostToolBatch", "PreCompact"]))
-        return len([installed.hook(event, session=session, env={"WOLF_DEADLINE_MS": None}) for event in turns])
+        payloads = (json.dumps(installed.payload(event, session)).encode() for event in turns)
+        return len([run_once([str(installed.bin / "wolf-hook")], env, payload) for payload in payloads])
 
     with ThreadPoolExecutor() as pool:
         streams = [pool.submit(stream, session) for session in "ab"]
         try:
-            installed.ctl("upgrade", "--from", archive(installed, "0.9.0"))
+            installed.ctl("upgrade", "--from", release)
             eventually(lambda: running(installed) == "0.9.0", 90)
         finally:
             done.set()

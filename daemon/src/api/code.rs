@@ -9,9 +9,9 @@ use serde::Serialize;
 use wolf_protocol::Home;
 
 use crate::anatomy::find::{self, Hit};
-use crate::anatomy::index::{Entry, Index, State, Symbol};
+use crate::anatomy::index::{self, Entry, Index, State, Symbol};
 use crate::anatomy::map::{self, Map};
-use crate::anatomy::{export, outline, touches};
+use crate::anatomy::{export, outline, scan, touches};
 use crate::project::Project;
 use crate::{store, text};
 
@@ -159,22 +159,27 @@ pub struct IndexStatus {
     pub unparsed: BTreeMap<String, String>,
 }
 
-pub fn index_status(home: &Home, project: &Project, problems: &mut Vec<String>) -> Option<IndexStatus> {
+pub fn index_status(
+    home: &Home,
+    project: &Project,
+    problems: &mut Vec<String>,
+    notes: &mut Vec<String>,
+) -> Option<IndexStatus> {
     problems.extend(export::problem(project));
     let read = |index: Index| {
         let unparsed = index.unparsed()?.into_iter().filter_map(|entry| Some((entry.path, entry.unparsed?))).collect();
         Ok(IndexStatus { state: index.state()?, unparsed })
     };
-    let status = Index::open(home, project).and_then(|index| index.map(read).transpose());
+    let (status, is_scanning) = scan::between_scans(&index::path(home, project), || {
+        Index::open(home, project).and_then(|index| index.map(read).transpose())
+    });
     let status = status
         .inspect_err(|error| problems.push(format!("The index cannot be read: {error:#}. Run `wolfctl scan`.")))
         .ok()??;
-    problems.extend(
-        status
-            .state
-            .partial
-            .as_ref()
-            .map(|cause| format!("The index is partial: {cause}. `wolfctl scan` tries again.")),
-    );
+    match &status.state.partial {
+        Some(_) if is_scanning => notes.push("A scan is running, so the index is partial for now.".to_owned()),
+        Some(cause) => problems.push(format!("The index is partial: {cause}. `wolfctl scan` tries again.")),
+        None => {}
+    }
     Some(status)
 }

@@ -119,7 +119,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     problems.extend(update.iter().filter(|update| update.has_failed() && is_recent(Some(update.at))).map(Update::text));
     problems.extend(crate::takeover::problem(project));
     problems.extend(super::memory::problems(home, project));
-    let index = super::code::index_status(home, project, &mut problems);
+    let index = super::code::index_status(home, project, &mut problems, &mut notes);
     let events = hooks.iter().map(|hook| hook.count).sum();
     Ok(Status {
         project: project.root.clone(),

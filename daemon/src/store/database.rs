@@ -114,6 +114,9 @@ impl Database {
 
     /// Opens and checks a copy in `scratch`, and leaves the original as it is.
     pub fn rehearse(&self, home: &Home, scratch: &Home) -> Result<()> {
+        // Whatever the user has now, a damaged file would have to be replaced by a new one.
+        self.migrate(&mut Connection::open_in_memory()?)
+            .with_context(|| format!("a new {}.db cannot be made", self.name))?;
         if self.path(home).exists() {
             // Damage that is already there is no fault of this release.
             copy(&self.path(home), &self.path(scratch))

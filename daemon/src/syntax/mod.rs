@@ -7,7 +7,8 @@ mod symbols;
 
 use std::cell::RefCell;
 
-use tree_sitter::{ParseOptions, Parser, Tree};
+use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use tree_sitter::{Allocator, ParseOptions, Parser, Tree};
 
 pub use languages::{ImportStyle, Language};
 pub use limit::TimeLimit;
@@ -15,6 +16,16 @@ pub use symbols::{Kind, Outline, Symbol, outline};
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+/// Parsing is mostly small allocations, at which mimalloc beats the system's allocator.
+///
+/// # Safety
+/// The process must have no other thread, and must not have used tree-sitter yet.
+pub unsafe fn use_fast_allocator() {
+    let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: by the caller's promise, nothing holds memory from the earlier allocator.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) };
 }
 
 /// `None` if the parse was still running at `deadline`.

@@ -23,6 +23,7 @@ pub use exclusions::is_never_indexed;
 pub use link::root_hash;
 pub use sweep::check;
 pub use worker::work;
+pub use writer::between_scans;
 
 const MOST_CRASHES: usize = 20;
 

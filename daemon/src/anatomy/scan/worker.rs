@@ -8,7 +8,6 @@ use std::sync::mpsc;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
 use wolf_protocol::Home;
 
 use super::analyse::{Analysis, analyse};
@@ -32,9 +31,8 @@ fn say(message: &Message) {
 
 /// Takes a job from stdin and reports on stdout.
 pub fn work(home: &Home) -> Result<()> {
-    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
-    // SAFETY: this process has no other thread yet, and has not used tree-sitter. Parsing is mostly small allocations.
-    unsafe { tree_sitter::set_allocator(Some(allocator)) };
+    // SAFETY: this process has no other thread yet, and has not used tree-sitter.
+    unsafe { crate::syntax::use_fast_allocator() };
     let job: Job = serde_json::from_str(&io::stdin().lines().next().transpose()?.unwrap_or_default())?;
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

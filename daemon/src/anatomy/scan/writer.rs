@@ -2,7 +2,7 @@
 //! index calls itself partial, so that a scan that is killed leaves the truth behind.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use anyhow::Result;
@@ -31,6 +31,13 @@ pub fn lock(path: &Path) -> Result<File> {
     let lock = platform::private_file().append(true).create(true).open(path.with_extension("lock"))?;
     lock.lock()?;
     Ok(lock)
+}
+
+/// Also whether a scan is at work. If none is, none starts until `read` is done.
+pub fn between_scans<T>(path: &Path, read: impl FnOnce() -> T) -> (T, bool) {
+    let lock = File::open(path.with_extension("lock"));
+    let is_scanning = lock.as_ref().is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    (read(), is_scanning)
 }
 
 impl Writer {
