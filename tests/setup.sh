@@ -27,7 +27,7 @@ if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
   npm install --prefix .tools/peers --ignore-scripts --no-audit --no-fund --no-package-lock --loglevel error
   node -e 'process.stdout.write(zlib.brotliDecompressSync(fs.readFileSync(0)))' \
     <.tools/peers/node_modules/@xai-official/grok-linux-x64/bin/grok.br >.tools/peers/grok
-  chmod +x .tools/peers/grok
+  chmod +x .tools/peers/grok .tools/peers/node_modules/@ccusage/*/bin/ccusage
   cp tests/peers/package.json .tools/peers/installed.json
 fi
 if ! cmp -s web/package-lock.json web/node_modules/installed.json; then

@@ -7,8 +7,10 @@ use std::path::Path;
 const LONGEST_LINE: u64 = 16 << 20;
 
 pub struct Lines {
-    reader: Box<dyn BufRead + Send>,
-    line: Vec<u8>,
+    reader: BufReader<Box<dyn Read + Send>>,
+    /// The length of the current line, if it lies whole in the reader's buffer. Only others are copied.
+    lent: usize,
+    spanning: Vec<u8>,
     /// The end of the last whole line, counted in uncompressed bytes.
     pub offset: u64,
     /// Lines that were over the limit.
@@ -26,28 +28,46 @@ impl Lines {
         let offset = file.seek(SeekFrom::Start(if is_compressed(path) { 0 } else { offset }))?;
         let bytes: Box<dyn Read + Send> =
             if is_compressed(path) { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) };
-        Ok(Self { reader: Box::new(BufReader::with_capacity(256 << 10, bytes)), line: Vec::new(), offset, skipped: 0 })
+        Ok(Self {
+            reader: BufReader::with_capacity(256 << 10, bytes),
+            lent: 0,
+            spanning: Vec::new(),
+            offset,
+            skipped: 0,
+        })
     }
 
     /// A last line without its newline is given only if it is whole JSON.
     pub fn next_line(&mut self) -> io::Result<Option<&[u8]>> {
         loop {
-            self.line.clear();
-            let length = (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.line)? as u64;
-            if length == LONGEST_LINE && !self.line.ends_with(b"\n") {
+            self.reader.consume(self.lent);
+            self.spanning.clear();
+            self.lent = memchr::memchr(b'\n', self.reader.fill_buf()?).map_or(0, |end| end + 1);
+            if self.lent == 0 {
+                (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.spanning)?;
+            }
+            let (length, is_ended) = (self.raw_line().len() as u64, self.raw_line().ends_with(b"\n"));
+            if length == LONGEST_LINE && !is_ended {
                 self.offset += length + self.reader.skip_until(b'\n')? as u64;
                 self.skipped += 1;
                 continue;
             }
-            let line = self.line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.line).trim_ascii();
-            if !self.line.ends_with(b"\n") && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_err() {
+            if !is_ended && serde_json::from_slice::<serde::de::IgnoredAny>(self.line()).is_err() {
                 return Ok(None);
             }
             self.offset += length;
-            if !line.is_empty() {
-                return Ok(Some(self.line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.line).trim_ascii()));
+            if !self.line().is_empty() {
+                return Ok(Some(self.line()));
             }
         }
+    }
+
+    fn raw_line(&self) -> &[u8] {
+        if self.lent > 0 { &self.reader.buffer()[..self.lent] } else { &self.spanning }
+    }
+
+    fn line(&self) -> &[u8] {
+        self.raw_line().strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.raw_line()).trim_ascii()
     }
 }
 

@@ -29,8 +29,9 @@ CREATE INDEX dirty_threads ON threads (id) WHERE is_dirty;
 
 -- `key` is a hash of the request's identity. Of several sightings, the lowest `rank` names the thread.
 -- The five counts are disjoint. `band` is the largest long-context threshold that the request is over.
+-- Rows lie in order of arrival, not of `key`, so that a thread's are read together.
 CREATE TABLE requests (
-    key           INTEGER PRIMARY KEY,
+    key           INTEGER NOT NULL UNIQUE,
     thread        INTEGER NOT NULL,
     rank          INTEGER NOT NULL,
     at            INTEGER NOT NULL,
@@ -48,6 +49,7 @@ CREATE TABLE requests (
     output        INTEGER NOT NULL
 );
 CREATE INDEX thread_requests ON requests (thread, at);
+CREATE INDEX inherited_requests ON requests (thread) WHERE kind = 'inherited';
 
 -- `requests`, summed by the quarter hour, which fits the days of every time zone.
 CREATE TABLE totals (

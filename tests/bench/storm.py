@@ -1,4 +1,4 @@
-"""64 sessions in 10 projects, each sending its next event as soon as the last is done."""
+"""64 sessions in 10 projects, each sending its next event at once or after a short pause."""
 
 import argparse
 import statistics
@@ -9,15 +9,16 @@ from measure import table, throwaway_world
 from support.load import storm
 
 
-def row(events, busy_cores):
+def row(events, busy_cores, pause):
     burners = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(busy_cores)]
     try:
         with throwaway_world() as world:
-            seconds, asks, missed = storm(world, 64, 10, events)
+            seconds, asks, missed = storm(world, 64, 10, events, pause)
     finally:
         for burner in burners:
             burner.kill()
     return [
+        round(1000 * pause),
         busy_cores,
         events,
         round(events / seconds),
@@ -32,6 +33,14 @@ if __name__ == "__main__":
     parser.add_argument("--events", type=int, default=100_000)
     events = parser.parse_args().events
     table(
-        ["busy loops", "events, each recorded once", "a second", "ask p50 ms", "ask p99 ms", "missed deadlines"],
-        [row(events, busy) for busy in (0, 2)],
+        [
+            "mean pause ms",
+            "busy loops",
+            "events, each recorded once",
+            "a second",
+            "ask p50 ms",
+            "ask p99 ms",
+            "missed deadlines",
+        ],
+        [row(count, busy, pause) for count, pause in ((events, 0), (events // 10, 0.5)) for busy in (0, 2)],
     )

@@ -62,20 +62,22 @@ def working_session(world, root, session, chance):
             yield True, event("Stop")
 
 
-def run_session(world, root, session, events):
-    sent, asks = collections.Counter(), []
-    for is_ask, payload in itertools.islice(working_session(world, root, session, random.Random(session)), events):
+def run_session(world, root, session, events, pause):
+    sent, asks, chance = collections.Counter(), [], random.Random(session)
+    for is_ask, payload in itertools.islice(working_session(world, root, session, chance), events):
+        time.sleep(chance.uniform(0, 2 * pause))
         elapsed = run_once([str(world.bin / "wolf-hook")], world.env, json.dumps(payload).encode())
         sent[str(root), session, payload.get("agent_id", "")] += 1
         asks += [elapsed] * is_ask
     return sent, asks
 
 
-def storm(world, sessions, projects, events):
+def storm(world, sessions, projects, events, pause=0):
     """Holds each event to being recorded once, under its own context. Returns seconds, the asks' times and the misses."""
     roots = enrol_projects(world, projects)
     work = [
-        (world, roots[n % projects], f"s{n}", events // sessions + (n < events % sessions)) for n in range(sessions)
+        (world, roots[n % projects], f"s{n}", events // sessions + (n < events % sessions), pause)
+        for n in range(sessions)
     ]
     with multiprocessing.get_context("fork").Pool(sessions) as pool:
         started = time.perf_counter()
@@ -90,12 +92,20 @@ def storm(world, sessions, projects, events):
     return seconds, [ask for _, asks in outcomes for ask in asks], missed
 
 
+def holds_flood(payload):
+    return len(payload.get("tool_response", {}).get("stdout", "")) > 8000
+
+
 def work_a_week(world, roots, week, sessions=40, events=250):
     chance = random.Random(week)
     for number in range(sessions):
         root, name = roots[number % len(roots)], f"w{week}s{number}"
         payloads = [payload for _, payload in itertools.islice(working_session(world, root, name, chance), events - 1)]
-        wire.send(world, map(wire.tell, [*payloads, world.payload("SessionEnd", name, root)]))
+        # Only an ask is condensed, and so fills the cache.
+        for flood in filter(holds_flood, payloads):
+            world.send(flood)
+        tells = [*itertools.filterfalse(holds_flood, payloads), world.payload("SessionEnd", name, root)]
+        wire.send(world, map(wire.tell, tells))
         rows = [
             reply(root, f"{name}-{n}", week * 604_800 + number * 9000 + 20 * n, session=name)
             for n in range(events // 3)

@@ -139,3 +139,9 @@ pub(super) fn call(name: &str, input: &Value) -> String {
 pub(super) fn text_of(content: &Value) -> String {
     items(content).map(|block| string(&block["text"])).chain(content.as_str()).collect::<Vec<_>>().join("\n")
 }
+
+/// Finds a JSON string that ends with one of `words`. With the opening quote too, the search would stop at every quote.
+pub(super) fn markers(words: &[&str]) -> regex::bytes::Regex {
+    let endings: Vec<String> = words.iter().map(|word| format!("{}\"", regex::escape(word))).collect();
+    regex::bytes::Regex::new(&endings.join("|")).expect("the words are escaped")
+}

@@ -76,7 +76,8 @@ impl Cursor {
 
 enum Message<'a> {
     Findings(Vec<Finding>),
-    Done(&'a Log, Cursor, Option<String>),
+    /// With the log's last findings.
+    Done(&'a Log, Vec<Finding>, Cursor, Option<String>),
 }
 
 fn lock(home: &Home) -> Result<std::fs::File> {
@@ -134,7 +135,8 @@ fn read_all(writer: &mut Writer, logs: &[Log], progress: &ProgressBar) -> Result
         for message in messages {
             match message {
                 Message::Findings(findings) => findings.iter().try_for_each(|finding| writer.add(finding))?,
-                Message::Done(log, cursor, problem) => {
+                Message::Done(log, findings, cursor, problem) => {
+                    writer.add_last(&findings)?;
                     writer.save(log, &cursor, problem)?;
                     is_long.then(|| progress.inc(1));
                 }
@@ -147,13 +149,14 @@ fn read_all(writer: &mut Writer, logs: &[Log], progress: &ProgressBar) -> Result
 
 /// `None` once the writer has given up.
 fn read_one<'a>(log: &'a Log, mut cursor: Cursor, sender: &mpsc::SyncSender<Message<'a>>) -> Option<()> {
-    let mut findings = Vec::new();
+    let mut findings: Vec<Finding> = Vec::new();
     let outcome = (log.read)(&log.path, &mut cursor, &mut |finding| {
-        findings.push(finding);
+        if !findings.last_mut().is_some_and(|last| last.grow_to(&finding)) {
+            findings.push(finding);
+        }
         if findings.len() == BATCH {
             let _ = sender.send(Message::Findings(std::mem::take(&mut findings)));
         }
     });
-    sender.send(Message::Findings(findings)).ok()?;
-    sender.send(Message::Done(log, cursor, outcome.err().map(|error| format!("{error:#}")))).ok()
+    sender.send(Message::Done(log, findings, cursor, outcome.err().map(|error| format!("{error:#}")))).ok()
 }

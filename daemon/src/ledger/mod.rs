@@ -60,6 +60,10 @@ impl Tokens {
         rest.is_plausible().then_some(rest)
     }
 
+    fn is_usable(&self) -> bool {
+        self.is_plausible() && *self != Self::default()
+    }
+
     fn is_plausible(&self) -> bool {
         self.counts().iter().all(|count| (0..LARGEST_COUNT).contains(count))
     }
@@ -126,6 +130,23 @@ pub struct Finding {
     pub is_copy: bool,
     pub at: i64,
     pub fact: Fact,
+}
+
+impl Finding {
+    /// Takes the counts of the same reply's next row, if they have only grown. That spares the writer a row.
+    fn grow_to(&mut self, next: &Self) -> bool {
+        let (Fact::Request(request), Fact::Request(later)) = (&mut self.fact, &next.fact) else { return false };
+        let is_same = (self.key, self.is_copy, request.calls, &self.thread)
+            == (next.key, next.is_copy, later.calls, &next.thread);
+        let has_grown = is_same
+            && request.tokens.is_usable()
+            && later.tokens.is_usable()
+            && later.tokens.less(&request.tokens).is_some();
+        if has_grown {
+            request.tokens = later.tokens;
+        }
+        has_grown
+    }
 }
 
 pub fn key(identity: &[&str]) -> i64 {

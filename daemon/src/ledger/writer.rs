@@ -8,7 +8,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::import::{Cursor, Log};
-use super::{BANDS, Fact, Finding, QUARTER_MICROS, Request, Thread, Tokens, rebuilds};
+use super::{BANDS, Fact, Finding, QUARTER_MICROS, Request, Thread, rebuilds};
 use crate::project;
 use crate::project::watched::Stamp;
 use crate::text;
@@ -105,10 +105,21 @@ impl Writer {
         Ok(())
     }
 
+    /// Their threads are summed up now, while other logs are still being read, and again if more of them follows.
+    pub fn add_last(&mut self, findings: &[Finding]) -> Result<()> {
+        findings.iter().try_for_each(|finding| self.add(finding))?;
+        for run in findings.chunk_by(|one, next| one.thread == next.thread) {
+            if let Some(thread) = self.threads.remove(&run[0].thread) {
+                self.sum_up(thread)?;
+            }
+        }
+        Ok(())
+    }
+
     /// A reply is logged again as it grows, so the largest counts are the true ones.
     fn add_request(&self, finding: &Finding, thread: i64, rank: i64, request: &Request) -> Result<()> {
         let Request { kind, cache_seconds, tokens, .. } = *request;
-        if !tokens.is_plausible() || tokens == Tokens::default() {
+        if !tokens.is_usable() {
             return Ok(());
         }
         let calls = request.calls.clamp(1, super::LARGEST_COUNT);
@@ -173,7 +184,7 @@ impl Writer {
 
     fn sum_up(&self, thread: i64) -> Result<()> {
         let statements = [
-            "DELETE FROM requests WHERE thread = ?1 AND kind = 'inherited'
+            "DELETE FROM requests INDEXED BY inherited_requests WHERE thread = ?1 AND kind = 'inherited'
                 AND EXISTS (SELECT 1 FROM requests WHERE thread = ?1 AND kind != 'inherited')",
             "DELETE FROM totals WHERE thread = ?1",
             &format!(

@@ -25,7 +25,8 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(stream: Stream, serial: u64) -> Self {
-        let (inbox, outbox) = Default::default();
+        // With room from the start, a usual frame takes one read.
+        let (inbox, outbox) = (Vec::with_capacity(8 << 10), Vec::new());
         Self {
             stream,
             serial,

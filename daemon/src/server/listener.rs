@@ -126,8 +126,9 @@ impl Listener {
             self.connections.remove(0);
         }
         frames.sort_by_key(|(_, envelope)| (matches!(envelope.verb, Verb::ASK | Verb::CONTROL), envelope.sent_at));
+        let store = self.daemon.engine.store.clone();
         for (serial, envelope) in frames {
-            self.dispatch(serial, envelope);
+            store.writer.waking_after(|| self.dispatch(serial, envelope));
         }
         let answers = std::mem::take(&mut *self.answers.lock());
         for (serial, answer) in answers {

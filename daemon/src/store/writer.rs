@@ -27,6 +27,7 @@ struct Shared {
     changed: Condvar,
     last_failure: Mutex<Option<String>>,
     found_damage: AtomicBool,
+    wakes_later: AtomicBool,
 }
 
 pub struct Writer(Arc<Shared>);
@@ -58,7 +59,18 @@ impl Writer {
     pub fn queue(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) {
         let mut batch = self.0.batch.lock();
         batch.writes.push(Box::new(write));
-        if batch.writes.len() == 1 {
+        if batch.writes.len() == 1 && !self.0.wakes_later.load(Ordering::Relaxed) {
+            self.0.changed.notify_one();
+        }
+    }
+
+    /// Waking the writer's thread is a measurable part of an answer's time, so it comes after `work`.
+    pub fn waking_after(&self, work: impl FnOnce()) {
+        let was_idle = self.0.batch.lock().writes.is_empty();
+        self.0.wakes_later.store(was_idle, Ordering::Relaxed);
+        work();
+        let batch = self.0.batch.lock();
+        if self.0.wakes_later.swap(false, Ordering::Relaxed) && !batch.writes.is_empty() {
             self.0.changed.notify_one();
         }
     }

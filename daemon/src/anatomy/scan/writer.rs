@@ -101,25 +101,25 @@ impl Writer {
         };
         if let Some(id) = known_id {
             db.prepare_cached("DELETE FROM search WHERE rowid = ?")?.execute([id])?;
+            // A REPLACE would open a savepoint, at each of which FTS5 writes out all that it has gathered.
+            db.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([id])?;
         }
         let Analysis { hash, is_hidden, tokens, lines, description, is_described_by_hand, unparsed, imports, .. } =
             analysis;
-        db.prepare_cached("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
-            params![
-                known_id,
-                file.path,
-                size,
-                changed,
-                hash,
-                is_hidden,
-                tokens,
-                lines,
-                description,
-                is_described_by_hand,
-                unparsed,
-                imports
-            ],
-        )?;
+        db.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+            known_id,
+            file.path,
+            size,
+            changed,
+            hash,
+            is_hidden,
+            tokens,
+            lines,
+            description,
+            is_described_by_hand,
+            unparsed,
+            imports
+        ])?;
         let id = db.last_insert_rowid();
         db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?, ?)")?.execute((id, &analysis.symbols))?;
         db.prepare_cached("INSERT INTO search (rowid, tokens) VALUES (?, ?)")?

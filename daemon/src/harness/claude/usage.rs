@@ -4,22 +4,19 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::AhoCorasick;
 use anyhow::Result;
 use jiff::Timestamp;
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::harness::logs::note_tokens;
+use crate::harness::logs::{markers, note_tokens};
 use crate::json::{items, string};
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
 
 /// A line without any of these is not parsed.
-static MARKERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::new([r#""usage""#, r#""hookEvent""#, r#""compact_boundary""#, r#""model_call""#])
-        .expect("the patterns are few")
-});
+static MARKERS: LazyLock<Regex> = LazyLock::new(|| markers(&["usage", "hookEvent", "compact_boundary", "model_call"]));
 
 #[derive(Default, Serialize, Deserialize)]
 struct State {
@@ -101,7 +98,7 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
         if state.cwd.is_some() && !MARKERS.is_match(line) {
             return Some(());
         }
-        let mut row: Row = serde_json::from_slice(line).ok()?;
+        let mut row: Row = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
         state.cwd = state.cwd.take().or(row.cwd.take());
         state.started_at = state.started_at.or(row.timestamp);
         let Some((identity, fact)) = fact(state, &mut row) else { return Some(()) };

@@ -3,23 +3,23 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::AhoCorasick;
 use anyhow::Result;
 use jiff::Timestamp;
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::harness::logs::note_tokens;
+use crate::harness::logs::{markers, note_tokens};
 use crate::json::{items, string};
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key};
 
 /// A line without any of these is not parsed.
-static MARKERS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let kinds =
-        ["session_meta", "turn_context", "token_usage_record", "token_count", "compacted", "hooks.additional_context"];
-    AhoCorasick::new(kinds.map(|kind| format!("\"{kind}\""))).expect("the patterns are few")
+static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
+    markers(&["session_meta", "turn_context", "token_usage_record", "compacted", "hooks.additional_context"])
 });
+/// These matter only in a rollout that has no records.
+static RUNNING_TOTAL: LazyLock<Regex> = LazyLock::new(|| markers(&["token_count"]));
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,7 +43,7 @@ fn counts(usage: &Value) -> [i64; 4] {
 
 pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
     cursor.read_lines(path, |state: &mut State, line| {
-        if !MARKERS.is_match(line) {
+        if !MARKERS.is_match(line) && (state.has_records || !RUNNING_TOTAL.is_match(line)) {
             return Some(());
         }
         let row: Value = serde_json::from_slice(line).ok()?;
