@@ -59,6 +59,15 @@ def test_kills_lose_nothing_that_was_reported_saved(world):
     assert crashes.saved and len(crashes.lost) == 3
 
 
+def test_weeks_of_work_are_all_counted_and_keep_the_cache_bounded(world):
+    roots = load.enrol_projects(world, 1)
+    for week in range(2):
+        load.work_a_week(world, roots, week, sessions=36)
+    assert world.json("status")["events"] == 2 * 36 * 250
+    assert world.json("usage")["totals"]["requests"] == 2 * 36 * (250 // 3)
+    assert len(list(world.project.glob(".wolf/cache/bash/*.log"))) == 200
+
+
 def test_d9_a_reader_left_open_and_a_failing_job_leave_everything_bounded(wolf):
     wolf.write(".git/MERGE_HEAD", "")
     log, sent = wolf.wolf_home / "wolf.db-wal", 0

@@ -98,7 +98,7 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
         if state.cwd.is_some() && !MARKERS.is_match(line) {
             return Some(());
         }
-        let mut row: Row = serde_json::from_str(str::from_utf8(line).ok()?).ok()?;
+        let mut row: Row = serde_json::from_slice(line).ok()?;
         state.cwd = state.cwd.take().or(row.cwd.take());
         state.started_at = state.started_at.or(row.timestamp);
         let Some((identity, fact)) = fact(state, &mut row) else { return Some(()) };
