@@ -172,7 +172,9 @@ def test_claude_gets_the_checkpoint_and_dropped_instructions_back_after_compacti
     steps = [call("Write", file_path=str(wolf.project / "new.py"), content="x = 1\n"), *steps, {}]
     text = run_claude(wolf, steps, prompts=["Build the refund flow.", "/compact", "Go on."]).text()
     assert "Objective: Build the refund flow." in text and "Files modified: new.py" in text
-    assert [text.count(mark) for mark in ("SCOPED-api", "NESTED-api", "SCOPED-web", "ROOT-RULE")] == [1, 1, 1, 1]
+    assert [text.count(mark) for mark in ("SCOPED-api", "NESTED-api", "ROOT-RULE")] == [1, 1, 1]
+    # Claude often brings the latest rule back by itself, but not always.
+    assert text.count("SCOPED-web") in (1, 2)
 
 
 def test_two_claude_sessions_at_once_do_not_mix(wolf):

@@ -50,7 +50,7 @@ pub fn dropped(project: &Project, layout: &Layout, touched: &[String]) -> Vec<(S
             .map(|(_, body, name)| (body.clone(), name.clone()));
         nested.into_iter().chain(matching).for_each(|(body, name)| _ = loaded.entry(name).or_insert(Some(body)));
     }
-    // Where it has to choose, only the very latest is sure to be chosen. A lost rule is worse than a repeated one.
-    let kept = if loaded.len() <= layout.kept_at_compaction { loaded.len() } else { layout.kept_at_compaction.min(1) };
+    // Where it has to choose, not even the latest is sure to be chosen. A lost rule is worse than a repeated one.
+    let kept = if loaded.len() <= layout.kept_at_compaction { loaded.len() } else { 0 };
     loaded.into_iter().rev().skip(kept).filter_map(|(name, body)| Some((name, body?.trim().to_owned()))).collect()
 }
