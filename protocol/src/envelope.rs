@@ -22,15 +22,22 @@ pub mod var {
     pub const LATE: &str = "WOLF_LATE";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 9] = [
+    pub const FORWARDED: [&str; 16] = [
         SHARED,
         "OPENWOLF_VISIBILITY",
+        "AI_AGENT",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_MANAGED_SETTINGS_PATH",
+        "CLAUDE_CODE_PLUGIN_CACHE_DIR",
+        "CLAUDE_CODE_PLUGIN_DIRS",
         "CLAUDE_CONFIG_DIR",
+        "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
         "CODEX_HOME",
         "GROK_HOME",
         "GROK_HOOK_EVENT",
         "OPENCODE_DB",
+        "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",
     ];
 }

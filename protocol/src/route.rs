@@ -10,15 +10,23 @@ use crate::Verb;
 pub const DEADLINE: Duration = Duration::from_millis(100);
 const FLOOD_DEADLINE: Duration = Duration::from_millis(500);
 const START_DEADLINE: Duration = Duration::from_secs(1);
-/// A payload over this size may hold a shell result worth condensing.
+/// A payload over this size may hold a result worth condensing.
 pub const FLOOD_BYTES: usize = 8000;
 
 const SHELL_TOOLS: [&str; 3] = ["Bash", "bash", "run_terminal_command"];
+const READ_TOOLS: [&str; 3] = ["Read", "read", "read_file"];
+const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
+/// A read of no more lines is never folded.
+const LONGEST_TOLD_READ: usize = 60;
+/// The payload of a search with too little in it to fold.
+const LARGEST_TOLD_SEARCH: usize = 700;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Asks {
     Always,
     AtStart,
+    /// For any shell result, and a long read or search.
+    ForResult,
     ForShell,
 }
 
@@ -28,7 +36,7 @@ const TABLE: [(&str, Asks); 16] = [
     ("SubagentStart", Asks::Always),
     ("UserPromptSubmit", Asks::Always),
     ("PreToolUse", Asks::Always),
-    ("PostToolUse", Asks::ForShell),
+    ("PostToolUse", Asks::ForResult),
     ("PostToolUseFailure", Asks::ForShell),
     ("PostToolBatch", Asks::Always),
     ("Stop", Asks::Always),
@@ -73,17 +81,27 @@ impl Route {
             Err(_) => return None,
         };
         let asks = TABLE.iter().find(|(name, _)| head.hook_event_name.as_deref() == Some(name)).map(|row| row.1);
-        let is_shell = head.tool_name.is_some_and(|tool| SHELL_TOOLS.contains(&&*tool));
+        let tool = head.tool_name.as_deref().unwrap_or_default();
+        let is_shell = SHELL_TOOLS.contains(&tool);
+        let may_be_shortened = is_shell
+            || READ_TOOLS.contains(&tool) && has_many_lines(payload)
+            || SEARCH_TOOLS.contains(&tool) && payload.len() > LARGEST_TOLD_SEARCH;
         let (verb, deadline) = match asks {
             _ if agent == "statusline" => (Verb::ASK, DEADLINE),
             Some(Asks::AtStart) => (Verb::ASK, START_DEADLINE),
-            Some(_) if is_shell && payload.len() > FLOOD_BYTES => (Verb::ASK, FLOOD_DEADLINE),
             Some(Asks::ForShell) if !is_shell => (Verb::TELL, DEADLINE),
+            Some(Asks::ForResult) if !may_be_shortened => (Verb::TELL, DEADLINE),
+            Some(_) if may_be_shortened && payload.len() > FLOOD_BYTES => (Verb::ASK, FLOOD_DEADLINE),
             Some(_) => (Verb::ASK, DEADLINE),
             None => (Verb::TELL, DEADLINE),
         };
         Some(Self { verb, deadline, waits_for_start: asks == Some(Asks::AtStart), cwd: head.cwd })
     }
+}
+
+/// Counts the line ends inside JSON strings.
+fn has_many_lines(payload: &[u8]) -> bool {
+    payload.windows(2).filter(|pair| pair == br"\n").nth(LONGEST_TOLD_READ - 1).is_some()
 }
 
 #[cfg(test)]
@@ -105,6 +123,22 @@ mod tests {
         assert_eq!(route("PostToolUse", "Read", 9000), (Verb::TELL, 100));
         assert_eq!(route("PreCompact", "", 0), (Verb::TELL, 100));
         assert_eq!(route("SomethingNew", "", 0), (Verb::TELL, 100));
+    }
+
+    #[test]
+    fn a_long_read_or_search_waits_and_a_short_one_does_not() {
+        let read = |lines: usize, width: usize| {
+            let content = vec!["x".repeat(width); lines].join(r"\n");
+            let payload = format!(r#"{{"hook_event_name":"PostToolUse","tool_name":"Read","content":"{content}"}}"#);
+            let route = Route::of("", payload.as_bytes()).unwrap();
+            (route.verb, route.deadline.as_millis())
+        };
+        assert_eq!(
+            [read(60, 200), read(61, 20), read(600, 50)],
+            [(Verb::TELL, 100), (Verb::ASK, 100), (Verb::ASK, 500)]
+        );
+        assert_eq!(route("PostToolUse", "Grep", 10), (Verb::TELL, 100));
+        assert_eq!(route("PostToolUse", "Glob", 2000), (Verb::ASK, 100));
     }
 
     #[test]
