@@ -1,0 +1,120 @@
+//! Choosing the repeated stretches of an output that a marker stands in for.
+
+use std::ops::Range;
+
+use super::mirror::{Origin, Run};
+use super::numbered::Numbered;
+use crate::text::{self, count, regex};
+
+/// A smaller saving, after the marker, is not worth the interruption.
+const LEAST_SAVING: usize = 200;
+const LONGEST_CALL: usize = 80;
+/// How far into a run to look for a line by which the reader can find it in its source.
+const ANCHOR_REACH: usize = 3;
+const SHORTEST_ANCHOR: usize = 8;
+
+pub struct Repeat {
+    pub lines: Range<usize>,
+    pub marker: String,
+    /// The positions of those of `lines` that follow the marker all the same.
+    pub samples: Vec<usize>,
+}
+
+/// The repeats that lie within `section`, in order. `call` is the call that gave `lines`.
+pub fn choose(lines: &[&str], section: Range<usize>, runs: &[Run], call: &str) -> Vec<Repeat> {
+    let mut runs: Vec<&Run> = runs.iter().collect();
+    runs.sort_by_key(|run| run.lines.start);
+    let mut repeats = Vec::new();
+    let mut position = section.start;
+    let mut later = &runs[..];
+    while position < section.end {
+        let (begun, rest) = later.split_at(later.partition_point(|run| run.lines.start <= position));
+        later = rest;
+        // Among equals the oldest source wins, because later ones may hold only a marker.
+        let longest = begun.iter().rev().max_by_key(|run| run.lines.end).filter(|run| run.lines.end > position);
+        match (longest, later.first()) {
+            (Some(run), _) => {
+                let held = position..run.lines.end.min(section.end);
+                let left_out = between_anchors(lines, held.clone());
+                if let Some(repeat) = left_out.and_then(|left_out| worthwhile_repeat(lines, left_out, run, call)) {
+                    repeats.push(repeat);
+                    position = held.end;
+                } else {
+                    position = later.first().map_or(held.end, |next| next.lines.start.min(held.end));
+                }
+            }
+            (None, Some(next)) => position = next.lines.start,
+            (None, None) => break,
+        }
+    }
+    repeats
+}
+
+/// A model cannot count lines in unnumbered output, so a line that it can recognise stays at each end.
+fn between_anchors(lines: &[&str], held: Range<usize>) -> Option<Range<usize>> {
+    let is_anchor = |line: &&str| line.trim().len() >= SHORTEST_ANCHOR;
+    let before = lines[held.clone()].iter().take(ANCHOR_REACH).position(is_anchor).unwrap_or(0) + 1;
+    let after = lines[held.clone()].iter().rev().take(ANCHOR_REACH).position(is_anchor).unwrap_or(0) + 1;
+    (before + after < held.len()).then(|| held.start + before..held.end - after)
+}
+
+fn worthwhile_repeat(lines: &[&str], left_out: Range<usize>, run: &Run, call: &str) -> Option<Repeat> {
+    let bytes_at = |position: usize| lines[position].len() + 1;
+    let bytes: usize = left_out.clone().map(bytes_at).sum();
+    if bytes <= LEAST_SAVING {
+        return None;
+    }
+    let samples = samples(lines, left_out.clone(), run);
+    let marker = marker(&left_out, !samples.is_empty(), run, call);
+    let cost = marker.len() + samples.iter().copied().map(bytes_at).sum::<usize>();
+    (bytes >= cost + LEAST_SAVING).then_some(Repeat { lines: left_out, marker, samples })
+}
+
+/// Whoever numbers text that they already have wants to cite it, so every tenth line stays to count from.
+fn samples(lines: &[&str], left_out: Range<usize>, run: &Run) -> Vec<usize> {
+    if !run.ignores_numbers || matches!(run.source.origin, Origin::Read(_)) {
+        return Vec::new();
+    }
+    let is_tenth = |line: Numbered| !line.is_context && line.number.is_multiple_of(10);
+    left_out.filter(|&position| Numbered::parse(lines[position]).is_some_and(is_tenth)).collect()
+}
+
+fn marker(lines: &Range<usize>, has_samples: bool, run: &Run, call: &str) -> String {
+    let amount = count(lines.len(), "line");
+    let what = if has_samples { format!("{amount} thinned to every tenth") } else { format!("{amount} left out") };
+    let likeness = if run.ignores_numbers || run.source.has_diff_signs { "same text" } else { "same" };
+    let place = match (run.source_line_of(lines.start), run.source_line_of(lines.end - 1)) {
+        _ if run.source.holds_edits => "a part".to_owned(),
+        (first, last) if first == last => format!("line {first}"),
+        (first, last) => format!("lines {first}-{last}"),
+    };
+    format!("[wolfd] {what}, the {likeness} as {place} of {}. Repeat this call to get them.", source_name(run, call))
+}
+
+fn source_name(run: &Run, call: &str) -> String {
+    let edited = if run.source.is_edited { ", before your edit" } else { "" };
+    match &run.source.origin {
+        Origin::Read(path) | Origin::Written(path) if run.source.holds_edits => {
+            format!("{} as you last saw it, with your edits since", path.display())
+        }
+        Origin::Read(path) => format!("{} as you read it{edited}", path.display()),
+        Origin::Written(path) => format!("{} as you wrote it{edited}", path.display()),
+        Origin::Output(earlier) if earlier == call => "this call's previous output".to_owned(),
+        Origin::Output(earlier) => format!("the earlier output of `{}`", short_name(earlier)),
+    }
+}
+
+/// Long commands often differ only at one end, by a file or a range.
+fn short_name(call: &str) -> String {
+    let call = text::one_line(call);
+    if call.chars().count() <= LONGEST_CALL {
+        return call;
+    }
+    let call = regex!(r"^cd \S+ && ").replace(&call, "…");
+    let characters: Vec<char> = call.chars().collect();
+    if characters.len() <= LONGEST_CALL {
+        return call.into_owned();
+    }
+    let (start, end) = (&characters[..LONGEST_CALL / 2], &characters[characters.len() - LONGEST_CALL / 2..]);
+    start.iter().chain(&['…']).chain(end).collect()
+}
