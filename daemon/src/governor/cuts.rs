@@ -1,0 +1,202 @@
+//! The lines that a context did not get, so that fetching them again, by any means, is charged to the cut.
+
+use std::collections::VecDeque;
+
+use super::fold::mirror::{LineHash, hash_line};
+use super::track_record::Stage;
+use crate::text::{self, regex};
+
+pub const MOST_BYTES: usize = 384 << 10;
+/// A shorter line, such as a closing brace, is in every file.
+const SHORTEST_LINE: usize = 12;
+
+/// A sorted set of hashes, which takes a third of the room of a table.
+#[derive(Clone, Default)]
+struct Hashes(Vec<LineHash>);
+
+impl Hashes {
+    fn of(hashes: impl Iterator<Item = LineHash>) -> Self {
+        let mut hashes: Vec<LineHash> = hashes.collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes.shrink_to_fit();
+        Self(hashes)
+    }
+
+    fn contains(&self, hash: LineHash) -> bool {
+        self.0.binary_search(&hash).is_ok()
+    }
+}
+
+/// A line's own text, without the file, number or diff sign that a tool put before it.
+fn text_hash(line: &str) -> Option<LineHash> {
+    let place = regex!(r"^(?:\s*\d+[\t:-]|[^\s:]*[./][^\s:]*?(?::\d+:|-\d+-|:)|[^\s:]+:[^\s:]+:\d+:)");
+    let after_place = place.find(line).map_or(line, |place| &line[place.end()..]);
+    let text = after_place.trim_start_matches(['+', '-']).trim();
+    (text.len() >= SHORTEST_LINE).then(|| hash_line(text))
+}
+
+/// The names of the files that a call or its result mentions.
+fn file_names(call: &str, lines: &[&str]) -> Hashes {
+    let in_call = call.split(|c: char| c.is_whitespace() || "'\":;".contains(c));
+    let in_result = lines.iter().flat_map(|line| match line.strip_prefix("diff --git ") {
+        Some(paths) => [paths.rsplit(' ').next(), None],
+        // The second field is the file's if a revision comes first.
+        None => {
+            let mut fields = line.splitn(3, ':').filter(|field| field.len() < line.len() && !field.contains(' '));
+            [fields.next(), fields.next()]
+        }
+    });
+    let paths = in_call.chain(in_result.flatten()).filter(|word| word.contains(['.', '/', '\\']));
+    Hashes::of(paths.filter_map(|path| path.rsplit(['/', '\\']).next()).filter(|name| name.len() > 2).map(hash_line))
+}
+
+/// What a shortened result is charged under.
+#[derive(Clone, Debug)]
+pub struct Charge {
+    /// Its entry in the project's track record.
+    pub id: i64,
+    pub family: &'static str,
+    pub stage: Stage,
+    /// How many results the context had received before it.
+    pub position: u64,
+}
+
+#[derive(Clone)]
+pub struct Cut {
+    pub charge: Charge,
+    original_lines: usize,
+    missing: Hashes,
+    files: Hashes,
+}
+
+impl Cut {
+    /// `thinned` are those of the `original` lines that may be missing from what was `shown`.
+    pub fn new(charge: Charge, call: &str, original: &[&str], thinned: &[&str], shown: &str) -> Self {
+        let shown = Hashes::of(shown.split('\n').filter_map(text_hash));
+        let missing = thinned.iter().filter_map(|line| text_hash(line)).filter(|&hash| !shown.contains(hash));
+        Self { charge, original_lines: original.len(), missing: Hashes::of(missing), files: file_names(call, original) }
+    }
+
+    fn bytes(&self) -> usize {
+        2 * size_of::<Self>() + size_of_val(&self.missing.0[..]) + size_of_val(&self.files.0[..])
+    }
+}
+
+/// The lines of one cut that a later result brings back.
+pub struct Refetch {
+    pub charge: Charge,
+    pub lines: usize,
+    pub tokens: i64,
+    /// The result is narrower than the one that was cut, and mostly made of what was missing.
+    pub is_aimed: bool,
+    hashes: Hashes,
+}
+
+#[derive(Default)]
+pub struct Cuts {
+    /// The oldest first.
+    cuts: VecDeque<Cut>,
+}
+
+impl Cuts {
+    pub fn add(&mut self, cut: Cut) {
+        if cut.missing.0.is_empty() || cut.bytes() > MOST_BYTES {
+            return;
+        }
+        let mut bytes: usize = self.cuts.iter().chain([&cut]).map(Cut::bytes).sum();
+        while bytes > MOST_BYTES
+            && let Some(oldest) = self.cuts.pop_front()
+        {
+            bytes -= oldest.bytes();
+        }
+        self.cuts.push_back(cut);
+    }
+
+    /// What `shown`, the lines of `original` that reach the model, bring back. The latest cut that lacks a line is charged.
+    pub fn refetches(&self, call: &str, original: &[&str], shown: &[&str]) -> Vec<Refetch> {
+        if self.cuts.is_empty() {
+            return Vec::new();
+        }
+        // Other files share licences and idioms with the one that was cut.
+        let files = file_names(call, original);
+        let is_related = |cut: &&Cut| cut.files.0.is_empty() || files.0.iter().any(|&name| cut.files.contains(name));
+        let mut related = self.cuts.iter().rev().filter(is_related).peekable();
+        if related.peek().is_none() {
+            return Vec::new();
+        }
+        let mut unclaimed: Vec<(LineHash, &str)> =
+            shown.iter().filter_map(|&line| Some((text_hash(line)?, line))).collect();
+        let telling_lines = unclaimed.len();
+        let mut refetches = Vec::new();
+        for cut in related {
+            let back: Vec<(LineHash, &str)> =
+                unclaimed.extract_if(.., |(hash, _)| cut.missing.contains(*hash)).collect();
+            if back.is_empty() {
+                continue;
+            }
+            let lines: Vec<&str> = back.iter().map(|(_, line)| *line).collect();
+            refetches.push(Refetch {
+                charge: cut.charge.clone(),
+                lines: lines.len(),
+                tokens: text::tokens(&lines.join("\n")),
+                is_aimed: 2 * lines.len() >= telling_lines && original.len() < cut.original_lines,
+                hashes: Hashes::of(back.iter().map(|(hash, _)| *hash)),
+            });
+        }
+        refetches
+    }
+
+    /// Lines are charged for once: the model now has them.
+    pub fn settle(&mut self, refetch: &Refetch) {
+        for cut in &mut self.cuts {
+            cut.missing.0.retain(|&hash| !refetch.hashes.contains(hash));
+            cut.missing.0.shrink_to_fit();
+        }
+        self.cuts.retain(|cut| !cut.missing.0.is_empty());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn search_cut() -> Cuts {
+        let original =
+            ["src/a.py:1:    first = needle(1)", "src/a.py:2:    second = needle(2)", "src/b.py:9:third = needle(3)"];
+        let charge = Charge { id: 1, family: "grep_flood", stage: Stage::Condense, position: 0 };
+        let mut cuts = Cuts::default();
+        cuts.add(Cut::new(
+            charge,
+            "grep -rn needle src",
+            &original,
+            &original,
+            "a.py (2 matches)\n1:first = needle(1)",
+        ));
+        cuts
+    }
+
+    #[test]
+    fn a_cut_line_is_known_however_it_comes_back() {
+        let ways = [
+            ("/app/src/a.py", "    second = needle(2)"),
+            ("nl -ba src/a.py", "     2\t    second = needle(2)"),
+            ("grep -n second src/a.py", "2:    second = needle(2)"),
+            ("rg -n second", "src/a.py:2:    second = needle(2)"),
+            ("git grep -n second HEAD", "HEAD:src/a.py:2:    second = needle(2)"),
+        ];
+        for (call, line) in ways {
+            let (mut cuts, result) = (search_cut(), [line, "    first = needle(1)"]);
+            let refetches = cuts.refetches(call, &result, &result);
+            assert_eq!(refetches.iter().map(|refetch| refetch.lines).collect::<Vec<_>>(), [1], "{call}");
+            cuts.settle(&refetches[0]);
+            assert!(cuts.refetches(call, &result, &result).is_empty());
+        }
+    }
+
+    #[test]
+    fn the_same_line_in_another_file_is_no_refetch() {
+        let result = ["    second = needle(2)"];
+        assert!(search_cut().refetches("/app/src/other.py", &result, &result).is_empty());
+    }
+}
