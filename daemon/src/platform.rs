@@ -32,6 +32,20 @@ pub fn descriptor(_socket: &tokio::net::TcpStream) -> u64 {
     0
 }
 
+/// Another process's command line, where the system shows it.
+pub fn arguments_of(process: u32) -> Option<Vec<String>> {
+    if cfg!(target_os = "linux") {
+        let line = std::fs::read(format!("/proc/{process}/cmdline")).ok()?;
+        return Some(String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect());
+    }
+    // `ps` joins the arguments with spaces, so a path that holds one is not found, which errs towards caution.
+    let shown = Command::new("ps").args(["-ww", "-o", "args=", "-p", &process.to_string()]).output().ok()?;
+    shown
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&shown.stdout).split_whitespace().map(str::to_owned).collect())
+}
+
 /// Whether this is a daemon whose file is no longer at its path. Only Linux says.
 pub fn is_replaced() -> bool {
     std::env::current_exe().is_ok_and(|path| path.ends_with("wolfd (deleted)"))

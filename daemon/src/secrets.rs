@@ -1,8 +1,22 @@
 //! Masking credentials in text that is about to be stored or shown again. It goes by shape, so it is no guarantee.
 
-use crate::text::regex;
+use crate::text::{self, regex};
 
 const MASK: &str = "[masked]";
+
+/// As much of a long text as a label needs. A secret that starts within the label also ends within this.
+pub fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(4096)]
+}
+
+/// The start of a text, masked, on one line of at most `limit` characters.
+pub fn label(text: &str, limit: usize) -> String {
+    text::clip(&text::one_line(&mask(start_of(text))), limit).into_owned()
+}
+
+pub fn are_in(text: &str) -> bool {
+    mask(text) != text
+}
 
 pub fn mask(text: &str) -> String {
     let by_shape = regex!(

@@ -54,7 +54,7 @@ macro_rules! section {
 
 pub(crate) use {choice, section};
 
-choice!(Governing { Replace = "replace", Suggest = "suggest", Off = "off" });
+choice!(Governing { Replace = "replace", Fold = "fold", Suggest = "suggest", Off = "off" });
 choice!(CapHints { Suggest = "suggest", Rewrite = "rewrite", Off = "off" });
 
 choice!(Visibility { Quiet = "quiet", Verbose = "verbose", Off = "off" });
@@ -76,6 +76,7 @@ section!(Config { enabled: bool = true,
 section!(Anatomy { max_files: usize = 500, respect_gitignore: bool = true, exclude_patterns: Vec<String> = Vec::new() });
 section!(Reads {
     duplicate_mode: Duplicates = Duplicates::Warn,
+    fold: bool = true,
     skeleton_hints: bool = true,
     outline_first: bool = false
 });
@@ -93,6 +94,7 @@ section!(Bash { filter_mode: CapHints = CapHints::Suggest, governor: Governor = 
 
 section!(Governor {
     mode: Governing = Governing::Replace,
+    fold: bool = true,
     threshold_tokens: u32 = 2000,
     families: BTreeMap<String, Governing> = BTreeMap::new(),
 });

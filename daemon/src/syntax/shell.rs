@@ -29,6 +29,24 @@ pub fn parse(source: &str) -> Option<Vec<Pipeline>> {
     (!tree.root_node().has_error() && reader.visit(tree.root_node(), 0).is_some()).then_some(reader.pipelines)
 }
 
+/// Every simple command at any depth, for a source that has no form as pipelines.
+pub fn commands(source: &str) -> Vec<Command> {
+    let source = &source[..source.floor_char_boundary(LONGEST_COMMAND)];
+    let Some(tree) = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT)) else {
+        return Vec::new();
+    };
+    let mut reader = Reader { source, pipelines: Vec::new(), after_pipe: false };
+    let mut unvisited = vec![tree.root_node()];
+    while let Some(node) = unvisited.pop() {
+        if node.kind() == "command" {
+            // The words up to a part that has no form still name the program.
+            let _ = reader.command(node);
+        }
+        unvisited.extend(node.named_children(&mut node.walk()));
+    }
+    reader.pipelines.into_iter().flatten().collect()
+}
+
 /// Reads commands and operators in source order: the grammar's own grouping binds a trailing
 /// redirection to a whole list, which the shell does not.
 struct Reader<'a> {
