@@ -7,18 +7,25 @@ use std::sync::LazyLock;
 use wolf_protocol::route::Route;
 use wolf_protocol::{Envelope, Verb, frame, spill};
 
-use crate::governor::{self, Plan};
+use crate::governor::Plan;
+use crate::governor::fold::mirror::{Mirror, Origin, Passage, hash_lines};
+use crate::governor::shorten::Shortener;
 use crate::handover::Source;
 use crate::harness::logs;
 use crate::ledger::import::Cursor;
 use crate::memory::fixes::signature::{Output, Signature};
 use crate::memory::rules::Rules;
 use crate::memory::{buglog, cerebrum, journal};
+use crate::project::config::Governor;
 
 pub const TARGETS: [&str; 6] = ["frame", "spill", "classifier", "condensers", "rules", "logs"];
 
 /// A command and its output, which is repeated until it is long.
-const RESULTS: [(&str, &str); 9] = [
+const RESULTS: [(&str, &str); 10] = [
+    (
+        "git status -s; grep -rn x .; echo ---; cat a.rs && git show a b",
+        " M a\nsrc/long/folder/a.rs:1:x\n---\n\x1b[1m5%\r6%\n",
+    ),
     (
         "cd src && grep -rn -C1 'a b' . 2>&1 | head -300",
         "./é/a.rs-1-fn x() {\n./é/a.rs:2:  a b\n--\ngrep: x: Permission denied\n",
@@ -120,13 +127,17 @@ fn written(name: &str, bytes: &[u8]) -> std::path::PathBuf {
 }
 
 fn condensers(command: &str, output: &str) {
-    let (plan, log) = (Plan::of(command, SCRATCH.path()), Path::new("/app/saved.log"));
-    let _ = (governor::must_pass_whole(&plan, output), governor::printed_files(&plan, output));
-    assert!(
-        governor::condense(&plan, output, log)
-            .is_none_or(|short| short.ends_with("saved.log") && short.chars().count() < output.chars().count())
-    );
-    assert!(governor::summarise(&plan, output, log, 2000).is_none_or(|summary| summary.len() <= 2000));
+    let (plan, config, hashes) = (Plan::of(command, SCRATCH.path()), Governor::default(), hash_lines(output));
+    plan.printed_files(output);
+    let mut mirror = Mirror::default();
+    mirror.add(Passage::whole(Origin::Output("earlier".to_owned()), hashes[..hashes.len() / 3].to_vec()));
+    for runs in [Vec::new(), mirror.runs(&hashes, |_| true)] {
+        let shortener =
+            Shortener { plan: &plan, call: command, config: &config, runs: &runs, backed_off: &[], no_cut: None };
+        assert!(shortener.shorten(output).ok().is_none_or(|shorter| shorter.text.len() < output.len()));
+        assert!(shortener.summarise(output, 2000).ok().is_none_or(|summary| summary.text.len() <= 2000));
+        shortener.needlessly_long(output);
+    }
 }
 
 fn log_readers(bytes: &[u8]) {

@@ -12,7 +12,7 @@ const OMISSION_BYTES: usize = 40;
 pub struct Brief {
     pub headline: String,
     /// Shown in full, or there is no brief.
-    pub errors: Vec<String>,
+    pub verbatim: Vec<String>,
     /// What each section's lines are, and the lines, the most useful first.
     pub sections: Vec<(&'static str, Vec<String>)>,
 }
@@ -20,7 +20,7 @@ pub struct Brief {
 impl Brief {
     pub fn fit(&self, limit: usize) -> Option<String> {
         let mut out = format!("[wolfd] {}\n", self.headline);
-        self.errors.iter().for_each(|line| _ = writeln!(out, "{line}"));
+        self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
         let mut room = limit.checked_sub(out.len() + OMISSION_BYTES * self.sections.len())?;
         let mut shown = vec![Vec::new(); self.sections.len()];
         let longest = self.sections.iter().map(|(_, lines)| lines.len()).max().unwrap_or(0);

@@ -1,133 +1,119 @@
-//! From a shell command to the shape of its output.
+//! From one pipeline to the shape of its output.
 
 use std::path::{Path, PathBuf};
 
 use super::arguments::Arguments;
 use super::print::{Lines, Source};
-use super::{diff, listing, search};
+use super::{Family, diff, listing, search};
 use crate::project::normalise;
-use crate::syntax::shell::{self, Command, Pipeline};
+use crate::syntax::shell::{self, Command};
 use crate::text::regex;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Search,
-    Diff,
-    Print,
-    Listing,
-    Test,
-    Build,
-    Unknown,
-}
-
-impl Family {
-    #[cfg(test)]
-    pub const ALL: [Self; 7] =
-        [Self::Search, Self::Diff, Self::Print, Self::Listing, Self::Test, Self::Build, Self::Unknown];
-
-    /// Its name in the configuration and in reports.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Search => "grep_flood",
-            Self::Diff => "git_show",
-            Self::Print => "file_print",
-            Self::Listing => "listing",
-            Self::Test => "test",
-            Self::Build => "build",
-            Self::Unknown => "unknown",
-        }
-    }
-
-    pub fn is_run(self) -> bool {
-        matches!(self, Self::Test | Self::Build | Self::Unknown)
-    }
-}
 
 #[derive(Debug)]
 pub enum Shape {
     Search(search::Query),
-    Diff(Vec<diff::Query>),
+    Diff(diff::Query),
     Print(Vec<Source>),
     Listing(listing::Query),
-    /// `is_capped`: the output is already cut, filtered or sent to a file.
+    /// The text of an `echo`, which marks a place in the output.
+    Echo(String),
+    /// A few lines, as from `pwd` or `git status`, that look like no other shape.
+    Remark,
+    /// `is_capped`: the output is already cut, filtered, quietened or sent to a file.
     Run {
         family: Family,
         is_capped: bool,
     },
 }
 
-const UNKNOWN: Shape = Shape::Run { family: Family::Unknown, is_capped: false };
+pub const UNKNOWN: Shape = Shape::Run { family: Family::Unknown, is_capped: false };
 
-const CHATTER: [&str; 3] = ["echo", "printf", "pwd"];
-
-#[derive(Debug)]
-pub struct Plan {
-    pub shape: Shape,
-}
-
-impl Plan {
-    pub fn of(command: &str, cwd: &Path) -> Self {
-        let mut dir = cwd.to_owned();
-        let pipelines = shell::parse(command).unwrap_or_default();
-        let shape = pipelines.iter().filter_map(|pipeline| pipeline_shape(pipeline, &mut dir)).reduce(combine);
-        let says_something = |pipeline: &Pipeline| matches!(&pipeline[..], [only] if !only.is_redirected && only.words.first().is_some_and(|word| CHATTER.contains(&word.as_str())));
-        Self {
-            shape: match shape {
-                // Nothing tells such a line from a match or a path.
-                Some(Shape::Search(_) | Shape::Listing(_)) if pipelines.iter().any(says_something) => UNKNOWN,
-                shape => shape.unwrap_or(UNKNOWN),
-            },
-        }
-    }
-
+impl Shape {
     pub fn family(&self) -> Family {
-        match self.shape {
-            Shape::Search(_) => Family::Search,
-            Shape::Diff(_) => Family::Diff,
-            Shape::Print(_) => Family::Print,
-            Shape::Listing(_) => Family::Listing,
-            Shape::Run { family, .. } => family,
+        match self {
+            Self::Search(_) => Family::Search,
+            Self::Diff(_) => Family::Diff,
+            Self::Print(_) => Family::Print,
+            Self::Listing(_) => Family::Listing,
+            Self::Echo(_) | Self::Remark => Family::Unknown,
+            Self::Run { family, .. } => *family,
         }
     }
 }
 
-fn combine(first: Shape, second: Shape) -> Shape {
-    match (first, second) {
-        (run @ Shape::Run { family: Family::Test, .. }, _) | (_, run @ Shape::Run { family: Family::Test, .. }) => run,
-        (run @ Shape::Run { family: Family::Build, .. }, _) | (_, run @ Shape::Run { family: Family::Build, .. }) => {
-            run
-        }
-        (Shape::Print(first), Shape::Print(second)) => Shape::Print(first.into_iter().chain(second).collect()),
-        (Shape::Diff(first), Shape::Diff(second)) => Shape::Diff(first.into_iter().chain(second).collect()),
-        _ => UNKNOWN,
-    }
-}
-
-/// `None` for a pipeline that prints nothing worth knowing about.
-fn pipeline_shape(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
+/// `None` for a pipeline that prints nothing. A `cd` changes `dir`.
+pub fn shape_of(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
     let mut stages = pipeline.iter().map(|command| program_and_arguments(&command.words));
     let (program, words) = stages.next()?;
-    let is_redirected = pipeline.last()?.is_redirected;
     let mut shape = match program {
         "cd" | "pushd" => {
             *dir = enter(dir, words.last().map_or("~", String::as_str));
             return None;
         }
-        "echo" | "printf" if words.iter().any(|word| word.contains("$(") || word.contains('`')) => UNKNOWN,
-        "echo" | "printf" | "true" | ":" | "set" | "pwd" if pipeline.len() == 1 => return None,
-        _ => source(program, words, dir).unwrap_or(Shape::Run { family: run_family(program, words), is_capped: false }),
+        "true" | ":" | "set" | "export" | "mkdir" | "sleep" | "test" | "[" if pipeline.len() == 1 => return None,
+        "echo" | "printf" if pipeline.len() == 1 => echo(program, words),
+        "pwd" | "wc" | "date" | "which" | "whoami" => Shape::Remark,
+        _ => source(program, words, dir).unwrap_or_else(|| run(program, words)),
     };
     for (program, words) in stages {
-        shape = match (shape, run_family(program, words)) {
-            (shape, Family::Unknown) => filtered(shape, program, words, dir).unwrap_or(UNKNOWN),
-            (shape, family) => combine(shape, Shape::Run { family, is_capped: false }),
+        shape = match run_family(program, words) {
+            Family::Unknown => filtered(shape, program, words, dir).unwrap_or(UNKNOWN),
+            _ if shape.family() == Family::Test => shape,
+            _ => run(program, words),
         };
     }
     match shape {
-        Shape::Run { family, .. } if is_redirected => Some(Shape::Run { family, is_capped: true }),
-        _ if is_redirected => None,
-        shape => Some(shape),
+        shape if !pipeline.last()?.is_redirected => Some(shape),
+        // Its errors still show.
+        Shape::Run { family, .. } => Some(Shape::Run { family, is_capped: true }),
+        _ => None,
     }
+}
+
+/// Whether a stage picks lines by their place. A `head` is only a guard against a flood.
+pub fn picks_lines(pipeline: &[Command]) -> bool {
+    pipeline.iter().any(|command| matches!(program_and_arguments(&command.words).0, "tail" | "sed"))
+}
+
+/// How many lines a final `head` lets through.
+pub fn head_limit(pipeline: &[Command]) -> Option<usize> {
+    let (program, words) = program_and_arguments(&pipeline.last()?.words);
+    match line_range(program, words).filter(|_| program == "head")? {
+        (Lines::Between(_, last), _) => last,
+        _ => None,
+    }
+}
+
+/// Whether its arguments are files to stage or a message to store, which it does not print.
+pub fn only_records(command: &Command) -> bool {
+    let opening = command.words.iter().take(6).map(String::as_str).collect::<Vec<_>>().join(" ");
+    regex!(r"\bgit (-C \S+ )?(add|commit)\b|\bgh (pr|issue) (create|comment|edit)\b").is_match(&opening)
+}
+
+fn echo(program: &str, words: &[String]) -> Shape {
+    if words.iter().any(|word| word.contains("$(") || word.contains('`')) {
+        return UNKNOWN;
+    }
+    let text = match (program, words) {
+        ("printf", [format]) if !format.contains('%') => format.replace("\\n", "\n"),
+        ("printf", [dashes, format]) if dashes == "--" && !format.contains('%') => format.replace("\\n", "\n"),
+        ("printf", [format, text]) if format.matches('%').count() == 1 => {
+            format.replace("\\n", "\n").replace("%s", text)
+        }
+        ("printf", _) => return Shape::Remark,
+        (_, [flag, words @ ..]) if flag == "-e" => words.join(" ").replace("\\n", "\n"),
+        _ => words.join(" "),
+    };
+    if text.contains(['$', '\\']) { Shape::Remark } else { Shape::Echo(text.trim_matches('\n').to_owned()) }
+}
+
+fn run(program: &str, words: &[String]) -> Shape {
+    let quiet_flag =
+        regex!(r"^(-q+|-[a-z]?q[a-z]?|--quiet|--silent|--reporter=dots?|--log-?level=(error|warn|silent))$");
+    let is_silenced = matches!(program, "make" | "npm" | "pnpm" | "yarn") && words.iter().any(|word| word == "-s");
+    // wolfctl keeps its own output within a budget.
+    let is_capped = program == "wolfctl" || is_silenced || words.iter().any(|word| quiet_flag.is_match(word));
+    Shape::Run { family: run_family(program, words), is_capped }
 }
 
 /// An unexpanded folder gives a path that names no file, so nothing is looked up under it.
@@ -153,18 +139,23 @@ fn program_and_arguments(mut words: &[String]) -> (&str, &[String]) {
 }
 
 fn run_family(program: &str, words: &[String]) -> Family {
-    let mentions = |stems: &[&str]| words.iter().take(3).any(|word| stems.iter().any(|stem| word.starts_with(stem)));
+    let mentions = |stems: &[&str]| words.iter().take(4).any(|word| stems.iter().any(|stem| word.starts_with(stem)));
     match program {
         "pytest" | "unittest" | "tox" | "nox" | "jest" | "vitest" | "mocha" | "ava" | "playwright" | "rspec"
         | "phpunit" | "pest" | "ctest" | "bats" => Family::Test,
+        "sh" | "bash" | "zsh" if words.first().is_some_and(|flag| matches!(flag.as_str(), "-c" | "-lc")) => {
+            let inner = words.get(1).map(|script| shell::commands(script)).unwrap_or_default();
+            let families = inner.iter().map(|command| program_and_arguments(&command.words));
+            Family::of_runs(families.map(|(program, words)| run_family(program, words)))
+        }
         "cargo" | "go" | "npm" | "pnpm" | "yarn" | "bun" | "deno" | "mvn" | "mvnw" | "gradle" | "gradlew"
-        | "dotnet" | "make" | "rake" | "composer" | "bazel" | "swift" | "mix" | "just"
+        | "dotnet" | "make" | "rake" | "composer" | "bazel" | "swift" | "mix" | "just" | "mise" | "task" | "turbo"
             if mentions(&["test", "nextest", "spec", "verify"]) =>
         {
             Family::Test
         }
         "cargo" | "go" | "npm" | "pnpm" | "yarn" | "bun" | "dotnet" | "docker" | "bazel" | "swift" | "vite"
-        | "next"
+        | "next" | "just" | "mise" | "task" | "turbo"
             if mentions(&["build", "check", "clippy", "vet", "lint", "compile", "typecheck"]) =>
         {
             Family::Build
@@ -233,8 +224,9 @@ fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
             Some(Shape::Print(arguments.operands.iter().map(|name| Source::revision(name, &dir)).collect()))
         }
         "show" | "log" | "diff" if !arguments.has("word-diff color-words graph L") => {
-            Some(Shape::Diff(vec![diff::Query::new(subcommand, &arguments, dir)]))
+            Some(Shape::Diff(diff::Query::new(subcommand, &arguments, dir)))
         }
+        "status" | "branch" | "rev-parse" | "remote" => Some(Shape::Remark),
         _ => None,
     }
 }
@@ -276,7 +268,7 @@ fn filtered(shape: Shape, program: &str, words: &[String], dir: &Path) -> Option
         (Shape::Run { family, is_capped }, _) => {
             Some(Shape::Run { family, is_capped: is_capped || !matches!(program, "tee" | "cat") })
         }
-        (shape, "tee") => Some(shape),
+        (shape, "tee") | (shape @ Shape::Remark, _) => Some(shape),
         (shape, "cat") if words.is_empty() => Some(shape),
         (Shape::Print(sources), "head" | "tail" | "sed") => {
             let (lines, _) = line_range(program, words).filter(|(_, files)| files.is_empty())?;
@@ -299,62 +291,5 @@ fn filtered(shape: Shape, program: &str, words: &[String], dir: &Path) -> Option
             (!arguments.has(changes_lines)).then_some(shape)
         }
         _ => None,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn commands_are_classified_by_what_they_print() {
-        let cases: [(Family, &[&str]); 7] = [
-            (
-                Family::Search,
-                &[
-                    "cd src && LC_ALL=C grep -rn 'a b' . 2>&1 | head -300",
-                    "git -C lib --no-pager grep -n x",
-                    "find . -name '*.rs' -print | xargs -r grep -n x | grep -v test",
-                    "find . -name '*.rs' -exec grep -n x {} +",
-                    "(cd a; rg -n x 2>/dev/null src)",
-                    "cat big.log | grep -n x",
-                ],
-            ),
-            (
-                Family::Diff,
-                &["GIT_PAGER=cat git diff a b | head -n 300", "git log -p -5", "git -c color.ui=never show v1"],
-            ),
-            (
-                Family::Print,
-                &["nl -ba a.rs | sed -n '1,420p'", "git show HEAD~1:a.rs", "cat a; echo ---; cat b", "tail -n +5 a"],
-            ),
-            (Family::Listing, &["ls -laR", "rg --files", "git ls-files | sort", "grep -rl x .", "find . -type f"]),
-            (
-                Family::Test,
-                &["cat a && python3 -m pytest -v", "timeout 60 cargo test | tail", "git diff; npm run test:unit"],
-            ),
-            (Family::Build, &["make -j4 2>&1 | head", "npx tsc --noEmit", "grep -rn x . && go vet ./..."]),
-            (
-                Family::Unknown,
-                &[
-                    "grep -rn x . | awk '{print $1}'",
-                    "grep -rc x .",
-                    "echo 'src/a.py:1:b'; grep -rn x .",
-                    "pwd; find .",
-                    "cat a; echo \"$(pytest)\"",
-                    "for f in *; do cat $f; done",
-                    "cat a && ./run.sh",
-                    "git diff a b > out.patch",
-                    "sed -i 's/a/b/' x",
-                    "grep 'unclosed",
-                    "",
-                ],
-            ),
-        ];
-        for (family, commands) in cases {
-            for command in commands {
-                assert_eq!(Plan::of(command, Path::new("/p")).family(), family, "{command}");
-            }
-        }
     }
 }

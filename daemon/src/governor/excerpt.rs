@@ -43,9 +43,10 @@ pub fn log_brief(output: &str) -> Brief {
     let trouble: Vec<String> = numbered().filter(|(line, _)| reports_trouble(line)).map(|(_, shown)| shown).collect();
     let (head, tail) = (total.min(5), total.saturating_sub(5).min(5));
     let ends = numbered().take(head).chain(numbered().skip(total - tail)).map(|(_, shown)| shown);
+    let errors = if trouble.is_empty() { "" } else { ", then errors" };
     Brief {
-        headline: format!("{}: the first and last, then errors, numbered as in the full output.", count(total, "line")),
-        errors: Vec::new(),
+        headline: format!("{}: the first and last{errors}, numbered as in the full output.", count(total, "line")),
+        verbatim: Vec::new(),
         sections: vec![("line", ends.collect()), ("error line", trouble)],
     }
 }

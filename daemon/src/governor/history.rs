@@ -5,8 +5,8 @@ use rusqlite::{Connection, OptionalExtension, Result};
 use serde::Serialize;
 
 use crate::project::Project;
+use crate::secrets;
 use crate::store::Store;
-use crate::{secrets, text};
 
 /// A shorter result is not worth a row.
 pub const LONG_FROM_TOKENS: i64 = 500;
@@ -33,22 +33,19 @@ pub struct Replacement {
     pub entered: i64,
 }
 
-fn label(command: &str) -> String {
-    text::clip(&text::one_line(&secrets::mask(&command[..command.floor_char_boundary(4096)])), LONGEST_COMMAND)
-        .into_owned()
-}
-
 pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i64, at: i64) {
     let (project, command) = (project.id.clone(), command.to_owned());
     let sql = "INSERT INTO commands VALUES (?1, ?2, 1, ?3, ?4) ON CONFLICT DO UPDATE SET runs = runs + 1, tokens = tokens + ?3, last_at = ?4";
-    store.writer.queue(move |db| db.prepare_cached(sql)?.execute((project, label(&command), tokens, at)).map(drop));
+    store.writer.queue(move |db| {
+        db.prepare_cached(sql)?.execute((project, secrets::label(&command, LONGEST_COMMAND), tokens, at)).map(drop)
+    });
 }
 
 pub fn record_replacement(store: &Store, project: &Project, replacement: Replacement, text: String) {
     let root = project.root.to_string_lossy().into_owned();
     store.writer.queue(move |db| {
         let Replacement { at, family, command, baseline, entered, .. } = replacement;
-        let row = (&root, at.as_microsecond(), family, label(&command), baseline, entered, text);
+        let row = (&root, at.as_microsecond(), family, secrets::label(&command, LONGEST_COMMAND), baseline, entered, text);
         db.execute("INSERT INTO replacements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
         let sql = "DELETE FROM replacements WHERE root = ?1 AND id <= (SELECT id FROM replacements WHERE root = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)";
         db.execute(sql, (&root, MOST_REPLACEMENTS)).map(drop)

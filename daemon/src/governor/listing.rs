@@ -158,7 +158,7 @@ impl<'a> Listing<'a> {
         }
         Brief {
             headline: format!("{}.", self.total()),
-            errors: self.verbatim.iter().map(|&line| line.to_owned()).collect(),
+            verbatim: self.verbatim.iter().map(|&line| line.to_owned()).collect(),
             sections,
         }
     }

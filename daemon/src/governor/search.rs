@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::arguments::Arguments;
 use super::brief::Brief;
-use super::{Shape, is_tool_error, listing, split_path};
+use super::{REPEAT_FOR_ALL, Shape, Whole, is_tool_error, listing, print, split_path};
 use crate::text::{self, count, regex};
 
 /// The size to aim for, as a share of the original.
@@ -32,6 +32,8 @@ pub struct Query {
     names: Names,
     is_numbered: bool,
     has_context: bool,
+    /// What `git grep` was given after its pattern. A revision among them comes before each name.
+    revisions: Vec<String>,
 }
 
 /// Whether lines start with a file's name.
@@ -72,9 +74,11 @@ pub fn shape(program: &str, words: &[String], dir: &Path, input: Input) -> Optio
         [] | [_] => Names::Never,
         _ => Names::Always,
     };
-    let has_context = arguments.has("A B C # after-context before-context context");
+    let has_context = arguments.has("A B C # after-context before-context context passthru")
+        || program == "git" && arguments.has("W function-context show-function");
+    let revisions = if program == "git" { files.iter().map(|&file| file.to_owned()).collect() } else { Vec::new() };
     let is_numbered = arguments.has("n line-number vimgrep column") && !arguments.has("N no-line-number");
-    Some(Shape::Search(Query { dir: dir.to_owned(), names, is_numbered, has_context }))
+    Some(Shape::Search(Query { dir: dir.to_owned(), names, is_numbered, has_context, revisions }))
 }
 
 struct Line<'a> {
@@ -102,10 +106,7 @@ impl<'a> Results<'a> {
             _ if output.contains("\x1b[") => return None,
             Names::Always => true,
             Names::Never | Names::AsHeadings => false,
-            Names::IfUnder(folder) => {
-                let first = lines.first()?.strip_prefix(folder.as_str());
-                first.is_some_and(|rest| rest.starts_with(['/', '\\'])) && !query.dir.join(folder).is_file()
-            }
+            Names::IfUnder(operand) => query.is_folder(operand, lines.first()?),
             Names::Perhaps if query.is_numbered => !lines.iter().all(|line| query.unnamed(line).is_some()),
             Names::Perhaps => lines
                 .iter()
@@ -152,6 +153,14 @@ impl<'a> Results<'a> {
         }
     }
 
+    /// In one file, or in logs, the matched lines are the answer. Their places tell the reader nothing.
+    fn are_findings(&self) -> bool {
+        let in_logs: usize =
+            self.files.iter().filter(|(path, _)| print::is_record(path)).map(|(_, lines)| lines.len()).sum();
+        self.files.len() == 1 || 2 * in_logs > self.matches()
+    }
+
+    /// For results without context lines.
     pub fn condensed(&self, original_bytes: usize) -> String {
         let mut shown = HashSet::new();
         let target = (original_bytes as f64 * TARGET_SHARE) as usize;
@@ -159,7 +168,6 @@ impl<'a> Results<'a> {
         let mut room = target.saturating_sub(self.render(&shown).len()).max(original_bytes / 10);
         for (file, index) in self.by_priority() {
             let cost = display(self.files[file][index].text).len() + 2;
-            let cost = cost + if self.files[file][index].is_match { 0 } else { self.files[file][index].number.len() };
             if cost <= room {
                 room -= cost;
                 shown.insert((file, index));
@@ -168,18 +176,17 @@ impl<'a> Results<'a> {
         self.render(&shown)
     }
 
-    /// Each file's first match, then further matches in rounds, then repeats of a text, then context.
+    /// Each file's first match, then further matches in rounds, then repeats of a text.
     fn by_priority(&self) -> Vec<(usize, usize)> {
         let mut seen = HashSet::new();
         let mut ranked = Vec::new();
         for (file, lines) in self.files.values().enumerate() {
-            let mut rounds = [0; 4];
-            for (index, line) in lines.iter().enumerate() {
-                let class = match (line.is_match, line.is_match && seen.insert(line.text.trim())) {
-                    (false, _) => 3,
+            let mut rounds = [0; 3];
+            for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.is_match) {
+                let class = match seen.insert(line.text.trim()) {
                     _ if rounds[0] == 0 => 0,
-                    (_, true) => 1,
-                    (_, false) => 2,
+                    true => 1,
+                    false => 2,
                 };
                 ranked.push((class, rounds[class], file, index));
                 rounds[class] += 1;
@@ -190,8 +197,7 @@ impl<'a> Results<'a> {
     }
 
     fn render(&self, shown: &HashSet<(usize, usize)>) -> String {
-        let shown_matches = shown.iter().filter(|&&(file, index)| self.files[file][index].is_match).count();
-        let mut out = format!("[wolfd] {}; {shown_matches} shown, without indentation.\n", self.total());
+        let mut out = format!("[wolfd] {}; {} shown, trimmed. {REPEAT_FOR_ALL}\n", self.total(), shown.len());
         self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
         let mut folders: IndexMap<&str, Vec<usize>> = IndexMap::new();
         self.files
@@ -210,7 +216,7 @@ impl<'a> Results<'a> {
                 let (path, lines) = self.files.get_index(file).expect("the index came from this map");
                 let name = if has_heading { split_path(path).1 } else { path };
                 let is_shown = |index: &usize| shown.contains(&(file, *index));
-                let matches = || (0..lines.len()).filter(|&index| lines[index].is_match);
+                let matches = || 0..lines.len();
                 let hidden: Vec<&str> =
                     matches().filter(|index| !is_shown(index)).map(|index| lines[index].number).collect();
                 _ = write!(out, "{name} ({}", count(matches().count(), "match"));
@@ -224,13 +230,7 @@ impl<'a> Results<'a> {
                 }
                 out.push_str(")\n");
                 for line in (0..lines.len()).filter(is_shown).map(|index| &lines[index]) {
-                    let mark = if line.number.is_empty() {
-                        " "
-                    } else if line.is_match {
-                        ":"
-                    } else {
-                        "-"
-                    };
+                    let mark = if line.number.is_empty() { " " } else { ":" };
                     _ = writeln!(out, "{}{mark}{}", line.number, display(line.text));
                 }
             }
@@ -246,13 +246,11 @@ impl<'a> Results<'a> {
         let samples = self.by_priority().into_iter().filter_map(|(file, index)| {
             let (path, lines) = self.files.get_index(file)?;
             let parts = [path, lines[index].number, &text::clip(lines[index].text.trim(), 80)].map(str::to_owned);
-            lines[index]
-                .is_match
-                .then(|| parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":"))
+            Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":"))
         });
         Brief {
             headline: format!("{}.", self.total()),
-            errors: self.verbatim.iter().map(|&line| line.to_owned()).collect(),
+            verbatim: self.verbatim.iter().map(|&line| line.to_owned()).collect(),
             sections: vec![("file", busiest.collect()), ("match", samples.collect())],
         }
     }
@@ -263,6 +261,31 @@ fn display(text: &str) -> std::borrow::Cow<'_, str> {
 }
 
 impl Query {
+    /// Why the output must not be cut.
+    pub fn must_pass_whole(&self, output: &str) -> Option<Whole> {
+        if self.has_context {
+            return Some(Whole::Context);
+        }
+        match Results::parse(self, output) {
+            None => Some(Whole::UnknownShape),
+            Some(results) => results.are_findings().then_some(Whole::Findings),
+        }
+    }
+
+    /// Whether the line can only be a match of this search.
+    pub fn is_numbered_match(&self, line: &str) -> bool {
+        self.is_numbered && !self.has_context && self.named_match(line).is_some_and(|(name, _)| !name.contains(' '))
+    }
+
+    /// Some greps print `./` before the names under `.`, and some do not.
+    fn is_folder(&self, operand: &str, first_line: &str) -> bool {
+        if let Ok(found) = self.dir.join(operand).metadata() {
+            return found.is_dir();
+        }
+        let below = first_line.trim_start_matches("./").strip_prefix(operand.trim_start_matches("./"));
+        operand == "." || below.is_some_and(|rest| rest.starts_with(['/', '\\']))
+    }
+
     fn unnamed<'a>(&self, line: &'a str) -> Option<Line<'a>> {
         if !self.is_numbered {
             // With context and no numbers, nothing tells a match from its neighbours.
@@ -275,7 +298,13 @@ impl Query {
 
     fn named_match<'a>(&self, line: &'a str) -> Option<(&'a str, Line<'a>)> {
         let after_drive = if regex!(r"^[A-Za-z]:[\\/]").is_match(line) { 2 } else { 0 };
-        let mut colons = line.match_indices(':').map(|(at, _)| at).filter(|&at| at > after_drive);
+        let revision = self.revisions.iter().find(|revision| {
+            line.strip_prefix(revision.as_str()).is_some_and(|rest| rest.starts_with(':'))
+                && !self.dir.join(revision).is_file()
+        });
+        // A numbered line shows by itself where its name ends.
+        let name_start = revision.filter(|_| !self.is_numbered).map_or(after_drive, String::len);
+        let mut colons = line.match_indices(':').map(|(at, _)| at).filter(|&at| at > name_start);
         if !self.is_numbered {
             return colons.next().map(|at| (&line[..at], Line { number: "", text: &line[at + 1..], is_match: true }));
         }

@@ -18,9 +18,3 @@ pub fn output(dir: &Path, arguments: &[&str]) -> Option<String> {
 pub fn is_tracked(dir: &Path, relative: &str) -> bool {
     output(dir, &["ls-files", "--error-unmatch", "--", relative]).is_some()
 }
-
-/// Tracked files that differ from HEAD, relative to the top of the worktree.
-pub fn uncommitted(dir: &Path) -> Option<Vec<String>> {
-    let status = output(dir, &["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"])?;
-    Some(status.split_terminator('\0').filter_map(|entry| entry.get(3..)).map(str::to_owned).collect())
-}

@@ -1,20 +1,29 @@
-//! git show, log and diff: every subject and file, then as many hunks as fit.
+//! git show, log and diff: every message and file, then as many hunks as fit.
 
 mod parse;
 mod render;
 
 use std::path::PathBuf;
 
+use super::Whole;
 use super::arguments::Arguments;
 use crate::project::git;
 
 pub use parse::Changes;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Subcommand {
+    Diff,
+    Show,
+    Log,
+}
+
 #[derive(Debug)]
 pub struct Query {
     dir: PathBuf,
-    is_diff: bool,
+    subcommand: Subcommand,
     is_staged: bool,
+    asks_for_context: bool,
     /// Revisions and paths; only `--` tells them apart for certain.
     operands: Vec<String>,
     paths_from: usize,
@@ -24,37 +33,65 @@ impl Query {
     pub fn new(subcommand: &str, arguments: &Arguments, dir: PathBuf) -> Self {
         Self {
             dir,
-            is_diff: subcommand == "diff",
+            subcommand: match subcommand {
+                "diff" => Subcommand::Diff,
+                "show" => Subcommand::Show,
+                _ => Subcommand::Log,
+            },
             is_staged: arguments.has("cached staged no-index"),
+            asks_for_context: arguments.has("U unified W function-context inter-hunk-context"),
             operands: arguments.operands.iter().map(|&operand| operand.to_owned()).collect(),
             paths_from: arguments.separator.unwrap_or(arguments.operands.len()),
         }
     }
-}
 
-/// A diff that names one file, or shows uncommitted work, is about to be acted on line by line.
-pub fn must_pass_whole(query: &Query, output: &str) -> bool {
-    let Some(changes) = Changes::parse(output) else { return true };
-    let mut paths: Vec<&str> = changes.files().map(|file| file.path).collect();
-    paths.sort_unstable();
-    paths.dedup();
-    let names =
-        |operand: &str, path: &str| format!("/{path}").ends_with(&format!("/{}", operand.trim_start_matches("./")));
-    if matches!(paths[..], [only] if query.operands.iter().any(|operand| names(operand, only) || operand.ends_with(only)))
-    {
-        return true;
+    /// Why the output must not be cut. Only a look through history may be.
+    pub fn must_pass_whole(&self, output: &str) -> Option<Whole> {
+        let Some(changes) = Changes::parse(output) else { return Some(Whole::UnknownShape) };
+        if self.asks_for_context {
+            Some(Whole::Context)
+        } else if self.names_its_only_file(&changes) {
+            Some(Whole::OneFile)
+        } else if self.is_review() {
+            Some(Whole::Review)
+        } else {
+            None
+        }
     }
-    if !query.is_diff || query.is_staged {
-        return query.is_diff;
+
+    fn names_its_only_file(&self, changes: &Changes) -> bool {
+        let mut paths: Vec<&str> = changes.files().map(|file| file.path).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        let [only] = paths[..] else { return false };
+        let names_it = |operand: &String| {
+            operand.ends_with(only) || format!("/{only}").ends_with(&format!("/{}", operand.trim_start_matches("./")))
+        };
+        self.operands.iter().any(names_it)
     }
-    // Only git knows a revision from a path. One that it cannot resolve counts as none, which errs towards whole.
-    let operands = query.operands[..query.paths_from].iter().map(String::as_str);
-    let arguments: Vec<&str> = ["rev-parse", "--revs-only", "HEAD"].into_iter().chain(operands).collect();
-    match git::output(&query.dir, &arguments).unwrap_or_default().lines().collect::<Vec<_>>()[..] {
-        [_, _, _, ..] => false,
-        // One revision is compared with the working tree.
-        [head, only] if only != head => git::uncommitted(&query.dir)
-            .is_none_or(|dirty| dirty.iter().any(|dirty| paths.iter().any(|path| dirty.ends_with(path)))),
-        _ => true,
+
+    /// Work in progress is reviewed as a diff, as the commits of a branch, or as one commit.
+    fn is_review(&self) -> bool {
+        let revisions = &self.operands[..self.paths_from];
+        match self.subcommand {
+            Subcommand::Diff => self.is_staged || self.tags_among(revisions) != Some(2),
+            Subcommand::Show => revisions.len() <= 1 && self.tags_among(revisions) != Some(1),
+            Subcommand::Log => {
+                let is_range = |revision: &String| revision.contains("..") && !revision.starts_with("../");
+                revisions.iter().any(is_range) && self.tags_among(revisions) != Some(2)
+            }
+        }
+    }
+
+    /// How many revisions the operands name, if all are tags. Only git knows a revision from a path.
+    fn tags_among(&self, operands: &[String]) -> Option<usize> {
+        if operands.is_empty() {
+            return None;
+        }
+        let mut arguments = vec!["rev-parse", "--revs-only", "--symbolic-full-name"];
+        arguments.extend(operands.iter().map(String::as_str));
+        let names = git::output(&self.dir, &arguments)?;
+        let is_tag = |name: &str| name.trim_start_matches('^').starts_with("refs/tags/");
+        names.lines().all(is_tag).then(|| names.lines().count())
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::parse::{Changes, Commit, File, Hunk, Item};
 use crate::governor::brief::Brief;
-use crate::governor::is_tool_error;
+use crate::governor::{REPEAT_FOR_ALL, is_tool_error};
 use crate::text::{count, regex};
 
 /// The size to aim for, as a share of the original.
@@ -29,11 +29,7 @@ impl Changes<'_> {
         offers.sort_unstable();
         let mut shown: HashMap<usize, usize> = HashMap::new();
         let target = (original_bytes as f64 * TARGET_SHARE) as usize;
-        let mut room = target.saturating_sub(self.render(&parts, &shown, false).len());
-        let message_bytes: usize =
-            self.commits().flat_map(|commit| commit.message.iter().skip(1)).map(|line| line.len() + 1).sum();
-        let with_messages = message_bytes <= room / 3;
-        room -= if with_messages { message_bytes } else { 0 };
+        let mut room = target.saturating_sub(self.render(&parts, &shown).len());
         for (_, rank, item) in offers {
             let (taken, cost) = (shown.entry(item).or_default(), parts[&item][rank].text.len());
             if *taken == rank && cost <= room {
@@ -41,7 +37,7 @@ impl Changes<'_> {
                 *taken += 1;
             }
         }
-        self.render(&parts, &shown, with_messages)
+        self.render(&parts, &shown)
     }
 
     fn files_by_item(&self) -> impl Iterator<Item = (usize, &File<'_>)> {
@@ -58,9 +54,10 @@ impl Changes<'_> {
         if named.is_empty() { count(self.items.len(), "line") } else { named.join(", ") }
     }
 
-    fn render(&self, parts: &HashMap<usize, Vec<Part>>, shown: &HashMap<usize, usize>, with_messages: bool) -> String {
-        let context = if parts.is_empty() { "" } else { "; hunks keep one line of context" };
-        let mut out = format!("[wolfd] {}{context}.\n", self.total());
+    fn render(&self, parts: &HashMap<usize, Vec<Part>>, shown: &HashMap<usize, usize>) -> String {
+        let shows_hunks = shown.values().any(|&parts| parts > 0);
+        let context = if shows_hunks { "; hunks keep less context" } else { "" };
+        let mut out = format!("[wolfd] {}{context}. {REPEAT_FOR_ALL}\n", self.total());
         for (at, item) in self.items.iter().enumerate() {
             match item {
                 Item::Other(line) => _ = writeln!(out, "{line}"),
@@ -68,11 +65,7 @@ impl Changes<'_> {
                 Item::Commit(commit) => {
                     let Commit { decoration, author, date, message, .. } = commit;
                     _ = writeln!(out, "commit {}{decoration} {author}, {date}", short_hash(commit));
-                    let kept = if with_messages { message.len() } else { 1 };
-                    message.iter().take(kept).for_each(|line| _ = writeln!(out, "{line}"));
-                    if message.len() > kept {
-                        _ = writeln!(out, "    [… {} elided]", count(message.len() - kept, "line"));
-                    }
+                    message.iter().for_each(|line| _ = writeln!(out, "{line}"));
                 }
                 Item::File(file) => {
                     let (visible, elided) = parts[&at].split_at(shown.get(&at).copied().unwrap_or(0));
@@ -102,9 +95,15 @@ impl Changes<'_> {
                 Item::File(file) => files.push(file_line(file)),
                 Item::Stat(..) if self.files().next().is_some() => {}
                 Item::Stat(path, amount) => files.push(format!("{path} | {amount}")),
-                Item::Other(line) if is_tool_error(line) => brief.errors.push((*line).to_owned()),
+                Item::Other(line) if is_tool_error(line) => brief.verbatim.push((*line).to_owned()),
                 Item::Other(line) => others.push((*line).to_owned()),
             }
+        }
+        // Of one commit, the agent's own preview would have shown the whole message.
+        if let [only] = self.commits().collect::<Vec<_>>()[..] {
+            brief
+                .verbatim
+                .splice(0..0, commits.drain(..).chain(only.message.iter().skip(1).map(|&line| line.to_owned())));
         }
         brief.sections = vec![("commit", commits), ("file", files), ("line", others)];
         brief

@@ -31,8 +31,10 @@ fn extension(name: &str) -> String {
     name.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
 }
 
-pub fn is_log(name: &str) -> bool {
-    matches!(extension(name).as_str(), "log" | "out")
+/// A log or a table: lines that are alike, and that nobody edits.
+pub fn is_record(name: &str) -> bool {
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    matches!(extension(name).as_str(), "log" | "out" | "err" | "output" | "csv" | "tsv" | "jsonl" | "ndjson" | "lock")
 }
 
 /// What the landmarks are called, and the landmarks; `None` for a kind of file that has none.
