@@ -6,6 +6,7 @@ import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 
 const CLIENTS: string[] = ["wolf-hook", `${homedir()}/.local/bin/wolf-hook`];
 const EVENTS: string[] = ["session.created", "session.idle", "session.error", "session.deleted"];
+const SHORTENED: string[] = ["bash", "read", "grep", "glob"];
 /** The client keeps its own, shorter deadline. This is for one that cannot. */
 const TIMEOUT_MS: number = 500 + (Number(process.env.WOLF_DEADLINE_MS) || 1000);
 
@@ -75,7 +76,7 @@ async function server({ client, directory }: PluginInput): Promise<Hooks & { dis
         tool_name: tool,
         tool_use_id: callID,
         tool_input: args,
-        output: tool === "bash" ? result.output : undefined,
+        output: SHORTENED.includes(tool) ? result.output : undefined,
         exit: result.metadata?.exit,
         output_path: result.metadata?.outputPath,
         file_text: result.metadata?.display?.text,

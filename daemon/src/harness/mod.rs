@@ -6,6 +6,7 @@ mod grok;
 pub mod logs;
 pub mod managed;
 mod opencode;
+mod other_hooks;
 mod patch;
 mod setup;
 
@@ -14,7 +15,8 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use wolf_protocol::Envelope;
 
-use crate::hooks::event::{Abilities, Kind};
+use crate::hooks::event::{Abilities, Kind, ReadRange};
+use crate::hooks::host::UnknownHost;
 use crate::hooks::{Event, Reply};
 use crate::json::string;
 use crate::project::Project;
@@ -89,8 +91,20 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
         native_memory: None,
         is_unseen: envelope.var("OPENWOLF_VISIBILITY").is_some_and(|mode| mode.eq_ignore_ascii_case("off")),
         carries_notes: false,
+        host: Box::new(UnknownHost),
         kind: Kind::Other,
     }
+}
+
+fn read_range(input: &Value) -> ReadRange {
+    let given = ["offset", "limit", "pages"].into_iter().filter(|key| !input[key].is_null());
+    let words = given.map(|key| format!("{key}={}", input[key])).collect::<Vec<_>>().join(" ");
+    ReadRange { words, first_line: input["offset"].as_u64().unwrap_or(1) }
+}
+
+/// A search tool's call as a marker names it.
+fn search_call(tool: &str, input: &Value) -> String {
+    format!("{tool} {input}")
 }
 
 /// The reply shape that Claude Code, Codex and Grok share. `output` is the agent's own form of a replaced result.

@@ -1,17 +1,21 @@
 //! What happened in an agent, in terms that belong to no agent.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
+use super::host::Host;
 use crate::memory::instructions::Layout;
 
 /// What an agent lets a hook do.
 #[derive(Debug)]
 pub struct Abilities {
     pub name: &'static str,
-    /// A shell result can be replaced before the model sees it.
+    /// A result can be replaced before the model sees it.
     pub replaces_output: bool,
     /// A batch event later shows what the model really received.
     pub reports_batches: bool,
+    /// It may prune or undo earlier turns, and nothing that we see says so.
+    pub drops_results_between_prompts: bool,
     /// The instruction files that it loads along with a source file, and drops at compaction.
     pub instructions: Layout,
     /// A start event follows each compaction.
@@ -36,6 +40,7 @@ impl Abilities {
             name,
             replaces_output: false,
             reports_batches: false,
+            drops_results_between_prompts: false,
             instructions,
             restarts_after_compaction: false,
             has_read_tool: true,
@@ -61,6 +66,7 @@ pub struct Event {
     pub native_memory: Option<PathBuf>,
     /// The calling process asked for no receipts.
     pub is_unseen: bool,
+    pub host: Box<dyn Host>,
     pub kind: Kind,
 }
 
@@ -97,10 +103,38 @@ pub struct Call {
     pub tool: Tool,
 }
 
+/// The part of a file that a read asked for.
+#[derive(Debug)]
+pub struct ReadRange {
+    /// As the tool was given it. Empty for the whole file.
+    pub words: String,
+    pub first_line: u64,
+}
+
+impl ReadRange {
+    pub fn is_whole(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn skips_the_top(&self) -> bool {
+        self.first_line > 1
+    }
+}
+
 #[derive(Debug)]
 pub enum Tool {
-    Shell { command: String },
-    Read { path: PathBuf, is_whole: bool },
+    Shell {
+        command: String,
+    },
+    Read {
+        path: PathBuf,
+        range: ReadRange,
+    },
+    /// A tool of the agent's own. `search` is its name and what it was given.
+    Search {
+        search: String,
+        lists_files: bool,
+    },
     Edit(Vec<FileEdit>),
     Other,
 }
@@ -117,6 +151,15 @@ impl FileEdit {
         Self { path, changes: vec![(None, text.to_owned())] }
     }
 
+    /// The file's new text, if the edit gives all of it.
+    pub fn whole_text(&self) -> Option<&str> {
+        let is_notebook = self.path.extension().is_some_and(|extension| extension == "ipynb");
+        match &self.changes[..] {
+            [(None, text)] if !is_notebook => Some(text),
+            _ => None,
+        }
+    }
+
     pub fn replacing<'a>(path: PathBuf, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         Self {
             path,
@@ -127,10 +170,27 @@ impl FileEdit {
 
 #[derive(Debug)]
 pub enum Outcome {
+    /// Also for a search tool, whose result is text of the same kinds.
     Shell(ShellResult),
-    Read { content: String },
+    Read(ReadResult),
+    /// The agent answered a repeated read by itself, with none of the file.
+    Unchanged,
     Edited,
+    /// A tool other than the shell failed.
+    Failed,
     Other,
+}
+
+#[derive(Debug)]
+pub struct ReadResult {
+    /// Without line numbers.
+    pub content: String,
+    pub first_line: usize,
+    /// As far as the payload shows, the model gets exactly these lines.
+    pub is_verbatim: bool,
+    pub is_replaceable: bool,
+    /// Repeating the read might not give the file again.
+    pub agent_answers_repeats: bool,
 }
 
 #[derive(Debug, Default)]
@@ -141,7 +201,7 @@ pub struct ShellResult {
     pub full_output: Option<PathBuf>,
     /// Set when the model gets a preview of this many bytes instead of `text`.
     pub preview: Option<usize>,
-    /// False for a failure, an interruption, or a result that another hook rewrites.
+    /// False for a failure, an interruption or an image.
     pub is_replaceable: bool,
     /// `None` where the agent does not say, or the command has not finished.
     pub has_failed: Option<bool>,
@@ -150,7 +210,21 @@ pub struct ShellResult {
 #[derive(Debug)]
 pub struct Delivery {
     pub call_id: String,
+    /// The call as the model made it.
+    pub tool: Tool,
     pub text: String,
+    /// The agent found the call invalid, and did not run it.
+    pub is_refused: bool,
+    /// The agent put a preview of its own in the result's place.
+    pub is_preview: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Replacement {
+    /// Stands in for the output of a command or a search.
+    Text(String),
+    /// The positions of the lines of a read that stay. They keep their numbers.
+    Lines(Range<usize>),
 }
 
 /// No opinion is the default, and prints nothing.
@@ -158,8 +232,7 @@ pub struct Delivery {
 pub struct Reply {
     /// For the model.
     pub notes: Vec<String>,
-    /// Stands in for a shell result.
-    pub replacement: Option<String>,
+    pub replacement: Option<Replacement>,
     /// Refuses the call, and tells the model why.
     pub denial: Option<String>,
     /// For the person, never the model.

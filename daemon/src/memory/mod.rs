@@ -7,7 +7,7 @@ pub mod buglog;
 pub mod cerebrum;
 pub mod checkpoint;
 pub mod fixes;
-mod front_matter;
+pub mod front_matter;
 pub mod inbox;
 pub mod instructions;
 pub mod journal;

@@ -1,6 +1,8 @@
 //! Claude Code.
 
 pub mod folders;
+mod history;
+mod host;
 pub mod registration;
 pub mod rivals;
 pub mod status_line;

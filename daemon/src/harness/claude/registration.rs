@@ -18,12 +18,14 @@ pub const SHARED: &str = ".claude/settings.json";
 pub const SKILLS: &str = ".claude/skills";
 const MCP: &str = ".mcp.json";
 const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash";
+/// Only their results are of use.
+const TOOLS_AND_SEARCHES: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob";
 const EVENTS: [(&str, Option<&str>); 10] = [
     ("SessionStart", None),
     ("SubagentStart", None),
     ("UserPromptSubmit", None),
     ("PreToolUse", Some(TOOLS)),
-    ("PostToolUse", Some(TOOLS)),
+    ("PostToolUse", Some(TOOLS_AND_SEARCHES)),
     ("PostToolUseFailure", Some(TOOLS)),
     ("PostToolBatch", None),
     ("PreCompact", None),

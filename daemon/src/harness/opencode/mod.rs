@@ -1,25 +1,31 @@
 //! OpenCode. The payloads and replies are those of our plugin, `packaging/opencode/wolfd.ts`.
 
 pub mod database;
+mod host;
 pub mod registration;
 pub mod usage;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use serde_json::Value;
 use wolf_protocol::Envelope;
 
-use super::{Adapter, Family, bare_event, patch};
-use crate::hooks::event::{Abilities, Call, FileEdit, Kind, Notices, Outcome, ShellResult, Start, Tool};
+use super::{Adapter, Family, bare_event, patch, read_range, search_call};
+use crate::hooks::event::{
+    Abilities, Call, FileEdit, Kind, Notices, Outcome, ReadResult, Replacement, ShellResult, Start, Tool,
+};
 use crate::hooks::{Event, Reply};
 use crate::json::string;
 use crate::memory::instructions::Layout;
 use crate::project::Project;
+use host::OpenCodeHost;
 
 pub struct OpenCode;
 
 static ABILITIES: Abilities = Abilities {
     replaces_output: true,
+    drops_results_between_prompts: true,
     instructions: Layout { nested: &["AGENTS.md"], scoped_folder: None, kept_at_compaction: 0 },
     notices: Notices::Toasts,
     ..Abilities::bare("opencode")
@@ -27,7 +33,7 @@ static ABILITIES: Abilities = Abilities {
 static FAMILY: LazyLock<Family> = LazyLock::new(Family::default);
 
 impl Adapter for OpenCode {
-    fn decode(&self, envelope: &Envelope, payload: &Value, _: &Project) -> Option<Event> {
+    fn decode(&self, envelope: &Envelope, payload: &Value, project: &Project) -> Option<Event> {
         let mut event = bare_event(&ABILITIES, envelope, payload);
         if let Some(parent) = payload["parent_id"].as_str() {
             FAMILY.adopt(&event.session, parent);
@@ -49,13 +55,18 @@ impl Adapter for OpenCode {
             ("session.deleted" | "dispose", true) => Kind::SessionEnd,
             _ => Kind::Other,
         };
+        event.host = Box::new(OpenCodeHost::of(envelope, project));
         event.carries_notes = matches!(event.name.as_str(), "chat.message" | "tool.execute.after");
         Some(event)
     }
 
-    fn encode(&self, _: &Event, _: &Value, reply: Reply) -> Option<Value> {
+    fn encode(&self, _: &Event, payload: &Value, reply: Reply) -> Option<Value> {
+        let output = reply.replacement.and_then(|replacement| match replacement {
+            Replacement::Text(text) => Some(text),
+            Replacement::Lines(kept) => Some(ShownFile::of(payload)?.with_only(kept)),
+        });
         let note = (!reply.notes.is_empty()).then(|| reply.notes.join("\n"));
-        let fields = [("note", note), ("output", reply.replacement), ("deny", reply.denial), ("toast", reply.notice)];
+        let fields = [("note", note), ("output", output), ("deny", reply.denial), ("toast", reply.notice)];
         let given: Vec<(&str, String)> = fields.into_iter().filter_map(|(key, text)| Some((key, text?))).collect();
         (!given.is_empty()).then(|| given.into_iter().collect())
     }
@@ -66,8 +77,9 @@ fn tool(payload: &Value, event: &Event) -> Tool {
     let path = event.cwd.join(field("filePath"));
     match string(&payload["tool_name"]) {
         "bash" => Tool::Shell { command: field("command").to_owned() },
-        "read" => {
-            Tool::Read { path, is_whole: ["offset", "limit"].iter().all(|key| payload["tool_input"][key].is_null()) }
+        "read" => Tool::Read { path, range: read_range(&payload["tool_input"]) },
+        name @ ("grep" | "glob") => {
+            Tool::Search { search: search_call(name, &payload["tool_input"]), lists_files: name == "glob" }
         }
         "write" => Tool::Edit(vec![FileEdit::whole(path, field("content"))]),
         "edit" => Tool::Edit(vec![FileEdit::replacing(path, [(field("oldString"), field("newString"))])]),
@@ -91,9 +103,51 @@ fn outcome(payload: &Value) -> Outcome {
                 has_failed,
             })
         }
+        "grep" | "glob" => {
+            let text = string(&payload["output"]).to_owned();
+            Outcome::Shell(ShellResult {
+                text,
+                is_replaceable: true,
+                has_failed: Some(false),
+                ..ShellResult::default()
+            })
+        }
         "read" => {
-            payload["file_text"].as_str().map_or(Outcome::Other, |text| Outcome::Read { content: text.to_owned() })
+            let Some(content) = payload["file_text"].as_str() else { return Outcome::Other };
+            let shown = ShownFile::of(payload);
+            Outcome::Read(ReadResult {
+                content: content.to_owned(),
+                first_line: shown.as_ref().map_or(1, |shown| shown.first_line),
+                is_verbatim: shown.is_some(),
+                is_replaceable: shown.is_some(),
+                agent_answers_repeats: false,
+            })
         }
         _ => Outcome::Edited,
+    }
+}
+
+/// A read's output: the file's lines, each after its number, between OpenCode's own opening and closing.
+struct ShownFile<'a> {
+    opening: &'a str,
+    lines: Vec<&'a str>,
+    closing: Vec<&'a str>,
+    first_line: usize,
+}
+
+impl<'a> ShownFile<'a> {
+    /// `None` if the output is not the file's text, as after another plugin's change, or was not sent.
+    fn of(payload: &'a Value) -> Option<Self> {
+        let (opening, rest) = payload["output"].as_str()?.split_once("<content>\n")?;
+        let first_line = rest.split_once(": ")?.0.parse::<u32>().ok()? as usize;
+        let file: Vec<&str> = payload["file_text"].as_str()?.split('\n').collect();
+        let mut lines: Vec<&str> = rest.split('\n').collect();
+        let closing = lines.split_off(file.len().min(lines.len()));
+        let expected = file.iter().zip(first_line..).map(|(line, number)| format!("{number}: {line}"));
+        expected.eq(lines.iter().copied()).then_some(Self { opening, lines, closing, first_line })
+    }
+
+    fn with_only(&self, kept: Range<usize>) -> String {
+        format!("{}<content>\n{}\n{}", self.opening, self.lines[kept].join("\n"), self.closing.join("\n"))
     }
 }
