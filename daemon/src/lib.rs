@@ -26,6 +26,7 @@ mod ledger;
 mod memory;
 mod receipts;
 
+mod decisions;
 mod estimates;
 mod health;
 

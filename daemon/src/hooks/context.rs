@@ -3,14 +3,15 @@
 
 use std::collections::HashSet;
 use std::mem::take;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use super::Event;
+use super::holdings::Holdings;
 use super::reads::ReadMemory;
-use super::shell::ShellMemory;
 use super::turn::Note;
 
 const MOST_CONTEXTS: usize = 512;
@@ -22,7 +23,9 @@ pub struct Context {
     pub said: HashSet<String>,
     /// Notes that wait for an event that reaches the model.
     pub waiting: Vec<Note>,
-    pub shell: ShellMemory,
+    pub holdings: Holdings,
+    /// By call id: the folder that a command started in. A result's own has already followed its `cd`.
+    pub started_in: IndexMap<String, PathBuf>,
     pub reads: ReadMemory,
     /// Tool batches since its start.
     pub steps: u32,
@@ -39,7 +42,19 @@ pub struct Context {
 impl Context {
     /// The model no longer has what it was shown.
     pub fn forget(&mut self) {
-        *self = Self { denied: take(&mut self.denied), in_flight: take(&mut self.in_flight), ..Self::default() };
+        self.forget_results();
+        *self = Self {
+            holdings: take(&mut self.holdings),
+            denied: take(&mut self.denied),
+            in_flight: take(&mut self.in_flight),
+            ..Self::default()
+        };
+    }
+
+    /// The model may no longer have its earlier results.
+    pub fn forget_results(&mut self) {
+        self.reads = ReadMemory::default();
+        self.holdings.forget();
     }
 }
 
@@ -78,8 +93,8 @@ impl Contexts {
         context
     }
 
-    pub fn forget_reads(&self) {
-        self.0.lock().values().for_each(|context| context.lock().reads = ReadMemory::default());
+    pub fn forget_results(&self) {
+        self.0.lock().values().for_each(|context| context.lock().forget_results());
     }
 
     pub fn end_session(&self, event: &Event) {

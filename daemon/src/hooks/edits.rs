@@ -1,20 +1,76 @@
 //! Edits: the rules and past fixes that bear on one, and what follows from it.
 
-use super::Engine;
 use super::context::remember;
 use super::event::FileEdit;
+use super::expected::Expected;
+use super::holdings::Awaited;
+use super::results::LARGEST_RESULT;
 use super::turn::Turn;
+use super::{Arrival, Engine};
 use crate::anatomy::touches::{self, Touch};
+use crate::governor::fold::mirror::{Origin, Passage, hash_lines};
+use crate::governor::instructions;
 use crate::memory::rules::{self, Rule};
 use crate::memory::{buglog, cerebrum};
-use crate::project::files;
+use crate::project::{files, normalise};
 use crate::receipts::Operation;
 use crate::text;
 
 const MOST_RULES_PER_EDIT: usize = 5;
 
 impl Turn<'_> {
-    pub(super) fn before_edit(&mut self, edit: &FileEdit) {
+    pub(super) fn before_edits(&mut self, call_id: &str, edits: &[FileEdit]) {
+        let files = edits.iter().map(|edit| normalise(&edit.path)).collect();
+        remember(&mut self.context.lock().holdings.open_edits, call_id, files);
+        edits.iter().for_each(|edit| self.before_edit(edit));
+    }
+
+    pub(super) fn after_edits(&mut self, call_id: &str, edits: &[FileEdit]) {
+        self.context.lock().holdings.open_edits.shift_remove(call_id);
+        for edit in edits {
+            self.mirror_edit(call_id, edit);
+            self.after_edit(edit);
+        }
+    }
+
+    pub(super) fn after_failed_edits(&mut self, call_id: &str, edits: &[FileEdit]) {
+        let holdings = &mut self.context.lock().holdings;
+        holdings.open_edits.shift_remove(call_id);
+        edits.iter().for_each(|edit| holdings.fail_edit(&normalise(&edit.path)));
+    }
+
+    /// `edit` is as the model gave it.
+    pub(super) fn mirror_changes(&self, edit: &FileEdit) {
+        let (file, mirror) = (normalise(&edit.path), &mut self.context.lock().holdings.mirror);
+        for (before, after) in &edit.changes {
+            if let Some(before) = before {
+                mirror.apply_edit(&file, before, after);
+            }
+        }
+    }
+
+    /// What the model wrote is in its context.
+    fn mirror_edit(&self, call_id: &str, edit: &FileEdit) {
+        let file = normalise(&edit.path);
+        self.context.lock().holdings.mirror.mark_edited(&file);
+        if !self.event.agent.reports_batches {
+            self.mirror_changes(edit);
+        }
+        let is_mirrored =
+            self.event.agent.replaces_output && self.arrival != Arrival::Replay && !instructions::is_file(&file);
+        let Some(text) = edit.whole_text().filter(|text| is_mirrored && text.len() <= LARGEST_RESULT) else { return };
+        let passage = Passage::whole(Origin::Written(file), hash_lines(text));
+        if self.event.agent.reports_batches {
+            let original = Some(Expected::new(text, false));
+            let awaited =
+                Awaited { subject: self.subject(), original, passage: Some(passage), counted_under: None, sent: None };
+            self.context.lock().holdings.await_delivery(call_id, awaited);
+        } else {
+            self.context.lock().holdings.mirror.add(passage);
+        }
+    }
+
+    fn before_edit(&mut self, edit: &FileEdit) {
         let Some(relative) = self.tracked(&edit.path).filter(|_| self.is_heard) else { return };
         let book = self.worktree.rules.get();
         let mut broken: Vec<&Rule> = Vec::new();
@@ -72,7 +128,7 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn after_edit(&mut self, edit: &FileEdit) {
+    fn after_edit(&mut self, edit: &FileEdit) {
         let Some(relative) = self.tracked(&edit.path) else {
             return self.project.relative(&edit.path).into_iter().for_each(|name| self.after_state_write(&name));
         };

@@ -3,10 +3,18 @@
 mod chores;
 mod context;
 mod continuity;
+mod deliveries;
 mod edits;
 pub mod event;
+mod expected;
+mod explaining;
+mod forgetting;
+mod holdings;
+pub mod host;
+mod read_folding;
 mod reads;
 mod recall;
+mod results;
 mod shell;
 mod turn;
 mod visibility;
@@ -21,6 +29,8 @@ use parking_lot::Mutex;
 use wolf_protocol::project::find_root;
 use wolf_protocol::{Home, spill};
 
+use crate::governor::Family;
+use crate::governor::track_record::TrackRecords;
 use crate::memory::fixes;
 use crate::memory::sessions::Sessions;
 use crate::project::Project;
@@ -58,6 +68,7 @@ pub struct Engine {
     /// By project id.
     fixes: Mutex<HashMap<String, Arc<fixes::Shared>>>,
     contexts: Contexts,
+    track_records: TrackRecords,
     known_drops: AtomicU64,
 }
 
@@ -77,6 +88,7 @@ impl Engine {
             worktrees,
             fixes,
             contexts,
+            track_records: TrackRecords::default(),
             known_drops,
         }
     }
@@ -111,7 +123,7 @@ impl Engine {
         let drops = spill::dropped(&self.home);
         let has_dropped = self.known_drops.swap(drops, Ordering::Relaxed) != drops;
         if has_dropped {
-            self.contexts.forget_reads();
+            self.contexts.forget_results();
         }
         has_dropped || !spill::pending(&self.home).is_empty()
     }
@@ -119,11 +131,11 @@ impl Engine {
     pub fn handle(&self, worktree: &Arc<Worktree>, event: &Event, arrival: Arrival) -> Option<(Reply, Promise)> {
         let mut turn = Turn::new(self, worktree, event, arrival);
         if !turn.config.enabled {
+            // This event may be a compaction.
+            turn.context.lock().forget_results();
             return None;
         }
-        if arrival == Arrival::Replay {
-            turn.context.lock().reads = Default::default();
-        }
+        turn.forget_what_may_be_lost();
         worktree.index.wake();
         match &event.kind {
             Kind::SessionStart(start) => turn.start_session(*start),
@@ -136,28 +148,29 @@ impl Engine {
             Kind::TextWritten => turn.carries_notes = std::mem::take(&mut turn.context.lock().is_summarising),
             Kind::BeforeTool(call) => match &call.tool {
                 Tool::Shell { command } => turn.before_shell(&call.id, command),
-                Tool::Read { path, is_whole } => turn.before_read(path, *is_whole),
-                Tool::Edit(edits) => edits.iter().for_each(|edit| turn.before_edit(edit)),
-                Tool::Other => {}
+                Tool::Read { path, range } => turn.before_read(path, range),
+                Tool::Edit(edits) => turn.before_edits(&call.id, edits),
+                Tool::Search { .. } | Tool::Other => {}
             },
             Kind::AfterTool(call, outcome) => match (&call.tool, outcome) {
                 (Tool::Shell { command }, Outcome::Shell(result)) => {
                     turn.after_shell(&call.id, command, result);
                     turn.learn_from_shell(command, result);
                 }
-                (Tool::Read { path, .. }, Outcome::Read { content }) => {
-                    turn.charge_for_saved_copy(path, content);
-                    turn.after_read(&call.id, path, content);
+                (Tool::Search { search, lists_files }, Outcome::Shell(result)) => {
+                    let family = if *lists_files { Family::Listing } else { Family::Search };
+                    turn.after_search(&call.id, search, family, result);
                 }
-                (Tool::Edit(edits), Outcome::Edited) => edits.iter().for_each(|edit| turn.after_edit(edit)),
+                (Tool::Read { path, range }, Outcome::Read(read)) => {
+                    turn.govern_read(&call.id, path, range, read);
+                    turn.after_read(&call.id, path, &read.content);
+                }
+                (Tool::Read { path, range }, Outcome::Unchanged) => turn.after_unchanged_read(path, range),
+                (Tool::Edit(edits), Outcome::Edited) => turn.after_edits(&call.id, edits),
+                (Tool::Edit(edits), Outcome::Failed) => turn.after_failed_edits(&call.id, edits),
                 _ => {}
             },
-            Kind::Batch(deliveries) => {
-                for delivery in deliveries {
-                    turn.confirm_shell(delivery);
-                    turn.confirm_read(delivery);
-                }
-            }
+            Kind::Batch(deliveries) => deliveries.iter().for_each(|delivery| turn.confirm(delivery)),
             Kind::TurnEnd => turn.end_turn(false),
             Kind::SessionEnd => {
                 turn.end_turn(true);
@@ -169,6 +182,10 @@ impl Engine {
         if matches!((&event.kind, event.agent.reports_batches), (Kind::Batch(_), true) | (Kind::AfterTool(..), false)) {
             turn.count_step();
         }
-        (arrival != Arrival::Replay).then(|| turn.finish())
+        if arrival == Arrival::Replay {
+            turn.finish_unanswered();
+            return None;
+        }
+        Some(turn.finish())
     }
 }

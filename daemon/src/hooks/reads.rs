@@ -1,11 +1,11 @@
-//! Reads: hints from the index, and content that a context already holds.
+//! Before a read: hints from the index, and refusing a file that the context already holds.
 
 use std::path::Path;
 
 use indexmap::IndexMap;
 
 use super::context::remember;
-use super::event::Delivery;
+use super::event::{Delivery, ReadRange};
 use super::turn::Turn;
 use crate::anatomy::index::{Entry, Symbol};
 use crate::anatomy::outline;
@@ -19,6 +19,8 @@ use crate::text;
 const LARGE_FROM_TOKENS: i64 = 2000;
 /// No agent passes a larger file whole, and hashing it would eat into the deadline.
 const LARGEST_TRACKED: u64 = 1 << 20;
+/// Agents give only the first page of a longer file.
+const PAGED_FROM_TOKENS: i64 = 25_000;
 const LONGEST_OUTLINE: usize = 8000;
 const SYMBOLS_WITHOUT_SKELETON: usize = 5;
 
@@ -54,12 +56,29 @@ impl Turn<'_> {
         self.project.relative(path).filter(|relative| !relative.starts_with(".wolf/") && !relative.starts_with(".git/"))
     }
 
-    pub(super) fn before_read(&mut self, path: &Path, is_whole: bool) {
+    pub(super) fn before_read(&mut self, path: &Path, range: &ReadRange) {
         let Some(relative) = self.tracked(path).filter(|_| self.is_heard) else { return };
-        match self.held_tokens(&relative, path).filter(|_| is_whole) {
-            Some(tokens) => self.on_duplicate(&relative, tokens, true),
-            None => self.hint(&relative, is_whole),
+        let is_whole = range.is_whole();
+        let holds_a_version = self.context.lock().reads.held.contains_key(&relative);
+        if !holds_a_version {
+            // An agent that goes straight to a line knows its way, unless it comes back for another.
+            let is_first_part = !is_whole && self.context.lock().said.insert(format!("part:{relative}"));
+            if !(is_first_part && range.skips_the_top()) {
+                self.hint(&relative, is_whole);
+            }
+        } else if is_whole
+            && self.config.reads.duplicate_mode == Duplicates::Deny
+            && let Some(tokens) = self.held_tokens(&relative, path)
+        {
+            self.refuse_duplicate(&relative, tokens);
         }
+    }
+
+    /// Whether the model was refused this file, and has not had it since.
+    pub(super) fn was_refused(&self, path: &Path) -> bool {
+        let has_refusals = !self.context.lock().reads.refused.is_empty();
+        has_refusals
+            && self.tracked(path).is_some_and(|relative| self.context.lock().reads.refused.contains_key(&relative))
     }
 
     /// The size of the file, if the context holds exactly what is on disk now.
@@ -69,21 +88,15 @@ impl Turn<'_> {
         (text::short_hash(small_text(path)?) == hash && !self.engine.may_have_missed_events()).then_some(tokens)
     }
 
-    fn on_duplicate(&mut self, relative: &str, tokens: i64, can_deny: bool) {
-        let fact =
-            format!("wolfd: {relative} (~{tokens} tokens, estimated) is unchanged since it was read in this context.");
-        let (mode, was_refused) =
-            (self.config.reads.duplicate_mode, self.context.lock().reads.refused.contains_key(relative));
-        let denial = format!("{fact} If its content is no longer there, read it again; that goes through.");
-        if mode == Duplicates::Off || was_refused {
-            return;
-        }
-        if mode == Duplicates::Deny && can_deny && self.refuse_read(relative, "duplicate_read", tokens, denial) {
+    fn refuse_duplicate(&mut self, relative: &str, tokens: i64) {
+        let denial = format!(
+            "wolfd: {relative} (~{tokens} tokens, estimated) is unchanged since it was read in this context. \
+             If its content is no longer there, read it again; that goes through."
+        );
+        if self.refuse_read(relative, "duplicate_read", tokens, denial) {
             self.on_delivery(
                 self.recorder(Operation::ReadDenied, &[&self.event.session, &self.event.subagent, relative]),
             );
-        } else {
-            self.note_once(format!("duplicate:{relative}"), "duplicate_read", fact);
         }
     }
 
@@ -127,6 +140,10 @@ impl Turn<'_> {
                 return;
             }
         }
+        // A note arrives together with the result, so it can help only with lines that the result lacks.
+        if is_whole && entry.tokens < PAGED_FROM_TOKENS {
+            return;
+        }
         let most = if self.config.reads.skeleton_hints { usize::MAX } else { SYMBOLS_WITHOUT_SKELETON };
         self.note_once(key, "read_hint", outline::hint(&entry, &symbols, most));
     }
@@ -147,9 +164,8 @@ impl Turn<'_> {
         })
     }
 
-    /// Returns the file's path in the project and its size, if the context already held all that it got.
-    pub(super) fn after_read(&mut self, call_id: &str, path: &Path, received: &str) -> Option<(String, i64)> {
-        let relative = self.tracked(path)?;
+    pub(super) fn after_read(&mut self, call_id: &str, path: &Path, received: &str) {
+        let Some(relative) = self.tracked(path) else { return };
         self.session().lock().reads += 1;
         let whole = small_text(path).filter(|on_disk| meaningful_lines(on_disk).eq(meaningful_lines(received)));
         let (hash, tokens) = (whole.as_ref().map(text::short_hash), text::tokens(received));
@@ -172,25 +188,16 @@ impl Turn<'_> {
             context.reads.refused.shift_remove(&relative);
         }
         remember(&mut context.in_flight, &relative, ());
-        touches::record(
-            &self.engine.store,
-            self.account(),
-            relative.clone(),
-            Touch::Read { tokens, is_repeat },
-            self.event.at,
-        );
-        is_repeat.then_some((relative, tokens))
+        touches::record(&self.engine.store, self.account(), relative, Touch::Read { tokens, is_repeat }, self.event.at);
     }
 
     /// A shell command is never denied, and is only known to be a read once it has run.
     pub(super) fn after_print(&mut self, call_id: &str, path: &Path, received: &str) {
-        if let Some((relative, tokens)) =
-            self.after_read(call_id, path, received).filter(|_| !self.engine.may_have_missed_events())
+        self.after_read(call_id, path, received);
+        if let Some(relative) = self.tracked(path).filter(|_| self.is_heard && !self.event.agent.has_read_tool)
+            && !self.context.lock().reads.held.contains_key(&relative)
         {
-            self.on_duplicate(&relative, tokens, false);
-        } else if let Some(relative) = self.tracked(path).filter(|_| self.is_heard && !self.event.agent.has_read_tool) {
-            let is_held = self.context.lock().reads.held.contains_key(&relative);
-            (!is_held).then(|| self.hint(&relative, false));
+            self.hint(&relative, false);
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::event::ShellResult;
 use super::turn::Turn;
-use crate::governor::{Plan, Shape};
+use crate::governor::Plan;
 use crate::memory::buglog::{self, Bug};
 use crate::memory::{cerebrum, status};
 use crate::receipts::Operation;
@@ -61,8 +61,7 @@ impl Turn<'_> {
         if self.is_heard && (result.has_failed == Some(true) || may_have_failed) {
             let fixes = self.worktree.fixes(self.engine).recall(|recall| recall.for_failure(&result.text));
             if !fixes.is_empty()
-                && (result.has_failed == Some(true)
-                    || matches!(Plan::of(command, &self.event.cwd).shape, Shape::Run { .. }))
+                && (result.has_failed == Some(true) || Plan::of(command, &self.event.cwd).family().is_run())
             {
                 self.offer(fixes, "for this error");
                 self.update_session(|session, _| session.said.insert(REMINDER.to_owned()));

@@ -1,58 +1,49 @@
-//! The governor's part in each event.
+//! Shell results, and those of an agent's own search tools.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::io::Read;
-use std::path::PathBuf;
-
-use indexmap::IndexMap;
+use std::path::{Path, PathBuf};
 
 use super::context::remember;
-use super::event::{Delivery, ShellResult};
+use super::event::{Replacement, ShellResult};
+use super::holdings::{self, LastResult};
+use super::results::{Change, LARGEST_RESULT, ToolResult};
 use super::turn::Turn;
-use crate::estimates::{self, Figures};
-use crate::governor::{self, Family, Plan, Shape, history, saved};
+use crate::governor::fold::mirror::{LineHash, Origin, Passage, hash_lines};
+use crate::governor::fold::{self, LONGEST_QUOTED};
+use crate::governor::shorten::{SHORTEST_OUTPUT, Shortener, Shorter};
+use crate::governor::track_record::Stage;
+use crate::governor::{Family, Plan, Whole, condense, history, instructions, saved};
 use crate::project::config::{CapHints, Governing};
-use crate::receipts::Operation;
 use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
 
 const LARGEST_FULL_OUTPUT: u64 = 16 << 20;
-
-#[derive(Default)]
-pub struct ShellMemory {
-    /// By command and by the name of the saved copy: what this context got in a shorter form.
-    shortened: HashMap<String, Family>,
-    /// By call: long results whose delivery a batch event has yet to show.
-    awaited: IndexMap<String, Awaited>,
-    /// By call: the folder that a command started in. A result's own has already followed its `cd`.
-    started_in: IndexMap<String, PathBuf>,
-    /// Another hook's rewrite has won over ours.
-    has_rival: bool,
-}
-
-struct Awaited {
-    family: Family,
-    /// `None` where no saving may be claimed.
-    baseline: Option<i64>,
-    /// The last line of our replacement, if we sent one.
-    pointer: Option<String>,
-}
 
 /// What the agent would show the model of it.
 fn shown_tokens(result: &ShellResult) -> i64 {
     result.preview.map_or_else(|| text::tokens(&result.text), |bytes| (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64)
 }
 
+fn read_full_output(path: &Path) -> Option<Vec<u8>> {
+    let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+    let mut output = Vec::new();
+    let size = file.take(LARGEST_FULL_OUTPUT).read_to_end(&mut output).ok()?;
+    ((size as u64) < LARGEST_FULL_OUTPUT).then_some(output)
+}
+
+fn passage_of(origin: Origin, output: &str, hashes: Vec<LineHash>) -> Passage {
+    let lines: Vec<&str> = output.split('\n').collect();
+    if fold::holds_diff(&lines) { Passage::of_diff(origin, &lines) } else { Passage::whole(origin, hashes) }
+}
+
 impl Turn<'_> {
     pub(super) fn before_shell(&mut self, call_id: &str, command: &str) {
-        remember(&mut self.context.lock().shell.started_in, call_id, self.event.cwd.clone());
-        if self.is_heard
-            && self.config.bash.filter_mode != CapHints::Off
-            && let Shape::Run { family: family @ (Family::Test | Family::Build), is_capped: false } =
-                Plan::of(command, &self.event.cwd).shape
-            && family.mode(&self.config.bash.governor) == Governing::Suggest
-        {
-            self.suggest(family);
+        remember(&mut self.context.lock().started_in, call_id, self.event.cwd.clone());
+        if self.is_heard && self.config.bash.filter_mode != CapHints::Off {
+            let plan = Plan::of(command, &self.event.cwd);
+            if plan.is_unbounded_run() && plan.family().mode(&self.config.bash.governor) == Governing::Suggest {
+                self.suggest(plan.family());
+            }
         }
     }
 
@@ -61,165 +52,197 @@ impl Turn<'_> {
     }
 
     pub(super) fn after_shell(&mut self, call_id: &str, command: &str, result: &ShellResult) {
-        let cwd = self.context.lock().shell.started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
+        let cwd = self.context.lock().started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
         let plan = LazyCell::new(|| Plan::of(command, &cwd));
-        self.govern(call_id, command, &plan, result);
-        let entered = self.replacement.as_deref().map_or_else(|| shown_tokens(result), text::tokens);
+        let stage = self.govern(call_id, command.trim(), &plan, result);
+        let entered = match &self.replacement {
+            Some(Replacement::Text(text)) => text::tokens(text),
+            _ => shown_tokens(result),
+        };
         if entered >= history::LONG_FROM_TOKENS {
             history::record_command(&self.engine.store, self.project, command, entered, self.event.at);
         }
-        if self.replacement.is_none()
-            && result.preview.is_none()
-            && regex!(r"\b(cat|nl|head|tail|sed)\b").is_match(command)
-        {
-            governor::printed_files(&plan, &result.text)
-                .into_iter()
-                .for_each(|(path, text)| self.after_print(call_id, path, &text));
+        let is_print = regex!(r"\b(cat|nl|head|tail|sed)\b").is_match(command);
+        if is_print && stage != Some(Stage::Condense) && result.preview.is_none() {
+            for (path, text) in plan.printed_files(&result.text) {
+                self.after_print(call_id, path, &text);
+            }
         }
     }
 
+    pub(super) fn after_search(&mut self, call_id: &str, search: &str, family: Family, result: &ShellResult) {
+        self.govern(call_id, search, &LazyCell::new(|| Plan::of_tool(family)), result);
+    }
+
+    /// Returns how the result was shortened, if it was.
     fn govern(
         &mut self,
         call_id: &str,
-        command: &str,
+        call: &str,
         plan: &LazyCell<Plan, impl FnOnce() -> Plan>,
         result: &ShellResult,
-    ) {
-        let shown_tokens = shown_tokens(result);
-        let asked_before = self.context.lock().shell.shortened.get(command.trim()).copied();
-        if let Some(family) = asked_before.or_else(|| self.saved_copy_in(command)) {
-            return self.estimate(family.key(), Figures { refetched: shown_tokens, ..Figures::default() });
-        }
-        if result.preview.is_none() && shown_tokens <= self.config.bash.governor.threshold_tokens.into()
-            || !self.is_heard
-        {
-            return;
-        }
-        let (family, mode) = (plan.family(), plan.family().mode(&self.config.bash.governor));
-        if mode == Governing::Off || governor::must_pass_whole(plan, &result.text) {
-            return;
-        }
-        if mode == Governing::Suggest || !self.event.agent.replaces_output {
-            self.suggest(family);
-        } else if result.is_replaceable && !self.context.lock().shell.has_rival {
-            self.replacement = self.shorten(plan, result);
-        }
-        let baseline = result.preview.is_none().then_some(shown_tokens);
-        match self.replacement.clone() {
-            Some(replacement) => self.book_replacement(call_id, command, family, baseline, replacement),
-            None if self.event.agent.reports_batches => {
-                remember(
-                    &mut self.context.lock().shell.awaited,
-                    call_id,
-                    Awaited { family, baseline: None, pointer: None },
-                );
-            }
-            None => self.estimate(
-                family.key(),
-                Figures { results: 1, baseline: shown_tokens, entered: shown_tokens, ..Figures::default() },
-            ),
-        }
-    }
+    ) -> Option<Stage> {
+        let is_mirrored = self.event.agent.replaces_output
+            && result.has_failed == Some(false)
+            && result.preview.is_none()
+            && result.text.len() <= LARGEST_RESULT
+            && !(instructions::is_named_in(call) && plan.shows_instructions());
+        let hashes = if is_mirrored { hash_lines(&result.text) } else { Vec::new() };
+        let change = self.is_wanted_whole(call, result).and_then(|()| self.shorter_form(call, plan, result, &hashes));
 
-    /// `None` unless the original is safely on disk.
-    fn shorten(&self, plan: &Plan, result: &ShellResult) -> Option<String> {
-        let mut full_output = Vec::new();
-        if let Some(path) = &result.full_output {
-            let file = Some(path).filter(|path| path.is_file()).and_then(|path| std::fs::File::open(path).ok())?;
-            file.take(LARGEST_FULL_OUTPUT)
-                .read_to_end(&mut full_output)
-                .ok()
-                .filter(|&size| (size as u64) < LARGEST_FULL_OUTPUT)?;
+        let tokens = shown_tokens(result);
+        let is_long = result.preview.is_some() || tokens > self.config.bash.governor.threshold_tokens.into();
+        let is_deliberate = matches!(change, Err(Whole::AskedAgain | Whole::SavedCopy | Whole::AfterFailedEdit));
+        let family = (is_long && self.is_heard && !is_deliberate).then(|| plan.family());
+        let family = family.filter(|family| family.mode(&self.config.bash.governor) != Governing::Off);
+        if family.is_some() && change.is_err() {
+            self.suggest_less(call, plan, result);
         }
-        let original = if result.full_output.is_some() { &full_output } else { result.text.as_bytes() };
-        let log = saved::path_for(self.project, original).ok()?;
-        let (whole, shown) = (String::from_utf8_lossy(original), result.text.len());
-        let shorter = match (result.preview, &result.full_output) {
-            (Some(bytes), _) => governor::summarise(plan, &whole, &log, bytes)?,
-            (None, None) => governor::condense(plan, &whole, &log)?,
-            // The saving has to be against the part that the model would have seen.
-            (None, Some(_)) => governor::condense(plan, &whole, &log)
-                .filter(|shorter| shorter.len() as f64 <= governor::LARGEST_SHARE * shown as f64)
-                .or_else(|| governor::summarise(plan, &whole, &log, shown / 3))?,
+
+        // A marker that names this call means its latest output.
+        let origin = Origin::Output(call.to_owned());
+        self.context.lock().holdings.mirror.forget(|held| *held == origin);
+        let stage = change.as_ref().ok().map(|change| change.stage);
+        let result = ToolResult {
+            call_id,
+            call,
+            text: &result.text,
+            tokens,
+            is_numbered: false,
+            is_previewed: result.preview.is_some(),
+            passage: is_mirrored.then(|| passage_of(origin, &result.text, hashes)),
+            counted_under: family.map(Family::key),
         };
-        saved::store(&log, original)
-            .inspect_err(|error| tracing::warn!(%error, "cannot save a copy of shell output"))
-            .ok()?;
-        Some(shorter)
+        self.conclude(result, change);
+        stage
     }
 
-    fn book_replacement(
-        &mut self,
-        call_id: &str,
-        command: &str,
-        family: Family,
-        baseline: Option<i64>,
-        replacement: String,
-    ) {
-        let (context, account, is_confirmed_later) =
-            (self.context.clone(), self.account(), self.event.agent.reports_batches);
-        let (call_id, command) = (call_id.to_owned(), command.trim().to_owned());
-        let record = self.recorder(Operation::OutputCondensed, &[replacement.lines().last().unwrap_or_default()]);
-        let (project, entered) = (self.project.clone(), text::tokens(&replacement));
-        self.on_delivery(move |engine| {
-            let (at, baseline_or_same) = (jiff::Timestamp::now(), baseline.unwrap_or(entered));
-            let row = history::Replacement {
-                id: 0,
-                at,
-                family: family.key().to_owned(),
-                command: command.clone(),
-                baseline: baseline_or_same,
-                entered,
-            };
-            history::record_replacement(&engine.store, &project, row, replacement.clone());
-            let pointer = replacement.lines().last().unwrap_or_default();
-            let memory = &mut context.lock().shell;
-            memory.shortened.extend(
-                [command.as_str()].into_iter().chain(saved::mentioned_in(pointer)).map(|key| (key.to_owned(), family)),
-            );
-            let figures = if is_confirmed_later {
-                remember(
-                    &mut memory.awaited,
-                    &call_id,
-                    Awaited { family, baseline, pointer: Some(pointer.to_owned()) },
-                );
-                Figures { unconfirmed: 1, ..Figures::default() }
-            } else {
-                record(engine);
-                Figures { results: 1, condensed: 1, baseline: baseline_or_same, entered, ..Figures::default() }
-            };
-            estimates::add(&engine.store, &account, family.key(), figures);
-        });
+    /// The reasons to leave a result alone that need no parse of its command.
+    fn is_wanted_whole(&self, call: &str, result: &ShellResult) -> Result<(), Whole> {
+        let follows_failed_edit =
+            self.context.lock().holdings.follows_failed_edit(|file| holdings::is_named_in(file, call));
+        let reason = if matches!(self.last_result(call), Some(LastResult::Shortened(_))) {
+            Whole::AskedAgain
+        } else if saved::mentioned_in(call).is_some() {
+            Whole::SavedCopy
+        } else if result.has_failed == Some(true) {
+            Whole::Failed
+        } else if result.text.len() < SHORTEST_OUTPUT && result.full_output.is_none() {
+            Whole::Short
+        } else if follows_failed_edit {
+            Whole::AfterFailedEdit
+        } else if !self.event.agent.replaces_output || !result.is_replaceable {
+            Whole::NotReplaceable
+        } else if !self.is_heard {
+            Whole::Short
+        } else {
+            return Ok(());
+        };
+        Err(reason)
     }
 
-    /// The family to charge, if `text` refers to a saved copy.
-    fn saved_copy_in(&self, text: &str) -> Option<Family> {
-        saved::mentioned_in(text)
-            .map(|name| self.context.lock().shell.shortened.get(name).copied().unwrap_or(Family::Unknown))
-    }
-
-    pub(super) fn charge_for_saved_copy(&self, path: &std::path::Path, content: &str) {
-        if let Some(family) = self.saved_copy_in(&path.to_string_lossy()) {
-            self.estimate(family.key(), Figures { refetched: text::tokens(content), ..Figures::default() });
+    fn suggest_less(&mut self, call: &str, plan: &Plan, result: &ShellResult) {
+        let config = self.config.clone();
+        let config = &config.bash.governor;
+        let shortener = Shortener { plan, call, config, runs: &[], backed_off: &[], no_cut: None };
+        let only_suggests = |family: Family| match family.mode(config) {
+            Governing::Suggest => true,
+            Governing::Replace | Governing::Fold => !self.event.agent.replaces_output,
+            Governing::Off => false,
+        };
+        let could_suggest = plan.families().any(only_suggests) && result.has_failed != Some(true);
+        let family = could_suggest.then(|| shortener.needlessly_long(&result.text)).flatten();
+        if let Some(family) = family.filter(|&family| only_suggests(family)) {
+            self.suggest(family);
         }
     }
 
-    pub(super) fn confirm_shell(&self, delivery: &Delivery) {
-        let Some(awaited) = self.context.lock().shell.awaited.shift_remove(&delivery.call_id) else { return };
-        let entered = text::tokens(&delivery.text);
-        let mut figures = Figures { results: 1, baseline: entered, entered, ..Figures::default() };
-        match awaited.pointer {
-            Some(pointer) if delivery.text.contains(&pointer) => {
-                self.recorder(Operation::OutputCondensed, &[&pointer])(self.engine);
-                figures =
-                    Figures { condensed: 1, unconfirmed: -1, baseline: awaited.baseline.unwrap_or(entered), ..figures };
-            }
-            // The original means that our reply was discarded; anything else is another hook's work.
-            Some(_) => {
-                self.context.lock().shell.has_rival |= awaited.baseline.is_some_and(|baseline| baseline != entered)
-            }
-            None => {}
+    fn shorter_form(
+        &self,
+        call: &str,
+        plan: &Plan,
+        result: &ShellResult,
+        hashes: &[LineHash],
+    ) -> Result<Change, Whole> {
+        let mut runs = Vec::new();
+        if hashes.len() > LONGEST_QUOTED {
+            let lines: Vec<&str> = result.text.split('\n').collect();
+            runs = self.held_runs(|mirror| mirror.runs_of_output(&lines, hashes));
         }
-        self.estimate(awaited.family.key(), figures);
+        let (config, backed_off) = (&self.config.bash.governor, self.backed_off());
+        let mut shortener = Shortener { plan, call, config, runs: &runs, backed_off: &backed_off, no_cut: None };
+        if matches!(self.last_result(call), Some(LastResult::Whole { was_cut: true })) {
+            shortener.no_cut = Some(Whole::AskedAgain);
+        } else if self.aims_at_cut_lines(call, &result.text) {
+            shortener.no_cut = Some(Whole::FetchesCutLines);
+        }
+        if let Some(path) = &result.full_output {
+            return self.shorter_than_the_agents_cut(&shortener, result, path);
+        }
+        if result.text.len() > LARGEST_FULL_OUTPUT as usize {
+            return Err(Whole::TooLarge);
+        }
+        let shorter = shortener.shorten(&result.text)?;
+        self.may_replace(call, &result.text)?;
+        self.change_to(shorter, result.text.as_bytes())
+    }
+
+    fn aims_at_cut_lines(&self, call: &str, output: &str) -> bool {
+        let lines: Vec<&str> = output.split('\n').collect();
+        let is_flood = text::tokens(output) > self.config.bash.governor.threshold_tokens.into();
+        is_flood
+            && self.context.lock().holdings.cuts.refetches(call, &lines, &lines).iter().any(|refetch| refetch.is_aimed)
+    }
+
+    /// The agent saved the output at `path`, and shows the model only part of it. Ours has to be shorter than that part.
+    fn shorter_than_the_agents_cut(
+        &self,
+        shortener: &Shortener,
+        result: &ShellResult,
+        path: &Path,
+    ) -> Result<Change, Whole> {
+        shortener.may_cut(shortener.plan.family())?;
+        let original = read_full_output(path).ok_or(Whole::TooLarge)?;
+        let whole = String::from_utf8_lossy(&original);
+        let copy = self.copy_path(&original)?;
+        let limit = result.preview.unwrap_or(result.text.len() / 3);
+        let condensed = match result.preview {
+            Some(_) => None,
+            None => Shortener { runs: &[], no_cut: None, ..*shortener }.shorten(&whole).ok(),
+        };
+        let is_short_enough = |shorter: &Shorter| {
+            shorter.stage == Stage::Condense
+                && shorter.text.len() as f64 <= condense::LARGEST_SHARE * result.text.len() as f64
+        };
+        let mut shorter = match condensed.filter(is_short_enough) {
+            Some(condensed) => condensed,
+            None => shortener.summarise(&whole, limit.saturating_sub(condense::pointer(&copy).len() + 1))?,
+        };
+        // Only what the model would have seen can be fetched again at our cost.
+        let shown_lines = if result.preview.is_some() { 0 } else { result.text.split('\n').count() };
+        shorter.thinned = std::iter::once(0..shown_lines).collect();
+        self.may_replace(shortener.call, &whole)?;
+        self.change_to(shorter, &original)
+    }
+
+    fn copy_path(&self, original: &[u8]) -> Result<PathBuf, Whole> {
+        saved::path_for(self.project, original).map_err(|_| Whole::CopyNotSaved)
+    }
+
+    /// Nothing is cut until the original is safely on disk.
+    fn change_to(&self, shorter: Shorter, original: &[u8]) -> Result<Change, Whole> {
+        let Shorter { mut text, family, stage, thinned, summary } = shorter;
+        let mut copy = None;
+        if stage == Stage::Condense {
+            let path = self.copy_path(original)?;
+            saved::store(&path, original).map_err(|error| {
+                tracing::warn!(%error, "cannot save a copy of shell output");
+                Whole::CopyNotSaved
+            })?;
+            text = format!("{text}\n{}", condense::pointer(&path));
+            copy = Some(path);
+        }
+        let replacement = Replacement::Text(text.clone());
+        Ok(Change { replacement, shown: text, marker: None, family: family.key(), stage, thinned, copy, summary })
     }
 }

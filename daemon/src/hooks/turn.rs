@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use super::context::SharedContext;
+use super::event::Replacement;
+use super::explaining::Verdict;
 use super::{Arrival, Engine, Event, Reply, Worktree};
+use crate::decisions::{self, Decision};
 use crate::estimates::{self, Account, Figures};
 use crate::memory::review::Review;
 use crate::memory::sessions::{self, Session, SharedSession};
 use crate::project::Project;
 use crate::project::config::Config;
+use crate::store::Store;
 use crate::text;
 
 /// Agents cut injected text at 10,000 characters or bytes.
@@ -36,7 +40,10 @@ pub struct Turn<'a> {
     pub context: SharedContext,
     /// False for a tell or a replay, whose reply goes nowhere.
     pub is_heard: bool,
-    pub replacement: Option<String>,
+    pub replacement: Option<Replacement>,
+    /// A note that is part of the replacement, and so can neither wait nor come alone.
+    pub marker: Option<String>,
+    pub verdict: Option<Verdict>,
     pub denial: Option<String>,
     pub notice: Option<String>,
     pub carries_notes: bool,
@@ -46,6 +53,9 @@ pub struct Turn<'a> {
 
 /// What to book if the client acknowledges the reply, and to release if it does not.
 pub struct Promise {
+    store: Arc<Store>,
+    /// Set if it is true only once the reply has arrived.
+    decision: Option<Decision>,
     account: Account,
     context: SharedContext,
     notes: Vec<Note>,
@@ -66,6 +76,8 @@ impl<'a> Turn<'a> {
             context,
             is_heard: arrival == Arrival::Ask,
             replacement: None,
+            marker: None,
+            verdict: None,
             denial: None,
             notice: None,
             carries_notes: event.carries_notes,
@@ -130,11 +142,18 @@ impl<'a> Turn<'a> {
         self.bookings.push(Box::new(booking));
     }
 
+    /// For an event from the spill.
+    pub fn finish_unanswered(self) {
+        if let Some(decision) = self.explain(&[]) {
+            decisions::record(&self.engine.store, &self.project.id, decision);
+        }
+    }
+
     pub fn finish(mut self) -> (Reply, Promise) {
         let account = self.account();
         let mut context = self.context.lock();
         context.waiting.append(&mut self.notes);
-        let mut room = NOTE_BYTES;
+        let mut room = NOTE_BYTES.saturating_sub(self.marker.as_ref().map_or(0, String::len));
         let fits = |note: &&Note| room.checked_sub(note.text.len() + 1).map(|left| room = left).is_some();
         let sendable =
             if self.is_heard && self.carries_notes { context.waiting.iter().take_while(fits).count() } else { 0 };
@@ -142,13 +161,18 @@ impl<'a> Turn<'a> {
         let excess = context.waiting.len().saturating_sub(MOST_WAITING_NOTES);
         context.waiting.drain(..excess);
         drop(context);
+        let (store, mut decision) = (self.engine.store.clone(), self.explain(&notes));
+        let changes_nothing = notes.is_empty() && self.replacement.is_none() && self.denial.is_none();
+        if let Some(decision) = decision.take_if(|_| changes_nothing) {
+            decisions::record(&store, &account.project, decision);
+        }
         let reply = Reply {
-            notes: notes.iter().map(|note| note.text.clone()).collect(),
+            notes: self.marker.into_iter().chain(notes.iter().map(|note| note.text.clone())).collect(),
             replacement: self.replacement,
             denial: self.denial,
             notice: self.notice,
         };
-        (reply, Promise { account, context: self.context, notes, bookings: self.bookings })
+        (reply, Promise { store, decision, account, context: self.context, notes, bookings: self.bookings })
     }
 }
 
@@ -160,9 +184,16 @@ impl Promise {
             note.booking.into_iter().for_each(|booking| booking(engine));
         }
         self.bookings.into_iter().for_each(|booking| booking(engine));
+        if let Some(decision) = self.decision {
+            decisions::record(&self.store, &self.account.project, decision);
+        }
     }
 
     pub fn release(self) {
+        if let Some(decision) = self.decision {
+            let (outcome, reason) = ("left alone".to_owned(), "the reply did not reach the agent in time".to_owned());
+            decisions::record(&self.store, &self.account.project, Decision { outcome, reason, ..decision });
+        }
         let mut context = self.context.lock();
         self.notes.iter().filter_map(|note| note.once.as_ref()).for_each(|key| _ = context.said.remove(key));
     }

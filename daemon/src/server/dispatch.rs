@@ -108,7 +108,9 @@ impl Daemon {
 
     pub(super) fn learn_log_folders(&self, envelope: &Envelope) {
         let mut known = self.log_variables.lock();
-        if known.len() < MOST_RECENT && known.insert(envelope.vars.clone()) {
+        // A process id would make every session's variables new.
+        let variables = envelope.vars.iter().filter(|(name, _)| !name.ends_with("_PID")).cloned().collect();
+        if known.len() < MOST_RECENT && known.insert(variables) {
             harness::logs::remember(&self.engine.store, |name| envelope.var(name).map(str::to_owned));
         }
     }

@@ -10,11 +10,13 @@ use crate::store;
 
 const EVENTS_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// A table, its time column and its most rows. Unlike an age, a count cannot be fooled by a wrong clock.
-const CAPS: [(&str, &str, u32); 4] = [
+const CAPS: [(&str, &str, u32); 6] = [
     ("events", "id", 200_000),
     ("touches", "last_at", 50_000),
     ("commands", "last_at", 5000),
     ("sessions", "updated_at", 5000),
+    ("shortened_calls", "at", 5000),
+    ("decisions", "at", 20_000),
 ];
 /// An index is made again when its worktree is next used.
 const INDEXES_FOR: Duration = Duration::from_secs(30 * 86_400);
