@@ -5,6 +5,7 @@
 
 pub mod activity;
 pub mod code;
+pub mod explain;
 pub mod handover;
 pub mod memory;
 pub mod projects;

@@ -10,6 +10,7 @@ use super::usage::{self, Session};
 use crate::anatomy::touches::{self, Reread};
 use crate::estimates::{self, Figures};
 use crate::governor::history::{self, Command};
+use crate::governor::track_record::{BackOff, TrackRecord};
 use crate::health;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Sightings, Totals};
@@ -45,6 +46,8 @@ pub struct KeptOut {
     pub families: Vec<Family>,
     /// Tokens kept out, less those injected and those fetched again. It can be negative.
     pub net: i64,
+    /// The families that pass whole for now, because their results kept being fetched again.
+    pub backed_off: Vec<BackOff>,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -78,10 +81,12 @@ pub struct Hooks {
 }
 
 pub fn kept_out(home: &Home, project: &Project) -> Result<KeptOut> {
-    let rows = estimates::by_source(&store::snapshot(home)?, &project.id)?;
+    let db = store::snapshot(home)?;
+    let rows = estimates::by_source(&db, &project.id)?;
+    let backed_off = TrackRecord::load(&db, &project.id)?.backed_off(jiff::Timestamp::now());
     let families: Vec<Family> =
         rows.into_iter().map(|(family, figures)| Family { family, figures, net: figures.net() }).collect();
-    Ok(KeptOut { basis: "estimated", net: families.iter().map(|row| row.net).sum(), families })
+    Ok(KeptOut { basis: "estimated", net: families.iter().map(|row| row.net).sum(), families, backed_off })
 }
 
 pub fn report(home: &Home, project: &Project) -> Result<Report> {

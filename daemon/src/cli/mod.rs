@@ -8,6 +8,7 @@ mod code;
 mod daemon;
 mod dashboard;
 mod everywhere;
+mod explain;
 mod handoff;
 mod init;
 mod manual;
@@ -111,6 +112,13 @@ enum Command {
     Mcp,
     /// Show what wolfd has done in this project
     Activity,
+    /// Show what wolfd did with the latest events, or left alone, and why
+    #[command(after_help = "Example:\n  wolfctl explain --last 5")]
+    Explain {
+        /// How many to show; the latest 1,000 are kept
+        #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        last: u32,
+    },
     /// Show measured tokens and their cost
     Usage(usage::Options),
     /// Show where the tokens went, and what to change
@@ -225,6 +233,7 @@ fn run(options: Options) -> Result<ExitCode> {
         Command::Memory(command) => memory::run(&invocation, command)?,
         Command::Handoff(command) => handoff::run(&invocation, command)?,
         Command::Activity => activity::run(&invocation)?,
+        Command::Explain { last } => explain::run(&invocation, last)?,
         Command::Cron(command) => return memory::cron(&invocation, command),
         Command::Mcp => mcp::serve(invocation)?,
         Command::Usage(options) => usage::run(&invocation, options)?,

@@ -6,6 +6,7 @@ use super::Invocation;
 use super::output::{self, thousands};
 use super::usage::cost;
 use crate::api::report::{self, KeptOut, Report};
+use crate::governor::track_record::{BackOff, Stage};
 use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<()> {
@@ -111,7 +112,7 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
             }
         })
     });
-    let header = ["Family", "Results", "Condensed", "Would have seen", "Entered", "Injected", "Fetched again", "Net"];
+    let header = ["Family", "Results", "Shortened", "Would have seen", "Entered", "Injected", "Fetched again", "Net"];
     let mut out = section("Tokens kept out of context (estimated from character counts)", header, rows);
     if !out.is_empty() {
         out += &format!("Net kept out of context: {}", thousands(kept_out.net));
@@ -125,5 +126,18 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
         out +=
             &format!("\nNot counted: {} that the agent did not confirm.", count(unconfirmed as usize, "replacement"));
     }
+    for back_off in &kept_out.backed_off {
+        out += &format!("\n{}", backed_off(back_off));
+    }
     out
+}
+
+fn backed_off(back_off: &BackOff) -> String {
+    let BackOff { family, results, fetched_again, .. } = back_off;
+    let done = if back_off.stage == Stage::Fold { "folded" } else { "condensed" };
+    format!(
+        "{family} has backed off: {fetched_again} of its last {results} {done} results were fetched again, so none is \
+         {done} in this project until {} at the latest.",
+        output::local_time(back_off.until)
+    )
 }
