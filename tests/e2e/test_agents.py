@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.agents import Codex, OpenCode, strings
+from support.results import module
 
 SEARCH = "grep -rn needle src"
 ERROR = "ImportError: cannot import name 'settle_up' from 'ledger.core'"
@@ -38,7 +39,8 @@ def test_one_working_session(agent):
         assert "[wolfd] 300 matches in 12 files" in flood and flood.count("needle(") < 200
     else:
         assert flood.count("needle(") == 300 and "that search was long" in flood
-    assert "wolfd: big.py" in read and "wolfd: big.py" not in flood
+    # Only Codex reads a part of the file here, and a map is no help beside the whole.
+    assert ("wolfd: big.py" in read) == (agent.name == "codex") and "wolfd: big.py" not in flood
     assert "the edit of pay.js adds text that matches a project note" in edit
     assert "Import it from ledger.settle" in failure and "ledger.settle" not in edit
     assert exchanges.texts("compact") and "value_3_3" not in last
@@ -54,6 +56,15 @@ def test_one_working_session(agent):
     assert last.count("needle(") == 300 and "[wolfd]" not in last
     world.ctl("daemon", "start")
     assert world.json("status")["events"] > status["events"]
+
+
+def test_a_repeated_read_is_folded_where_the_agent_allows_it(agent):
+    agent.world.write("a.py", module())
+    step = agent.read("a.py") if agent.replaces_output else agent.shell("cat a.py")
+    *_, second, third = agent.run([step] * 3).texts()
+    copies = [text.count("def step_20(") for text in (second, third)]
+    assert copies == ([1, 2] if agent.replaces_output else [2, 3])
+    assert ("this read leaves out lines 2-" in second) == agent.replaces_output
 
 
 def test_wolfctl_works_inside_the_real_sandbox_of_codex(world):

@@ -2,10 +2,14 @@
 
 import contextlib
 import re
+import time
 
 import pytest
 
-from support.claude import call, run_claude
+from support.agents import Claude
+from support.claude import Session, call, run_claude
+from support.results import figures, module
+from support.terminal import terminal
 
 SEARCH = "grep -rn needle src"
 
@@ -45,6 +49,73 @@ def test_a_flood_is_condensed_its_pointer_opens_and_a_failure_is_untouched(hayst
         "Stop",
         "SessionEnd",
     }
+
+
+def test_a_search_of_the_current_folder_is_condensed(haystack):
+    steps = [call("Bash", command=command) for command in ("grep -rn needle .", "cd src && grep -rn needle .")]
+    for shown in run_claude(haystack, steps).results():
+        assert shown.startswith("[wolfd] 500 matches in 25 files") and shown.count("needle(") < 300
+
+
+def test_the_search_tools_get_headings(haystack):
+    (haystack.project / "src").rename(haystack.project / "a-rather-long-folder-name")
+    steps = [call("Grep", pattern="needle", output_mode="content", head_limit=100), call("Glob", pattern="**/*.py")]
+    matches, paths = run_claude(haystack, steps, arguments=["--tools", "Grep,Glob"]).results()
+    assert matches.count("needle(") == 100 and matches.count("a-rather-long-folder-name/") == 5
+    assert paths.count(".py") == 25 and paths.count("a-rather-long-folder-name/") == 1
+    assert figures(haystack, "grep_flood")["net"] > 0 and figures(haystack, "listing")["net"] > 0
+
+
+@pytest.fixture
+def read(wolf):
+    return call("Read", file_path=str(wolf.write("a.py", module())))
+
+
+def is_whole(result):
+    return result.count("def step_") == 30
+
+
+def test_a_second_read_is_folded_can_be_edited_and_comes_whole_when_repeated(wolf, read):
+    edit = call("Edit", **read["tools"][0]["input"], old_string="def step_20(value)", new_string="def step_20(amount)")
+    session = run_claude(wolf, [read, read, edit, read, read])
+    first, second, edited, third, fourth = session.results()
+    assert is_whole(first) and second.count("def step_") == 1 and "this read leaves out lines 2-" in session.text(2)
+    assert "updated" in edited and wolf.read("a.py") == module().replace("step_20(value)", "step_20(amount)")
+    assert is_whole(third) and "161\tdef step_20(amount)" in third and not is_whole(fourth)
+
+
+def test_a_read_is_whole_after_an_edit_that_claude_refused(wolf, read):
+    edit = call("Edit", **read["tools"][0]["input"], old_string="no such text", new_string="other")
+    _, refused, again = run_claude(wolf, [read, edit, read]).results()
+    assert "not found" in refused and is_whole(again)
+
+
+def test_a_read_is_whole_after_compaction(wolf, read):
+    session = run_claude(wolf, [read, {"text": "Done."}, read, read], prompts=["Go.", "/compact", "Again."])
+    *_, after, repeated = session.results()
+    assert session.lane("compact") and is_whole(after) and not is_whole(repeated)
+
+
+def test_a_read_is_whole_after_a_rewind(wolf, read):
+    agent = Claude(wolf)
+    steps = [{"text": "Finished 0."}, read, {"text": "Finished 1."}, read, read, {"text": "Finished 2."}]
+    with agent.serving(steps) as (exchanges, settings), terminal(wolf, agent.interactive, settings) as screen:
+        screen.wait_for("❯")
+        for number, prompt in enumerate(["First", "Second"]):
+            screen.enter(prompt)
+            screen.wait_for(f"Finished {number}")
+        screen.enter("/rewind")
+        screen.wait_for("(current)")
+        screen.tmux("send-keys", "Up")
+        time.sleep(0.7)
+        screen.tmux("send-keys", "Enter")
+        screen.wait_for("Restore conversation")
+        screen.tmux("send-keys", "Enter")
+        time.sleep(1.5)
+        screen.enter(" again")
+        screen.wait_for("Finished 2")
+    after, repeated = Session(exchanges.log).results()
+    assert is_whole(after) and not is_whole(repeated)
 
 
 def test_a_persisted_flood_is_summarised_within_the_size_of_the_preview(haystack):

@@ -6,18 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from support.results import figures, flood
 from support.world import context_of, replacement_of, shell_result
 
 SEARCH = "grep -rn needle src"
-
-
-def flood(files=30, each=20, name="src/part{0}.py"):
-    lines = (
-        f"{name.format(f)}:{n * 3}:    value_{f}_{n} = needle(argument, {n})"
-        for f in range(files)
-        for n in range(1, each + 1)
-    )
-    return "\n".join(lines)
 
 
 def module(functions=80):
@@ -39,10 +31,6 @@ def condensed(wolf, command, stdout=None, **fields):
     return shown
 
 
-def figures(wolf, family):
-    return next(row for row in wolf.json("report")["families"] if row["family"] == family)
-
-
 def deliver(wolf, call, text):
     wolf.hook("PostToolBatch", tool_calls=[{"tool_name": "Bash", "tool_use_id": call, "tool_response": text}])
 
@@ -60,12 +48,44 @@ def test_a_search_keeps_every_file_count_and_line_number(wolf):
         }
 
 
-def test_context_lines_are_not_counted_as_matches(wolf):
+@pytest.mark.parametrize("option", ["-A1", "-B1", "-C1", "--context=1"])
+def test_context_lines_that_were_asked_for_all_arrive(wolf, option):
     for number in range(12):
         wolf.write(
-            f"src/a-{number}-b.txt", "at 10:30:15 some text before the match\nneedle\nand a-1-line after it\n\n\n" * 12
+            f"src/a-{number}-b.txt", "at 10:30:15 some text before the match\nneedle\nand a-1-line after it\n\n\n" * 16
         )
-    assert "144 matches in 12 files" in condensed(wolf, "grep -rn -C1 needle src")
+    shown = replacement_of(wolf.bash(f"grep -rn {option} needle src"))
+    assert all(shown.count(text) == wolf.last_output.count(text) for text in ("needle", "before the", "after it"))
+
+
+def test_a_search_that_the_agent_held_to_a_sample_keeps_every_match(wolf):
+    sample = "\n".join(f"{line}  # and a comment" for line in flood(files=10).splitlines())
+    assert replacement_of(wolf.bash(f"{SEARCH} | head -n 200", sample)).count("needle(") == 200
+
+
+def test_a_search_of_a_revision_counts_its_files(wolf):
+    for number in range(12):
+        wolf.write(f"src/part{number}.py", module(8))
+    wolf.commit()
+    for revision in ("HEAD", "main -- src"):
+        assert condensed(wolf, f"git grep -n transform {revision}").startswith("[wolfd] 576 matches in 12 files")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep ERROR app.log | tail -200",
+        "grep -n ERROR app.log",
+        "grep -rn ERROR app.log",
+        "grep -h ERROR app.log other.log",
+        "cat app.log | grep ERROR",
+        "ls app.* | xargs grep -n ERROR",
+    ],
+)
+def test_the_findings_in_a_log_all_arrive_with_no_heading(wolf, command):
+    for name in ("app.log", "other.log"):
+        wolf.write(name, "".join(f"a:{n}:c ERROR in {name}, with some more text on the line\n" for n in range(250)))
+    assert wolf.bash(command) is None and len(wolf.last_output) > 7000
 
 
 @pytest.fixture
@@ -95,7 +115,59 @@ def test_g6_uncommitted_work_and_one_named_file_pass_whole(history, command):
 
 
 @pytest.mark.parametrize(
-    "command", ["cat big.py", "cat -n big.py", "git show HEAD:big.py", "nl -ba big.py | sed -n '9,600p'"]
+    "command",
+    ["git diff HEAD~2...HEAD", "git diff main~3 main", "git diff -U20 v1 v2", "git log -p -3 -U20", "git show HEAD"],
+)
+def test_a_diff_under_review_or_with_chosen_context_passes_whole(history, command):
+    history.git("tag", "v1", "HEAD~3")
+    history.git("tag", "v2")
+    assert history.bash(command) is None and len(history.last_output) > 7000
+
+
+def test_a_condensed_commit_keeps_its_whole_message(history):
+    body = [f"Reason {n} for the change." for n in range(30)]
+    history.git("commit", "--amend", "-qm", "Subject\n\n" + "\n".join(body))
+    history.git("tag", "v1", "HEAD~1")
+    history.git("tag", "v2")
+    shown = condensed(history, "git show v1 v2")
+    assert all(line in shown for line in body)
+
+
+@pytest.mark.parametrize(
+    "name", ["AGENTS.md", "a/CLAUDE.md", "skills/x/SKILL.md", ".cursor/rules/a.mdc", ".planning/STATE.md", "PLAN.md"]
+)
+@pytest.mark.parametrize("command", ["cat {}", "cd . && cat -n {}", "git show HEAD:{}"])
+def test_instructions_and_plans_arrive_whole(wolf, name, command):
+    wolf.write(
+        name, "".join(f"## Step {n}\n\n" + "Some prose that tells the agent what to do.\n" * 8 for n in range(40))
+    )
+    wolf.commit()
+    assert wolf.bash(command.format(name)) is None and len(wolf.last_output) > 10_000
+
+
+@pytest.mark.parametrize("joint", ["; ", " && ", "; echo ---; ", " && echo '== next ==' && "])
+def test_each_part_of_a_compound_is_judged_by_itself(wolf, joint):
+    rules = "".join(f"Rule {n} tells the agent what to do.\n" for n in range(150))
+    wolf.write("AGENTS.md", rules)
+    for name in ("a", "b", "c"):
+        wolf.write(f"src/{name}.py", module(40))
+    shown = condensed(wolf, joint.join(["cat AGENTS.md", "cat src/a.py", "grep -rn transform src"]))
+    assert shown.startswith(rules) and "161: def step_20(value)" in shown and "720 matches in 3 files" in shown
+
+
+def test_the_tail_of_a_huge_log_is_not_looked_up_in_the_file(wolf):
+    def bytes_read():
+        return int(re.search(r"rchar: (\d+)", Path(f"/proc/{wolf.daemon_pid()}/io").read_text())[1])
+
+    log = wolf.write("app.log", f"{'a long line of the log ' * 100}\n" * 13_000, root=wolf.home)
+    before = bytes_read()
+    for command in (f"tail -5 {log}", f"echo ---; head -5 {log}; tail -5 {log}"):
+        assert wolf.bash(command) is None
+    assert bytes_read() - before < 3_000_000
+
+
+@pytest.mark.parametrize(
+    "command", ["cat big.py", "cat -n big.py", "git show HEAD:big.py", "nl -ba big.py | head -600"]
 )
 def test_a_print_names_every_definition_in_the_gap_with_its_line(wolf, command):
     wolf.write("big.py", module())
@@ -122,9 +194,16 @@ def test_several_printed_files_keep_their_own_line_numbers(wolf):
 
 @pytest.mark.parametrize(
     "command",
-    ["sed -n '200,420p' big.py", "head -400 big.py", "cat big.py | tail -n 400", "head -599 big.py | tail -n +200"],
+    [
+        "sed -n '200,420p' big.py",
+        "nl -ba big.py | sed -n 1,600p",
+        "tail -500 big.py",
+        "head -400 big.py",
+        "cat big.py | tail -n 400",
+        "head -599 big.py | tail -n +200",
+    ],
 )
-def test_g6_a_range_of_up_to_400_lines_passes_whole(wolf, command):
+def test_g6_a_range_or_a_head_of_up_to_400_lines_passes_whole(wolf, command):
     wolf.write("big.py", module())
     assert wolf.bash(command) is None and len(wolf.last_output) > 7000
 
@@ -181,11 +260,16 @@ def test_g1_no_command_is_approved_or_altered(wolf, command):
 def test_g2_runs_are_never_replaced_and_get_one_suggestion(wolf, command):
     replies = [
         wolf.tool("PreToolUse", "Bash", {"command": command}),
-        wolf.bash(command, flood()),
-        wolf.bash(command, flood()),
+        wolf.bash(command, module()),
+        wolf.bash(command, module()),
     ]
     assert not any(map(replacement_of, replies))
     assert sum(bool(context_of(reply)) for reply in replies) == 1
+
+
+@pytest.mark.parametrize("command", ["wolfctl usage --by day", "pytest -q", "cargo build --quiet", "make | tail -900"])
+def test_a_run_that_is_already_short_is_not_scolded(wolf, command):
+    assert wolf.tool("PreToolUse", "Bash", {"command": command}) is None and wolf.bash(command, module()) is None
 
 
 def test_g2_error_lines_survive_in_every_family(wolf):
@@ -220,14 +304,6 @@ def test_g3_copies_are_private_bounded_and_out_of_git(wolf):
     log = saved_copy(condensed(wolf, SEARCH, flood()))
     assert log.stat().st_mode & 0o777 == 0o600 and len(list(log.parent.iterdir())) == 200
     assert "cache" not in wolf.git("status", "--porcelain", "-uall")
-
-
-@pytest.mark.parametrize(
-    "command", ["grep -n a data.txt", "grep -rn a data.txt", "grep -n a *.txt", "ls *.txt | xargs grep -n a"]
-)
-def test_g4_a_one_file_search_invents_no_file_names(wolf, command):
-    wolf.write("data.txt", "".join(f"a:{n}:c and some more text on the line\n" for n in range(400)))
-    assert condensed(wolf, command).startswith("[wolfd] 400 matches; ")
 
 
 def test_g4_drive_letters_stay_in_the_path_and_other_shapes_pass(wolf):
@@ -299,11 +375,11 @@ def test_a_reply_that_was_never_printed_books_and_remembers_nothing(wolf):
 
 
 def test_switches_apply_without_a_restart(wolf):
-    assert wolf.bash(SEARCH, flood(files=3)) is None
+    assert replacement_of(wolf.bash(f"{SEARCH} lib", flood(files=3))).count("needle(") == 60
     for settings in (
         {"enabled": False},
         {"bash": {"governor": {"mode": "OFF"}}},
-        {"bash": {"governor": {"threshold_tokens": 50000}}},
+        {"bash": {"governor": {"threshold_tokens": 50000, "fold": False}}},
     ):
         wolf.configure(**settings)
         assert wolf.bash(SEARCH, flood()) is None
@@ -335,13 +411,14 @@ def test_g6_uncommitted_work_passes_whole_however_the_diff_is_spelt(wolf, rest):
 def test_a_slice_of_a_revision_is_outlined_from_the_whole_file(wolf):
     wolf.write("a.py", '"""\n' + "words\n" * 20 + '"""\n' + module())
     wolf.commit()
-    assert "343: def step_40(value)" in condensed(wolf, "git show HEAD:a.py | sed -n 10,600p")
+    assert "343: def step_40(value)" in condensed(wolf, "git show HEAD:a.py | head -600")
 
 
-def test_minified_and_coloured_output_passes_whole(wolf):
+def test_minified_and_coloured_output_is_not_cut(wolf):
     wolf.write("data.json", json.dumps({f"key{n}": "value " * 5 for n in range(500)}))
     assert wolf.bash("cat data.json") is None
-    assert wolf.bash("grep -rn --color=always needle src", flood().replace("src", "\x1b[35msrc")) is None
+    coloured = wolf.bash("grep -rn --color=always needle src", flood().replace("src", "\x1b[35msrc"))
+    assert replacement_of(coloured).count("needle(") == 600
 
 
 def test_g2_a_printed_log_keeps_crashes_and_their_frames(wolf):

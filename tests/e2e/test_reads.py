@@ -21,8 +21,9 @@ def reader(world):
     return world
 
 
-def before(wolf, name, limit=None, **fields):
-    return wolf.tool("PreToolUse", "Read", {"file_path": str(wolf.project / name), "limit": limit}, **fields)
+def before(wolf, name, limit=None, offset=None, **fields):
+    given = {"file_path": str(wolf.project / name), "limit": limit, "offset": offset}
+    return wolf.tool("PreToolUse", "Read", given, **fields)
 
 
 def read(wolf, name, content=None, **fields):
@@ -30,11 +31,16 @@ def read(wolf, name, content=None, **fields):
     wolf.tool("PostToolUse", "Read", {"file_path": str(wolf.project / name)}, response, **fields)
 
 
-def test_a_large_file_gets_one_short_hint_per_context(reader):
-    hint = context_of(before(reader, "big.py"))
+def test_a_look_at_the_top_of_a_large_file_gets_one_short_hint_per_context(reader):
+    hint = context_of(before(reader, "big.py", limit=20))
     assert "Prices an order." in hint and "step_10 82-88" in hint and len(hint) <= 150 * 3.5
-    assert before(reader, "big.py") is None and before(reader, "small.py") is None
-    assert context_of(before(reader, "big.py", agent_id="child")) == hint
+    assert before(reader, "big.py", limit=20) is None and before(reader, "small.py", limit=2) is None
+    assert context_of(before(reader, "big.py", limit=20, agent_id="child")) == hint
+
+
+def test_no_hint_comes_with_the_whole_file_or_with_a_first_jump_into_it(reader):
+    assert before(reader, "big.py") is None and before(reader, "big.py", offset=100, limit=20) is None
+    assert "step_10 82-88" in context_of(before(reader, "big.py", offset=200, limit=20))
 
 
 def test_the_outline_is_served_once_and_the_retry_passes(reader):
@@ -45,18 +51,17 @@ def test_the_outline_is_served_once_and_the_retry_passes(reader):
     assert reader.json("report")["net"] < 0
 
 
-def test_duplicates_are_warned_of_denied_once_or_left_alone(reader):
+def test_duplicates_are_denied_once_or_left_alone(reader):
     read(reader, "small.py")
     assert "unchanged" in denial_of(before(reader, "small.py"))
     assert before(reader, "small.py") is None
     reader.hook("SessionStart", source="compact")
     read(reader, "small.py")
     assert not denial_of(before(reader, "small.py"))
-    for mode, is_noted in (("warn", True), ("off", False)):
+    for mode in ("warn", "off"):
         reader.configure(reads={"duplicate_mode": mode})
         read(reader, "small.py", session=mode)
-        reply = before(reader, "small.py", session=mode)
-        assert not denial_of(reply) and ("unchanged" in context_of(reply)) == is_noted
+        assert before(reader, "small.py", session=mode) is None
     assert reader.rows("SELECT reads, read_tokens FROM touches WHERE session = 'warn'") == [(1, 8)]
 
 
@@ -85,7 +90,6 @@ def test_r2_a_range_a_shortened_print_or_another_session_is_not_a_whole_read(rea
 @pytest.mark.parametrize("command", ["cat small.py", "head -n 50 small.py", "tail small.py", "sed -n 1,9p small.py"])
 def test_a_whole_print_counts_as_a_read(reader, command):
     assert reader.bash(command) is None
-    assert "unchanged" in context_of(reader.bash(command))
     assert denial_of(before(reader, "small.py"))
 
 
@@ -120,7 +124,8 @@ def test_r4_a_file_beside_the_project_is_not_tracked(reader):
 
 
 def test_claude_sends_the_hint_and_the_denial_to_the_model(reader):
-    session = run_claude(reader, [call("Read", file_path=str(reader.project / "big.py"))] * 3)
-    first, second, third = session.results()
+    path = str(reader.project / "big.py")
+    session = run_claude(reader, [call("Read", file_path=path, limit=5), *[call("Read", file_path=path)] * 3])
+    _, first, second, third = session.results()
     assert "step_39" in first and "Prices an order.\nLines: " in session.text(1)
     assert "is unchanged since it was read" in second and "step_39" not in second and "step_39" in third
