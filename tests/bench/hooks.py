@@ -4,31 +4,40 @@ import argparse
 import json
 import random
 import shutil
+from pathlib import Path
 
 from measure import percentiles, static_noop, table, throwaway_world
 
+from support.results import Context, figures
 from support.spawn import run_once
 from support.world import OPENWOLF, shell_result
 
 SOURCE = "export function add(a: number, b: number) {\n  return a + b;\n}\n"
+LONG_SOURCE = "".join(f"export const price{n} = scale(basePrice, {n});\n" for n in range(650))
+FOLDED = "ask: 30 KB read, folded"
 WARM_UP = 30
+
+
+def finished_read(path: Path, content: str) -> dict:
+    lines = content.count("\n") + 1
+    file = {"filePath": str(path), "content": content, "numLines": lines, "startLine": 1, "totalLines": lines}
+    return {
+        "tool_name": "Read",
+        "tool_input": {"file_path": str(path)},
+        "tool_response": {"type": "text", "file": file},
+    }
 
 
 def cases(root):
     """Each hook: whether it waits for a reply, OpenWolf's script, and its payload."""
     file = {"file_path": str(root / "src/add.ts")}
     edit = {**file, "old_string": "a + b", "new_string": "b + a"}
-    read = {
-        "type": "text",
-        "file": {"filePath": file["file_path"], "content": SOURCE, "numLines": 4, "startLine": 1, "totalLines": 4},
-    }
+    long_read = finished_read(root / "src/prices.ts", LONG_SOURCE)
     listing = {"command": "git status --short"}
     return {
-        "tell: finished read": (
-            "post-read",
-            "PostToolUse",
-            {"tool_name": "Read", "tool_input": file, "tool_response": read},
-        ),
+        "tell: short read": ("post-read", "PostToolUse", finished_read(root / "src/add.ts", SOURCE)),
+        "ask: 30 KB read": ("post-read", "PostToolUse", long_read),
+        FOLDED: ("post-read", "PostToolUse", long_read | {"session": "folding"}),
         "ask: before a write": ("pre-write", "PreToolUse", {"tool_name": "Edit", "tool_input": edit}),
         "ask: shell result": (
             "post-bash",
@@ -39,9 +48,10 @@ def cases(root):
 
 
 def main(world, runs):
-    world.write("src/add.ts", SOURCE)
     theirs = world.make_repository(world.base / "theirs")
-    world.write("src/add.ts", SOURCE, root=theirs)
+    for root in (world.project, theirs):
+        world.write("src/add.ts", SOURCE, root=root)
+        world.write("src/prices.ts", LONG_SOURCE, root=root)
     world.run(OPENWOLF, "init", "--agent", "claude", cwd=theirs)
     client = str(world.install_in(world.home / ".local/bin") / "wolf-hook")
     world.run(world.home / ".local/bin/wolfctl", "init")
@@ -60,9 +70,13 @@ def main(world, runs):
     for _ in range(WARM_UP + runs):
         for key in order.sample(list(entrants), len(entrants)):
             argv, payload = entrants[key]
+            if key == (FOLDED, "wolfd"):
+                # A first read, or the repeat of a folded one, arrives whole. The next is folded.
+                assert Context(world, session="folding").read("src/prices.ts").is_whole
             samples[key].append(run_once(argv, env, payload))
     status = world.json("status")
-    assert status["events"] == len(cases(theirs)) * (WARM_UP + runs) and not status["problems"], status
+    assert status["events"] == (len(cases(theirs)) + 3) * (WARM_UP + runs) and not status["problems"], status
+    assert figures(world, "read")["unconfirmed"] >= runs, "the reads were not folded"
 
     times = {key: percentiles(values[WARM_UP:]) for key, values in samples.items()}
     floor = times["no-op", "floor"]
