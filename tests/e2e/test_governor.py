@@ -277,6 +277,7 @@ def test_g2_error_lines_survive_in_every_family(wolf):
     lines = flood().splitlines()
     for command, error in [
         (SEARCH, "grep: src/private: Permission denied"),
+        ("rg -n needle", "zsh:1: command not found: workers"),
         ("find src", "find: 'src/private': Permission denied"),
         ("npm test", "FAIL suite.test.js: Cannot find module 'x'"),
         ("pytest", "sh: 1: cc: not found"),

@@ -98,8 +98,9 @@ pub struct Results<'a> {
 
 impl<'a> Results<'a> {
     pub fn parse(query: &Query, output: &'a str) -> Option<Self> {
-        let is_complaint =
-            |line: &&str| is_tool_error(line) && !(query.is_numbered && regex!(r"^([^:]*:)?\d+:").is_match(line));
+        let looks_numbered = |line: &str| query.is_numbered && regex!(r"^([^:]*:)?\d+:").is_match(line);
+        let is_from_zsh = |line: &str| regex!(r"^(zsh|\(eval\)):(\w+:)?\d+: ").is_match(line);
+        let is_complaint = |line: &&str| is_from_zsh(line) || is_tool_error(line) && !looks_numbered(line);
         let (verbatim, lines): (Vec<&str>, Vec<&str>) =
             output.lines().filter(|line| *line != "--").partition(is_complaint);
         let is_named = match &query.names {

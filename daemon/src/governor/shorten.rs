@@ -62,11 +62,14 @@ impl Shortener<'_> {
         let lines: Vec<&str> = output.split('\n').collect();
         let sections = self.sections(&lines, output);
         let mut outcomes: Vec<Outcome> = sections.iter().map(|section| self.treat(section, &lines)).collect();
-        let mut shown: Vec<&str> =
-            outcomes.iter().flat_map(|outcome| &outcome.folded.lines).map(String::as_str).collect();
-        let has_headings = outcomes.iter().any(|outcome| outcome.folded.has_headings);
-        if has_headings {
-            shown.insert(0, HEADINGS_MARKER);
+        let mut shown: Vec<&str> = Vec::new();
+        let mut has_headings = false;
+        for Outcome { folded, .. } in &outcomes {
+            if folded.has_headings && !has_headings {
+                has_headings = true;
+                shown.push(HEADINGS_MARKER);
+            }
+            shown.extend(folded.lines.iter().map(String::as_str));
         }
         let text = shown.join("\n").trim_end_matches('\n').to_owned();
         if text.len() + LEAST_SAVING > output.len() || text.trim().is_empty() {

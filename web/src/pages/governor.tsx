@@ -13,7 +13,7 @@ function ofResults(row: Family, figure: number): string {
 const FAMILIES: Column<Family>[] = [
   ["Family", (row) => words(row.family) + (row.results > 0 ? "" : " notes")],
   ["Results", (row) => ofResults(row, row.results), "number"],
-  ["Condensed", (row) => ofResults(row, row.condensed), "number"],
+  ["Shortened", (row) => ofResults(row, row.condensed), "number"],
   ["Would have seen", (row) => ofResults(row, row.baseline), "number"],
   ["Entered", (row) => ofResults(row, row.entered), "number"],
   ["Injected", (row) => whole(row.injected), "number"],
@@ -44,7 +44,7 @@ function Families({ families, net }: KeptOut): JSX.Element {
       <Figures
         items={[
           ["Net kept out", whole(net)],
-          ["Condensed away", sum((row) => row.baseline - row.entered)],
+          ["Taken out", sum((row) => row.baseline - row.entered)],
           ["Injected", sum((row) => row.injected)],
           ["Fetched again", sum((row) => row.refetched)],
         ]}

@@ -83,7 +83,8 @@ impl Changes<'_> {
     }
 
     pub fn brief(&self) -> Brief {
-        let mut brief = Brief { headline: format!("{}.", self.total()), ..Brief::default() };
+        let headline = format!("{}; too long to show, so read the full output for the rest.", self.total());
+        let mut brief = Brief { headline, ..Brief::default() };
         let (mut commits, mut files, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for item in &self.items {
             match item {

@@ -18,6 +18,7 @@ use std::ops::Range;
 
 use crate::text::regex;
 use mirror::Run;
+use prefixes::MatchedNames;
 
 /// A result of at most this many lines is read to be quoted, so its repeats stay.
 pub const LONGEST_QUOTED: usize = 60;
@@ -53,29 +54,36 @@ pub struct Folding<'a> {
 
 impl Folding<'_> {
     pub fn fold(&self) -> Folded {
+        let section = self.lines[self.section.clone()].iter();
+        let plain: Vec<Cow<str>> =
+            section.map(|&line| if self.strips_codes { terminal::plain(line) } else { line.into() }).collect();
+        let plain: Vec<&str> = plain.iter().map(Cow::as_ref).collect();
+        let matched = self.makes_headings.then(|| MatchedNames::among(&plain));
+        let start = self.section.start;
+
         let mut folded = Folded::default();
-        let mut position = self.section.start;
+        let mut position = start;
         for repeat in repeats::choose(self.lines, self.section.clone(), self.runs, self.call) {
-            self.keep(&mut folded, position..repeat.lines.start);
+            folded.keep(&plain[position - start..repeat.lines.start - start], matched.as_ref());
             folded.lines.push(repeat.marker);
-            folded.lines.extend(repeat.samples.iter().map(|&at| self.lines[at].to_owned()));
+            folded.lines.extend(repeat.samples.iter().map(|&at| plain[at - start].to_owned()));
             position = repeat.lines.end;
             folded.left_out.push(repeat.lines);
         }
-        self.keep(&mut folded, position..self.section.end);
+        folded.keep(&plain[position - start..], matched.as_ref());
         folded
     }
+}
 
-    fn keep(&self, folded: &mut Folded, kept: Range<usize>) {
-        let kept =
-            self.lines[kept].iter().map(|&line| if self.strips_codes { terminal::plain(line) } else { line.into() });
-        let plain: Vec<String> = kept.map(Cow::into_owned).collect();
-        let grouped = if self.makes_headings {
-            prefixes::under_headings(&plain.iter().map(String::as_str).collect::<Vec<_>>())
-        } else {
-            None
-        };
-        folded.has_headings |= grouped.is_some();
-        folded.lines.extend(grouped.unwrap_or(plain));
+impl Folded {
+    /// With `matched`, the lines go under headings.
+    fn keep(&mut self, lines: &[&str], matched: Option<&MatchedNames>) {
+        match matched.and_then(|matched| prefixes::under_headings(lines, matched)) {
+            Some(grouped) => {
+                self.has_headings = true;
+                self.lines.extend(grouped);
+            }
+            None => self.lines.extend(lines.iter().map(|&line| line.to_owned())),
+        }
     }
 }

@@ -42,12 +42,26 @@ struct Choice<'a> {
     heading: Heading<'a>,
 }
 
+/// The names, without their folders, of the files in which a search's output has a match.
+#[derive(Default)]
+pub struct MatchedNames(HashSet<String>);
+
+impl MatchedNames {
+    pub fn among(lines: &[&str]) -> Self {
+        Self(lines.iter().filter_map(|line| matched_file(line)).map(|file| name_of(file).to_owned()).collect())
+    }
+}
+
+fn name_of(file: &str) -> &str {
+    file.rsplit(['/', '\\']).next().unwrap_or(file)
+}
+
 /// The lines with headings, or `None` where that saves nothing or could be misread.
-pub fn under_headings(lines: &[&str]) -> Option<Vec<String>> {
+pub fn under_headings(lines: &[&str], matched: &MatchedNames) -> Option<Vec<String>> {
     if lines.windows(2).any(|pair| looks_like_a_group(pair[0], pair[1])) {
         return None;
     }
-    let blocks = blocks(lines);
+    let blocks = blocks(lines, matched);
     let choices = choose(&blocks);
     if choices[blocks.len()].saving == 0 {
         return None;
@@ -103,9 +117,11 @@ fn matched_file(line: &str) -> Option<&str> {
 }
 
 /// The file of `path-12-text`. Names hold hyphens too, so it has to be one that has a match.
-fn context_file<'a>(line: &'a str, matched: &HashSet<&str>) -> Option<&'a str> {
+fn context_file<'a>(line: &'a str, matched: &MatchedNames) -> Option<&'a str> {
     let mut hyphens = start_of(line).match_indices('-').map(|(at, _)| at);
-    let is_file = |&at: &usize| matched.contains(&line[..at]) && number_length(&line[at + 1..]).is_some();
+    let is_file = |&at: &usize| {
+        number_length(&line[at + 1..]).is_some() && matched.0.contains(name_of(&line[..at])) && is_path(&line[..at])
+    };
     hyphens.find(is_file).map(|at| &line[..at])
 }
 
@@ -128,12 +144,11 @@ fn under_file<'a>(line: &'a str, file: &str) -> Option<&'a str> {
     }
 }
 
-fn blocks<'a>(lines: &[&'a str]) -> Vec<Block<'a>> {
-    let matched_files: Vec<Option<&str>> = lines.iter().map(|line| matched_file(line)).collect();
-    let matched: HashSet<&str> = matched_files.iter().flatten().copied().collect();
+fn blocks<'a>(lines: &[&'a str], matched: &MatchedNames) -> Vec<Block<'a>> {
     let mut blocks: Vec<Block> = Vec::new();
     for (at, &line) in lines.iter().enumerate() {
-        let file = context_file(line, &matched).or(matched_files[at]).filter(|file| under_file(line, file).is_some());
+        let file =
+            context_file(line, matched).or_else(|| matched_file(line)).filter(|file| under_file(line, file).is_some());
         match blocks.last_mut() {
             Some(last) if line == SEPARATOR && last.members > 0 => last.lines.end += 1,
             Some(last) if file.is_some() && file == last.file => {
@@ -205,7 +220,8 @@ mod tests {
     use super::*;
 
     fn folded(text: &str) -> Option<String> {
-        under_headings(&text.split('\n').collect::<Vec<_>>()).map(|lines| lines.join("\n"))
+        let lines: Vec<&str> = text.split('\n').collect();
+        under_headings(&lines, &MatchedNames::among(&lines)).map(|lines| lines.join("\n"))
     }
 
     #[test]

@@ -59,7 +59,11 @@ fn between_anchors(lines: &[&str], held: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn worthwhile_repeat(lines: &[&str], left_out: Range<usize>, run: &Run, call: &str) -> Option<Repeat> {
-    let bytes_at = |position: usize| lines[position].len() + 1;
+    // A heading would save the name of the file before a line just as well.
+    let bytes_at = |position: usize| match Numbered::parse(lines[position]) {
+        Some(line) if line.is_context => line.text.len() + 1,
+        _ => lines[position].len() + 1,
+    };
     let bytes: usize = left_out.clone().map(bytes_at).sum();
     if bytes <= LEAST_SAVING {
         return None;
