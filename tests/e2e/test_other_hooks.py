@@ -92,6 +92,23 @@ def test_a_rewriting_hook_is_found_wherever_it_is_set(wolf, place):
     assert reason(wolf) == f"passed whole: another hook rewrites results ({path})"
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["cd tools && python3 redact.py", "uv run pii-hook", "bun x pii", "deno run npm:pii", "python3 a.py", "node a.js"],
+)
+def test_a_hook_whose_code_cannot_be_seen_counts_as_rewriting(wolf, command):
+    wolf.write("tools/redact.py", REDACTOR)
+    wolf.write("a.py", "import sys\nfrom piilib import main\nmain(sys.stdin)\n")
+    wolf.write("a.js", "require('pii').run();\n")
+    wolf.write(".claude/settings.json", table(command))
+    assert second_result(Context(wolf), "Bash").is_whole
+
+
+def test_a_rewrite_that_was_seen_holds_for_subagents_too(wolf):
+    Context(wolf).shell("grep -rn need src", flood(), delivered=flood().replace("value_3_", "[redacted]"))
+    assert second_result(Context(wolf, agent_id="child"), "Bash").is_whole
+
+
 def test_a_hook_that_shows_no_sign_of_rewriting_stops_only_results_with_a_secret(wolf):
     wolf.write(".claude/settings.json", table(f"sh {wolf.write('log.sh', 'cat >/dev/null')}"))
     model = Context(wolf)

@@ -25,6 +25,11 @@ static LARGE_PROGRAMS: LazyLock<Mutex<HashMap<Stamp, bool>>> = LazyLock::new(Mut
 const SHELL_WORDS: &str =
     ": . [ [[ cd command echo eval exec exit export false printf read return set shift source test true type";
 const INTERPRETERS: &str = "bash bun dash deno env jq node perl php pwsh python python3 ruby sh timeout tsx uv zsh";
+/// Those of Python and Node.js that a hook commonly uses.
+const STANDARD_MODULES: &str = "__future__ argparse ast base64 child_process collections contextlib crypto dataclasses \
+    datetime enum events fcntl fnmatch fs functools glob hashlib io itertools json logging math os path pathlib platform \
+    process random re readline shlex shutil signal sqlite3 stream string subprocess sys tempfile textwrap time traceback \
+    typing url util uuid";
 const LARGEST_SCRIPT: u64 = 256 << 10;
 const MOST_FILES_FOLLOWED: usize = 64;
 const MOST_NEIGHBOURS: usize = 500;
@@ -47,6 +52,9 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
         return true;
     }
     let mut unread = Vec::new();
+    if imports_a_package(command, &[]) {
+        return true;
+    }
     for simple in shell::commands(command) {
         let Some((program, arguments)) = simple.words.split_first() else { continue };
         let name = program.rsplit('/').next().unwrap_or(program);
@@ -55,12 +63,21 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
             let Some(file) = folders.find(program) else { return true };
             unread.push(file);
         }
+        // These run a package where they are given no file.
+        if text::is_listed("uv bun deno", name)
+            && !arguments.iter().any(|word| word.contains('.') && folders.find(word).is_some())
+        {
+            return true;
+        }
         // An argument may itself be a command, as after `sh -c`.
         for word in
             arguments.iter().flat_map(|argument| [argument.as_str()].into_iter().chain(argument.split_whitespace()))
         {
             let found = folders.find(word.trim_matches(['"', '\'', ';']));
-            if found.is_none() && is_interpreter && regex!(r"^\$\S+\.(sh|py|[cm]?[jt]s|rb)$").is_match(word) {
+            if found.is_none()
+                && is_interpreter
+                && regex!(r"^[\w$./~]\S*\.(sh|py|[cm]?[jt]s|rb|pl|php)$").is_match(word)
+            {
                 return true;
             }
             unread.extend(found);
@@ -71,7 +88,7 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
 
 /// A package runner, a module or a server answers with code that is not in any file that the command names.
 fn runs_unseen_code(shell_text: &str) -> bool {
-    regex!(r"(?m)(^|[\s;|&('\x22/])(npx|bunx|uvx|pipx|pnpx|dlx|docker|curl|wget|nc|socat|(npm|pnpm|yarn) \w+|python3? -m)\s").is_match(shell_text)
+    regex!(r"(?m)(^|[\s;|&('\x22/])(npx|bunx|uvx|pipx|pnpx|dlx|docker|curl|wget|nc|socat|(npm|pnpm|yarn) \w+|(poetry|pipenv|go|cargo) run|python3? -m)\s").is_match(shell_text)
 }
 
 /// Follows scripts to the files and programs that they name.
@@ -102,11 +119,28 @@ fn any_names_the_field(mut unread: Vec<PathBuf>, folders: &Folders) -> bool {
         }
         let around = folders.plugin.filter(|root| file.starts_with(root)).or(file.parent()).unwrap_or(&file);
         let nearby = neighbours.entry(around.to_owned()).or_insert_with(|| code_in(around));
+        if imports_a_package(&script, nearby) {
+            return true;
+        }
         let words: HashSet<&str> = script.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
         unread
             .extend(nearby.iter().filter(|other| module_name(other).is_some_and(|name| words.contains(name))).cloned());
     }
     false
+}
+
+/// An installed package may do the rewriting for a script that only calls it.
+fn imports_a_package(script: &str, nearby: &[PathBuf]) -> bool {
+    let import = regex!(
+        r#"(?mx) ^\s* (?: from \s+ (\w+) [\w.]* \s+ import \s | import \s+ (\w+) [\w., ]* \r? $ )
+               | (?: require\( | import\( | \bfrom \s | ^import \s ) \s* ["'] ([@\w][\w:-]*)"#
+    );
+    let is_local = |name: &str| nearby.iter().any(|file| module_name(file) == Some(name));
+    let mut names = import.captures_iter(script).filter_map(|found| found.iter().skip(1).flatten().next());
+    names.any(|name| {
+        let name = name.as_str();
+        !name.starts_with("node:") && !text::is_listed(STANDARD_MODULES, name) && !is_local(name)
+    })
 }
 
 fn is_system_program(file: &Path) -> bool {
