@@ -130,7 +130,7 @@ fn condensers(command: &str, output: &str) {
     let (plan, config, hashes) = (Plan::of(command, SCRATCH.path()), Governor::default(), hash_lines(output));
     plan.printed_files(output);
     let mut mirror = Mirror::default();
-    mirror.add(Passage::whole(Origin::Output("earlier".to_owned()), hashes[..hashes.len() / 3].to_vec()));
+    mirror.add(Passage::whole(Origin::output("earlier"), hashes[..hashes.len() / 3].to_vec()));
     for runs in [Vec::new(), mirror.runs(&hashes, |_| true)] {
         let shortener =
             Shortener { plan: &plan, call: command, config: &config, runs: &runs, backed_off: &[], no_cut: None };

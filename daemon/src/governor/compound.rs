@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::command::Shape;
 use super::plan::{Part, Plan};
-use super::print;
+use super::{Family, print};
 use crate::text::regex;
 
 /// How many blank and error lines may come before a print.
@@ -14,6 +14,16 @@ const SLACK_LINES: usize = 8;
 pub struct Section<'a> {
     pub lines: Range<usize>,
     pub parts: Vec<&'a Part>,
+}
+
+impl Section<'_> {
+    pub fn has(&self, family: Family) -> bool {
+        self.parts.iter().any(|part| part.shape.family() == family)
+    }
+
+    pub fn may_show_diff(&self) -> bool {
+        self.parts.iter().any(|part| part.may_show_diff)
+    }
 }
 
 pub fn undivided<'a>(plan: &'a Plan, lines: &[&str]) -> Vec<Section<'a>> {

@@ -143,7 +143,7 @@ impl Shortener<'_> {
         }
     }
 
-    fn is_flood(&self, text: &str) -> bool {
+    pub fn is_flood(&self, text: &str) -> bool {
         text::tokens(text) > self.config.threshold_tokens.into()
     }
 
@@ -186,26 +186,29 @@ impl Shortener<'_> {
         if let Some(reason) = self.forbidding(section, family) {
             return Err(reason);
         }
-        if section.parts.iter().any(|part| part.shows_instructions) {
+        let shows_instructions = section.parts.iter().any(|part| part.shows_instructions);
+        if shows_instructions && family != Family::Search {
             return Err(Whole::Instructions);
         }
         if !self.config.fold {
             return Err(Whole::Setting("bash.governor.fold"));
         }
         let holds_diff = fold::holds_diff(&lines[section.lines.clone()]);
-        let is_quoted =
-            holds_diff || section.parts.iter().any(|part| part.may_show_diff) || lines.len() <= LONGEST_QUOTED;
+        let is_quoted = holds_diff || shows_instructions || section.may_show_diff() || lines.len() <= LONGEST_QUOTED;
         let keeps_repeats = is_quoted || self.counts_passes(family) || self.is_backed_off(family, Stage::Fold);
         // In a diff by words, only colour tells what was added from what was removed.
         let needs_colour =
             ["color-words", "word-diff", "color-moved", "difft"].iter().any(|flag| self.call.contains(flag));
+        // Unless colour was asked for, a code among a file's lines is part of the file.
+        let quotes_files = holds_diff || section.has(Family::Search);
+        let may_be_content = section.has(Family::Print) || quotes_files && !self.call.contains("--color");
         let folding = Folding {
             lines,
             section: section.lines.clone(),
             call: self.call,
             runs: if keeps_repeats { &[] } else { self.runs },
-            strips_codes: family != Family::Print && !needs_colour,
-            makes_headings: family != Family::Print && !holds_diff && !self.counts_passes(family),
+            strips_codes: !may_be_content && !needs_colour,
+            makes_headings: !section.has(Family::Print) && !holds_diff && !self.counts_passes(family),
         };
         Ok(folding.fold())
     }
@@ -232,7 +235,11 @@ impl Shortener<'_> {
         // A listing's own short form names every file, so it need not wait for folding to fail.
         let is_listing_all_new = family == Family::Listing && folded.is_none_or(|folded| folded.left_out.is_empty());
         if !self.is_flood(if is_listing_all_new { &original } else { &remaining }) {
-            return Err(if lines.len() <= LONGEST_QUOTED { Whole::Short } else { Whole::NothingHeld });
+            return Err(match lines.len() {
+                ..=LONGEST_QUOTED => Whole::Short,
+                _ if section.may_show_diff() => Whole::MayHoldDiff,
+                _ => Whole::NothingHeld,
+            });
         }
         self.may_cut(family)?;
         let part = self.only_part(section, family).ok_or(Whole::UnknownShape)?;
@@ -260,6 +267,10 @@ impl Shortener<'_> {
     fn without_passes(&self, section: &Section, lines: &[&str]) -> Result<Vec<String>, Whole> {
         if section.parts.iter().any(|part| part.shows_instructions) {
             return Err(Whole::Instructions);
+        }
+        // A file's own lines may look like passing tests.
+        if section.has(Family::Print) || section.has(Family::Search) || section.may_show_diff() {
+            return Err(Whole::UnknownShape);
         }
         let plain: Vec<_> = lines.iter().map(|line| terminal::plain(line)).collect();
         let counted = passing::counted(&plain.iter().map(AsRef::as_ref).collect::<Vec<_>>());

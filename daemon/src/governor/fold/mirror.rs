@@ -1,28 +1,38 @@
 //! What a context holds: hashes of the lines that it received or wrote, and where they came from.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::numbered;
+use crate::text::{self, regex};
 
 /// One line to leave out, and one on either side by which to find it.
 const SHORTEST_RUN: usize = 3;
 /// A shorter edit stays out of the mirror, so that a later read shows how it came out.
-const SHORTEST_HELD_EDIT: usize = 5;
+const SHORTEST_HELD_EDIT: usize = 4;
 pub const MOST_BYTES: usize = 1 << 20;
 /// Text that repeats itself would otherwise take quadratic time.
 const MOST_PLACES_PER_WINDOW: usize = 4;
+const MOST_COMPARISONS: usize = 2_000_000;
+const LONGEST_CALL_NAME: usize = 80;
 
 pub type LineHash = u64;
+const OUTDATED: LineHash = 0;
 
 pub fn hash_line(line: &str) -> LineHash {
     FixedState::default().hash_one(line)
+}
+
+/// Equal to no line's hash, since no line holds a line end.
+pub fn unmatchable() -> LineHash {
+    hash_line("\n")
 }
 
 pub fn hash_lines(text: &str) -> Vec<LineHash> {
@@ -33,17 +43,48 @@ pub fn hash_lines(text: &str) -> Vec<LineHash> {
 pub enum Origin {
     Read(PathBuf),
     Written(PathBuf),
-    /// The command, or a search as its tool was given it.
-    Output(String),
+    Output {
+        /// The command, or a search as its tool was given it.
+        call: String,
+        /// What a marker calls it.
+        name: String,
+    },
 }
 
 impl Origin {
+    pub fn output(call: &str) -> Self {
+        Self::Output { call: call.to_owned(), name: short_name(call) }
+    }
+
+    /// Whether a marker would name both alike.
+    pub fn has_name_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Output { name, .. }, Self::Output { name: other, .. }) => name == other,
+            _ => self.file() == other.file(),
+        }
+    }
+
     pub fn file(&self) -> Option<&Path> {
         match self {
             Self::Read(path) | Self::Written(path) => Some(path),
-            Self::Output(_) => None,
+            Self::Output { .. } => None,
         }
     }
+}
+
+/// Long commands often differ only at one end, by a file or a range.
+fn short_name(call: &str) -> String {
+    let call = text::one_line(call);
+    if call.chars().count() <= LONGEST_CALL_NAME {
+        return call;
+    }
+    let call = regex!(r"^cd \S+ && ").replace(&call, "…");
+    let characters: Vec<char> = call.chars().collect();
+    if characters.len() <= LONGEST_CALL_NAME {
+        return call.into_owned();
+    }
+    let (start, end) = (&characters[..LONGEST_CALL_NAME / 2], &characters[characters.len() - LONGEST_CALL_NAME / 2..]);
+    start.iter().chain(&['…']).chain(end).collect()
 }
 
 /// Where a passage stands in the context.
@@ -92,7 +133,7 @@ impl Passage {
     pub fn bytes(&self) -> usize {
         let name = match &self.source.origin {
             Origin::Read(path) | Origin::Written(path) => path.capacity(),
-            Origin::Output(call) => call.capacity(),
+            Origin::Output { call, name } => call.capacity() + name.capacity(),
         };
         // The queue may have room for twice its passages.
         2 * size_of::<Self>() + size_of::<Source>() + name + size_of_val(&self.hashes[..])
@@ -109,9 +150,8 @@ impl Passage {
     /// Whether it is a later look at all that `older` shows. A marker could not tell the two apart.
     fn supersedes(&self, older: &Self) -> bool {
         let (new, old) = (&self.source, &older.source);
-        let is_same_file = new.origin.file().is_some() && new.origin.file() == old.origin.file();
         let covers = new.lines.start <= old.lines.start && (self.is_to_end || new.lines.end >= old.lines.end);
-        covers && (is_same_file || new.origin == old.origin)
+        covers && new.origin.has_name_of(&old.origin)
     }
 }
 
@@ -190,6 +230,21 @@ impl Mirror {
         self.passages.retain(|passage| !is_forgotten(&passage.source.origin));
     }
 
+    /// A file now has these lines from `first_line` on. What stood there before and is gone is no source any more, or
+    /// a marker could pass an old version off as the one last read.
+    pub fn outdate(&mut self, file: &Path, first_line: usize, hashes: &[LineHash]) {
+        let present: LazyCell<HashSet<LineHash>, _> = LazyCell::new(|| hashes.iter().copied().collect());
+        for passage in self.passages.iter_mut().filter(|passage| passage.source.origin.file() == Some(file)) {
+            let numbered = passage.hashes.iter_mut().zip(passage.source.lines.start..usize::MAX);
+            for (hash, number) in numbered {
+                let now = number.checked_sub(first_line).and_then(|position| hashes.get(position));
+                if now.is_some_and(|now| now != hash && !present.contains(hash)) {
+                    *hash = OUTDATED;
+                }
+            }
+        }
+    }
+
     pub fn mark_edited(&mut self, file: &Path) {
         for passage in &mut self.passages {
             if passage.source.origin.file() == Some(file) {
@@ -211,7 +266,8 @@ impl Mirror {
                 known.push(position);
             }
         }
-        passages.flat_map(|passage| runs_in(passage, hashes, &places)).collect()
+        let mut comparisons = 0;
+        passages.flat_map(|passage| runs_in(passage, hashes, &places, &mut comparisons)).collect()
     }
 
     /// The runs of an output, as its lines stand and without their numbers. `hashes` are those of `lines`.
@@ -231,7 +287,12 @@ fn window_key(window: &[LineHash]) -> u64 {
     window.iter().fold(0, |key: u64, hash| key.rotate_left(7).wrapping_add(*hash))
 }
 
-fn runs_in(passage: &Passage, new: &[LineHash], places: &HashMap<u64, Vec<usize>>) -> Vec<Run> {
+fn runs_in(
+    passage: &Passage,
+    new: &[LineHash],
+    places: &HashMap<u64, Vec<usize>>,
+    comparisons: &mut usize,
+) -> Vec<Run> {
     let old = &passage.hashes;
     let mut runs: Vec<Run> = Vec::new();
     // By the distance between the two positions: where in `old` the latest run ends.
@@ -251,6 +312,10 @@ fn runs_in(passage: &Passage, new: &[LineHash], places: &HashMap<u64, Vec<usize>
             // The run may have begun with lines too common to have all their places listed.
             let before = equal_length(old[..old_at].iter().rev(), new[..new_at].iter().rev());
             let after = equal_length(old[old_at..].iter(), new[new_at..].iter());
+            *comparisons += before + after + 1;
+            if *comparisons > MOST_COMPARISONS {
+                return runs;
+            }
             if after >= SHORTEST_RUN {
                 runs.push(Run {
                     lines: new_at - before..new_at + after,
@@ -279,7 +344,7 @@ mod tests {
     }
 
     fn output(name: &str) -> Origin {
-        Origin::Output(name.to_owned())
+        Origin::output(name)
     }
 
     #[test]

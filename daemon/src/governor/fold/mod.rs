@@ -12,6 +12,7 @@ pub mod read;
 mod rebuild;
 mod repeats;
 pub mod terminal;
+pub mod undone;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! Lines that a tool printed under their numbers, as `nl` does, and grep for the context of a match.
 
-use super::mirror::{LineHash, hash_line};
+use super::mirror::{LineHash, hash_line, unmatchable};
 use crate::text::regex;
 
 #[derive(Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl<'a> Numbered<'a> {
 /// The hash of each line's text without its number, or `None` if no line has one. A line that has no number, or
 /// that breaks the count, gets a hash that no text has, so a run of these is always numbered in sequence.
 pub fn text_hashes(lines: &[&str]) -> Option<Vec<LineHash>> {
-    let unmatchable = hash_line("\n");
+    let unmatchable = unmatchable();
     let mut previous: Option<Numbered> = None;
     let mut hashes = Vec::with_capacity(lines.len());
     for line in lines {

@@ -156,7 +156,8 @@ fn blocks<'a>(lines: &[&'a str], matched: &MatchedNames) -> Vec<Block<'a>> {
                 last.members += 1;
             }
             _ => {
-                let folder = folder_of(file.unwrap_or(line));
+                // Under a heading of its own name, a folder's line would be blank.
+                let folder = folder_of(file.unwrap_or(line.trim_end().trim_end_matches(['/', '\\'])));
                 blocks.push(Block { lines: at..at + 1, members: usize::from(line != SEPARATOR), file, folder });
             }
         }

@@ -25,37 +25,53 @@ struct End<'a> {
     runs: Vec<&'a Run>,
 }
 
-/// `runs` are from the same file. `first_line` is the file's number for the first of `lines`.
-pub fn fold(lines: &[&str], first_line: usize, runs: &[Run]) -> Option<FoldedRead> {
-    let mut head = held_head(runs);
-    let mut tail = held_tail(runs, lines.len());
-    if head.is_too_short(lines, first_line) {
-        head = End::empty_at(0);
-    }
-    if tail.is_too_short(lines, first_line) {
-        tail = End::empty_at(lines.len());
-    }
-    let mut kept = if head.lines.end == lines.len() {
-        tail = End { lines: head.lines.clone(), runs: head.runs.clone() };
-        0..1
-    } else {
-        let new_lines_end = tail.lines.start.max(head.lines.end);
-        head.lines.end.saturating_sub(CONTEXT_LINES)..lines.len().min(new_lines_end + CONTEXT_LINES)
-    };
-    while lines[kept.clone()].iter().all(|line| line.trim().is_empty()) {
-        if kept.end == lines.len() {
-            return None;
-        }
-        kept.end += 1;
-    }
-    head.lines = 0..kept.start;
-    tail.lines = kept.end..lines.len();
+pub struct Read<'a> {
+    /// The notes of parallel reads arrive together, so each names its file.
+    pub name: &'a str,
+    pub lines: &'a [&'a str],
+    /// The file's number for the first of `lines`.
+    pub first_line: usize,
+    pub is_whole: bool,
+}
 
-    let left_out: Vec<&End> = [&head, &tail].into_iter().filter(|end| !end.lines.is_empty()).collect();
-    let statements: Vec<String> = left_out.iter().map(|end| end.statement(first_line)).collect();
-    let marker = format!("wolfd: this read leaves out {}. Repeat it to get them.", statements.join(", and "));
-    let saved: usize = left_out.iter().map(|end| end.bytes(lines)).sum();
-    (saved >= marker.len() + LEAST_SAVING).then_some(FoldedRead { kept, marker })
+impl Read<'_> {
+    /// `runs` are from the same file.
+    pub fn fold(&self, runs: &[Run]) -> Option<FoldedRead> {
+        let Self { name, lines, first_line, is_whole } = *self;
+        let mut head = held_head(runs);
+        let mut tail = held_tail(runs, lines.len());
+        if head.is_too_short(lines, first_line) {
+            head = End::empty_at(0);
+        }
+        if tail.is_too_short(lines, first_line) {
+            tail = End::empty_at(lines.len());
+        }
+        let mut kept = if head.lines.end == lines.len() {
+            tail = End { lines: head.lines.clone(), runs: head.runs.clone() };
+            0..1
+        } else {
+            let new_lines_end = tail.lines.start.max(head.lines.end);
+            head.lines.end.saturating_sub(CONTEXT_LINES)..lines.len().min(new_lines_end + CONTEXT_LINES)
+        };
+        while lines[kept.clone()].iter().all(|line| line.trim().is_empty()) {
+            if kept.end == lines.len() {
+                return None;
+            }
+            kept.end += 1;
+        }
+        head.lines = 0..kept.start;
+        tail.lines = kept.end..lines.len();
+
+        let left_out: Vec<&End> = [&head, &tail].into_iter().filter(|end| !end.lines.is_empty()).collect();
+        let statements: Vec<String> = left_out.iter().map(|end| end.statement(first_line)).collect();
+        let ending = if is_whole && tail.stops_short_of_its_source() { " The file now ends there." } else { "" };
+        let marker = format!(
+            "wolfd: the read of {name} leaves out {}.{ending} Repeat it to get them.",
+            statements.join(", and ")
+        );
+        let saved: usize = left_out.iter().map(|end| end.bytes(lines)).sum();
+        (saved >= marker.len() + LEAST_SAVING).then_some(FoldedRead { kept, marker })
+    }
 }
 
 fn shift(run: &Run) -> isize {
@@ -100,6 +116,12 @@ impl End<'_> {
     /// A few closing braces are shorter than the words that would name them.
     fn is_too_short(&self, lines: &[&str], first_line: usize) -> bool {
         !self.lines.is_empty() && self.bytes(lines) < 2 * self.statement(first_line).len()
+    }
+
+    /// Nothing else would show that the file has lost its last lines.
+    fn stops_short_of_its_source(&self) -> bool {
+        let last_run = self.runs.iter().find(|run| !self.lines.is_empty() && run.lines.end == self.lines.end);
+        last_run.is_some_and(|run| !run.source.holds_edits && run.source_line_of(run.lines.end) < run.source.lines.end)
     }
 
     fn statement(&self, first_line: usize) -> String {

@@ -107,13 +107,13 @@ fn every_folded_output_can_be_rebuilt() {
                 prop_assert_eq!(&rebuilt, original);
                 repeats.set(repeats.get() + folded.left_out.len());
                 headings.set(headings.get() + usize::from(folded.has_headings));
-                mirror.add(Passage::whole(Origin::Output(call.to_owned()), hashes));
-                received.insert(call, rebuilt);
+                mirror.add(Passage::whole(Origin::output(call), hash_lines(&folded.lines.join("\n"))));
+                received.insert(call, folded.lines);
             }
             Ok(())
         });
     outcome.unwrap_or_else(|error| panic!("{error}"));
-    assert!(repeats.get() > 500 && headings.get() > 200, "{repeats:?} repeats, {headings:?} with headings");
+    assert!(repeats.get() > 200 && headings.get() > 200, "{repeats:?} repeats, {headings:?} with headings");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn every_folded_print_with_numbers_can_be_rebuilt_from_a_print_or_a_diff() {
     let marker = regex!(r"^\[wolfd\] (\d+) lines? .*, the same text as lines? (\d+)");
     let numbered = |number: usize, text: &str| format!("{number:>6}\t{text}");
     let outcome = runner().run(&(versions(), any::<bool>(), any::<Index>()), |(versions, is_diff, gap)| {
-        let (earlier, origin) = (&versions[0], Origin::Output("earlier".to_owned()));
+        let (earlier, origin) = (&versions[0], Origin::output("earlier"));
         let mut mirror = Mirror::default();
         mirror.add(if is_diff {
             let added: Vec<String> = earlier.iter().map(|line| format!("+{line}")).collect();
@@ -173,7 +173,10 @@ fn every_folded_read_can_be_rebuilt_with_its_true_numbers() {
             let (first_line, original) = (range.start + 1, &file[range]);
             let lines: Vec<&str> = original.iter().map(String::as_str).collect();
             let hashes = hash_lines(&original.join("\n"));
-            if let Some(folded) = read::fold(&lines, first_line, &mirror.runs(&hashes, |_| true)) {
+            let read = read::Read { name: "a.rs", lines: &lines, first_line, is_whole: kind == 0 };
+            let mut shown = 0..lines.len();
+            if let Some(folded) = read.fold(&mirror.runs(&hashes, |_| true)) {
+                shown = folded.kept.clone();
                 folds.set(folds.get() + 1);
                 let mut rebuilt: HashMap<usize, &String> =
                     folded.kept.map(|at| (first_line + at, &original[at])).collect();
@@ -193,8 +196,10 @@ fn every_folded_read_can_be_rebuilt_with_its_true_numbers() {
                 }
                 prop_assert_eq!(rebuilt, (first_line..).zip(original).collect::<HashMap<_, _>>(), "{}", folded.marker);
             }
-            mirror.add(Passage::part(Origin::Read("a.rs".into()), first_line, hashes));
-            earlier.push((first_line, original.to_vec()));
+            mirror.outdate("a.rs".as_ref(), first_line, &hashes);
+            let first_shown = first_line + shown.start;
+            mirror.add(Passage::part(Origin::Read("a.rs".into()), first_shown, hashes[shown.clone()].to_vec()));
+            earlier.push((first_shown, original[shown].to_vec()));
         }
         Ok(())
     });

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::mirror::{Origin, Run};
 use super::numbered::Numbered;
-use crate::text::{self, count, regex};
+use crate::text::count;
 
 /// A smaller saving, after the marker, is not worth the interruption.
 const LEAST_SAVING: usize = 200;
-const LONGEST_CALL: usize = 80;
 /// How far into a run to look for a line by which the reader can find it in its source.
 const ANCHOR_REACH: usize = 3;
 const SHORTEST_ANCHOR: usize = 8;
@@ -103,22 +102,7 @@ fn source_name(run: &Run, call: &str) -> String {
         }
         Origin::Read(path) => format!("{} as you read it{edited}", path.display()),
         Origin::Written(path) => format!("{} as you wrote it{edited}", path.display()),
-        Origin::Output(earlier) if earlier == call => "this call's previous output".to_owned(),
-        Origin::Output(earlier) => format!("the earlier output of `{}`", short_name(earlier)),
+        Origin::Output { call: earlier, .. } if earlier == call => "this call's previous output".to_owned(),
+        Origin::Output { name, .. } => format!("the last output of `{name}`"),
     }
-}
-
-/// Long commands often differ only at one end, by a file or a range.
-fn short_name(call: &str) -> String {
-    let call = text::one_line(call);
-    if call.chars().count() <= LONGEST_CALL {
-        return call;
-    }
-    let call = regex!(r"^cd \S+ && ").replace(&call, "…");
-    let characters: Vec<char> = call.chars().collect();
-    if characters.len() <= LONGEST_CALL {
-        return call.into_owned();
-    }
-    let (start, end) = (&characters[..LONGEST_CALL / 2], &characters[characters.len() - LONGEST_CALL / 2..]);
-    start.iter().chain(&['…']).chain(end).collect()
 }
