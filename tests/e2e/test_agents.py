@@ -64,7 +64,7 @@ def test_a_repeated_read_is_folded_where_the_agent_allows_it(agent):
     *_, second, third = agent.run([step] * 3).texts()
     copies = [text.count("def step_20(") for text in (second, third)]
     assert copies == ([1, 2] if agent.replaces_output else [2, 3])
-    assert ("this read leaves out lines 2-" in second) == agent.replaces_output
+    assert ("a.py leaves out lines 2-" in second) == agent.replaces_output
 
 
 def test_wolfctl_works_inside_the_real_sandbox_of_codex(world):

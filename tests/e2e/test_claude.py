@@ -79,7 +79,7 @@ def test_a_second_read_is_folded_can_be_edited_and_comes_whole_when_repeated(wol
     edit = call("Edit", **read["tools"][0]["input"], old_string="def step_20(value)", new_string="def step_20(amount)")
     session = run_claude(wolf, [read, read, edit, read, read])
     first, second, edited, third, fourth = session.results()
-    assert is_whole(first) and second.count("def step_") == 1 and "this read leaves out lines 2-" in session.text(2)
+    assert is_whole(first) and second.count("def step_") == 1 and "a.py leaves out lines 2-" in session.text(2)
     assert "updated" in edited and wolf.read("a.py") == module().replace("step_20(value)", "step_20(amount)")
     assert is_whole(third) and "161\tdef step_20(amount)" in third and not is_whole(fourth)
 

@@ -25,7 +25,8 @@ def test_a_second_read_is_folded_and_a_third_is_whole(model):
     second = model.read("a.py")
     assert second.text == "1\tdef step_0(value):"
     assert second.note == (
-        "wolfd: this read leaves out lines 2-241, the same as in your read of lines 1-241. " "Repeat it to get them."
+        "wolfd: the read of app/a.py leaves out lines 2-241, the same as in your read of lines 1-241. "
+        "Repeat it to get them."
     )
     assert figures(model.world, "read")["net"] > 1500
     assert model.read("a.py").is_whole and reason(model.world) == "passed whole: asked again"
@@ -48,6 +49,73 @@ def test_a_long_edit_is_held_but_what_else_changed_shows(model):
     again = model.read("a.py")
     assert numbers(again) == list(range(175, 180)) and "177\tdef step_20( value )" in again.text
     assert "lines 1-174, which stand in your read of lines 1-241 and your edits since" in again.note
+
+
+@pytest.mark.parametrize("look", ["read", "print"])
+def test_an_edit_that_was_undone_is_not_hidden(model, look):
+    model.read("a.py")
+    model.edit("a.py", "step_10(value)", "step_10(amount)")
+    model.world.write("a.py", module())
+    assert (model.read("a.py") if look == "read" else model.shell("sed -n 1,200p a.py")).is_whole
+
+
+def test_a_version_that_a_later_read_replaced_is_no_source(model):
+    model.read("a.py")
+    model.world.write("a.py", module().replace("step_10(value)", "step_10(amount)"))
+    assert numbers(model.read("a.py")) == list(range(79, 84))
+    assert "def step_10(value):" in model.shell("git show HEAD:a.py", module()).text
+
+
+def test_a_marker_names_only_lines_that_its_source_showed(model):
+    model.write("b.py", module(name="walk"))
+    assert numbers(model.read("b.py")) == [1]
+    for _ in range(2):
+        model.shell("true", "")
+    assert "b.py as you wrote it" in model.shell("cat b.py").text
+    paths = "\n".join(f"packages/billing/src/part{n}.py" for n in range(30))
+    received = model.shell("./list", f"{paths}\n{REPORT}").text.split("\n")
+    first, last = re.search(r"lines (\d+)-(\d+) of", model.shell("./status", REPORT).text).groups()
+    assert received[int(first) - 1 : int(last)] == REPORT.split("\n")[1:-1]
+
+
+def test_asking_for_the_lines_that_a_marker_names_gives_them(model):
+    for _ in range(2):
+        model.read("a.py")
+    assert model.read("a.py", offset=2, limit=240).is_whole and figures(model.world, "read")["refetched"] > 1500
+
+
+def test_a_file_that_lost_its_end_says_so(model):
+    model.read("a.py")
+    model.world.write("a.py", module(20).removesuffix("\n"))
+    assert "lines 2-160, the same as in your read of lines 1-241. The file now ends there." in model.read("a.py").note
+
+
+def test_the_repeat_of_a_folded_read_is_never_denied(model):
+    model.world.configure(reads={"duplicate_mode": "deny"})
+    model.read("a.py")
+    model.edit("a.py", "step_10(value)", "step_10(amount)")
+    assert not model.read("a.py").is_whole
+    assert (
+        model.hook("PreToolUse", tool_name="Read", tool_input={"file_path": str(model.world.project / "a.py")}) is None
+    )
+
+
+def test_a_call_counts_as_repeated_without_its_cd_and_in_a_fork(model):
+    assert not model.shell("cd src && grep -rn needle .", flood()).is_whole
+    assert model.shell("grep -rn needle .", flood()).is_whole
+    assert not model.shell("rg -n needle", flood(files=31)).is_whole
+    fork = Context(model.world, session="fork")
+    fork.hook("SessionStart", source="fork")
+    assert fork.shell("rg -n needle", flood(files=31)).is_whole
+
+
+@pytest.mark.parametrize("command", ["cat notes.txt && ls", "grep -h red notes.txt", "git diff", "cat < AGENTS.md"])
+def test_prefixes_and_codes_in_a_file_are_its_text(model, command):
+    lines = [f"{'packages/billing/src/' * command.startswith('cat')}{n} \x1b[31mred\x1b[0m" for n in range(40)]
+    for name in ("notes.txt", "AGENTS.md"):
+        model.world.write(name, "\n".join(lines))
+    model.world.git("add", "-N", "notes.txt")
+    assert model.shell(command).is_whole and "\x1b[31m" in model.last_output
 
 
 def test_a_range_loses_only_what_was_read_or_written(model):
@@ -80,6 +148,7 @@ def test_a_read_after_a_failed_edit_is_whole(model):
     model.read("a.py")
     change = {"file_path": str(model.world.project / "a.py"), "old_string": "gone", "new_string": "new"}
     model.hook("PostToolUseFailure", tool_name="Edit", tool_input=change, tool_use_id="e", error="Not found")
+    model.shell("wc -l a.py")
     assert model.read("a.py").is_whole and reason(model.world) == "passed whole: an edit of the file failed"
 
 
@@ -95,7 +164,7 @@ def test_output_of_any_shape_is_folded_against_its_source(model, command):
     assert model.shell("./status", REPORT).is_whole
     lines = model.shell(command, f"started\n{REPORT}\nall done").text.split("\n")
     held = REPORT.split("\n")
-    marker = "[wolfd] 98 lines left out, the same as lines 2-99 of the earlier output of `./status`."
+    marker = "[wolfd] 98 lines left out, the same as lines 2-99 of the last output of `./status`."
     assert lines == ["started", held[0], f"{marker} Repeat this call to get them.", held[-1], "all done"]
     assert model.shell(command, REPORT).is_whole
 
@@ -103,7 +172,7 @@ def test_output_of_any_shape_is_folded_against_its_source(model, command):
 def test_a_numbered_print_of_known_text_keeps_every_tenth_line(model):
     model.shell("sed -n 1,200p a.py")
     _, marker, *rest = model.shell("nl -ba a.py | sed -n 1,100p").text.split("\n")
-    assert "98 lines thinned to every tenth, the same text as lines 2-99 of the earlier output of `sed" in marker
+    assert "98 lines thinned to every tenth, the same text as lines 2-99 of the last output of `sed" in marker
     assert rest == model.last_output.split("\n")[9::10]
 
 
@@ -146,8 +215,7 @@ def test_a_context_never_folds_against_another(model):
 
 
 def lose_an_event(model):
-    with model.world.frozen_daemon():
-        model.hook("UserPromptSubmit", prompt="Go on.", env={"WOLF_DEADLINE_MS": "50"})
+    model.world.write(f"spill/{1:032x}-4.event", "torn", root=model.world.wolf_home)
 
 
 def clear_old_results(model):

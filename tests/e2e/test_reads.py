@@ -38,8 +38,8 @@ def test_a_look_at_the_top_of_a_large_file_gets_one_short_hint_per_context(reade
     assert context_of(before(reader, "big.py", limit=20, agent_id="child")) == hint
 
 
-def test_no_hint_comes_with_the_whole_file_or_with_a_first_jump_into_it(reader):
-    assert before(reader, "big.py") is None and before(reader, "big.py", offset=100, limit=20) is None
+def test_no_hint_comes_with_the_whole_file_or_with_the_first_jumps_into_it(reader):
+    assert [before(reader, "big.py", offset=offset) for offset in (None, 50, 100)] == [None] * 3
     assert "step_10 82-88" in context_of(before(reader, "big.py", offset=200, limit=20))
 
 

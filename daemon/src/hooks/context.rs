@@ -15,6 +15,8 @@ use super::reads::ReadMemory;
 use super::turn::Note;
 
 const MOST_CONTEXTS: usize = 512;
+/// Finished subagents announce nothing, so only the contexts that were used last keep a mirror.
+const MOST_MIRRORS: usize = 64;
 const MOST_REMEMBERED: usize = 256;
 
 #[derive(Default)]
@@ -78,26 +80,44 @@ struct Key {
 }
 
 #[derive(Default)]
-pub struct Contexts(Mutex<IndexMap<Key, SharedContext>>);
+pub struct Contexts {
+    /// The one that was used last comes last.
+    all: Mutex<IndexMap<Key, SharedContext>>,
+    /// The sessions in which a result arrived in a form that neither the tool nor wolfd gave it.
+    with_rivals: Mutex<IndexMap<String, ()>>,
+}
 
 impl Contexts {
     pub fn of(&self, project: &str, event: &Event) -> SharedContext {
         let (session, subagent) = (event.session.clone(), event.subagent.clone());
         let key = Key { project: project.to_owned(), agent: event.agent.name, session, subagent };
-        let mut contexts = self.0.lock();
+        let mut contexts = self.all.lock();
         let context = contexts.shift_remove(&key).unwrap_or_default();
         contexts.insert(key, context.clone());
         if contexts.len() > MOST_CONTEXTS {
             contexts.shift_remove_index(0);
         }
+        if let Some((_, idle)) = contexts.len().checked_sub(MOST_MIRRORS + 1).and_then(|at| contexts.get_index(at))
+            && let Some(mut idle) = idle.try_lock()
+        {
+            idle.holdings.forget();
+        }
         context
     }
 
+    pub fn note_rival(&self, event: &Event) {
+        remember(&mut self.with_rivals.lock(), &event.session, ());
+    }
+
+    pub fn has_rival(&self, event: &Event) -> bool {
+        self.with_rivals.lock().contains_key(&event.session)
+    }
+
     pub fn forget_results(&self) {
-        self.0.lock().values().for_each(|context| context.lock().forget_results());
+        self.all.lock().values().for_each(|context| context.lock().forget_results());
     }
 
     pub fn end_session(&self, event: &Event) {
-        self.0.lock().retain(|key, _| (key.agent, &key.session) != (event.agent.name, &event.session));
+        self.all.lock().retain(|key, _| (key.agent, &key.session) != (event.agent.name, &event.session));
     }
 }

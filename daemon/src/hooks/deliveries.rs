@@ -5,6 +5,7 @@ use super::expected::Likeness;
 use super::holdings::Awaited;
 use super::turn::Turn;
 use crate::estimates::Figures;
+use crate::governor::fold::mirror::Passage;
 use crate::project::normalise;
 use crate::text;
 
@@ -19,7 +20,7 @@ impl Turn<'_> {
                 // Another hook or the person may have changed the text that the model gave.
                 let given = edits.first().and_then(|edit| edit.whole_text()).unwrap_or_default();
                 if awaited.original.as_ref().is_some_and(|written| written.compare(given) == Likeness::Same) {
-                    self.admit(awaited);
+                    self.admit(awaited.passage);
                 }
             }
             (Tool::Edit(edits), None) => edits.iter().for_each(|edit| self.mirror_changes(edit)),
@@ -31,17 +32,14 @@ impl Turn<'_> {
     fn confirm_result(&mut self, delivery: &Delivery, mut awaited: Awaited) {
         let original =
             awaited.original.as_ref().map_or(Likeness::Different, |original| original.compare(&delivery.text));
-        let sent = awaited.sent.take();
-        if let Some(sent) = &sent
+        let mut sent = awaited.sent.take();
+        if let Some(sent) = &mut sent
             && original != Likeness::Same
             && sent.expected.compare(&delivery.text) == Likeness::Same
         {
             self.estimate(sent.family, Figures { unconfirmed: -1, ..sent.figures() });
             self.receipt_for(sent).into_iter().for_each(|record| record(self.engine));
-            if sent.copy.is_none() {
-                self.admit(awaited);
-            }
-            return;
+            return self.admit(sent.passage.take());
         }
 
         self.confirm_read(delivery);
@@ -55,7 +53,7 @@ impl Turn<'_> {
             Likeness::Different => sent.is_some() && !delivery.is_preview,
         };
         if is_rewritten {
-            self.context.lock().holdings.has_rival = true;
+            self.engine.contexts.note_rival(self.event);
             self.decide_about(
                 &awaited.subject,
                 "stood aside",
@@ -71,12 +69,12 @@ impl Turn<'_> {
             self.decide_about(&awaited.subject, "no saving booked", "the agent did not use the shorter form");
         }
         if original == Likeness::Same {
-            self.admit(awaited);
+            self.admit(awaited.passage);
         }
     }
 
-    fn admit(&self, awaited: Awaited) {
-        if let Some(passage) = awaited.passage {
+    fn admit(&self, passage: Option<Passage>) {
+        if let Some(passage) = passage {
             self.context.lock().holdings.mirror.add(passage);
         }
     }

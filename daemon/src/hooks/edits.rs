@@ -52,7 +52,15 @@ impl Turn<'_> {
     /// What the model wrote is in its context.
     fn mirror_edit(&self, call_id: &str, edit: &FileEdit) {
         let file = normalise(&edit.path);
-        self.context.lock().holdings.mirror.mark_edited(&file);
+        let mut context = self.context.lock();
+        context.holdings.mirror.mark_edited(&file);
+        for (before, after) in &edit.changes {
+            match before {
+                Some(before) => context.holdings.edit_traces.add(&file, before, after),
+                None => context.holdings.edit_traces.forget(&file),
+            }
+        }
+        drop(context);
         if !self.event.agent.reports_batches {
             self.mirror_changes(edit);
         }

@@ -1,6 +1,6 @@
 //! When a context has to forget what it held, though no compaction was announced.
 
-use super::event::Kind;
+use super::event::{Kind, Start};
 use super::turn::Turn;
 use super::{Arrival, context::Context};
 
@@ -38,6 +38,7 @@ impl Turn<'_> {
             return Some("an event came late");
         }
         let holdings = &mut context.holdings;
+        holdings.is_continued |= matches!(self.event.kind, Kind::SessionStart(Start::Continued));
         if matches!(self.event.kind, Kind::Prompt(_) | Kind::BeforeTool(_) | Kind::AfterTool(..)) {
             if holdings.history.is_none() {
                 holdings.history = self.event.host.history();

@@ -10,6 +10,7 @@ use super::expected::Expected;
 use super::host::History;
 use crate::governor::cuts::{self, Charge, Cuts};
 use crate::governor::fold::mirror::{self, Mirror, Origin, Passage};
+use crate::governor::fold::undone::EditTraces;
 
 const MOST_AWAITED_BYTES: usize = 384 << 10;
 /// The rest is room for the small maps, which hold 256 entries each.
@@ -18,6 +19,7 @@ const _: () = assert!(mirror::MOST_BYTES + cuts::MOST_BYTES + MOST_AWAITED_BYTES
 #[derive(Default)]
 pub struct Holdings {
     pub mirror: Mirror,
+    pub edit_traces: EditTraces,
     pub cuts: Cuts,
     /// How many results it has received.
     pub results: u64,
@@ -34,8 +36,10 @@ pub struct Holdings {
     pub history: Option<Box<dyn History>>,
     /// When its latest event was sent, in microseconds.
     pub active_at: Option<i64>,
-    /// A result arrived in a form that neither the tool nor wolfd gave it.
-    pub has_rival: bool,
+    /// By a hash of a shortened command, less its opening `cd`, and of its output: the command as it was given.
+    pub calls_with_cd: IndexMap<String, String>,
+    /// It was resumed or forked, so it may hold markers from under another session's id.
+    pub is_continued: bool,
     pub agent_answers_repeats: bool,
 }
 
@@ -51,7 +55,7 @@ pub struct Awaited {
     pub subject: String,
     /// `None` where the model gets only a preview.
     pub original: Option<Expected>,
-    /// What enters the mirror if the result arrives whole or folded.
+    /// What enters the mirror if the result arrives whole.
     pub passage: Option<Passage>,
     /// The family whose figures count it, if it is long enough to count.
     pub counted_under: Option<&'static str>,
@@ -67,14 +71,15 @@ pub struct Sent {
     pub entered: i64,
     /// Set if the result was cut.
     pub copy: Option<PathBuf>,
+    /// What enters the mirror if it arrives.
+    pub passage: Option<Passage>,
 }
 
 impl Awaited {
     fn bytes(&self) -> usize {
         let expected = self.original.iter().chain(self.sent.as_ref().map(|sent| &sent.expected));
-        expected.map(Expected::bytes).sum::<usize>()
-            + self.passage.as_ref().map_or(0, Passage::bytes)
-            + self.subject.len()
+        let passages = self.passage.iter().chain(self.sent.as_ref().and_then(|sent| sent.passage.as_ref()));
+        expected.map(Expected::bytes).sum::<usize>() + passages.map(Passage::bytes).sum::<usize>() + self.subject.len()
     }
 }
 
@@ -90,7 +95,7 @@ impl Holdings {
             last_results,
             awaited,
             history: self.history.take(),
-            has_rival: self.has_rival,
+            is_continued: self.is_continued,
             agent_answers_repeats: self.agent_answers_repeats,
             ..Self::default()
         };
@@ -111,11 +116,22 @@ impl Holdings {
     }
 
     /// The model's idea of the file was wrong, so nothing that it holds of it is relied on.
-    pub fn fail_edit(&mut self, file: &Path) {
+    fn forget_file(&mut self, file: &Path) {
         self.mirror.forget(|origin| match origin {
-            Origin::Output(call) => is_named_in(file, call),
+            Origin::Output { call, .. } => is_named_in(file, call),
             _ => origin.file() == Some(file),
         });
+    }
+
+    /// Whether the text shows that one of the model's edits is gone.
+    pub fn shows_undone_edit(&mut self, text: &str, may_show: impl Fn(&Path) -> bool) -> bool {
+        let files = self.edit_traces.take_undone(text, may_show);
+        files.iter().for_each(|file| self.forget_file(file));
+        !files.is_empty()
+    }
+
+    pub fn fail_edit(&mut self, file: &Path) {
+        self.forget_file(file);
         remember(&mut self.failed_edits, &file.to_string_lossy(), file.to_owned());
     }
 
@@ -131,5 +147,7 @@ impl Holdings {
 }
 
 pub fn is_named_in(file: &Path, command: &str) -> bool {
-    file.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()))
+    let Some(name) = file.file_name().map(|name| name.to_string_lossy()) else { return false };
+    let is_in_a_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+    command.match_indices(&*name).any(|(at, _)| !command[..at].ends_with(is_in_a_name))
 }

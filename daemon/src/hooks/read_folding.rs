@@ -18,8 +18,14 @@ use crate::text::{self, count};
 const FAMILY: &str = "read";
 
 /// Equal for a read that is repeated.
-fn call_of(file: &Path, range: &ReadRange) -> String {
+pub(super) fn call_of(file: &Path, range: &ReadRange) -> String {
     format!("{} {}", file.display(), range.words)
+}
+
+/// Its folder tells one `index.ts` from another.
+fn short_name(file: &Path) -> String {
+    let above_its_folder = file.ancestors().nth(2).unwrap_or(Path::new(""));
+    file.strip_prefix(above_its_folder).unwrap_or(file).display().to_string()
 }
 
 impl Turn<'_> {
@@ -31,8 +37,10 @@ impl Turn<'_> {
             && read.content.len() <= LARGEST_RESULT
             && !instructions::is_file(&file);
         let hashes = if is_mirrored { hash_lines(&read.content) } else { Vec::new() };
-        let change =
-            self.is_read_wanted_whole(&call, &file, read).and_then(|()| self.folded(&call, &file, read, &hashes));
+        let change = self
+            .is_read_wanted_whole(&call, &file, read)
+            .and_then(|()| self.folded(&call, &file, range, read, &hashes));
+        self.context.lock().holdings.mirror.outdate(&file, read.first_line, &hashes);
         let origin = Origin::Read(file);
         let passage = match read.first_line {
             1 if range.is_whole() && read.is_replaceable => Passage::whole(origin, hashes),
@@ -53,6 +61,7 @@ impl Turn<'_> {
 
     fn is_read_wanted_whole(&self, call: &str, file: &Path, read: &ReadResult) -> Result<(), Whole> {
         let follows_failed_edit = self.context.lock().holdings.follows_failed_edit(|failed| failed == file);
+        let shows_undone_edit = self.context.lock().holdings.shows_undone_edit(&read.content, |edited| edited == file);
         let agent_answers_repeats = read.agent_answers_repeats || self.context.lock().holdings.agent_answers_repeats;
         let reason = if matches!(self.last_result(call), Some(LastResult::Shortened(_))) || self.was_refused(file) {
             Whole::AskedAgain
@@ -60,6 +69,8 @@ impl Turn<'_> {
             Whole::SavedCopy
         } else if follows_failed_edit {
             Whole::AfterFailedEdit
+        } else if shows_undone_edit {
+            Whole::ShowsUndoneEdit
         } else if read.content.lines().nth(LONGEST_QUOTED).is_none() {
             Whole::Short
         } else if instructions::is_file(file) {
@@ -78,13 +89,25 @@ impl Turn<'_> {
         Err(reason)
     }
 
-    fn folded(&self, call: &str, file: &Path, read: &ReadResult, hashes: &[LineHash]) -> Result<Change, Whole> {
+    fn folded(
+        &self,
+        call: &str,
+        file: &Path,
+        range: &ReadRange,
+        read: &ReadResult,
+        hashes: &[LineHash],
+    ) -> Result<Change, Whole> {
         let runs = self.held_runs(|mirror| mirror.runs(hashes, |origin| origin.file() == Some(file)));
         if runs.is_empty() {
             return Err(Whole::NothingHeld);
         }
         let lines: Vec<&str> = read.content.split('\n').collect();
-        let folded = fold::read::fold(&lines, read.first_line, &runs).ok_or(Whole::NothingHeld)?;
+        let (name, first_line) = (short_name(file), read.first_line);
+        let folding = fold::read::Read { name: &name, lines: &lines, first_line, is_whole: range.is_whole() };
+        let folded = folding.fold(&runs).ok_or(Whole::NothingHeld)?;
+        if self.aims_at_missing_lines(call, &read.content) {
+            return Err(Whole::FetchesCutLines);
+        }
         if fold::holds_diff(&lines) {
             return Err(Whole::Review);
         }
@@ -92,7 +115,9 @@ impl Turn<'_> {
             return Err(Whole::BackedOff);
         }
         self.may_replace(call, &read.content)?;
+        let kept_hashes = hashes[folded.kept.clone()].to_vec();
         Ok(Change {
+            passage: Some(Passage::part(Origin::Read(file.to_owned()), first_line + folded.kept.start, kept_hashes)),
             shown: lines[folded.kept.clone()].join("\n"),
             marker: Some(folded.marker),
             family: FAMILY,

@@ -6,13 +6,15 @@ use indexmap::IndexMap;
 
 use super::context::remember;
 use super::event::{Delivery, ReadRange};
+use super::holdings::LastResult;
+use super::read_folding::call_of;
 use super::turn::Turn;
 use crate::anatomy::index::{Entry, Symbol};
 use crate::anatomy::outline;
 use crate::anatomy::touches::{self, Touch};
 use crate::estimates::{self, Figures};
 use crate::project::config::Duplicates;
-use crate::project::files;
+use crate::project::{files, normalise};
 use crate::receipts::Operation;
 use crate::text;
 
@@ -21,6 +23,7 @@ const LARGE_FROM_TOKENS: i64 = 2000;
 const LARGEST_TRACKED: u64 = 1 << 20;
 /// Agents give only the first page of a longer file.
 const PAGED_FROM_TOKENS: i64 = 25_000;
+const JUMPS_WITHOUT_MAP: usize = 2;
 const LONGEST_OUTLINE: usize = 8000;
 const SYMBOLS_WITHOUT_SKELETON: usize = 5;
 
@@ -28,6 +31,8 @@ const SYMBOLS_WITHOUT_SKELETON: usize = 5;
 pub struct ReadMemory {
     /// By path: files that the model received whole.
     held: IndexMap<String, Held>,
+    /// By path: how many reads began in the middle of the file.
+    jumps: IndexMap<String, usize>,
     /// By path: a denied read, and the source that is charged if the model reads the file after all.
     refused: IndexMap<String, &'static str>,
 }
@@ -61,17 +66,24 @@ impl Turn<'_> {
         let is_whole = range.is_whole();
         let holds_a_version = self.context.lock().reads.held.contains_key(&relative);
         if !holds_a_version {
-            // An agent that goes straight to a line knows its way, unless it comes back for another.
-            let is_first_part = !is_whole && self.context.lock().said.insert(format!("part:{relative}"));
-            if !(is_first_part && range.skips_the_top()) {
+            // An agent that goes straight to a line knows its way, unless it keeps coming back for others.
+            if !range.skips_the_top() || self.count_jump(&relative) > JUMPS_WITHOUT_MAP {
                 self.hint(&relative, is_whole);
             }
         } else if is_whole
             && self.config.reads.duplicate_mode == Duplicates::Deny
+            && !matches!(self.last_result(&call_of(&normalise(path), range)), Some(LastResult::Shortened(_)))
             && let Some(tokens) = self.held_tokens(&relative, path)
         {
             self.refuse_duplicate(&relative, tokens);
         }
+    }
+
+    fn count_jump(&self, relative: &str) -> usize {
+        let jumps = &mut self.context.lock().reads.jumps;
+        let count = jumps.get(relative).map_or(1, |earlier| earlier + 1);
+        remember(jumps, relative, count);
+        count
     }
 
     /// Whether the model was refused this file, and has not had it since.

@@ -53,6 +53,8 @@ pub struct Change {
     /// Where the original of a cut result is saved.
     pub copy: Option<PathBuf>,
     pub summary: String,
+    /// The lines as the model gets them, if later results may fold against them.
+    pub passage: Option<Passage>,
 }
 
 /// How soon, in results, lines have to come back to count against the family. Later they are simply needed again.
@@ -64,6 +66,30 @@ impl Turn<'_> {
     fn call_key(&self, call: &str) -> String {
         let event = self.event;
         text::short_hash([&self.project.id, event.agent.name, &event.session, &event.subagent, call].join("\0"))
+    }
+
+    /// The same for every context of the project. A fork is not told which session it came from.
+    fn project_call_key(&self, call: &str) -> String {
+        text::short_hash([&self.project.id, call].join("\0"))
+    }
+
+    /// Whether a marker that this daemon does not remember may have promised the whole of this call's result.
+    fn was_shortened_before(&self, call: &str) -> bool {
+        let is_stored = |key: String| repeat_calls::was_shortened(&self.engine.store, &key);
+        let is_continued = self.context.lock().holdings.is_continued;
+        is_stored(self.call_key(call)) || is_continued && is_stored(self.project_call_key(call))
+    }
+
+    /// Whether the result is mostly lines that a marker has just named, or that were cut.
+    pub(super) fn aims_at_missing_lines(&self, call: &str, text: &str) -> bool {
+        let lines: Vec<&str> = text.split('\n').collect();
+        let holdings = &self.context.lock().holdings;
+        let is_fresh = |charge: &Charge| charge.stage == Stage::Condense || is_soon(charge, holdings.results + 1);
+        holdings
+            .cuts
+            .refetches(call, &lines, &lines)
+            .iter()
+            .any(|refetch| refetch.is_aimed && is_fresh(&refetch.charge))
     }
 
     pub(super) fn last_result(&self, call: &str) -> Option<LastResult> {
@@ -85,11 +111,11 @@ impl Turn<'_> {
     /// The costly checks, which wait until there is a shorter form to send. Rewrites race and the last one wins,
     /// so ours could undo another hook's redaction.
     pub(super) fn may_replace(&self, call: &str, original: &str) -> Result<(), Whole> {
-        if self.context.lock().holdings.has_rival {
+        if self.engine.contexts.has_rival(self.event) {
             return Err(Whole::OtherHookRewrites("seen in what the model received".to_owned()));
         }
         let key = self.call_key(call);
-        if self.last_result(call).is_none() && repeat_calls::was_shortened(&self.engine.store, &key) {
+        if self.last_result(call).is_none() && self.was_shortened_before(call) {
             remember(&mut self.context.lock().holdings.last_results, &key, LastResult::Shortened(None));
             return Err(Whole::AskedAgain);
         }
@@ -187,7 +213,7 @@ impl Turn<'_> {
         }
     }
 
-    fn replace(&mut self, result: &ToolResult, passage: Option<Passage>, change: Change) {
+    fn replace(&mut self, result: &ToolResult, passage: Option<Passage>, mut change: Change) {
         self.decide(if change.stage == Stage::Fold { "folded" } else { "condensed" }, change.summary.clone());
         let entered = text::tokens(&change.shown) + change.marker.as_deref().map_or(0, text::tokens);
         let sent = Sent {
@@ -196,6 +222,7 @@ impl Turn<'_> {
             baseline: (!result.is_previewed).then_some(result.tokens),
             entered,
             copy: change.copy.clone(),
+            passage: change.passage.take().filter(|_| passage.is_some()),
         };
         self.remember_on_delivery(result, &change);
         if change.copy.is_some() {
@@ -205,7 +232,7 @@ impl Turn<'_> {
             self.pass_whole(result, passage);
             self.await_on_delivery(result.call_id, sent);
         } else {
-            self.book_on_delivery(sent, passage);
+            self.book_on_delivery(sent);
         }
         self.marker = change.marker;
         self.replacement = Some(change.replacement);
@@ -221,9 +248,10 @@ impl Turn<'_> {
         let mut cut = Cut::new(charge, result.call, &original, &thinned, &change.shown);
         let copy = change.copy.as_ref().and_then(|copy| Some(copy.file_name()?.to_string_lossy().into_owned()));
         let (context, project) = (self.context.clone(), self.project.id.clone());
-        let (key, at) = (self.call_key(result.call), self.event.at);
+        let (key, project_key, at) = (self.call_key(result.call), self.project_call_key(result.call), self.event.at);
         self.on_delivery(move |engine| {
             repeat_calls::remember(&engine.store, key.clone(), at);
+            repeat_calls::remember(&engine.store, project_key, at);
             if has_loss {
                 cut.charge.id =
                     engine.track_records.add(&engine.store, &project, cut.charge.family, cut.charge.stage, at);
@@ -263,12 +291,12 @@ impl Turn<'_> {
     }
 
     /// For an agent that never shows what the model received: a printed reply is taken to have arrived.
-    fn book_on_delivery(&mut self, sent: Sent, passage: Option<Passage>) {
+    fn book_on_delivery(&mut self, sent: Sent) {
         let (context, account, receipt) = (self.context.clone(), self.account(), self.receipt_for(&sent));
         self.on_delivery(move |engine| {
             estimates::add(&engine.store, &account, sent.family, sent.figures());
             receipt.into_iter().for_each(|record| record(engine));
-            if let Some(passage) = passage.filter(|_| sent.copy.is_none()) {
+            if let Some(passage) = sent.passage {
                 context.lock().holdings.mirror.add(passage);
             }
         });

@@ -54,7 +54,14 @@ impl Turn<'_> {
     pub(super) fn after_shell(&mut self, call_id: &str, command: &str, result: &ShellResult) {
         let cwd = self.context.lock().started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
         let plan = LazyCell::new(|| Plan::of(command, &cwd));
-        let stage = self.govern(call_id, command.trim(), &plan, result);
+        let call = self.repeated_call(command.trim(), &result.text);
+        let stage = self.govern(call_id, &call, &plan, result);
+        if stage.is_some()
+            && let Some(cd) = regex!(r"^cd [^;&|]+(&&|;)\s*").find(&call)
+        {
+            let key = text::short_hash([&call[cd.end()..], &result.text].concat());
+            remember(&mut self.context.lock().holdings.calls_with_cd, &key, call.clone());
+        }
         let entered = match &self.replacement {
             Some(Replacement::Text(text)) => text::tokens(text),
             _ => shown_tokens(result),
@@ -68,6 +75,15 @@ impl Turn<'_> {
                 self.after_print(call_id, path, &text);
             }
         }
+    }
+
+    /// The agent's shell stays in the folder that it entered, so `cd a && b` is repeated as `b`.
+    fn repeated_call(&self, command: &str, output: &str) -> String {
+        let calls = &mut self.context.lock().holdings.calls_with_cd;
+        if calls.is_empty() {
+            return command.to_owned();
+        }
+        calls.shift_remove(&text::short_hash([command, output].concat())).unwrap_or_else(|| command.to_owned())
     }
 
     pub(super) fn after_search(&mut self, call_id: &str, search: &str, family: Family, result: &ShellResult) {
@@ -100,8 +116,8 @@ impl Turn<'_> {
         }
 
         // A marker that names this call means its latest output.
-        let origin = Origin::Output(call.to_owned());
-        self.context.lock().holdings.mirror.forget(|held| *held == origin);
+        let origin = Origin::output(call);
+        self.context.lock().holdings.mirror.forget(|held| held.has_name_of(&origin));
         let stage = change.as_ref().ok().map(|change| change.stage);
         let result = ToolResult {
             call_id,
@@ -119,22 +135,25 @@ impl Turn<'_> {
 
     /// The reasons to leave a result alone that need no parse of its command.
     fn is_wanted_whole(&self, call: &str, result: &ShellResult) -> Result<(), Whole> {
-        let follows_failed_edit =
-            self.context.lock().holdings.follows_failed_edit(|file| holdings::is_named_in(file, call));
+        // A short result, such as a count of its lines, is not the look at the file that has to be whole.
+        let is_long = result.text.lines().nth(LONGEST_QUOTED).is_some();
+        let may_show = |file: &Path| is_long && holdings::is_named_in(file, call);
+        let follows_failed_edit = self.context.lock().holdings.follows_failed_edit(may_show);
+        let shows_undone_edit = self.context.lock().holdings.shows_undone_edit(&result.text, may_show);
         let reason = if matches!(self.last_result(call), Some(LastResult::Shortened(_))) {
             Whole::AskedAgain
         } else if saved::mentioned_in(call).is_some() {
             Whole::SavedCopy
         } else if result.has_failed == Some(true) {
             Whole::Failed
-        } else if result.text.len() < SHORTEST_OUTPUT && result.full_output.is_none() {
+        } else if result.text.len() < SHORTEST_OUTPUT && result.full_output.is_none() || !self.is_heard && !is_long {
             Whole::Short
         } else if follows_failed_edit {
             Whole::AfterFailedEdit
-        } else if !self.event.agent.replaces_output || !result.is_replaceable {
+        } else if shows_undone_edit {
+            Whole::ShowsUndoneEdit
+        } else if !self.event.agent.replaces_output || !result.is_replaceable || !self.is_heard {
             Whole::NotReplaceable
-        } else if !self.is_heard {
-            Whole::Short
         } else {
             return Ok(());
         };
@@ -173,8 +192,11 @@ impl Turn<'_> {
         let mut shortener = Shortener { plan, call, config, runs: &runs, backed_off: &backed_off, no_cut: None };
         if matches!(self.last_result(call), Some(LastResult::Whole { was_cut: true })) {
             shortener.no_cut = Some(Whole::AskedAgain);
-        } else if self.aims_at_cut_lines(call, &result.text) {
+        } else if (shortener.is_flood(&result.text) || !runs.is_empty())
+            && self.aims_at_missing_lines(call, &result.text)
+        {
             shortener.no_cut = Some(Whole::FetchesCutLines);
+            shortener.runs = &[];
         }
         if let Some(path) = &result.full_output {
             return self.shorter_than_the_agents_cut(&shortener, result, path);
@@ -184,14 +206,7 @@ impl Turn<'_> {
         }
         let shorter = shortener.shorten(&result.text)?;
         self.may_replace(call, &result.text)?;
-        self.change_to(shorter, result.text.as_bytes())
-    }
-
-    fn aims_at_cut_lines(&self, call: &str, output: &str) -> bool {
-        let lines: Vec<&str> = output.split('\n').collect();
-        let is_flood = text::tokens(output) > self.config.bash.governor.threshold_tokens.into();
-        is_flood
-            && self.context.lock().holdings.cuts.refetches(call, &lines, &lines).iter().any(|refetch| refetch.is_aimed)
+        self.change_to(call, shorter, result.text.as_bytes())
     }
 
     /// The agent saved the output at `path`, and shows the model only part of it. Ours has to be shorter than that part.
@@ -222,7 +237,7 @@ impl Turn<'_> {
         let shown_lines = if result.preview.is_some() { 0 } else { result.text.split('\n').count() };
         shorter.thinned = std::iter::once(0..shown_lines).collect();
         self.may_replace(shortener.call, &whole)?;
-        self.change_to(shorter, &original)
+        self.change_to(shortener.call, shorter, &original)
     }
 
     fn copy_path(&self, original: &[u8]) -> Result<PathBuf, Whole> {
@@ -230,7 +245,7 @@ impl Turn<'_> {
     }
 
     /// Nothing is cut until the original is safely on disk.
-    fn change_to(&self, shorter: Shorter, original: &[u8]) -> Result<Change, Whole> {
+    fn change_to(&self, call: &str, shorter: Shorter, original: &[u8]) -> Result<Change, Whole> {
         let Shorter { mut text, family, stage, thinned, summary } = shorter;
         let mut copy = None;
         if stage == Stage::Condense {
@@ -242,7 +257,18 @@ impl Turn<'_> {
             text = format!("{text}\n{}", condense::pointer(&path));
             copy = Some(path);
         }
+        let passage = (stage == Stage::Fold).then(|| passage_of(Origin::output(call), &text, hash_lines(&text)));
         let replacement = Replacement::Text(text.clone());
-        Ok(Change { replacement, shown: text, marker: None, family: family.key(), stage, thinned, copy, summary })
+        Ok(Change {
+            replacement,
+            shown: text,
+            marker: None,
+            family: family.key(),
+            stage,
+            thinned,
+            copy,
+            summary,
+            passage,
+        })
     }
 }
