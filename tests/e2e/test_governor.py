@@ -63,6 +63,12 @@ def test_a_search_that_the_agent_held_to_a_sample_keeps_every_match(wolf):
     assert replacement_of(wolf.bash(f"{SEARCH} | head -n 200", sample)).count("needle(") == 200
 
 
+def test_a_search_of_instructions_keeps_every_line(wolf):
+    for name in ("AGENTS.md", "CLAUDE.md"):
+        wolf.write(name, "".join(f"Rule {n} of {name} tells the agent what to do.\n" for n in range(150)))
+    assert replacement_of(wolf.bash("grep -n '' AGENTS.md CLAUDE.md")).count("what to do") == 300
+
+
 def test_a_search_of_a_revision_counts_its_files(wolf):
     for number in range(12):
         wolf.write(f"src/part{number}.py", module(8))
@@ -116,7 +122,15 @@ def test_g6_uncommitted_work_and_one_named_file_pass_whole(history, command):
 
 @pytest.mark.parametrize(
     "command",
-    ["git diff HEAD~2...HEAD", "git diff main~3 main", "git diff -U20 v1 v2", "git log -p -3 -U20", "git show HEAD"],
+    [
+        "git diff HEAD~2...HEAD",
+        "git diff main~3 main",
+        "git diff -U20 v1 v2",
+        "git log -p -3 -U20",
+        "git show HEAD",
+        "git show HEAD .",
+        "git log -1 -p",
+    ],
 )
 def test_a_diff_under_review_or_with_chosen_context_passes_whole(history, command):
     history.git("tag", "v1", "HEAD~3")

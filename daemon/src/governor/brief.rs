@@ -19,7 +19,7 @@ pub struct Brief {
 
 impl Brief {
     pub fn fit(&self, limit: usize) -> Option<String> {
-        let mut out = format!("[wolfd] {}\n", self.headline);
+        let mut out = format!("[wolfd] {} This is only a summary, as the output is too long to show.\n", self.headline);
         self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
         let mut room = limit.checked_sub(out.len() + OMISSION_BYTES * self.sections.len())?;
         let mut shown = vec![Vec::new(); self.sections.len()];

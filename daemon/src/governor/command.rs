@@ -143,6 +143,7 @@ fn run_family(program: &str, words: &[String]) -> Family {
     match program {
         "pytest" | "unittest" | "tox" | "nox" | "jest" | "vitest" | "mocha" | "ava" | "playwright" | "rspec"
         | "phpunit" | "pest" | "ctest" | "bats" => Family::Test,
+        "node" if words.iter().any(|word| word == "--test") => Family::Test,
         "sh" | "bash" | "zsh" if words.first().is_some_and(|flag| matches!(flag.as_str(), "-c" | "-lc")) => {
             let inner = words.get(1).map(|script| shell::commands(script)).unwrap_or_default();
             let families = inner.iter().map(|command| program_and_arguments(&command.words));

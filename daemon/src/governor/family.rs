@@ -81,8 +81,8 @@ impl Family {
             Self::Diff => "wolfd: that diff was long. --stat first, then one path at a time, gives less to read.",
             Self::Print => "wolfd: that print was long. A line range (sed -n 'A,Bp') gives less to read.",
             Self::Listing => "wolfd: that listing was long. A narrower path or -maxdepth gives less to read.",
-            Self::Test => "wolfd: test output enters context whole. A quiet flag or one named test keeps it short.",
-            Self::Build => "wolfd: build output enters context whole. A quiet flag keeps it short.",
+            Self::Test => "wolfd: a quiet flag keeps test output short.",
+            Self::Build => "wolfd: a quiet flag keeps build output short.",
             Self::Unknown => "wolfd: that output was long. Sending it to a file and searching that gives less to read.",
         }
     }

@@ -10,7 +10,7 @@ pub fn is_named_in(text: &str) -> bool {
         r#"(?xi-u) (?: ^ | [\s/\\'"=:{,] )
             (?: (?: agents? | claude | gemini | qwen | skill | openwolf | cerebrum | contributing | conventions | rules
                   | [\w.-]*instructions | \*+ ) (?: \.\w+ )? \. (?: mdc? | markdown ) \b
-              | (?: agents | claude | skill ) \.? \*
+              | (?: agents? | claude | skill ) \.? \*
               | [\w.-]+ \. (?: mdc | prompt\.md | agent\.md ) \b
               | \. (?: cursor | windsurf | cline | roo ) rules \b
               | \. (?: claude | agents | codex | cursor | opencode | grok | gemini | github | windsurf | kiro ) [/\\]

@@ -40,8 +40,8 @@ impl Plan {
         if parts.is_empty() || !is_in_order {
             parts.push(Part::new(UNKNOWN, &[]));
         }
-        // A variable may carry the name to any part.
-        if (!is_in_order || regex!(r"\$[\w{]").is_match(command)) && instructions::is_named_in(command) {
+        // A variable or a redirection may carry the name to any part.
+        if (!is_in_order || regex!(r"\$[\w{]|(^|[^<])<[^<]").is_match(command)) && instructions::is_named_in(command) {
             parts.iter_mut().for_each(|part| part.shows_instructions = true);
         }
         Self { parts, is_in_order }
@@ -86,6 +86,11 @@ impl Plan {
     }
 }
 
+/// A pattern such as `--include=*.md` takes in too many files to say anything of them.
+fn is_plain_operand(word: &str) -> bool {
+    !word.starts_with('-') && !word.contains('*')
+}
+
 /// Separators and remarks have no say.
 pub fn family_of(parts: &[&Part]) -> Family {
     let has_a_say = |part: &&&Part| !matches!(part.shape, Shape::Echo(_) | Shape::Remark);
@@ -105,6 +110,7 @@ impl Part {
             shows_instructions: match &shape {
                 Shape::Print(sources) => print::shows_instructions(sources) || instructions::is_named_in(&text),
                 Shape::Run { .. } => instructions::is_named_in(&text),
+                Shape::Search(_) => words.iter().any(|word| is_plain_operand(word) && instructions::is_named_in(word)),
                 _ => false,
             },
             may_show_diff: match &shape {

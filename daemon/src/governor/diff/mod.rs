@@ -52,7 +52,7 @@ impl Query {
             Some(Whole::Context)
         } else if self.names_its_only_file(&changes) {
             Some(Whole::OneFile)
-        } else if self.is_review() {
+        } else if self.is_review(&changes) {
             Some(Whole::Review)
         } else {
             None
@@ -71,11 +71,12 @@ impl Query {
     }
 
     /// Work in progress is reviewed as a diff, as the commits of a branch, or as one commit.
-    fn is_review(&self) -> bool {
+    fn is_review(&self, changes: &Changes) -> bool {
         let revisions = &self.operands[..self.paths_from];
         match self.subcommand {
             Subcommand::Diff => self.is_staged || self.tags_among(revisions) != Some(2),
-            Subcommand::Show => revisions.len() <= 1 && self.tags_among(revisions) != Some(1),
+            _ if changes.commits().count() <= 1 => self.tags_among(revisions) != Some(1),
+            Subcommand::Show => false,
             Subcommand::Log => {
                 let is_range = |revision: &String| revision.contains("..") && !revision.starts_with("../");
                 revisions.iter().any(is_range) && self.tags_among(revisions) != Some(2)

@@ -56,8 +56,8 @@ impl Changes<'_> {
 
     fn render(&self, parts: &HashMap<usize, Vec<Part>>, shown: &HashMap<usize, usize>) -> String {
         let shows_hunks = shown.values().any(|&parts| parts > 0);
-        let context = if shows_hunks { "; hunks keep less context" } else { "" };
-        let mut out = format!("[wolfd] {}{context}. {REPEAT_FOR_ALL}\n", self.total());
+        let context = if shows_hunks { "hunks are trimmed, or left out where marked" } else { "trimmed" };
+        let mut out = format!("[wolfd] {}; {context}. {REPEAT_FOR_ALL}\n", self.total());
         for (at, item) in self.items.iter().enumerate() {
             match item {
                 Item::Other(line) => _ = writeln!(out, "{line}"),
@@ -83,8 +83,7 @@ impl Changes<'_> {
     }
 
     pub fn brief(&self) -> Brief {
-        let headline = format!("{}; too long to show, so read the full output for the rest.", self.total());
-        let mut brief = Brief { headline, ..Brief::default() };
+        let mut brief = Brief { headline: format!("{}.", self.total()), ..Brief::default() };
         let (mut commits, mut files, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for item in &self.items {
             match item {

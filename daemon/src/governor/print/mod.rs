@@ -205,7 +205,7 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a &'a str>) -> usize {
 pub fn brief(sources: &[Source], output: &str) -> Option<Brief> {
     let lines = lines_of(output)?;
     let mut brief =
-        Brief { headline: format!("{}. What they hold, by line:", count(lines.len(), "line")), ..Brief::default() };
+        Brief { headline: format!("{}, outlined by line.", count(lines.len(), "line")), ..Brief::default() };
     for segment in segments::split(sources, &lines)? {
         brief.verbatim.extend(
             lines[segment.printed.clone()].iter().filter(|line| is_tool_error(line)).map(|&line| line.to_owned()),

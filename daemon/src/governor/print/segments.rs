@@ -8,6 +8,8 @@ use crate::text::regex;
 
 /// How many separator and error lines may come before a file.
 pub const LOOK_AHEAD: usize = 8;
+/// Text that repeats itself would otherwise take quadratic time.
+const MOST_STARTS_TRIED: usize = 32;
 
 pub struct Segment<'a> {
     pub printed: Range<usize>,
@@ -71,6 +73,8 @@ pub fn align<'a>(sources: &'a [Source], printed: &[&str], reach: usize) -> Vec<S
         let best = (cursor..printed.len())
             .take(if segments.is_empty() { reach } else { LOOK_AHEAD })
             .map(|from| (run(from), from))
+            .filter(|&(length, _)| length > 0)
+            .take(MOST_STARTS_TRIED)
             .max_by_key(|&(run, from)| (run, usize::MAX - from));
         let Some((length, from)) = best.filter(|&(length, _)| length >= (lines.len() - start).min(LOOK_AHEAD)) else {
             continue;
