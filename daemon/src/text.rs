@@ -11,6 +11,12 @@ pub fn tokens(text: &str) -> i64 {
     (text.chars().count() as f64 / CHARS_PER_CODE_TOKEN).ceil() as i64
 }
 
+/// As `split('\n')`, but several times as fast on the long results of the hook path.
+pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.scan(0, move |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
+}
+
 /// The first 16 digits of SHA-256, as in OpenWolf's files.
 pub fn short_hash(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(&Sha256::digest(bytes)[..8])

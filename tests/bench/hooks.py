@@ -4,13 +4,14 @@ import argparse
 import json
 import random
 import shutil
+import uuid
 from pathlib import Path
 
 from measure import percentiles, static_noop, table, throwaway_world
 
 from support.results import Context, figures
 from support.spawn import run_once
-from support.world import OPENWOLF, shell_result
+from support.world import OPENWOLF, World, shell_result
 
 SOURCE = "export function add(a: number, b: number) {\n  return a + b;\n}\n"
 LONG_SOURCE = "".join(f"export const price{n} = scale(basePrice, {n});\n" for n in range(650))
@@ -37,7 +38,7 @@ def cases(root):
     return {
         "tell: short read": ("post-read", "PostToolUse", finished_read(root / "src/add.ts", SOURCE)),
         "ask: 30 KB read": ("post-read", "PostToolUse", long_read),
-        FOLDED: ("post-read", "PostToolUse", long_read | {"session": "folding"}),
+        FOLDED: ("post-read", "PostToolUse", long_read),
         "ask: before a write": ("pre-write", "PreToolUse", {"tool_name": "Edit", "tool_input": edit}),
         "ask: shell result": (
             "post-bash",
@@ -45,6 +46,13 @@ def cases(root):
             {"tool_name": "Bash", "tool_input": listing, "tool_response": shell_result(" M src/add.ts")},
         ),
     }
+
+
+def after_a_first_read(world: World, payload: bytes) -> bytes:
+    """The payload, moved to a new session that already holds the file."""
+    session = uuid.uuid4().hex
+    Context(world, session=session).read("src/prices.ts")
+    return json.dumps(json.loads(payload) | {"session_id": session}).encode()
 
 
 def main(world, runs):
@@ -66,14 +74,13 @@ def main(world, runs):
             )
 
     samples, order = {key: [] for key in entrants}, random.Random(1)
-    env = world.environment({"CLAUDE_PROJECT_DIR": str(theirs)})
     for _ in range(WARM_UP + runs):
-        for key in order.sample(list(entrants), len(entrants)):
-            argv, payload = entrants[key]
-            if key == (FOLDED, "wolfd"):
-                # A first read, or the repeat of a folded one, arrives whole. The next is folded.
-                assert Context(world, session="folding").read("src/prices.ts").is_whole
-            samples[key].append(run_once(argv, env, payload))
+        for name, owner in order.sample(list(entrants), len(entrants)):
+            argv, payload = entrants[name, owner]
+            if (name, owner) == (FOLDED, "wolfd"):
+                payload = after_a_first_read(world, payload)
+            env = world.environment({"CLAUDE_PROJECT_DIR": str(theirs if owner == "OpenWolf" else world.project)})
+            samples[name, owner].append(run_once(argv, env, payload))
     status = world.json("status")
     assert status["events"] == (len(cases(theirs)) + 3) * (WARM_UP + runs) and not status["problems"], status
     assert figures(world, "read")["unconfirmed"] >= runs, "the reads were not folded"

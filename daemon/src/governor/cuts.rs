@@ -1,6 +1,7 @@
 //! The lines that a context did not get, so that fetching them again, by any means, is charged to the cut.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::fold::mirror::{LineHash, hash_line};
 use super::track_record::Stage;
@@ -64,22 +65,23 @@ pub struct Charge {
 
 #[derive(Clone)]
 pub struct Cut {
-    pub charge: Charge,
     original_lines: usize,
     missing: Hashes,
     files: Hashes,
 }
 
 impl Cut {
-    /// `thinned` are those of the `original` lines that may be missing from what was `shown`.
-    pub fn new(charge: Charge, call: &str, original: &[&str], thinned: &[&str], shown: &str) -> Self {
-        let shown = Hashes::of(shown.split('\n').filter_map(text_hash));
-        let missing = thinned.iter().filter_map(|line| text_hash(line)).filter(|&hash| !shown.contains(hash));
-        Self { charge, original_lines: original.len(), missing: Hashes::of(missing), files: file_names(call, original) }
+    /// `thinned` are the positions of those of the `original` lines that may be missing from what was `shown`.
+    pub fn new(call: &str, original: &str, thinned: &[Range<usize>], shown: &str) -> Self {
+        let original: Vec<&str> = text::split_lines(original).collect();
+        let shown = Hashes::of(text::split_lines(shown).filter_map(text_hash));
+        let thinned = thinned.iter().flat_map(|lines| &original[lines.clone()]);
+        let missing = thinned.filter_map(|line| text_hash(line)).filter(|&hash| !shown.contains(hash));
+        Self { original_lines: original.len(), missing: Hashes::of(missing), files: file_names(call, &original) }
     }
 
     fn bytes(&self) -> usize {
-        2 * size_of::<Self>() + size_of_val(&self.missing.0[..]) + size_of_val(&self.files.0[..])
+        2 * size_of::<(Charge, Self)>() + size_of_val(&self.missing.0[..]) + size_of_val(&self.files.0[..])
     }
 }
 
@@ -96,21 +98,21 @@ pub struct Refetch {
 #[derive(Default)]
 pub struct Cuts {
     /// The oldest first.
-    cuts: VecDeque<Cut>,
+    cuts: VecDeque<(Charge, Cut)>,
 }
 
 impl Cuts {
-    pub fn add(&mut self, cut: Cut) {
+    pub fn add(&mut self, charge: Charge, cut: Cut) {
         if cut.missing.0.is_empty() || cut.bytes() > MOST_BYTES {
             return;
         }
-        let mut bytes: usize = self.cuts.iter().chain([&cut]).map(Cut::bytes).sum();
+        let mut bytes: usize = cut.bytes() + self.cuts.iter().map(|(_, cut)| cut.bytes()).sum::<usize>();
         while bytes > MOST_BYTES
-            && let Some(oldest) = self.cuts.pop_front()
+            && let Some((_, oldest)) = self.cuts.pop_front()
         {
             bytes -= oldest.bytes();
         }
-        self.cuts.push_back(cut);
+        self.cuts.push_back((charge, cut));
     }
 
     /// What `shown`, the lines of `original` that reach the model, bring back. The latest cut that lacks a line is charged.
@@ -120,7 +122,8 @@ impl Cuts {
         }
         // Other files share licences and idioms with the one that was cut.
         let files = file_names(call, original);
-        let is_related = |cut: &&Cut| cut.files.0.is_empty() || files.0.iter().any(|&name| cut.files.contains(name));
+        let is_related =
+            |(_, cut): &&(Charge, Cut)| cut.files.0.is_empty() || files.0.iter().any(|&name| cut.files.contains(name));
         let mut related = self.cuts.iter().rev().filter(is_related).peekable();
         if related.peek().is_none() {
             return Vec::new();
@@ -129,7 +132,7 @@ impl Cuts {
             shown.iter().filter_map(|&line| Some((text_hash(line)?, line))).collect();
         let telling_lines = unclaimed.len();
         let mut refetches = Vec::new();
-        for cut in related {
+        for (charge, cut) in related {
             let back: Vec<(LineHash, &str)> =
                 unclaimed.extract_if(.., |(hash, _)| cut.missing.contains(*hash)).collect();
             if back.is_empty() {
@@ -137,7 +140,7 @@ impl Cuts {
             }
             let lines: Vec<&str> = back.iter().map(|(_, line)| *line).collect();
             refetches.push(Refetch {
-                charge: cut.charge.clone(),
+                charge: charge.clone(),
                 lines: lines.len(),
                 tokens: text::tokens(&lines.join("\n")),
                 is_aimed: 2 * lines.len() >= telling_lines && original.len() < cut.original_lines,
@@ -149,11 +152,11 @@ impl Cuts {
 
     /// Lines are charged for once: the model now has them.
     pub fn settle(&mut self, refetch: &Refetch) {
-        for cut in &mut self.cuts {
+        for (_, cut) in &mut self.cuts {
             cut.missing.0.retain(|&hash| !refetch.hashes.contains(hash));
             cut.missing.0.shrink_to_fit();
         }
-        self.cuts.retain(|cut| !cut.missing.0.is_empty());
+        self.cuts.retain(|(_, cut)| !cut.missing.0.is_empty());
     }
 }
 
@@ -166,13 +169,8 @@ mod tests {
             ["src/a.py:1:    first = needle(1)", "src/a.py:2:    second = needle(2)", "src/b.py:9:third = needle(3)"];
         let charge = Charge { id: 1, family: "grep_flood", stage: Stage::Condense, position: 0 };
         let mut cuts = Cuts::default();
-        cuts.add(Cut::new(
-            charge,
-            "grep -rn needle src",
-            &original,
-            &original,
-            "a.py (2 matches)\n1:first = needle(1)",
-        ));
+        let (thinned, shown) = ([0..1, 1..3], "a.py (2 matches)\n1:first = needle(1)");
+        cuts.add(charge, Cut::new("grep -rn needle src", &original.join("\n"), &thinned, shown));
         cuts
     }
 

@@ -1,6 +1,7 @@
 //! Recognising a result in what the model finally received.
 
 use crate::governor::fold::mirror::hash_line;
+use crate::text::split_lines;
 
 /// Agents cut longer lines by themselves.
 const LONGEST_UNTOUCHED_LINE: usize = 1000;
@@ -35,8 +36,8 @@ fn without_number(line: &str) -> &str {
 
 impl Expected {
     pub fn new(text: &str, is_numbered: bool) -> Self {
-        let has_long_lines = text.split('\n').any(|line| line.len() > LONGEST_UNTOUCHED_LINE);
-        Self { lines: fingerprints(text.split('\n')), is_numbered, has_long_lines }
+        let has_long_lines = split_lines(text).any(|line| line.len() > LONGEST_UNTOUCHED_LINE);
+        Self { lines: fingerprints(split_lines(text)), is_numbered, has_long_lines }
     }
 
     pub fn bytes(&self) -> usize {
@@ -45,7 +46,7 @@ impl Expected {
 
     /// Notes and reminders may follow the result.
     pub fn compare(&self, delivered: &str) -> Likeness {
-        let lines = delivered.split('\n');
+        let lines = split_lines(delivered);
         let delivered = if self.is_numbered { fingerprints(lines.map(without_number)) } else { fingerprints(lines) };
         if (0..=MOST_LINES_ABOVE.min(delivered.len())).any(|above| delivered[above..].starts_with(&self.lines)) {
             return Likeness::Same;

@@ -101,7 +101,7 @@ impl Turn<'_> {
         if runs.is_empty() {
             return Err(Whole::NothingHeld);
         }
-        let lines: Vec<&str> = read.content.split('\n').collect();
+        let lines: Vec<&str> = text::split_lines(&read.content).collect();
         let (name, first_line) = (short_name(file), read.first_line);
         let folding = fold::read::Read { name: &name, lines: &lines, first_line, is_whole: range.is_whole() };
         let folded = folding.fold(&runs).ok_or(Whole::NothingHeld)?;

@@ -52,7 +52,7 @@ fn small_text(path: &Path) -> Option<String> {
 
 /// Agents drop a byte-order mark, carriage returns and blank lines at the ends.
 fn meaningful_lines(text: &str) -> impl Iterator<Item = &str> {
-    text::without_bom(text).trim().lines().map(str::trim_end)
+    text::split_lines(text::without_bom(text).trim()).map(str::trim_end)
 }
 
 impl Turn<'_> {
@@ -179,7 +179,8 @@ impl Turn<'_> {
     pub(super) fn after_read(&mut self, call_id: &str, path: &Path, received: &str) {
         let Some(relative) = self.tracked(path) else { return };
         self.session().lock().reads += 1;
-        let whole = small_text(path).filter(|on_disk| meaningful_lines(on_disk).eq(meaningful_lines(received)));
+        let whole = small_text(path)
+            .filter(|on_disk| on_disk == received || meaningful_lines(on_disk).eq(meaningful_lines(received)));
         let (hash, tokens) = (whole.as_ref().map(text::short_hash), text::tokens(received));
         let mut context = self.context.lock();
         let is_repeat = context.reads.held.get(&relative).is_some_and(|held| Some(&held.hash) == hash.as_ref());

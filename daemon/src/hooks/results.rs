@@ -1,5 +1,6 @@
 //! What every read, search and shell result goes through: the checks before a replacement, and the books after it.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -22,6 +23,7 @@ use crate::{secrets, text};
 
 /// A larger result is neither folded nor remembered. No agent passes one to its model.
 pub const LARGEST_RESULT: usize = 1 << 20;
+const LARGEST_BOOKED_LATER: usize = 64 << 10;
 /// Fewer lines may come back by chance, and say nothing against a cut.
 const LEAST_LINES_FETCHED_AGAIN: usize = 5;
 
@@ -82,7 +84,7 @@ impl Turn<'_> {
 
     /// Whether the result is mostly lines that a marker has just named, or that were cut.
     pub(super) fn aims_at_missing_lines(&self, call: &str, text: &str) -> bool {
-        let lines: Vec<&str> = text.split('\n').collect();
+        let lines: Vec<&str> = text::split_lines(text).collect();
         let holdings = &self.context.lock().holdings;
         let is_fresh = |charge: &Charge| charge.stage == Stage::Condense || is_soon(charge, holdings.results + 1);
         holdings
@@ -164,7 +166,7 @@ impl Turn<'_> {
 
     /// Books whatever the result brings back of earlier cuts, and notes that its call has been answered.
     fn charge_for_refetches(&self, result: &ToolResult, change: Option<&Change>) {
-        let original: Vec<&str> = result.text.split('\n').collect();
+        let original: Vec<&str> = text::split_lines(result.text).collect();
         let shown: Vec<&str> = match change {
             Some(change) if change.stage == Stage::Condense => change.shown.split('\n').collect(),
             Some(change) => {
@@ -240,12 +242,16 @@ impl Turn<'_> {
 
     /// Notes what the context lacks, and that repeating the call has to give it.
     fn remember_on_delivery(&mut self, result: &ToolResult, change: &Change) {
-        let original: Vec<&str> = result.text.split('\n').collect();
-        let thinned: Vec<&str> = change.thinned.iter().flat_map(|lines| &original[lines.clone()]).copied().collect();
-        let has_loss = !thinned.is_empty() || change.copy.is_some();
+        let has_loss = change.thinned.iter().any(|lines| !lines.is_empty()) || change.copy.is_some();
         let position = self.context.lock().holdings.results;
-        let charge = Charge { id: 0, family: change.family, stage: change.stage, position };
-        let mut cut = Cut::new(charge, result.call, &original, &thinned, &change.shown);
+        let mut charge = Charge { id: 0, family: change.family, stage: change.stage, position };
+        let (call, original) = (result.call.to_owned(), result.text.to_owned());
+        let (thinned, shown) = (change.thinned.clone(), change.shown.clone());
+        // The reply need not wait for this, unless it is so long that other events would have to.
+        let cut = LazyCell::new(move || Cut::new(&call, &original, &thinned, &shown));
+        if result.text.len() > LARGEST_BOOKED_LATER {
+            LazyCell::force(&cut);
+        }
         let copy = change.copy.as_ref().and_then(|copy| Some(copy.file_name()?.to_string_lossy().into_owned()));
         let (context, project) = (self.context.clone(), self.project.id.clone());
         let (key, project_key, at) = (self.call_key(result.call), self.project_call_key(result.call), self.event.at);
@@ -253,15 +259,15 @@ impl Turn<'_> {
             repeat_calls::remember(&engine.store, key.clone(), at);
             repeat_calls::remember(&engine.store, project_key, at);
             if has_loss {
-                cut.charge.id =
-                    engine.track_records.add(&engine.store, &project, cut.charge.family, cut.charge.stage, at);
+                charge.id = engine.track_records.add(&engine.store, &project, charge.family, charge.stage, at);
             }
+            let cut = Cut::clone(&cut);
             let holdings = &mut context.lock().holdings;
-            remember(&mut holdings.last_results, &key, LastResult::Shortened(has_loss.then(|| cut.charge.clone())));
+            remember(&mut holdings.last_results, &key, LastResult::Shortened(has_loss.then(|| charge.clone())));
             if let Some(copy) = copy {
-                remember(&mut holdings.copies, &copy, cut.charge.clone());
+                remember(&mut holdings.copies, &copy, charge.clone());
             }
-            holdings.cuts.add(cut);
+            holdings.cuts.add(charge, cut);
         });
     }
 

@@ -8,8 +8,7 @@ use anyhow::{Context, Result};
 use interprocess::local_socket::{self, prelude::*};
 use parking_lot::Mutex;
 use wolf_protocol::platform::{listen, peer_is_same_user};
-use wolf_protocol::route::FLOOD_BYTES;
-use wolf_protocol::{Envelope, Home, Verb};
+use wolf_protocol::{Envelope, Home, Verb, route};
 
 use super::connection::Connection;
 use super::dispatch::Answer;
@@ -140,7 +139,7 @@ impl Listener {
         self.daemon.lookout.see(&envelope);
         match envelope.verb {
             Verb::CONTROL => self.answer_aside(serial, move |daemon| daemon.control(&envelope)),
-            Verb::ASK if envelope.payload.len() > FLOOD_BYTES => {
+            Verb::ASK if route::may_take_long(&envelope.payload) => {
                 self.answer_aside(serial, move |daemon| daemon.event(&envelope, Arrival::Ask))
             }
             Verb::ASK => self.deliver(serial, self.daemon.event(&envelope, Arrival::Ask)),

@@ -36,7 +36,7 @@ pub fn unmatchable() -> LineHash {
 }
 
 pub fn hash_lines(text: &str) -> Vec<LineHash> {
-    text.split('\n').map(hash_line).collect()
+    text::split_lines(text).map(hash_line).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -85,7 +85,9 @@ impl Places {
         }
         files.push(self.config_dir.join("remote-settings.json"));
         files.extend(self.managed.clone().filter(|path| path.is_file()));
-        for folder in MANAGED_FOLDERS.iter().map(PathBuf::from).chain(self.managed.clone()) {
+        for folder in
+            MANAGED_FOLDERS.iter().map(PathBuf::from).filter(|folder| folder.is_absolute()).chain(self.managed.clone())
+        {
             files.push(folder.join("managed-settings.json"));
             files.extend(children(&folder.join("managed-settings.d")));
         }

@@ -86,7 +86,8 @@ fn replaced(payload: &Value, replacement: &Replacement) -> Value {
     match replacement {
         Replacement::Lines(kept) => {
             let file = &mut response["file"];
-            let lines: Vec<&str> = string(&file["content"]).split('\n').skip(kept.start).take(kept.len()).collect();
+            let lines: Vec<&str> =
+                crate::text::split_lines(string(&file["content"])).skip(kept.start).take(kept.len()).collect();
             file["content"] = lines.join("\n").into();
             file["startLine"] = (first_line(file) + kept.start).into();
             file["numLines"] = kept.len().into();

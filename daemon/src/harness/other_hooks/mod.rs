@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
         let others = ["agents", "commands"].into_iter().flat_map(|name| children(&folder.join(name)));
         let others = others.flat_map(|path| if path.is_dir() { children(&path).collect() } else { vec![path] });
         for path in skills.chain(others).filter(|path| path.is_file()) {
-            let mut top = Vec::new();
+            let mut top = Vec::with_capacity(FRONT_MATTER_BYTES as usize);
             if File::open(&path).and_then(|file| file.take(FRONT_MATTER_BYTES).read_to_end(&mut top)).is_err() {
                 continue;
             }
