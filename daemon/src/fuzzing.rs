@@ -8,7 +8,8 @@ use wolf_protocol::route::Route;
 use wolf_protocol::{Envelope, Verb, frame, spill};
 
 use crate::governor::Plan;
-use crate::governor::fold::mirror::{Mirror, Origin, Passage, hash_lines};
+use crate::governor::fold::mirror::Mirror;
+use crate::governor::fold::passage::{Origin, Passage, hash_lines};
 use crate::governor::shorten::Shortener;
 use crate::handover::Source;
 use crate::harness::logs;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::fold::mirror::{LineHash, hash_line};
+use super::fold::passage::{LineHash, hash_line};
 use super::track_record::Stage;
 use crate::text::{self, regex};
 

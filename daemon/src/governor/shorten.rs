@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::compound::{self, Section};
 use super::condense::{self, LARGEST_SHARE};
-use super::fold::mirror::Run;
+use super::fold::runs::Run;
 use super::fold::{self, Folded, Folding, HEADINGS_MARKER, LONGEST_QUOTED, passing, terminal};
 use super::plan::{self, Plan};
 use super::track_record::{BackOff, Stage};

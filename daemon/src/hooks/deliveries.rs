@@ -5,7 +5,7 @@ use super::expected::Likeness;
 use super::holdings::Awaited;
 use super::turn::Turn;
 use crate::estimates::Figures;
-use crate::governor::fold::mirror::Passage;
+use crate::governor::fold::passage::Passage;
 use crate::project::normalise;
 use crate::text;
 

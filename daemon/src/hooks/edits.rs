@@ -8,7 +8,7 @@ use super::results::LARGEST_RESULT;
 use super::turn::Turn;
 use super::{Arrival, Engine};
 use crate::anatomy::touches::{self, Touch};
-use crate::governor::fold::mirror::{Origin, Passage, hash_lines};
+use crate::governor::fold::passage::{Origin, Passage, hash_lines};
 use crate::governor::instructions;
 use crate::memory::rules::{self, Rule};
 use crate::memory::{buglog, cerebrum};

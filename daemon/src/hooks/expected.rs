@@ -1,6 +1,6 @@
 //! Recognising a result in what the model finally received.
 
-use crate::governor::fold::mirror::hash_line;
+use crate::governor::fold::passage::hash_line;
 use crate::text::split_lines;
 
 /// Agents cut longer lines by themselves.

@@ -9,7 +9,8 @@ use super::context::remember;
 use super::expected::Expected;
 use super::host::History;
 use crate::governor::cuts::{self, Charge, Cuts};
-use crate::governor::fold::mirror::{self, Mirror, Origin, Passage};
+use crate::governor::fold::mirror::{self, Mirror};
+use crate::governor::fold::passage::{Origin, Passage};
 use crate::governor::fold::undone::EditTraces;
 
 const MOST_AWAITED_BYTES: usize = 384 << 10;

@@ -14,6 +14,7 @@ pub mod host;
 mod read_folding;
 mod reads;
 mod recall;
+mod refetching;
 mod results;
 mod shell;
 mod turn;

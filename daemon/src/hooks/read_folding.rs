@@ -6,7 +6,7 @@ use super::event::{ReadRange, ReadResult, Replacement};
 use super::holdings::LastResult;
 use super::results::{Change, LARGEST_RESULT, ToolResult};
 use super::turn::Turn;
-use crate::governor::fold::mirror::{LineHash, Origin, Passage, hash_lines};
+use crate::governor::fold::passage::{LineHash, Origin, Passage, hash_lines};
 use crate::governor::fold::{self, LONGEST_QUOTED};
 use crate::governor::track_record::Stage;
 use crate::governor::{Whole, instructions, saved};

@@ -9,7 +9,7 @@ use super::event::{Replacement, ShellResult};
 use super::holdings::{self, LastResult};
 use super::results::{Change, LARGEST_RESULT, ToolResult};
 use super::turn::Turn;
-use crate::governor::fold::mirror::{LineHash, Origin, Passage, hash_lines};
+use crate::governor::fold::passage::{LineHash, Origin, Passage, hash_lines};
 use crate::governor::fold::{self, LONGEST_QUOTED};
 use crate::governor::shorten::{SHORTEST_OUTPUT, Shortener, Shorter};
 use crate::governor::track_record::Stage;

@@ -5,12 +5,14 @@
 
 pub mod mirror;
 mod numbered;
+pub mod passage;
 pub mod passing;
 mod prefixes;
 pub mod read;
 #[cfg(test)]
 mod rebuild;
 mod repeats;
+pub mod runs;
 pub mod terminal;
 pub mod undone;
 
@@ -18,8 +20,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::text::regex;
-use mirror::Run;
 use prefixes::MatchedNames;
+use runs::Run;
 
 /// A result of at most this many lines is read to be quoted, so its repeats stay.
 pub const LONGEST_QUOTED: usize = 60;

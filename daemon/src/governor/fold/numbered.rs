@@ -1,6 +1,6 @@
 //! Lines that a tool printed under their numbers, as `nl` does, and grep for the context of a match.
 
-use super::mirror::{LineHash, hash_line, unmatchable};
+use super::passage::{LineHash, hash_line, unmatchable};
 use crate::text::regex;
 
 #[derive(Debug, PartialEq)]

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::mirror::{Origin, Run};
+use super::passage::Origin;
+use super::runs::Run;
 
 /// Held lines that stay on either side of the new ones, to show where those stand.
 const CONTEXT_LINES: usize = 2;

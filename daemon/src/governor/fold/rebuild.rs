@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::mirror::{Mirror, Origin, Passage, hash_lines};
+use super::mirror::Mirror;
+use super::passage::{Origin, Passage, hash_lines};
 use super::{Folding, prefixes, read};
 use crate::text::regex;
 

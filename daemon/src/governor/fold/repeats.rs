@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::mirror::{Origin, Run};
 use super::numbered::Numbered;
+use super::passage::Origin;
+use super::runs::Run;
 use crate::text::count;
 
 /// A smaller saving, after the marker, is not worth the interruption.
