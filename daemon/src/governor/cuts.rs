@@ -102,6 +102,10 @@ pub struct Cuts {
 }
 
 impl Cuts {
+    pub fn is_empty(&self) -> bool {
+        self.cuts.is_empty()
+    }
+
     pub fn add(&mut self, charge: Charge, cut: Cut) {
         if cut.missing.0.is_empty() || cut.bytes() > MOST_BYTES {
             return;
@@ -117,9 +121,6 @@ impl Cuts {
 
     /// What `shown`, the lines of `original` that reach the model, bring back. The latest cut that lacks a line is charged.
     pub fn refetches(&self, call: &str, original: &[&str], shown: &[&str]) -> Vec<Refetch> {
-        if self.cuts.is_empty() {
-            return Vec::new();
-        }
         // Other files share licences and idioms with the one that was cut.
         let files = file_names(call, original);
         let is_related =

@@ -36,8 +36,10 @@ fn without_number(line: &str) -> &str {
 
 impl Expected {
     pub fn new(text: &str, is_numbered: bool) -> Self {
-        let has_long_lines = split_lines(text).any(|line| line.len() > LONGEST_UNTOUCHED_LINE);
-        Self { lines: fingerprints(split_lines(text)), is_numbered, has_long_lines }
+        let mut has_long_lines = false;
+        let lines =
+            fingerprints(split_lines(text).inspect(|line| has_long_lines |= line.len() > LONGEST_UNTOUCHED_LINE));
+        Self { lines, is_numbered, has_long_lines }
     }
 
     pub fn bytes(&self) -> usize {

@@ -5,7 +5,7 @@ use super::holdings::LastResult;
 use super::results::{Change, LARGEST_RESULT, ToolResult};
 use super::turn::Turn;
 use crate::estimates::Figures;
-use crate::governor::cuts::Charge;
+use crate::governor::cuts::{Charge, Cuts, Refetch};
 use crate::governor::track_record::Stage;
 use crate::governor::{repeat_calls, saved};
 use crate::text;
@@ -18,11 +18,29 @@ fn is_soon(charge: &Charge, position: u64) -> bool {
     position.saturating_sub(charge.position) <= if charge.stage == Stage::Fold { 2 } else { 10 }
 }
 
+/// What the lines of the result that reach the model bring back.
+fn refetches(cuts: &Cuts, result: &ToolResult, change: Option<&Change>) -> Vec<Refetch> {
+    let original: Vec<&str> = text::split_lines(result.text).collect();
+    let shown: Vec<&str> = match change {
+        Some(change) if change.stage == Stage::Condense => change.shown.split('\n').collect(),
+        Some(change) => {
+            let is_kept = |at: &usize| !change.thinned.iter().any(|thinned| thinned.contains(at));
+            (0..original.len()).filter(is_kept).map(|at| original[at]).collect()
+        }
+        None if result.is_previewed || result.text.len() > LARGEST_RESULT => Vec::new(),
+        None => original.clone(),
+    };
+    cuts.refetches(result.call, &original, &shown)
+}
+
 impl Turn<'_> {
     /// Whether the result is mostly lines that a marker has just named, or that were cut.
     pub(super) fn aims_at_missing_lines(&self, call: &str, text: &str) -> bool {
-        let lines: Vec<&str> = text::split_lines(text).collect();
         let holdings = &self.context.lock().holdings;
+        if holdings.cuts.is_empty() {
+            return false;
+        }
+        let lines: Vec<&str> = text::split_lines(text).collect();
         let is_fresh = |charge: &Charge| charge.stage == Stage::Condense || is_soon(charge, holdings.results + 1);
         let refetches = holdings.cuts.refetches(call, &lines, &lines);
         refetches.iter().any(|refetch| refetch.is_aimed && is_fresh(&refetch.charge))
@@ -30,21 +48,11 @@ impl Turn<'_> {
 
     /// Books whatever the result brings back of earlier cuts, and notes that its call has been answered.
     pub(super) fn charge_for_refetches(&self, result: &ToolResult, change: Option<&Change>) {
-        let original: Vec<&str> = text::split_lines(result.text).collect();
-        let shown: Vec<&str> = match change {
-            Some(change) if change.stage == Stage::Condense => change.shown.split('\n').collect(),
-            Some(change) => {
-                let is_kept = |at: &usize| !change.thinned.iter().any(|thinned| thinned.contains(at));
-                (0..original.len()).filter(is_kept).map(|at| original[at]).collect()
-            }
-            None if result.is_previewed || result.text.len() > LARGEST_RESULT => Vec::new(),
-            None => original.clone(),
-        };
         let key = self.call_key(result.call);
         let mut context = self.context.lock();
         let holdings = &mut context.holdings;
         holdings.results += 1;
-        let refetches = holdings.cuts.refetches(result.call, &original, &shown);
+        let refetches = if holdings.cuts.is_empty() { Vec::new() } else { refetches(&holdings.cuts, result, change) };
         refetches.iter().for_each(|refetch| holdings.cuts.settle(refetch));
 
         let copy = saved::mentioned_in(result.call);
