@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use super::arguments::Arguments;
 use super::brief::Brief;
 use super::{REPEAT_FOR_ALL, Shape, Whole, is_tool_error, listing, print, split_path};
+use crate::syntax::Language;
 use crate::text::{self, count, regex};
 
 /// The size to aim for, as a share of the original.
@@ -154,11 +155,13 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// In one file, or in logs, the matched lines are the answer. Their places tell the reader nothing.
+    /// In logs, or in one file that is not known to be code, the matched lines are the answer. Their places tell the
+    /// reader nothing.
     fn are_findings(&self) -> bool {
         let in_logs: usize =
             self.files.iter().filter(|(path, _)| print::is_record(path)).map(|(_, lines)| lines.len()).sum();
-        self.files.len() == 1 || 2 * in_logs > self.matches()
+        let is_one_report = self.files.len() == 1 && self.files.keys().all(|path| Language::of(path).is_none());
+        is_one_report || 2 * in_logs > self.matches()
     }
 
     /// For results without context lines.
