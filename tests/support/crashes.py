@@ -80,7 +80,8 @@ class Crashes:
             time.sleep(0.05)
             done.set()
         world.ctl("daemon", "start")
-        assert set(saved.result()) <= {row[0] for row in world.rows("SELECT session FROM sessions")}
+        lost = set(saved.result()) - {row[0] for row in world.rows("SELECT session FROM sessions")}
+        assert not lost, lost
         [(recorded,)] = world.rows(f"SELECT count(*) FROM events WHERE session = '{session}'")
         assert recorded <= len(sent.result())
         self.lost.append(len(sent.result()) - recorded)

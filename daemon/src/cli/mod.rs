@@ -22,7 +22,6 @@ mod status;
 mod takeover;
 mod usage;
 
-use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -189,11 +188,13 @@ impl Invocation {
 }
 
 pub fn main() -> ExitCode {
-    match run(Options::parse()) {
+    exit_code(run(Options::parse()))
+}
+
+fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
+    match outcome {
         Ok(code) => code,
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
+        Err(error) if error.is::<output::ReaderGone>() => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("wolfctl: {error:#}");
             ExitCode::FAILURE
@@ -245,4 +246,16 @@ fn run(options: Options) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_daemon_that_hangs_up_is_a_failure_and_a_reader_that_does_is_none() {
+        let hung_up = std::io::Error::from(std::io::ErrorKind::BrokenPipe);
+        assert_eq!(exit_code(Err(hung_up.into())), ExitCode::FAILURE);
+        assert_eq!(exit_code(Err(output::ReaderGone.into())), ExitCode::SUCCESS);
+    }
 }

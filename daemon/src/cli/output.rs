@@ -10,8 +10,23 @@ use serde::Serialize;
 use super::Invocation;
 
 pub fn print(text: impl AsRef<str>) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", text.as_ref().trim_end())?)
+    match writeln!(io::stdout(), "{}", text.as_ref().trim_end()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderGone.into()),
+        written => Ok(written?),
+    }
 }
+
+/// Whoever read the output, such as `head`, has had enough. Unlike a broken pipe to the daemon, that is no failure.
+#[derive(Debug)]
+pub struct ReaderGone;
+
+impl std::fmt::Display for ReaderGone {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("the output's reader has gone")
+    }
+}
+
+impl std::error::Error for ReaderGone {}
 
 impl Invocation {
     pub(super) fn show<T: Serialize>(&self, value: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
