@@ -204,7 +204,10 @@ def test_l7_the_daemon_imports_by_itself_and_totals_outlive_the_logs(wolf):
     moved = wolf.write("projects/p/s1.jsonl", lines([reply(wolf.project, "m")]), root=wolf.base / "config")
     for _ in range(10):
         wolf.hook("Stop", env={"CLAUDE_CONFIG_DIR": str(wolf.base / "config")})
-    eventually(lambda: (wolf.wolf_home / "ledger.db").exists() and wolf.rows("SELECT * FROM totals", "ledger"))
+    eventually((wolf.wolf_home / "ledger.db").exists)
+    # The file is there a moment before its tables.
+    eventually(lambda: wolf.rows("SELECT 1 FROM sqlite_schema WHERE name = 'totals'", "ledger"))
+    eventually(lambda: wolf.rows("SELECT * FROM totals", "ledger"))
     moved.write_text(moved.read_text())
     assert total(wolf) == 15
     moved.unlink()
