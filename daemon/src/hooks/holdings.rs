@@ -13,9 +13,9 @@ use crate::governor::fold::mirror::{self, Mirror};
 use crate::governor::fold::passage::{Origin, Passage};
 use crate::governor::fold::undone::EditTraces;
 
-const MOST_AWAITED_BYTES: usize = 384 << 10;
-/// The rest is room for the small maps, which hold 256 entries each.
-const _: () = assert!(mirror::MOST_BYTES + cuts::MOST_BYTES + MOST_AWAITED_BYTES < 1_850_000);
+const MOST_AWAITED_BYTES: usize = 256 << 10;
+/// The rest of a context's 2 MB is room for the traces of edits and the small maps, which hold 256 entries each.
+const _: () = assert!(mirror::MOST_BYTES + cuts::MOST_BYTES + MOST_AWAITED_BYTES < 1_720_000);
 
 #[derive(Default)]
 pub struct Holdings {

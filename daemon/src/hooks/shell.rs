@@ -18,6 +18,8 @@ use crate::project::config::{CapHints, Governing};
 use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
 
 const LARGEST_FULL_OUTPUT: u64 = 16 << 20;
+/// Such calls are kept as text, within a context's limit.
+const LONGEST_CALL_WITH_CD: usize = 256;
 
 /// What the agent would show the model of it.
 fn shown_tokens(result: &ShellResult) -> i64 {
@@ -57,6 +59,7 @@ impl Turn<'_> {
         let call = self.repeated_call(command.trim(), &result.text);
         let stage = self.govern(call_id, &call, &plan, result);
         if stage.is_some()
+            && call.len() <= LONGEST_CALL_WITH_CD
             && let Some(cd) = regex!(r"^cd [^;&|]+(&&|;)\s*").find(&call)
         {
             let key = text::short_hash([&call[cd.end()..], &result.text].concat());
