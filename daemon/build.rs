@@ -4,7 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-const SOURCES: [&str; 5] = ["package.json", "package-lock.json", "tsconfig.json", "index.html", "src"];
+const SOURCES: [&str; 5] = [
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    "index.html",
+    "src",
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -19,15 +25,24 @@ fn main() {
 }
 
 fn build() -> io::Result<()> {
-    let (source, copy) = (Path::new("../web"), PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("web"));
+    let (source, copy) = (
+        Path::new("../web"),
+        PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("web"),
+    );
     let _ = fs::remove_dir_all(copy.join("src"));
     for name in SOURCES {
         println!("cargo::rerun-if-changed={}", source.join(name).display());
         copy_all(&source.join(name), &copy.join(name))?;
     }
-    let (lock, installed) = (fs::read(copy.join("package-lock.json"))?, copy.join("node_modules/installed.json"));
+    let (lock, installed) = (
+        fs::read(copy.join("package-lock.json"))?,
+        copy.join("node_modules/installed.json"),
+    );
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
-        npm(&copy, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
+        npm(
+            &copy,
+            &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
+        )?;
         fs::write(installed, lock)?;
     }
     npm(&copy, &["run", "build"])
@@ -44,7 +59,10 @@ fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn npm(folder: &Path, arguments: &[&str]) -> io::Result<()> {
-    let run = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).current_dir(folder).output();
+    let run = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+        .args(arguments)
+        .current_dir(folder)
+        .output();
     let output = run.map_err(|error| io::Error::other(format!("npm cannot be run ({error})")))?;
     let complaint = String::from_utf8_lossy(&output.stderr).replace('\n', " ");
     output

@@ -20,18 +20,28 @@ fn main() {
         println!("cargo::warning=no static glibc was found, so wolf-hook is linked dynamically and starts slower");
         return;
     }
-    let group: Vec<String> = archives.iter().flatten().map(|path| format!("\"{}\"", path.display())).collect();
+    let group: Vec<String> = archives
+        .iter()
+        .flatten()
+        .map(|path| format!("\"{}\"", path.display()))
+        .collect();
     let stand_ins = PathBuf::from(var("OUT_DIR"));
     for library in ["c", "gcc_s"].iter().chain(&PARTS_OF_LIBC) {
-        fs::write(stand_ins.join(format!("lib{library}.so")), format!("GROUP({})\n", group.join(" ")))
-            .expect("OUT_DIR is writable");
+        fs::write(
+            stand_ins.join(format!("lib{library}.so")),
+            format!("GROUP({})\n", group.join(" ")),
+        )
+        .expect("OUT_DIR is writable");
     }
     println!("cargo::rustc-link-arg-bins=-L{}", stand_ins.display());
     println!("cargo::rustc-link-arg-bins=-static-pie");
 }
 
 fn locate(file: &str) -> Option<PathBuf> {
-    let output = Command::new("cc").arg(format!("-print-file-name={file}")).output().ok()?;
+    let output = Command::new("cc")
+        .arg(format!("-print-file-name={file}"))
+        .output()
+        .ok()?;
     let path = Path::new(str::from_utf8(&output.stdout).ok()?.trim());
     path.is_absolute().then(|| path.to_owned())
 }

@@ -25,14 +25,29 @@ pub struct Decision {
 pub fn record(store: &Store, project: &str, decision: Decision) {
     let project = project.to_owned();
     store.writer.queue(move |db| {
-        let Decision { at, event, subject, outcome, reason } = decision;
-        let (subject, reason) = (secrets::label(&subject, LONGEST_SUBJECT), secrets::label(&reason, LONGEST_REASON));
+        let Decision {
+            at,
+            event,
+            subject,
+            outcome,
+            reason,
+        } = decision;
+        let (subject, reason) = (
+            secrets::label(&subject, LONGEST_SUBJECT),
+            secrets::label(&reason, LONGEST_REASON),
+        );
         let latest = "SELECT ifnull(max(number), 0) FROM decisions WHERE project = ?";
-        let number = db.prepare_cached(latest)?.query_row([&project], |row| row.get::<_, i64>(0))? + 1;
+        let number = db
+            .prepare_cached(latest)?
+            .query_row([&project], |row| row.get::<_, i64>(0))?
+            + 1;
         let row = (&project, number, at.as_microsecond(), event, subject, outcome, reason);
-        db.prepare_cached("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
+        db.prepare_cached("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)")?
+            .execute(row)?;
         let outdated = "DELETE FROM decisions WHERE project = ? AND number <= ?";
-        db.prepare_cached(outdated)?.execute((&project, number - i64::from(MOST_KEPT))).map(drop)
+        db.prepare_cached(outdated)?
+            .execute((&project, number - i64::from(MOST_KEPT)))
+            .map(drop)
     });
 }
 

@@ -35,7 +35,11 @@ pub struct Account {
 }
 
 pub fn add(store: &Store, account: &Account, source: &'static str, figures: Figures) {
-    let Account { project, agent, session } = account.clone();
+    let Account {
+        project,
+        agent,
+        session,
+    } = account.clone();
     store.writer.queue(move |db| {
         let Figures { results, condensed, unconfirmed, baseline, entered, injected, refetched } = figures;
         db.prepare_cached(
@@ -62,7 +66,8 @@ pub fn by_source(db: &Connection, project: &str) -> Result<Vec<(String, Figures)
 
 pub fn net_of_session(db: &Connection, project: &str, agent: &str, session: &str) -> Result<i64> {
     let sql = "SELECT ifnull(sum(baseline - entered - injected - refetched), 0) FROM estimates WHERE project = ? AND agent = ? AND session = ?";
-    db.prepare_cached(sql)?.query_row([project, agent, session], |row| row.get(0))
+    db.prepare_cached(sql)?
+        .query_row([project, agent, session], |row| row.get(0))
 }
 
 /// By agent.

@@ -57,7 +57,8 @@ pub fn record_miss(store: &Store, id: EventId) {
              WHERE (hook_health.project, hook_health.agent, hook_health.name) = (e.project, e.agent, e.name)",
             [key(id)],
         )?;
-        db.execute("UPDATE events SET late = 1 WHERE id = ?", [key(id)]).map(drop)
+        db.execute("UPDATE events SET late = 1 WHERE id = ?", [key(id)])
+            .map(drop)
     });
 }
 
@@ -70,7 +71,8 @@ pub fn record_rejection(store: &Store, project: String, id: EventId, reason: Str
 }
 
 pub fn is_recorded(db: &Connection, id: EventId) -> Result<bool> {
-    db.prepare_cached("SELECT 1 FROM events WHERE id = ?")?.exists([key(id)])
+    db.prepare_cached("SELECT 1 FROM events WHERE id = ?")?
+        .exists([key(id)])
 }
 
 #[derive(Debug, Serialize, ts_rs::TS)]

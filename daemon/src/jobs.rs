@@ -60,12 +60,20 @@ impl Job {
     }
 
     fn task_id(self) -> &'static str {
-        if self == Self::UsageRefresh { "token-audit" } else { self.name() }
+        if self == Self::UsageRefresh {
+            "token-audit"
+        } else {
+            self.name()
+        }
     }
 
     fn is_enabled(self, project: &Project) -> bool {
-        let manifest =
-            project.read(MANIFEST).ok().flatten().and_then(|text| json::parse(&text).ok()).unwrap_or_default();
+        let manifest = project
+            .read(MANIFEST)
+            .ok()
+            .flatten()
+            .and_then(|text| json::parse(&text).ok())
+            .unwrap_or_default();
         let is_off =
             json::items(&manifest["tasks"]).any(|task| task["id"] == self.task_id() && task["enabled"] == false);
         project.config().cron.enabled && !is_off
@@ -81,9 +89,9 @@ impl Job {
                     .find(|task| task.to_serde_value().is_some_and(|task| task["id"] == self.task_id()));
                 match own.and_then(|task| task.as_object()) {
                     Some(task) => json::set(&task, "enabled", &enabled.into()),
-                    None => drop(
-                        tasks.append(json::input(&serde_json::json!({ "id": self.task_id(), "enabled": enabled }))),
-                    ),
+                    None => drop(tasks.append(json::input(
+                        &serde_json::json!({ "id": self.task_id(), "enabled": enabled }),
+                    ))),
                 }
                 Ok(())
             });
@@ -126,12 +134,20 @@ impl Job {
             }
             Self::MemoryConsolidation => {
                 let db = crate::store::snapshot(&engine.home)?;
-                for behind in sessions::since(&db, project, 0)?.iter().filter(|session| !session.unwritten.is_empty()) {
+                for behind in sessions::since(&db, project, 0)?
+                    .iter()
+                    .filter(|session| !session.unwritten.is_empty())
+                {
                     let session = engine.sessions.of(&engine.store, project, &behind.agent, &behind.id);
                     journal::flush(project, &session).map(|()| sessions::save(&engine.store, project, &session))?;
                 }
-                let archived =
-                    archive::archive(project, &db, project.config().memory.consolidation_after_days, now, false)?;
+                let archived = archive::archive(
+                    project,
+                    &db,
+                    project.config().memory.consolidation_after_days,
+                    now,
+                    false,
+                )?;
                 archive::receipt(&archived, now)
                     .into_iter()
                     .for_each(|receipt| engine.record_receipt(project, receipt));
@@ -145,15 +161,23 @@ impl Job {
         let before = self.state(&engine.store.read(), &worktree.project)?;
         let (failures, outcome) = match self.work(engine, worktree, now) {
             Ok(done) => (0, done),
-            Err(error) => (before.failures.saturating_add(1), text::clip(&format!("{error:#}"), 300).into_owned()),
+            Err(error) => (
+                before.failures.saturating_add(1),
+                text::clip(&format!("{error:#}"), 300).into_owned(),
+            ),
         };
         let wait = if failures == 0 {
             self.interval()
         } else {
             self.interval().min(FIRST_RETRY * (1 << (failures - 1).min(10)))
         };
-        let state =
-            JobState { last_at: Some(now), next_at: Some(now + wait), outcome: Some(outcome), failures, ..before };
+        let state = JobState {
+            last_at: Some(now),
+            next_at: Some(now + wait),
+            outcome: Some(outcome),
+            failures,
+            ..before
+        };
         save(engine, &worktree.project, &state)?;
         Ok(state)
     }
@@ -161,10 +185,17 @@ impl Job {
 
 fn save(engine: &Engine, project: &Project, state: &JobState) -> Result<()> {
     let [next, last] = [state.next_at, state.last_at].map(|time| time.map(Timestamp::as_microsecond));
-    let (root, name, outcome, failures) =
-        (project.root.to_string_lossy().into_owned(), state.job.name(), state.outcome.clone(), state.failures);
+    let (root, name, outcome, failures) = (
+        project.root.to_string_lossy().into_owned(),
+        state.job.name(),
+        state.outcome.clone(),
+        state.failures,
+    );
     let sql = "INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)";
-    engine.store.writer.queue(move |db| db.execute(sql, params![root, name, next, last, outcome, failures]).map(drop));
+    engine.store.writer.queue(move |db| {
+        db.execute(sql, params![root, name, next, last, outcome, failures])
+            .map(drop)
+    });
     engine.store.writer.commit()
 }
 
@@ -177,7 +208,14 @@ pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Res
             Some(due) if due <= now => drop(job.run(engine, worktree, now)?),
             Some(due) if due <= now + job.interval() => {}
             // It is new, or the clock was set back.
-            _ => save(engine, &worktree.project, &JobState { next_at: Some(now + job.interval()), ..state })?,
+            _ => save(
+                engine,
+                &worktree.project,
+                &JobState {
+                    next_at: Some(now + job.interval()),
+                    ..state
+                },
+            )?,
         }
     }
     Ok(())
@@ -185,8 +223,16 @@ pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Res
 
 /// In a child, so that its memory goes back to the system.
 pub fn import_usage(home: &Home) -> Result<()> {
-    let output =
-        crate::platform::wolfd()?.arg("--import").env("WOLF_HOME", home.dir()).stdin(Stdio::null()).output()?;
-    ensure!(output.status.success(), "{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
+    let output = crate::platform::wolfd()?
+        .arg("--import")
+        .env("WOLF_HOME", home.dir())
+        .stdin(Stdio::null())
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "{} ({})",
+        String::from_utf8_lossy(&output.stderr).trim(),
+        output.status
+    );
     Ok(())
 }

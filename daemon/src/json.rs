@@ -24,7 +24,10 @@ pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result
 /// As [`edit`], for a file whose top level need not be an object.
 pub fn edit_any(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
     let body = text::without_bom(text);
-    let root = CstRootNode::parse(if body.trim().is_empty() { "{}\n" } else { body }, &ParseOptions::default())?;
+    let root = CstRootNode::parse(
+        if body.trim().is_empty() { "{}\n" } else { body },
+        &ParseOptions::default(),
+    )?;
     change(&root)?;
     Ok(format!("{}{root}", &text[..text.len() - body.len()]))
 }

@@ -26,8 +26,11 @@ impl Lines {
     pub fn open(path: &Path, offset: u64) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let offset = file.seek(SeekFrom::Start(if is_compressed(path) { 0 } else { offset }))?;
-        let bytes: Box<dyn Read + Send> =
-            if is_compressed(path) { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) };
+        let bytes: Box<dyn Read + Send> = if is_compressed(path) {
+            Box::new(zstd::Decoder::new(file)?)
+        } else {
+            Box::new(file)
+        };
         Ok(Self {
             reader: BufReader::with_capacity(256 << 10, bytes),
             lent: 0,
@@ -44,7 +47,9 @@ impl Lines {
             self.spanning.clear();
             self.lent = memchr::memchr(b'\n', self.reader.fill_buf()?).map_or(0, |end| end + 1);
             if self.lent == 0 {
-                (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.spanning)?;
+                (&mut self.reader)
+                    .take(LONGEST_LINE)
+                    .read_until(b'\n', &mut self.spanning)?;
             }
             let (length, is_ended) = (self.raw_line().len() as u64, self.raw_line().ends_with(b"\n"));
             if length == LONGEST_LINE && !is_ended {
@@ -63,11 +68,18 @@ impl Lines {
     }
 
     fn raw_line(&self) -> &[u8] {
-        if self.lent > 0 { &self.reader.buffer()[..self.lent] } else { &self.spanning }
+        if self.lent > 0 {
+            &self.reader.buffer()[..self.lent]
+        } else {
+            &self.spanning
+        }
     }
 
     fn line(&self) -> &[u8] {
-        self.raw_line().strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.raw_line()).trim_ascii()
+        self.raw_line()
+            .strip_prefix(b"\xef\xbb\xbf")
+            .unwrap_or(self.raw_line())
+            .trim_ascii()
     }
 }
 
@@ -79,6 +91,11 @@ pub fn rows(path: &Path) -> io::Result<impl Iterator<Item = serde_json::Value>> 
 
 /// Every file below a folder, without following links.
 pub fn files_under(folder: &Path) -> impl Iterator<Item = std::path::PathBuf> + use<> {
-    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())).map(ignore::DirEntry::into_path)
+    let entries = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .build()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
+        .map(ignore::DirEntry::into_path)
 }

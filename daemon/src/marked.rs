@@ -9,16 +9,25 @@ pub struct Markers {
 
 impl Markers {
     pub fn in_markdown() -> Self {
-        Self { begin: "<!-- wolfd:begin -->".to_owned(), end: "<!-- wolfd:end -->".to_owned() }
+        Self {
+            begin: "<!-- wolfd:begin -->".to_owned(),
+            end: "<!-- wolfd:end -->".to_owned(),
+        }
     }
 
     pub fn in_toml() -> Self {
-        Self { begin: "# wolfd:begin".to_owned(), end: "# wolfd:end".to_owned() }
+        Self {
+            begin: "# wolfd:begin".to_owned(),
+            end: "# wolfd:end".to_owned(),
+        }
     }
 
     /// The line that is ignored is its own end marker.
     pub fn of_ignored(line: &str) -> Self {
-        Self { begin: format!("# wolfd keeps {line} local"), end: format!("\n{line}") }
+        Self {
+            begin: format!("# wolfd keeps {line} local"),
+            end: format!("\n{line}"),
+        }
     }
 }
 
@@ -43,7 +52,15 @@ pub fn put_in(text: &str, markers: &Markers, body: &str) -> String {
 }
 
 pub fn take_out(text: &str, markers: &Markers) -> String {
-    let Some(block) = find(text, markers) else { return text.to_owned() };
+    let Some(block) = find(text, markers) else {
+        return text.to_owned();
+    };
     let rest = &text[block.end..];
-    format!("{}{}", &text[..block.start], rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix('\n')).unwrap_or(rest))
+    format!(
+        "{}{}",
+        &text[..block.start],
+        rest.strip_prefix("\r\n")
+            .or_else(|| rest.strip_prefix('\n'))
+            .unwrap_or(rest)
+    )
 }

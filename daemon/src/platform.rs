@@ -39,11 +39,16 @@ pub fn arguments_of(process: u32) -> Option<Vec<String>> {
         return Some(String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect());
     }
     // `ps` joins the arguments with spaces, so a path that holds one is not found, which errs towards caution.
-    let shown = Command::new("ps").args(["-ww", "-o", "args=", "-p", &process.to_string()]).output().ok()?;
-    shown
-        .status
-        .success()
-        .then(|| String::from_utf8_lossy(&shown.stdout).split_whitespace().map(str::to_owned).collect())
+    let shown = Command::new("ps")
+        .args(["-ww", "-o", "args=", "-p", &process.to_string()])
+        .output()
+        .ok()?;
+    shown.status.success().then(|| {
+        String::from_utf8_lossy(&shown.stdout)
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect()
+    })
 }
 
 /// Whether this is a daemon whose file is no longer at its path. Only Linux says.
@@ -54,7 +59,11 @@ pub fn is_replaced() -> bool {
 /// The wolfd that does a child's work. On Linux a daemon whose file was replaced goes on using its own
 /// program, so that a candidate touches no data before it is verified.
 pub fn wolfd() -> io::Result<Command> {
-    Ok(Command::new(if is_replaced() { "/proc/self/exe".into() } else { launch::binary(&launch::bin_dir()?, "wolfd") }))
+    Ok(Command::new(if is_replaced() {
+        "/proc/self/exe".into()
+    } else {
+        launch::binary(&launch::bin_dir()?, "wolfd")
+    }))
 }
 
 /// Becomes `command`, so that a service manager sees one process throughout. Windows can only start it.

@@ -31,7 +31,12 @@ pub fn mask(text: &str) -> String {
            | ( \b(?:bearer|authorization:\x20basic)\x20 ) [\w.~+/=-]{12,}
            | ( ://[\w.%+-]*: ) (?u:[^\x00-\x20/]+) (@)"#
     );
-    by_name.replace_all(&by_shape.replace_all(text, MASK), format!("${{1}}${{2}}${{3}}{MASK}${{4}}")).into_owned()
+    by_name
+        .replace_all(
+            &by_shape.replace_all(text, MASK),
+            format!("${{1}}${{2}}${{3}}{MASK}${{4}}"),
+        )
+        .into_owned()
 }
 
 #[cfg(test)]
@@ -50,14 +55,19 @@ mod tests {
             "Authorization: Bearer @",
             "--token @",
         ];
-        for text in
-            shapes.map(|shape| shape.replace('@', &secret)).into_iter().chain([format!("postgres://app:{secret}@db/x")])
+        for text in shapes
+            .map(|shape| shape.replace('@', &secret))
+            .into_iter()
+            .chain([format!("postgres://app:{secret}@db/x")])
         {
             assert!(!mask(&text).contains(&secret), "{text}");
         }
-        for text in
-            ["SyntaxError: Unexpected token: punc", "max_tokens=4096", "if token == other", "https://host:8080/a@b"]
-        {
+        for text in [
+            "SyntaxError: Unexpected token: punc",
+            "max_tokens=4096",
+            "if token == other",
+            "https://host:8080/a@b",
+        ] {
             assert_eq!(mask(text), text);
         }
     }

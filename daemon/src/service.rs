@@ -36,7 +36,11 @@ fn marker(home: &Home) -> PathBuf {
 
 impl Manager {
     pub fn file(self, home: &Home) -> PathBuf {
-        let settings = || directories::BaseDirs::new().map(|dirs| dirs.config_dir().to_owned()).unwrap_or_default();
+        let settings = || {
+            directories::BaseDirs::new()
+                .map(|dirs| dirs.config_dir().to_owned())
+                .unwrap_or_default()
+        };
         match self {
             Self::Systemd => settings().join("systemd/user/wolfd.service"),
             Self::Launchd => user_home().join("Library/LaunchAgents/wolfd.plist"),
@@ -78,10 +82,17 @@ impl Manager {
     fn run(self, arguments: &[&str], runtime_dir: &str) -> Result<()> {
         let program = ["systemctl", "launchctl", "schtasks"][self as usize];
         let mut command = Command::new(program);
-        command.args((self == Self::Systemd).then_some("--user")).args(arguments).stdin(Stdio::null());
+        command
+            .args((self == Self::Systemd).then_some("--user"))
+            .args(arguments)
+            .stdin(Stdio::null());
         command.envs((!runtime_dir.is_empty()).then_some((RUNTIME_DIR, runtime_dir)));
         let output = command.output().with_context(|| format!("{program} cannot be run"))?;
-        ensure!(output.status.success(), "{program}: {}", text::one_line(&String::from_utf8_lossy(&output.stderr)));
+        ensure!(
+            output.status.success(),
+            "{program}: {}",
+            text::one_line(&String::from_utf8_lossy(&output.stderr))
+        );
         Ok(())
     }
 }
@@ -93,7 +104,9 @@ pub fn install(home: &Home) -> Result<()> {
     files::replace(&file, &NATIVE.definition(home)?)?;
     let path = &*file.to_string_lossy();
     let enabled = match NATIVE {
-        Manager::Systemd => NATIVE.run(&["daemon-reload"], "").and_then(|()| NATIVE.run(&["enable", path], "")),
+        Manager::Systemd => NATIVE
+            .run(&["daemon-reload"], "")
+            .and_then(|()| NATIVE.run(&["enable", path], "")),
         Manager::Launchd => {
             let _ = NATIVE.run(&["unload", path], "");
             NATIVE.run(&["load", "-w", path], "")
@@ -101,7 +114,10 @@ pub fn install(home: &Home) -> Result<()> {
         Manager::Windows => NATIVE.run(&["/Create", "/F", "/TN", "wolfd", "/XML", path], ""),
     };
     enabled.with_context(|| format!("{path} was written but not enabled, so the daemon still starts on demand"))?;
-    Ok(files::replace(&marker(home), &std::env::var(RUNTIME_DIR).unwrap_or_default())?)
+    Ok(files::replace(
+        &marker(home),
+        &std::env::var(RUNTIME_DIR).unwrap_or_default(),
+    )?)
 }
 
 /// Whether there was a service to remove.

@@ -76,7 +76,9 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn has_conflict_markers(text: &str) -> bool {
-    ["<<<<<<< ", ">>>>>>> "].iter().all(|marker| text.lines().any(|line| line.starts_with(marker)))
+    ["<<<<<<< ", ">>>>>>> "]
+        .iter()
+        .all(|marker| text.lines().any(|line| line.starts_with(marker)))
 }
 
 /// `text`, which has plain newlines, with those that `model` uses.
@@ -92,14 +94,28 @@ pub fn newline_of(text: &str) -> &'static str {
 /// Adds lines after the one that holds byte `end - 1`, in the text's own line ending.
 pub fn insert_lines(text: &str, end: usize, lines: &str) -> String {
     let (before, newline) = (text[..end].trim_end(), newline_of(text));
-    let at = text[before.len()..].find('\n').map_or(text.len(), |offset| before.len() + offset + 1);
-    let opening = if at == 0 || text[..at].ends_with('\n') { "" } else { newline };
-    format!("{}{opening}{}{newline}{}", &text[..at], lines.replace('\n', newline), &text[at..])
+    let at = text[before.len()..]
+        .find('\n')
+        .map_or(text.len(), |offset| before.len() + offset + 1);
+    let opening = if at == 0 || text[..at].ends_with('\n') {
+        ""
+    } else {
+        newline
+    };
+    format!(
+        "{}{opening}{}{newline}{}",
+        &text[..at],
+        lines.replace('\n', newline),
+        &text[at..]
+    )
 }
 
 /// Lower-case letters and digits only, for comparing headings.
 pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// An estimate, for prose.

@@ -13,11 +13,17 @@ pub struct Deadline {
 
 impl Deadline {
     pub fn start(default: Duration) -> Self {
-        let chosen = std::env::var("WOLF_DEADLINE_MS").ok().and_then(|text| text.trim().parse::<u32>().ok());
+        let chosen = std::env::var("WOLF_DEADLINE_MS")
+            .ok()
+            .and_then(|text| text.trim().parse::<u32>().ok());
         let allowed = chosen.map_or(default, |millis| Duration::from_millis(millis.into()));
         platform::prepare();
         platform::interrupt_after(allowed);
-        Self { started: Instant::now(), allowed, overridden: chosen.is_some() }
+        Self {
+            started: Instant::now(),
+            allowed,
+            overridden: chosen.is_some(),
+        }
     }
 
     /// Allows `total` since the start, now that the kind of event is known.
@@ -49,9 +55,13 @@ struct BoundedWait<'a, T> {
 
 impl<T: Read> Read for BoundedWait<'_, T> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner
-            .read(buffer)
-            .map_err(|error| if self.deadline.has_passed() { ErrorKind::TimedOut.into() } else { error })
+        self.inner.read(buffer).map_err(|error| {
+            if self.deadline.has_passed() {
+                ErrorKind::TimedOut.into()
+            } else {
+                error
+            }
+        })
     }
 }
 
@@ -67,7 +77,11 @@ impl<T> Bounded<'_, T> {
     }
 
     fn in_time(&mut self) -> io::Result<&mut T> {
-        if self.deadline.has_passed() { Err(ErrorKind::TimedOut.into()) } else { Ok(&mut self.inner) }
+        if self.deadline.has_passed() {
+            Err(ErrorKind::TimedOut.into())
+        } else {
+            Ok(&mut self.inner)
+        }
     }
 }
 

@@ -29,23 +29,41 @@ extern "C" fn main(_argc: c_int, _argv: *const *const c_char) -> c_int {
 
 fn run() -> Option<()> {
     let mut deadline = Deadline::start(route::DEADLINE);
-    let agent = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    let agent = std::env::args_os()
+        .nth(1)
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
 
     if matches!(&*agent, "--help" | "-h" | "--version") {
         let usage =
             "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
-        return writeln!(platform::stdout(), "wolf-hook {}\n{usage}", wolf_protocol::Release::current()).ok();
+        return writeln!(
+            platform::stdout(),
+            "wolf-hook {}\n{usage}",
+            wolf_protocol::Release::current()
+        )
+        .ok();
     }
     let mut payload = Vec::with_capacity(16 << 10);
-    let reading = deadline.bound_waiting(platform::stdin()).take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload);
+    let reading = deadline
+        .bound_waiting(platform::stdin())
+        .take(MAX_PAYLOAD as u64 + 1)
+        .read_to_end(&mut payload);
     let route = if payload.len() > MAX_PAYLOAD {
         Err("over 16 MiB")
     } else {
         Route::of(&agent, &payload).ok_or(if reading.is_ok() { "not JSON" } else { "stdin stalled" })
     };
 
-    let stated_cwd = route.as_ref().ok().and_then(|route| route.cwd.as_ref()).map(PathBuf::from);
-    let cwd = stated_cwd.filter(|cwd| cwd.is_absolute()).or_else(|| std::env::current_dir().ok())?;
+    let stated_cwd = route
+        .as_ref()
+        .ok()
+        .and_then(|route| route.cwd.as_ref())
+        .map(PathBuf::from);
+    let cwd = stated_cwd
+        .filter(|cwd| cwd.is_absolute())
+        .or_else(|| std::env::current_dir().ok())?;
     project::find_root(&cwd)?;
     let home = Home::from_env()?;
 
@@ -88,7 +106,9 @@ fn exchange(home: &Home, envelope: &Envelope, deadline: &Deadline) -> io::Result
     let reply = frame::read_reply(&mut stream)?;
     if !reply.is_empty() && deadline.bound(platform::stdout()).write_all(&reply).is_ok() {
         // The daemon has the event either way; without this it only books nothing for the reply.
-        let _ = stream.into_inner().write_all(&frame::encode(&envelope.acknowledgement()));
+        let _ = stream
+            .into_inner()
+            .write_all(&frame::encode(&envelope.acknowledgement()));
     }
     Ok(())
 }

@@ -35,8 +35,14 @@ mod imp {
     }
 
     fn set_timer(delay: Duration) {
-        let time = |span: Duration| libc::timeval { tv_sec: span.as_secs() as _, tv_usec: span.subsec_micros() as _ };
-        let timer = libc::itimerval { it_value: time(delay), it_interval: time(super::REPEAT) };
+        let time = |span: Duration| libc::timeval {
+            tv_sec: span.as_secs() as _,
+            tv_usec: span.subsec_micros() as _,
+        };
+        let timer = libc::itimerval {
+            it_value: time(delay),
+            it_interval: time(super::REPEAT),
+        };
         // SAFETY: the struct is initialised and outlives the call.
         unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, ptr::null_mut()) };
     }
@@ -81,7 +87,11 @@ mod imp {
         std::thread::spawn(move || {
             loop {
                 std::thread::sleep(super::REPEAT);
-                match DUE.lock().ok().and_then(|due| Instant::now().checked_duration_since((*due)?)) {
+                match DUE
+                    .lock()
+                    .ok()
+                    .and_then(|due| Instant::now().checked_duration_since((*due)?))
+                {
                     Some(overrun) if overrun > GRACE => std::process::exit(0),
                     // SAFETY: the handle stays open until the process exits.
                     Some(_) => _ = unsafe { CancelSynchronousIo(main as *mut c_void) },

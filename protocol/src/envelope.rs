@@ -76,7 +76,9 @@ impl Verb {
 impl Envelope {
     pub fn new(verb: Verb, agent: &str, cwd: &Path, payload: Vec<u8>) -> Self {
         let sent_at = now_micros();
-        let forwarded = var::FORWARDED.iter().filter_map(|&name| Some((name.to_owned(), std::env::var(name).ok()?)));
+        let forwarded = var::FORWARDED
+            .iter()
+            .filter_map(|&name| Some((name.to_owned(), std::env::var(name).ok()?)));
         let bin_dir = crate::launch::bin_dir().map(|dir| (var::BIN_DIR.to_owned(), dir.to_string_lossy().into_owned()));
         Self {
             version: Release::current(),
@@ -91,17 +93,29 @@ impl Envelope {
     }
 
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.iter().find(|(key, value)| key == name && !value.is_empty()).map(|(_, value)| value.as_str())
+        self.vars
+            .iter()
+            .find(|(key, value)| key == name && !value.is_empty())
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn acknowledgement(&self) -> Self {
         let (agent, cwd, vars, payload) = Default::default();
-        Self { verb: Verb::ACK, agent, cwd, vars, payload, ..*self }
+        Self {
+            verb: Verb::ACK,
+            agent,
+            cwd,
+            vars,
+            payload,
+            ..*self
+        }
     }
 }
 
 pub fn now_micros() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_micros() as i64)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |elapsed| elapsed.as_micros() as i64)
 }
 
 /// Unique per event, and ordered by time.
@@ -127,7 +141,11 @@ impl Release {
     /// Read from a marker in the binary, so that an installed file can be identified without running it.
     pub fn current() -> Self {
         let marker = std::hint::black_box(concat!("wolfd-release/", env!("CARGO_PKG_VERSION")));
-        marker.rsplit('/').next().and_then(|text| text.parse().ok()).unwrap_or_default()
+        marker
+            .rsplit('/')
+            .next()
+            .and_then(|text| text.parse().ok())
+            .unwrap_or_default()
     }
 }
 

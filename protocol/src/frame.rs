@@ -27,16 +27,23 @@ pub fn encode(envelope: &Envelope) -> Vec<u8> {
 fn body_length(header: &[u8; HEADER]) -> io::Result<usize> {
     let length = u32::from_le_bytes([header[4], header[5], header[6], header[7]]) as usize;
     if header[..4] != MAGIC || length > MAX_BODY {
-        return Err(io::Error::new(ErrorKind::InvalidData, "not a wolfd frame, or over the size limit"));
+        return Err(io::Error::new(
+            ErrorKind::InvalidData,
+            "not a wolfd frame, or over the size limit",
+        ));
     }
     Ok(length)
 }
 
 /// The first envelope in `bytes` and the bytes it used, or `None` while it is incomplete.
 pub fn decode(bytes: &[u8]) -> io::Result<Option<(Envelope, usize)>> {
-    let Some(header) = bytes.first_chunk() else { return Ok(None) };
+    let Some(header) = bytes.first_chunk() else {
+        return Ok(None);
+    };
     let end = HEADER + body_length(header)?;
-    let Some(body) = bytes.get(HEADER..end) else { return Ok(None) };
+    let Some(body) = bytes.get(HEADER..end) else {
+        return Ok(None);
+    };
     let (envelope, _) =
         bincode::decode_from_slice(body, codec()).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
     Ok(Some((envelope, end)))

@@ -15,7 +15,11 @@ impl Home {
     /// XDG and TMPDIR variables are ignored: they differ between shells, services and agents, and
     /// would give one user several daemons.
     pub fn from_env() -> Option<Self> {
-        let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let set = |name| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let dir = set("WOLF_HOME").or_else(|| Some(set(platform::HOME_VAR)?.join(platform::DATA_DIR)))?;
         std::path::absolute(dir).ok().map(Self)
     }
@@ -55,7 +59,10 @@ impl Home {
         let stream =
             platform::with_socket_name(&self.socket(), |name| ConnectOptions::new().name(name).connect_sync())?;
         if !platform::peer_is_same_user(&stream) {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "the socket belongs to another user"));
+            return Err(io::Error::new(
+                ErrorKind::PermissionDenied,
+                "the socket belongs to another user",
+            ));
         }
         Ok(stream)
     }

@@ -28,7 +28,11 @@ pub fn spawn(home: &Home, dir: &Path) -> io::Result<Child> {
     command
         .arg("--on-demand")
         .env_clear()
-        .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .envs(
+            INHERITED
+                .iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        )
         .env("WOLF_HOME", home.dir())
         .current_dir(home.dir())
         .stdin(Stdio::null())
@@ -54,7 +58,10 @@ fn attempts_file(home: &Home) -> PathBuf {
 /// Books one start attempt if the back-off allows it. The file's length counts the attempts since the
 /// last good start, and the wait doubles with each.
 pub fn claim_attempt(home: &Home) -> io::Result<bool> {
-    let file = platform::private_file().append(true).create(true).open(attempts_file(home))?;
+    let file = platform::private_file()
+        .append(true)
+        .create(true)
+        .open(attempts_file(home))?;
     if file.try_lock().is_err() {
         return Ok(false);
     }

@@ -7,7 +7,10 @@ pub use imp::*;
 /// The daemon's end, which never blocks and admits only its owner.
 pub fn listen(socket: &std::path::Path) -> std::io::Result<Listener> {
     with_socket_name(socket, |name| {
-        let options = ListenerOptions::new().name(name).nonblocking(ListenerNonblockingMode::Both).reclaim_name(false);
+        let options = ListenerOptions::new()
+            .name(name)
+            .nonblocking(ListenerNonblockingMode::Both)
+            .reclaim_name(false);
         #[cfg(windows)]
         let options = owner_only(options)?;
         options.create_sync()
@@ -27,8 +30,11 @@ mod imp {
     use interprocess::local_socket::{GenericFilePath, Name, Stream, prelude::*};
 
     pub const HOME_VAR: &str = "HOME";
-    pub const DATA_DIR: &str =
-        if cfg!(target_os = "macos") { "Library/Application Support/wolfd" } else { ".local/share/wolfd" };
+    pub const DATA_DIR: &str = if cfg!(target_os = "macos") {
+        "Library/Application Support/wolfd"
+    } else {
+        ".local/share/wolfd"
+    };
     const LONGEST_SOCKET_PATH: usize = 107;
 
     pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -105,13 +111,21 @@ mod imp {
     }
 
     pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {
-        use_name(path.to_string_lossy().replace(['\\', ':'], "-").to_ns_name::<GenericNamespaced>()?)
+        use_name(
+            path.to_string_lossy()
+                .replace(['\\', ':'], "-")
+                .to_ns_name::<GenericNamespaced>()?,
+        )
     }
 
     pub(super) fn owner_only(options: super::ListenerOptions<'_>) -> io::Result<super::ListenerOptions<'_>> {
         use interprocess::os::windows::{local_socket::ListenerOptionsExt, security_descriptor::SecurityDescriptor};
         // A protected list with one entry: all access, for the owner.
-        Ok(options.security_descriptor(SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?))
+        Ok(
+            options.security_descriptor(SecurityDescriptor::deserialize(widestring::u16cstr!(
+                "D:P(A;;GA;;;OW)"
+            ))?),
+        )
     }
 
     /// The pipe's access list keeps other clients out. A client does not check who made the pipe.

@@ -24,7 +24,9 @@ pub fn find_root(cwd: &Path) -> Option<&Path> {
 
 /// A link named `.wolf` does not count: a clone could aim it anywhere.
 fn is_enrolled(dir: &Path) -> bool {
-    dir.join(WOLF_DIR).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+    dir.join(WOLF_DIR)
+        .symlink_metadata()
+        .is_ok_and(|metadata| metadata.is_dir())
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +54,11 @@ impl GitDirs {
             Ok(relative) => own.join(relative.trim()).canonicalize().ok()?,
             Err(_) => own.clone(),
         };
-        Some(Self { work_tree: work_tree.to_owned(), own, common })
+        Some(Self {
+            work_tree: work_tree.to_owned(),
+            own,
+            common,
+        })
     }
 
     /// The main checkout, if this is a linked worktree of a repository that has one.

@@ -81,7 +81,10 @@ impl Route {
             Err(error) if error.is_data() => Head::default(),
             Err(_) => return None,
         };
-        let asks = TABLE.iter().find(|(name, _)| head.hook_event_name.as_deref() == Some(name)).map(|row| row.1);
+        let asks = TABLE
+            .iter()
+            .find(|(name, _)| head.hook_event_name.as_deref() == Some(name))
+            .map(|row| row.1);
         let tool = head.tool_name.as_deref().unwrap_or_default();
         let is_shell = SHELL_TOOLS.contains(&tool);
         let may_be_shortened = is_shell
@@ -96,14 +99,21 @@ impl Route {
             Some(_) => (Verb::ASK, DEADLINE),
             None => (Verb::TELL, DEADLINE),
         };
-        Some(Self { verb, deadline, waits_for_start: asks == Some(Asks::AtStart), cwd: head.cwd })
+        Some(Self {
+            verb,
+            deadline,
+            waits_for_start: asks == Some(Asks::AtStart),
+            cwd: head.cwd,
+        })
     }
 }
 
 /// Whether an answer may take long enough to hold up others. That to an ordinary read is quicker than a new thread.
 pub fn may_take_long(payload: &[u8]) -> bool {
     let is_read = || {
-        let tool = serde_json::from_slice::<Head>(payload).ok().and_then(|head| head.tool_name);
+        let tool = serde_json::from_slice::<Head>(payload)
+            .ok()
+            .and_then(|head| head.tool_name);
         tool.is_some_and(|tool| READ_TOOLS.contains(&&*tool))
     };
     payload.len() > LARGEST_ORDINARY_READ || payload.len() > FLOOD_BYTES && !is_read()
@@ -111,7 +121,11 @@ pub fn may_take_long(payload: &[u8]) -> bool {
 
 /// Counts the line ends inside JSON strings.
 fn has_many_lines(payload: &[u8]) -> bool {
-    payload.windows(2).filter(|pair| pair == br"\n").nth(LONGEST_TOLD_READ - 1).is_some()
+    payload
+        .windows(2)
+        .filter(|pair| pair == br"\n")
+        .nth(LONGEST_TOLD_READ - 1)
+        .is_some()
 }
 
 #[cfg(test)]
@@ -119,7 +133,10 @@ mod tests {
     use super::*;
 
     fn route(event: &str, tool: &str, padding: usize) -> (Verb, u128) {
-        let payload = format!(r#"{{"hook_event_name":"{event}","tool_name":"{tool}","x":"{}"}}"#, "x".repeat(padding));
+        let payload = format!(
+            r#"{{"hook_event_name":"{event}","tool_name":"{tool}","x":"{}"}}"#,
+            "x".repeat(padding)
+        );
         let route = Route::of("", payload.as_bytes()).unwrap();
         (route.verb, route.deadline.as_millis())
     }

@@ -23,7 +23,14 @@ pub fn pending(home: &Home) -> Vec<Record> {
         .flatten()
         .filter_map(|entry| {
             let path = entry.ok()?.path();
-            let bytes = path.file_name()?.to_str()?.strip_suffix(EXTENSION)?.split_once('-')?.1.parse().ok()?;
+            let bytes = path
+                .file_name()?
+                .to_str()?
+                .strip_suffix(EXTENSION)?
+                .split_once('-')?
+                .1
+                .parse()
+                .ok()?;
             Some(Record { path, bytes })
         })
         .collect();
@@ -46,7 +53,12 @@ pub fn write(home: &Home, envelope: &Envelope) -> io::Result<()> {
         .create_new(true)
         .open(&draft)
         .and_then(|mut file| file.write_all(&bytes))
-        .and_then(|()| fs::rename(&draft, draft.with_file_name(format!("{}-{}{EXTENSION}", envelope.id, bytes.len()))));
+        .and_then(|()| {
+            fs::rename(
+                &draft,
+                draft.with_file_name(format!("{}-{}{EXTENSION}", envelope.id, bytes.len())),
+            )
+        });
     stored.or_else(|_| {
         let _ = fs::remove_file(&draft);
         count_drop(home)
@@ -55,7 +67,9 @@ pub fn write(home: &Home, envelope: &Envelope) -> io::Result<()> {
 
 pub fn read(path: &Path) -> io::Result<Envelope> {
     let decoded = frame::decode(&fs::read(path)?)?;
-    decoded.map(|(envelope, _)| envelope).ok_or_else(|| ErrorKind::UnexpectedEof.into())
+    decoded
+        .map(|(envelope, _)| envelope)
+        .ok_or_else(|| ErrorKind::UnexpectedEof.into())
 }
 
 /// Each drop appends one byte, which needs no lock. The length is the count, and the modification
@@ -65,7 +79,11 @@ pub fn drops_file(home: &Home) -> PathBuf {
 }
 
 pub fn count_drop(home: &Home) -> io::Result<()> {
-    platform::private_file().append(true).create(true).open(drops_file(home))?.write_all(b".")
+    platform::private_file()
+        .append(true)
+        .create(true)
+        .open(drops_file(home))?
+        .write_all(b".")
 }
 
 pub fn dropped(home: &Home) -> u64 {

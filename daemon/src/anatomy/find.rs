@@ -79,12 +79,29 @@ pub fn find(index: &Index, query: &str) -> Result<Vec<Hit>> {
     let _one_snapshot = index.db.unchecked_transaction()?;
     let query = query.trim().trim_end_matches("()");
     let is_one_word = !query.contains(char::is_whitespace);
-    let (owner, name) = query.rsplit_once(['.', ':', '#']).filter(|_| is_one_word).unwrap_or(("", query));
-    let owner = owner.trim_end_matches(':').rsplit([':', '.']).next().unwrap_or_default();
-    let mut search =
-        Search { index, name, owner, joined: terms::joined(name), terms: Vec::new(), evidence: HashMap::default() };
+    let (owner, name) = query
+        .rsplit_once(['.', ':', '#'])
+        .filter(|_| is_one_word)
+        .unwrap_or(("", query));
+    let owner = owner
+        .trim_end_matches(':')
+        .rsplit([':', '.'])
+        .next()
+        .unwrap_or_default();
+    let mut search = Search {
+        index,
+        name,
+        owner,
+        joined: terms::joined(name),
+        terms: Vec::new(),
+        evidence: HashMap::default(),
+    };
 
-    let mut hits = if is_one_word && query.contains(['/', '.']) { by_path(index, query)? } else { Vec::new() };
+    let mut hits = if is_one_word && query.contains(['/', '.']) {
+        by_path(index, query)?
+    } else {
+        Vec::new()
+    };
     if hits.is_empty() {
         let namesakes = search.namesakes(&search.joined, false)?;
         if is_one_word {
@@ -104,19 +121,34 @@ pub fn find(index: &Index, query: &str) -> Result<Vec<Hit>> {
         }
         if hits.is_empty() {
             search.weigh_words(query)?;
-            let partial = if is_one_word { search.namesakes(&search.joined, true)? } else { namesakes };
-            hits = search.score_files(search.candidates().into_iter().chain(partial.into_iter().take(CANDIDATES)))?;
+            let partial = if is_one_word {
+                search.namesakes(&search.joined, true)?
+            } else {
+                namesakes
+            };
+            hits = search.score_files(
+                search
+                    .candidates()
+                    .into_iter()
+                    .chain(partial.into_iter().take(CANDIDATES)),
+            )?;
         }
     }
-    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| (&a.path, a.start).cmp(&(&b.path, b.start))));
+    hits.sort_by(|a, b| {
+        b.score
+            .total_cmp(&a.score)
+            .then_with(|| (&a.path, a.start).cmp(&(&b.path, b.start)))
+    });
     hits.truncate(MOST_HITS);
     Ok(hits)
 }
 
 fn by_path(index: &Index, query: &str) -> Result<Vec<Hit>> {
     let part = query.trim_start_matches("./").to_lowercase();
-    let entries = index
-        .select("id IN (SELECT id FROM files WHERE instr(lower(path), ?)) ORDER BY length(path) LIMIT 200", [&part])?;
+    let entries = index.select(
+        "id IN (SELECT id FROM files WHERE instr(lower(path), ?)) ORDER BY length(path) LIMIT 200",
+        [&part],
+    )?;
     let hits = entries.into_iter().map(|entry| {
         let is_whole_name = format!("/{}", entry.path.to_lowercase()).ends_with(&format!("/{part}"));
         let score = f64::from(u8::from(is_whole_name))
@@ -131,7 +163,17 @@ impl Hit {
     fn of_file(entry: Entry, score: f64) -> Self {
         let name = entry.path.rsplit('/').next().unwrap_or_default().to_owned();
         let (path, detail) = (entry.path.clone(), entry.description.clone());
-        Self { path, start: 1, end: entry.lines.max(1), kind: "file", name, tokens: entry.tokens, detail, entry, score }
+        Self {
+            path,
+            start: 1,
+            end: entry.lines.max(1),
+            kind: "file",
+            name,
+            tokens: entry.tokens,
+            detail,
+            entry,
+            score,
+        }
     }
 
     fn of_symbol(entry: &Entry, symbol: &Symbol, score: f64) -> Self {
@@ -154,8 +196,10 @@ impl Hit {
 impl Search<'_> {
     /// Calls `each` with every token from `first` to `last`, and the file that has it.
     fn postings(&self, first: &str, last: &str, limit: i64, mut each: impl FnMut(&str, i64)) -> Result<()> {
-        let mut statement =
-            self.index.db.prepare_cached("SELECT term, doc FROM postings WHERE term >= ? AND term <= ? LIMIT ?")?;
+        let mut statement = self
+            .index
+            .db
+            .prepare_cached("SELECT term, doc FROM postings WHERE term >= ? AND term <= ? LIMIT ?")?;
         let mut rows = statement.query((first, last, limit))?;
         while let Some(row) = rows.next()? {
             each(row.get_ref(0)?.as_str()?, row.get(1)?);
@@ -168,7 +212,9 @@ impl Search<'_> {
         let mut files = Vec::new();
         if joined.len() > if or_longer { 2 } else { 0 } {
             let (first, ending) = (format!("={joined}"), if or_longer { "\u{10ffff}" } else { "" });
-            self.postings(&first, &format!("{first}{ending}"), MOST_PREFIX_POSTINGS, |_, file| files.push(file))?;
+            self.postings(&first, &format!("{first}{ending}"), MOST_PREFIX_POSTINGS, |_, file| {
+                files.push(file)
+            })?;
         }
         Ok(files)
     }
@@ -188,26 +234,46 @@ impl Search<'_> {
             })?;
             let is_prefix = holders.is_empty() && word.len() > 2;
             if is_prefix {
-                self.postings(&stem, &format!("{stem}\u{10ffff}"), MOST_PREFIX_POSTINGS, |token, file| {
-                    holders.push((file, terms::read_weight(token)))
-                })?;
+                self.postings(
+                    &stem,
+                    &format!("{stem}\u{10ffff}"),
+                    MOST_PREFIX_POSTINGS,
+                    |token, file| holders.push((file, terms::read_weight(token))),
+                )?;
                 holders.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.0.total_cmp(&a.1.0)));
                 holders.dedup_by_key(|holder| holder.0);
             }
             let is_filler = FILLER.split_ascii_whitespace().any(|filler| filler == word);
-            let weight = rarity(holders.len()) * if is_filler || holders.is_empty() { FILLER_WEIGHT } else { 1.0 };
+            let weight = rarity(holders.len())
+                * if is_filler || holders.is_empty() {
+                    FILLER_WEIGHT
+                } else {
+                    1.0
+                };
             for (file, (strength, is_in_name)) in holders {
                 let evidence = self.evidence.entry(file).or_default();
                 evidence.text += weight * strength;
                 evidence.terms_in_names += usize::from(is_in_name);
             }
-            self.terms.push(Term { stem, weight, is_prefix });
+            self.terms.push(Term {
+                stem,
+                weight,
+                is_prefix,
+            });
         }
         // A sentence may name a definition, as one identifier or as neighbouring words.
-        let identifiers =
-            query.split(|c: char| !c.is_alphanumeric() && c != '_').map(terms::words).filter(|parts| parts.len() > 3);
-        let runs = [2, 3].into_iter().flat_map(|length| words.windows(length)).map(<[String]>::concat);
-        for name in runs.chain(identifiers.take(MOST_WORDS).map(|parts| parts.concat())).collect::<HashSet<_>>() {
+        let identifiers = query
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .map(terms::words)
+            .filter(|parts| parts.len() > 3);
+        let runs = [2, 3]
+            .into_iter()
+            .flat_map(|length| words.windows(length))
+            .map(<[String]>::concat);
+        for name in runs
+            .chain(identifiers.take(MOST_WORDS).map(|parts| parts.concat()))
+            .collect::<HashSet<_>>()
+        {
             let definers = self.namesakes(&name, false)?;
             definers.iter().for_each(|file| {
                 self.evidence.entry(*file).or_default().text += FOR_NAME_IN_SENTENCE * rarity(definers.len())
@@ -222,8 +288,11 @@ impl Search<'_> {
     /// The best files by their text, and the best of those whose names hold every word.
     fn candidates(&self) -> Vec<i64> {
         let best = |least_in_names: usize| {
-            let mut files: Vec<_> =
-                self.evidence.iter().filter(|(_, evidence)| evidence.terms_in_names >= least_in_names).collect();
+            let mut files: Vec<_> = self
+                .evidence
+                .iter()
+                .filter(|(_, evidence)| evidence.terms_in_names >= least_in_names)
+                .collect();
             if files.len() > CANDIDATES {
                 files.select_nth_unstable_by(CANDIDATES, |a, b| b.1.text.total_cmp(&a.1.text).then(a.0.cmp(b.0)));
             }
@@ -235,16 +304,20 @@ impl Search<'_> {
     /// The share of the query that a name holds, and the share of the name that the query holds.
     fn overlap(&self, name: &str) -> (f64, f64) {
         let lower = name.to_ascii_lowercase();
-        if !self
-            .terms
-            .iter()
-            .any(|term| lower.contains(term.stem.get(..3).unwrap_or(&term.stem[..term.stem.ceil_char_boundary(1)])))
-        {
+        if !self.terms.iter().any(|term| {
+            lower.contains(
+                term.stem
+                    .get(..3)
+                    .unwrap_or(&term.stem[..term.stem.ceil_char_boundary(1)]),
+            )
+        }) {
             return (0.0, 0.0);
         }
         let stems: Vec<Rc<str>> = terms::words(name).iter().map(|word| terms::stem(word)).collect();
         let held = self.terms.iter().filter(|term| {
-            stems.iter().any(|stem| *stem == term.stem || term.is_prefix && stem.starts_with(&*term.stem))
+            stems
+                .iter()
+                .any(|stem| *stem == term.stem || term.is_prefix && stem.starts_with(&*term.stem))
         });
         let (weight, count) = held.fold((0.0, 0.0), |(weight, count), term| (weight + term.weight, count + 1.0));
         (weight, count / stems.len().max(1) as f64)
@@ -268,7 +341,9 @@ impl Search<'_> {
     fn score_files(&self, files: impl Iterator<Item = i64>) -> Result<Vec<Hit>> {
         let mut hits = Vec::new();
         for id in files.collect::<HashSet<_>>() {
-            let Some(entry) = self.index.entry_by_id(id)? else { continue };
+            let Some(entry) = self.index.entry_by_id(id)? else {
+                continue;
+            };
             let (role, file_name) = (Role::of(&entry.path).weight(), terms::file_stem(&entry.path));
             let (share, precision) = self.overlap(file_name);
             let text = self.evidence.get(&id).map_or(0.0, |evidence| evidence.text);
@@ -276,7 +351,13 @@ impl Search<'_> {
                 * (1.0 + FOR_IMPORTANCE * entry.importance)
                 + 0.001 * entry.importance;
             // Wherever it is defined, a name beats any other match; among namesakes, source comes first.
-            let weighted = |score: f64| if score > FOR_EXACT_NAME * 0.6 { score + role } else { score * role };
+            let weighted = |score: f64| {
+                if score > FOR_EXACT_NAME * 0.6 {
+                    score + role
+                } else {
+                    score * role
+                }
+            };
 
             let symbols = self.index.symbols(&entry)?;
             let mut scored: Vec<(f64, &Symbol)> = symbols
@@ -285,7 +366,11 @@ impl Search<'_> {
                 .filter(|(score, _)| *score > 0.0)
                 .collect();
             scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let strong = scored.iter().take(3).take_while(|(score, _)| *score >= FOR_ALL_WORDS_IN_NAME * 0.7).count();
+            let strong = scored
+                .iter()
+                .take(3)
+                .take_while(|(score, _)| *score >= FOR_ALL_WORDS_IN_NAME * 0.7)
+                .count();
             let own_score = 0.7 * self.name_score(file_name);
             match scored.first() {
                 Some(&(best, _)) if best >= own_score && (strong > 0 || best >= 0.25 * FOR_SOME_WORDS_IN_NAME) => {
@@ -295,7 +380,10 @@ impl Search<'_> {
                             .map(|(score, symbol)| Hit::of_symbol(&entry, symbol, base + weighted(*score))),
                     );
                 }
-                best => hits.push(Hit::of_file(entry, base + weighted(own_score.max(best.map_or(0.0, |best| best.0))))),
+                best => hits.push(Hit::of_file(
+                    entry,
+                    base + weighted(own_score.max(best.map_or(0.0, |best| best.0))),
+                )),
             }
         }
         Ok(hits)
@@ -309,7 +397,11 @@ impl Search<'_> {
             Kind::Method => 0.99,
             _ => 1.0,
         };
-        let owner = if !self.owner.is_empty() && symbol.owner.eq_ignore_ascii_case(self.owner) { 1.5 } else { 1.0 };
+        let owner = if !self.owner.is_empty() && symbol.owner.eq_ignore_ascii_case(self.owner) {
+            1.5
+        } else {
+            1.0
+        };
         self.name_score(&symbol.name) * kind * owner
     }
 }

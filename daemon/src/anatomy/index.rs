@@ -81,8 +81,10 @@ impl Index {
     }
 
     pub fn state(&self) -> Result<State> {
-        let stored: Option<String> =
-            self.db.query_row("SELECT value FROM meta WHERE key = 'state'", [], |row| row.get(0)).optional()?;
+        let stored: Option<String> = self
+            .db
+            .query_row("SELECT value FROM meta WHERE key = 'state'", [], |row| row.get(0))
+            .optional()?;
         Ok(stored.map_or_else(|| Ok(State::default()), |json| serde_json::from_str(&json))?)
     }
 
@@ -132,11 +134,19 @@ impl Index {
     /// The files that this one imports.
     pub fn imports(&self, entry: &Entry) -> Result<Vec<String>> {
         let sql = "SELECT files.path FROM graph, json_each(targets) AS target, files WHERE file = ? AND files.id = target.value ORDER BY 1";
-        Ok(self.db.prepare_cached(sql)?.query_map([entry.id], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        Ok(self
+            .db
+            .prepare_cached(sql)?
+            .query_map([entry.id], |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
     }
 
     pub fn folders(&self) -> Result<Vec<String>> {
-        Ok(self.db.prepare("SELECT path FROM folders")?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        Ok(self
+            .db
+            .prepare("SELECT path FROM folders")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
     }
 }
 
@@ -152,12 +162,27 @@ impl Entry {
 
 impl Symbol {
     pub fn qualified_name(&self) -> String {
-        if self.owner.is_empty() { self.name.clone() } else { format!("{}.{}", self.owner, self.name) }
+        if self.owner.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}.{}", self.owner, self.name)
+        }
     }
 
     pub(super) fn encode(symbols: &[syntax::Symbol]) -> String {
         let mut out = String::new();
-        for syntax::Symbol { kind, name, owner, start, end, bytes, is_local, signature, .. } in symbols {
+        for syntax::Symbol {
+            kind,
+            name,
+            owner,
+            start,
+            end,
+            bytes,
+            is_local,
+            signature,
+            ..
+        } in symbols
+        {
             let tokens = (bytes.len() as f64 / text::CHARS_PER_CODE_TOKEN).ceil() as u64;
             _ = writeln!(
                 out,

@@ -56,11 +56,23 @@ impl LiveIndex {
         Arc::new_cyclic(|live: &Weak<Self>| {
             let live = live.clone();
             let on_event = move |event| live.upgrade().into_iter().for_each(|live| live.on_watch_event(&event));
-            let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+            let config = notify::Config::default()
+                .with_event_kinds(EventKindMask::CORE)
+                .with_follow_symlinks(false);
             let watcher = RecommendedWatcher::new(on_event, config);
-            let work = Work { watch_problem: watcher.as_ref().err().map(ToString::to_string), ..Work::default() };
+            let work = Work {
+                watch_problem: watcher.as_ref().err().map(ToString::to_string),
+                ..Work::default()
+            };
             let (changed, reader) = Default::default();
-            Self { home: home.clone(), project, work: work.into(), changed, watcher: watcher.ok().into(), reader }
+            Self {
+                home: home.clone(),
+                project,
+                work: work.into(),
+                changed,
+                watcher: watcher.ok().into(),
+                reader,
+            }
         })
     }
 
@@ -101,7 +113,9 @@ impl LiveIndex {
 
     pub fn end_turn(self: &Arc<Self>) {
         let edited = std::mem::take(&mut self.work.lock().edited);
-        edited.into_iter().for_each(|path| self.schedule(Some(path), Duration::ZERO, true));
+        edited
+            .into_iter()
+            .for_each(|path| self.schedule(Some(path), Duration::ZERO, true));
     }
 
     fn schedule(self: &Arc<Self>, path: Option<String>, delay: Duration, export: bool) {
@@ -123,7 +137,9 @@ impl LiveIndex {
         }
         if !work.has_thread {
             let live = self.clone();
-            work.has_thread = std::thread::Builder::new().spawn(move || live.work_while_needed()).is_ok();
+            work.has_thread = std::thread::Builder::new()
+                .spawn(move || live.work_while_needed())
+                .is_ok();
         } else if delay.is_zero() {
             self.changed.notify_all();
         }
@@ -138,11 +154,13 @@ impl LiveIndex {
     }
 
     fn surroundings(&self) -> Vec<Option<Stamp>> {
-        let in_git = self
-            .project
-            .git
-            .iter()
-            .flat_map(|git| [git.own.join("HEAD"), git.own.join("logs/HEAD"), git.common.join("info/exclude")]);
+        let in_git = self.project.git.iter().flat_map(|git| {
+            [
+                git.own.join("HEAD"),
+                git.own.join("logs/HEAD"),
+                git.common.join("info/exclude"),
+            ]
+        });
         let in_wolf =
             [".wolf/config.json", export::MARKDOWN_FILE, export::JSON_FILE].map(|name| self.project.root.join(name));
         in_git.chain(in_wolf).map(|path| Stamp::of(&path)).collect()
@@ -166,10 +184,16 @@ impl LiveIndex {
             pending.due = Instant::now();
             self.changed.notify_all();
         }
-        if self.changed.wait_while_for(&mut work, |work| work.finished < awaited, patience).timed_out() {
+        if self
+            .changed
+            .wait_while_for(&mut work, |work| work.finished < awaited, patience)
+            .timed_out()
+        {
             return Some("A scan is still running, so this may be incomplete or stale.".to_owned());
         }
-        work.scan_problem.as_ref().map(|problem| format!("The latest scan failed, so this may be stale: {problem}"))
+        work.scan_problem
+            .as_ref()
+            .map(|problem| format!("The latest scan failed, so this may be stale: {problem}"))
     }
 
     /// The watcher's thread reads the kernel's events and our requests in one loop. So by the second
@@ -192,7 +216,9 @@ impl LiveIndex {
         });
         unwatched
             .chain(
-                work.scan_problem.iter().map(|cause| format!("The latest scan failed: {cause}. Run `wolfctl scan`.")),
+                work.scan_problem
+                    .iter()
+                    .map(|cause| format!("The latest scan failed: {cause}. Run `wolfctl scan`.")),
             )
             .collect()
     }
@@ -215,8 +241,10 @@ impl LiveIndex {
             };
             work.started += 1;
             let outcome = parking_lot::MutexGuard::unlocked(&mut work, || self.rescan(pending));
-            work.scan_problem =
-                outcome.inspect_err(|error| tracing::warn!("{error:#}")).err().map(|error| format!("{error:#}"));
+            work.scan_problem = outcome
+                .inspect_err(|error| tracing::warn!("{error:#}"))
+                .err()
+                .map(|error| format!("{error:#}"));
             work.finished += 1;
             self.changed.notify_all();
         }
@@ -237,7 +265,11 @@ impl LiveIndex {
             // A rebuild puts a new file in the old one's place.
             *self.reader.lock() = None;
             self.work.lock().kept = outcome.evidence_of_keeping();
-            new_folders = if outcome.folders_changed { self.watch_folders() } else { Vec::new() };
+            new_folders = if outcome.folders_changed {
+                self.watch_folders()
+            } else {
+                Vec::new()
+            };
             if new_folders.is_empty() {
                 return Ok(());
             }
@@ -254,9 +286,15 @@ impl LiveIndex {
             .and_then(|index| index.folders().ok())
             .unwrap_or_default();
         let mut slot = self.watcher.lock();
-        let Some(watcher) = slot.as_mut() else { return Vec::new() };
-        let mut stale: HashSet<PathBuf> =
-            watcher.watched_paths().into_iter().flatten().map(|watched| watched.path).collect();
+        let Some(watcher) = slot.as_mut() else {
+            return Vec::new();
+        };
+        let mut stale: HashSet<PathBuf> = watcher
+            .watched_paths()
+            .into_iter()
+            .flatten()
+            .map(|watched| watched.path)
+            .collect();
         let mut new = Vec::new();
         for folder in folders {
             let path = self.project.root.join(&folder);

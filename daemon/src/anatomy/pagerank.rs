@@ -10,11 +10,20 @@ pub fn rank(targets: &[Vec<usize>], seeds: &[f64]) -> Vec<f64> {
     let jumps: Vec<f64> = seeds.iter().map(|seed| seed / total).collect();
     let mut ranks = jumps.clone();
     for _ in 0..ROUNDS {
-        let stranded: f64 =
-            targets.iter().zip(&ranks).filter(|(targets, _)| targets.is_empty()).map(|(_, rank)| rank).sum();
-        let mut next: Vec<f64> = jumps.iter().map(|jump| jump * (1.0 - DAMPING + DAMPING * stranded)).collect();
+        let stranded: f64 = targets
+            .iter()
+            .zip(&ranks)
+            .filter(|(targets, _)| targets.is_empty())
+            .map(|(_, rank)| rank)
+            .sum();
+        let mut next: Vec<f64> = jumps
+            .iter()
+            .map(|jump| jump * (1.0 - DAMPING + DAMPING * stranded))
+            .collect();
         for (targets, rank) in targets.iter().zip(&ranks) {
-            targets.iter().for_each(|&target| next[target] += DAMPING * rank / targets.len() as f64);
+            targets
+                .iter()
+                .for_each(|&target| next[target] += DAMPING * rank / targets.len() as f64);
         }
         ranks = next;
     }

@@ -15,10 +15,21 @@ pub enum Role {
 pub fn is_prose(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
     match name.rsplit_once('.') {
-        Some((_, extension)) => matches!(extension, "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "org" | "tex"),
-        None => ["readme", "license", "licence", "changelog", "notice", "authors", "copying"]
-            .iter()
-            .any(|known| name.starts_with(known)),
+        Some((_, extension)) => matches!(
+            extension,
+            "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "org" | "tex"
+        ),
+        None => [
+            "readme",
+            "license",
+            "licence",
+            "changelog",
+            "notice",
+            "authors",
+            "copying",
+        ]
+        .iter()
+        .any(|known| name.starts_with(known)),
     }
 }
 
@@ -31,15 +42,19 @@ impl Role {
         let is_under =
             |names: &[&str]| !is_main && folder.split(['/', '.', '_', '-']).any(|part| names.contains(&part));
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let is_named_test = ["_test", "_tests", ".test", "_spec", ".spec", "-test", "-spec", "Test", "Tests"]
-            .iter()
-            .any(|end| stem.ends_with(end))
+        let is_named_test = [
+            "_test", "_tests", ".test", "_spec", ".spec", "-test", "-spec", "Test", "Tests",
+        ]
+        .iter()
+        .any(|end| stem.ends_with(end))
             || stem.starts_with("test_")
             || matches!(stem, "tests" | "conftest");
         if is_prose(path) {
             Self::Prose
         } else if is_named_test && !is_main
-            || is_under(&["test", "tests", "spec", "specs", "testdata", "fixture", "fixtures", "e2e"])
+            || is_under(&[
+                "test", "tests", "spec", "specs", "testdata", "fixture", "fixtures", "e2e",
+            ])
         {
             Self::Test
         } else if Language::of(path).is_none() {

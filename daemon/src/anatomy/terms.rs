@@ -88,14 +88,17 @@ pub fn stem(word: &str) -> std::rc::Rc<str> {
 
 pub fn file_stem(path: &str) -> &str {
     let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| if stem.is_empty() { name } else { stem })
+    name.rsplit_once('.')
+        .map_or(name, |(stem, _)| if stem.is_empty() { name } else { stem })
 }
 
 /// The weight in a posting's token, from 0 to 1, and whether a symbol's name holds the stem.
 pub fn read_weight(token: &str) -> (f64, bool) {
     let marks = token.rsplit('.').next().unwrap_or_default().as_bytes();
     (
-        marks.first().map_or(0.0, |level| f64::from(level.saturating_sub(b'a') + 1) / f64::from(LEVELS + 1.0)),
+        marks.first().map_or(0.0, |level| {
+            f64::from(level.saturating_sub(b'a') + 1) / f64::from(LEVELS + 1.0)
+        }),
         marks.len() > 1,
     )
 }
@@ -128,7 +131,9 @@ pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> 
     let mut names: Vec<&str> = symbols.iter().map(|symbol| symbol.name.as_str()).collect();
     names.sort_unstable();
     names.dedup();
-    names.iter().for_each(|name| add(name, IN_SYMBOL_NAME / dilution.sqrt(), true));
+    names
+        .iter()
+        .for_each(|name| add(name, IN_SYMBOL_NAME / dilution.sqrt(), true));
 
     let role = Role::of(path).weight() as f32;
     let mut out = String::with_capacity(stems.len() * 10);

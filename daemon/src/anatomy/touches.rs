@@ -25,7 +25,15 @@ pub fn record(store: &Store, account: Account, path: String, touch: Touch, at: i
                  repeats = repeats + ?6, repeat_tokens = repeat_tokens + excluded.repeat_tokens,
                  edits = edits + excluded.edits, last_at = max(last_at, ?7)",
         )?
-        .execute(params![account.project, account.agent, account.session, path, tokens, is_repeat, at])
+        .execute(params![
+            account.project,
+            account.agent,
+            account.session,
+            path,
+            tokens,
+            is_repeat,
+            at
+        ])
         .map(drop)
     });
 }

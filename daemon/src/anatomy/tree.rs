@@ -24,7 +24,9 @@ pub fn store<'a>(db: &Connection, files: impl Iterator<Item = (&'a str, i64, f64
     for (path, tokens, importance) in files {
         let mut parent = "";
         for folder in path.match_indices('/').map(|(at, _)| &path[..=at]) {
-            let sum = sums.entry((std::mem::replace(&mut parent, folder), folder)).or_default();
+            let sum = sums
+                .entry((std::mem::replace(&mut parent, folder), folder))
+                .or_default();
             *sum = (sum.0 + 1, sum.1 + tokens, sum.2.max(importance));
         }
     }
@@ -47,7 +49,12 @@ pub fn children(index: &Index, folder: &str, limit: usize) -> Result<Vec<Branch>
     )?;
     let rows = select.query_map((folder, limit as i64), |row| {
         let (path, files, tokens, importance) = row.try_into()?;
-        Ok(Branch { path, files, tokens, importance })
+        Ok(Branch {
+            path,
+            files,
+            tokens,
+            importance,
+        })
     })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }

@@ -31,7 +31,14 @@ pub struct Action {
 
 pub fn activity(home: &Home, project: &Project) -> Result<Activity> {
     let state = receipts::stored(&store::snapshot(home)?, &project.id)?;
-    let history = state.history.iter().map(|&receipt| Action { receipt, text: receipt.text() }).collect();
+    let history = state
+        .history
+        .iter()
+        .map(|&receipt| Action {
+            receipt,
+            text: receipt.text(),
+        })
+        .collect();
     Ok(Activity {
         counts: state.counts,
         history,

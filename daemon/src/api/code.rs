@@ -63,14 +63,27 @@ impl<'a> Code<'a> {
         let index =
             Index::open(home, project).context("the index cannot be read. Run `wolfctl scan`, outside any sandbox")?;
         let index = index.context("this worktree has no index yet. Run `wolfctl scan`, outside any sandbox")?;
-        stale.extend(index.state()?.partial.map(|cause| format!("The index is partial: {cause}.")));
-        Ok(Self { home, project, index, stale })
+        stale.extend(
+            index
+                .state()?
+                .partial
+                .map(|cause| format!("The index is partial: {cause}.")),
+        );
+        Ok(Self {
+            home,
+            project,
+            index,
+            stale,
+        })
     }
 
     fn answer<T>(mut self, changed: Vec<String>, value: T) -> Answer<T> {
         self.stale
             .extend((!changed.is_empty()).then(|| format!("Changed since they were indexed: {}.", changed.join(", "))));
-        Answer { value, stale: self.stale }
+        Answer {
+            value,
+            stale: self.stale,
+        }
     }
 
     fn changed<'e>(&self, entries: impl Iterator<Item = &'e Entry>) -> Vec<String> {
@@ -83,7 +96,10 @@ impl<'a> Code<'a> {
     }
 
     pub fn find(self, query: &str) -> Result<Answer<Found>> {
-        ensure!(!query.trim().is_empty(), "the query is empty. Give a name, a path or some words");
+        ensure!(
+            !query.trim().is_empty(),
+            "the query is empty. Give a name, a path or some words"
+        );
         ensure!(
             query.len() <= LONGEST_QUERY,
             "the query is over {LONGEST_QUERY} bytes. Give a name, a path or a sentence"
@@ -100,13 +116,18 @@ impl<'a> Code<'a> {
 
     /// `path` is relative to `cwd`, or else to the project.
     pub fn file(self, cwd: &Path, path: &str) -> Result<Answer<FileEntry>> {
-        let mut readings =
-            [cwd, &self.project.root].into_iter().filter_map(|base| self.project.relative(&base.join(path)));
+        let mut readings = [cwd, &self.project.root]
+            .into_iter()
+            .filter_map(|base| self.project.relative(&base.join(path)));
         let entry = readings.find_map(|relative| self.index.entry(&relative).transpose());
         let entry = entry
             .with_context(|| format!("{path} is not in the index. `wolfctl find NAME` looks for files by name"))??;
         let changed = self.changed([&entry].into_iter());
-        let file = FileEntry { symbols: self.index.symbols(&entry)?, imports: self.index.imports(&entry)?, entry };
+        let file = FileEntry {
+            symbols: self.index.symbols(&entry)?,
+            imports: self.index.imports(&entry)?,
+            entry,
+        };
         Ok(self.answer(changed, file))
     }
 
@@ -120,7 +141,10 @@ impl<'a> Code<'a> {
     }
 
     pub fn map(self, session: Option<&str>, focus: &str, budget: usize) -> Result<Answer<Map>> {
-        ensure!((1..=LARGEST_MAP).contains(&budget), "the budget must be from 1 to {LARGEST_MAP} tokens");
+        ensure!(
+            (1..=LARGEST_MAP).contains(&budget),
+            "the budget must be from 1 to {LARGEST_MAP} tokens"
+        );
         let touched = touches::recent(&store::snapshot(self.home)?, &self.project.id, session)?;
         let map = map::map(&self.index, &touched, focus, budget)?;
         Ok(self.answer(Vec::new(), map))
@@ -128,18 +152,32 @@ impl<'a> Code<'a> {
 }
 
 fn line(hit: &Hit) -> String {
-    format!("{}:{}-{} {} {} ~{}\n", hit.path, hit.start, hit.end, hit.kind, hit.name, hit.tokens)
+    format!(
+        "{}:{}-{} {} {} ~{}\n",
+        hit.path, hit.start, hit.end, hit.kind, hit.name, hit.tokens
+    )
 }
 
 impl Found {
     pub fn text(&self) -> String {
-        if self.hits.is_empty() { "Nothing matches.".to_owned() } else { self.hits.iter().map(line).collect() }
+        if self.hits.is_empty() {
+            "Nothing matches.".to_owned()
+        } else {
+            self.hits.iter().map(line).collect()
+        }
     }
 }
 
 impl FileEntry {
     pub fn text(&self) -> String {
-        let Entry { path, description, tokens, lines, unparsed, .. } = &self.entry;
+        let Entry {
+            path,
+            description,
+            tokens,
+            lines,
+            unparsed,
+            ..
+        } = &self.entry;
         let mut out = format!("{path}: {description}\n{lines} lines, ~{tokens} tokens (estimated)\n");
         if let Some(cause) = unparsed {
             _ = writeln!(out, "No symbols: {cause}.");
@@ -167,8 +205,15 @@ pub fn index_status(
 ) -> Option<IndexStatus> {
     problems.extend(export::problem(project));
     let read = |index: Index| {
-        let unparsed = index.unparsed()?.into_iter().filter_map(|entry| Some((entry.path, entry.unparsed?))).collect();
-        Ok(IndexStatus { state: index.state()?, unparsed })
+        let unparsed = index
+            .unparsed()?
+            .into_iter()
+            .filter_map(|entry| Some((entry.path, entry.unparsed?)))
+            .collect();
+        Ok(IndexStatus {
+            state: index.state()?,
+            unparsed,
+        })
     };
     let (status, is_scanning) = scan::between_scans(&index::path(home, project), || {
         Index::open(home, project).and_then(|index| index.map(read).transpose())

@@ -15,5 +15,7 @@ pub struct Explanation {
 }
 
 pub fn explain(home: &Home, project: &Project, last: u32) -> Result<Explanation> {
-    Ok(Explanation { decisions: decisions::latest(&store::snapshot(home)?, &project.id, last)? })
+    Ok(Explanation {
+        decisions: decisions::latest(&store::snapshot(home)?, &project.id, last)?,
+    })
 }

@@ -29,10 +29,14 @@ pub struct PacketView {
 pub fn sources(home: &Home, project: &Project, agent: Option<&str>) -> Result<Vec<Source>> {
     let db = store::snapshot(home)?;
     let mut sources = logs::sessions(&logs::folders(&db)?, project);
-    for seen in
-        sessions::since(&db, project, 0)?.into_iter().filter(|session| session.checkpoint != Checkpoint::default())
+    for seen in sessions::since(&db, project, 0)?
+        .into_iter()
+        .filter(|session| session.checkpoint != Checkpoint::default())
     {
-        if !sources.iter().any(|source| (&source.agent, &source.id) == (&seen.agent, &seen.id)) {
+        if !sources
+            .iter()
+            .any(|source| (&source.agent, &source.id) == (&seen.agent, &seen.id))
+        {
             sources.push(Source {
                 agent: seen.agent,
                 id: seen.id,
@@ -56,10 +60,10 @@ pub fn source(
 ) -> Result<Source> {
     let sources = sources(home, project, agent)?;
     match session {
-        Some(id) => sources
-            .iter()
-            .find(|source| source.id == id)
-            .map_or_else(|| crate::memory::by_id(&sources, |source| &source.id, id, "wolfctl handoff list"), Ok),
+        Some(id) => sources.iter().find(|source| source.id == id).map_or_else(
+            || crate::memory::by_id(&sources, |source| &source.id, id, "wolfctl handoff list"),
+            Ok,
+        ),
         None => sources
             .iter()
             .min_by_key(|source| source.agent == receiver)
@@ -152,13 +156,28 @@ pub struct RecentSession {
 pub fn recent(home: &Home, project: &Project, limit: usize) -> Result<Vec<RecentSession>> {
     use crate::ledger::query::{self, Filter};
     let seen = sessions::latest(&store::snapshot(home)?, project, limit)?.into_iter();
-    let seen = seen.map(|session| (session.agent, session.id, session.updated_at, session.checkpoint.task.objective));
-    let filter = Filter { project: Some(project.id.clone()), ..Filter::default() };
+    let seen = seen.map(|session| {
+        (
+            session.agent,
+            session.id,
+            session.updated_at,
+            session.checkpoint.task.objective,
+        )
+    });
+    let filter = Filter {
+        project: Some(project.id.clone()),
+        ..Filter::default()
+    };
     let logged = query::sessions(&store::database::LEDGER.snapshot(home)?, &filter, 0, limit)?.into_iter();
     let mut all: Vec<RecentSession> = Vec::new();
     for (agent, id, at, objective) in seen.chain(logged.map(|(agent, id, at)| (agent, id, at, String::new()))) {
         if !all.iter().any(|known| (&known.agent, &known.id) == (&agent, &id)) {
-            all.push(RecentSession { agent, id, last_at: Timestamp::from_microsecond(at)?, objective });
+            all.push(RecentSession {
+                agent,
+                id,
+                last_at: Timestamp::from_microsecond(at)?,
+                objective,
+            });
         }
     }
     all.sort_by_key(|session| std::cmp::Reverse(session.last_at));

@@ -41,7 +41,9 @@ pub fn review(home: &Home, project: &Project) -> Review {
 
 pub fn rules(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
     let book = Rulebook::new(project).get();
-    book.problem.clone().map_or(Ok(()), |problem| Err(anyhow::anyhow!(problem)))?;
+    book.problem
+        .clone()
+        .map_or(Ok(()), |problem| Err(anyhow::anyhow!(problem)))?;
     let approvals = review(home, project).approvals().unwrap_or_default();
     let hits = rules::hits(&store::snapshot(home)?, &project.id)?;
     let view = |rule: &rules::Rule| {
@@ -63,7 +65,11 @@ pub fn rules(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
 
 fn own_bugs(project: &Project) -> Result<Buglog> {
     let text = project.read(buglog::FILE)?.unwrap_or_default();
-    anyhow::ensure!(!text::has_conflict_markers(&text), "{} has a merge conflict. Resolve it", buglog::FILE);
+    anyhow::ensure!(
+        !text::has_conflict_markers(&text),
+        "{} has a merge conflict. Resolve it",
+        buglog::FILE
+    );
     buglog::parse(&text).map_err(|error| error.context(format!("{} cannot be used until it is mended", buglog::FILE)))
 }
 
@@ -100,7 +106,10 @@ pub fn bugs(home: &Home, project: &Project, query: Option<&str>) -> Result<Bugs>
         key: key.clone(),
         elsewhere: *elsewhere,
     };
-    Ok(Bugs { bugs: order.into_iter().filter_map(|at| all.get_index(at)).map(view).collect(), problems })
+    Ok(Bugs {
+        bugs: order.into_iter().filter_map(|at| all.get_index(at)).map(view).collect(),
+        problems,
+    })
 }
 
 impl Bugs {
@@ -120,7 +129,11 @@ impl Bugs {
                 text::one_line(if bug.id.is_empty() { key } else { &bug.id }),
                 text::one_line(&bug.error_message)
             );
-            for (label, value) in [("File", &bug.files.join(", ")), ("Cause", &bug.root_cause), ("Fix", &bug.fix)] {
+            for (label, value) in [
+                ("File", &bug.files.join(", ")),
+                ("Cause", &bug.root_cause),
+                ("Fix", &bug.fix),
+            ] {
                 _ = (!value.is_empty()).then(|| writeln!(out, "  {label}: {}", text::one_line(value)));
             }
         }
@@ -129,10 +142,17 @@ impl Bugs {
 }
 
 pub fn problems(home: &Home, project: &Project) -> Vec<String> {
-    let mut problems = own_bugs(project)
-        .map_or_else(|error| vec![format!("{error:#}")], |log| log.problems.into_iter().take(5).collect());
+    let mut problems = own_bugs(project).map_or_else(
+        |error| vec![format!("{error:#}")],
+        |log| log.problems.into_iter().take(5).collect(),
+    );
     problems.extend(UserSettings::new(home).get().problem.clone());
-    problems.extend(review(home, project).approvals().err().map(|error| format!("{error:#}")));
+    problems.extend(
+        review(home, project)
+            .approvals()
+            .err()
+            .map(|error| format!("{error:#}")),
+    );
     for name in [cerebrum::FILE, status::FILE, journal::FILE] {
         match project.read(name) {
             Ok(text) => problems.extend(
@@ -142,7 +162,10 @@ pub fn problems(home: &Home, project: &Project) -> Vec<String> {
             Err(error) => problems.push(format!("{error:#}. Save it as UTF-8 text, inside the project.")),
         }
     }
-    let states = store::snapshot(home).into_iter().flat_map(|db| Job::ALL.map(|job| job.state(&db, project))).flatten();
+    let states = store::snapshot(home)
+        .into_iter()
+        .flat_map(|db| Job::ALL.map(|job| job.state(&db, project)))
+        .flatten();
     problems.extend(states.filter(|state| state.failures > 0).map(|state| {
         format!(
             "The job {0} failed: {1}. `wolfctl cron run {0}` tries again.",
@@ -171,7 +194,12 @@ pub fn blocks(project: &Project, limit: usize) -> Result<Vec<Block>> {
         body: text::clip(block[heading(block).len()..].trim(), 20_000).into_owned(),
         archived: archived_id(block).map(str::to_owned),
     };
-    Ok(journal::blocks(&text).into_iter().rev().take(limit).map(|range| view(&text[range])).collect())
+    Ok(journal::blocks(&text)
+        .into_iter()
+        .rev()
+        .take(limit)
+        .map(|range| view(&text[range]))
+        .collect())
 }
 
 pub fn rule(home: &Home, project: &Project, id: &str) -> Result<RuleView> {
@@ -181,13 +209,19 @@ pub fn rule(home: &Home, project: &Project, id: &str) -> Result<RuleView> {
 impl RuleView {
     pub fn ensure_can_block(&self) -> Result<()> {
         let advice = "Put the banned text in backticks, under Do-Not-Repeat";
-        anyhow::ensure!(!self.patterns.is_empty(), "this entry matches no text, so it cannot block. {advice}");
+        anyhow::ensure!(
+            !self.patterns.is_empty(),
+            "this entry matches no text, so it cannot block. {advice}"
+        );
         Ok(())
     }
 }
 
 /// Refuses a rule that would never be used.
 pub fn fitting_rule(rule: &str) -> Result<&str> {
-    anyhow::ensure!(rule.len() <= LONGEST_RULE, "the rule is over {LONGEST_RULE} bytes. Shorten or split it");
+    anyhow::ensure!(
+        rule.len() <= LONGEST_RULE,
+        "the rule is over {LONGEST_RULE} bytes. Shorten or split it"
+    );
     Ok(rule)
 }

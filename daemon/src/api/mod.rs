@@ -62,7 +62,12 @@ impl DaemonInfo {
     /// For the daemon to say of itself.
     pub fn own(problems: Vec<String>) -> Self {
         let version = wolf_protocol::Release::current().to_string();
-        Self { running: true, pid: Some(std::process::id()), version: Some(version), problems }
+        Self {
+            running: true,
+            pid: Some(std::process::id()),
+            version: Some(version),
+            problems,
+        }
     }
 }
 

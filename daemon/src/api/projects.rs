@@ -46,8 +46,12 @@ pub fn recorded(home: &Home) -> Result<Vec<Enrolled>> {
         "SELECT root, project FROM worktrees
          ORDER BY (SELECT max(last_at) FROM hook_health WHERE project = worktrees.project) DESC, length(root)",
     )?;
-    let rows =
-        select.query_map([], |row| Ok(Enrolled { root: row.get::<_, String>(0)?.into(), project: row.get(1)? }))?;
+    let rows = select.query_map([], |row| {
+        Ok(Enrolled {
+            root: row.get::<_, String>(0)?.into(),
+            project: row.get(1)?,
+        })
+    })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
@@ -70,7 +74,11 @@ pub struct Summary {
 
 pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: Timestamp) -> Result<Summary> {
     let status = super::status::status(home, project, daemon, now)?;
-    let filter = Filter { project: Some(project.id.clone()), since: Some(now - RECENT), ..Filter::default() };
+    let filter = Filter {
+        project: Some(project.id.clone()),
+        since: Some(now - RECENT),
+        ..Filter::default()
+    };
     Ok(Summary {
         key: key(&project.root),
         name: name(&project.root),
@@ -78,6 +86,9 @@ pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: Timestam
         last_at: status.hooks.iter().map(|hook| hook.last_at).max(),
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         problems: status.problems,
-        recent: LEDGER.snapshot(home).and_then(|db| query::totals(&db, &Prices::load(home), &filter)).ok(),
+        recent: LEDGER
+            .snapshot(home)
+            .and_then(|db| query::totals(&db, &Prices::load(home), &filter))
+            .ok(),
     })
 }

@@ -84,14 +84,28 @@ pub fn kept_out(home: &Home, project: &Project) -> Result<KeptOut> {
     let db = store::snapshot(home)?;
     let rows = estimates::by_source(&db, &project.id)?;
     let backed_off = TrackRecord::load(&db, &project.id)?.backed_off(jiff::Timestamp::now());
-    let families: Vec<Family> =
-        rows.into_iter().map(|(family, figures)| Family { family, figures, net: figures.net() }).collect();
-    Ok(KeptOut { basis: "estimated", net: families.iter().map(|row| row.net).sum(), families, backed_off })
+    let families: Vec<Family> = rows
+        .into_iter()
+        .map(|(family, figures)| Family {
+            family,
+            figures,
+            net: figures.net(),
+        })
+        .collect();
+    Ok(KeptOut {
+        basis: "estimated",
+        net: families.iter().map(|row| row.net).sum(),
+        families,
+        backed_off,
+    })
 }
 
 pub fn report(home: &Home, project: &Project) -> Result<Report> {
     let (main, ledger, prices) = (store::snapshot(home)?, LEDGER.snapshot(home)?, Prices::load(home));
-    let filter = Filter { project: Some(project.id.clone()), ..Filter::default() };
+    let filter = Filter {
+        project: Some(project.id.clone()),
+        ..Filter::default()
+    };
     let mut sessions = usage::sessions(home, &filter, 0, SESSIONS_COMPARED)?;
     sessions.sort_by_key(|session| std::cmp::Reverse(session.totals.weight()));
     sessions.truncate(MOST_LISTED as usize);

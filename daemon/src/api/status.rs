@@ -59,7 +59,9 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             copy.display()
         )
     }));
-    let (hooks, rejected) = stored.inspect_err(|error| problems.push(format!("{error:#}"))).unwrap_or_default();
+    let (hooks, rejected) = stored
+        .inspect_err(|error| problems.push(format!("{error:#}")))
+        .unwrap_or_default();
 
     let registrations = harness::inspect(project, &mut problems);
     if registrations.is_empty() {
@@ -67,17 +69,24 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     }
     // A person may well use only some of the agents that are registered.
     let mut waiting = Vec::new();
-    for harness::Registration { agent, file, advice, .. } in registrations.iter().filter(|_| is_readable) {
+    for harness::Registration {
+        agent, file, advice, ..
+    } in registrations.iter().filter(|_| is_readable)
+    {
         if hooks.iter().all(|hook| hook.agent != *agent) {
             let list = if hooks.is_empty() { &mut problems } else { &mut waiting };
-            list.push(format!("Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"));
+            list.push(format!(
+                "Hooks for {agent} are registered in {file}, but no event has arrived. {advice}"
+            ));
         }
     }
     let is_recent = |time: Option<Timestamp>| time.is_some_and(|time| now.duration_since(time).abs() < RECENT);
     for hook in &hooks {
         let HookHealth { agent, event, .. } = hook;
         if let Some(error) = hook.last_error.as_ref().filter(|_| is_recent(hook.last_error_at)) {
-            problems.push(format!("{agent} {event} failed in the last hour ({error}). See `wolfctl daemon logs`."));
+            problems.push(format!(
+                "{agent} {event} failed in the last hour ({error}). See `wolfctl daemon logs`."
+            ));
         }
         if is_recent(hook.last_missed_at) {
             problems.push(format!(
@@ -85,12 +94,21 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             ));
         }
     }
-    let spill = Spill { pending: spill::pending(home).len(), dropped: spill::dropped(home) };
+    let spill = Spill {
+        pending: spill::pending(home).len(),
+        dropped: spill::dropped(home),
+    };
     if is_recent(
-        spill::drops_file(home).metadata().and_then(|file| file.modified()).ok().and_then(|time| time.try_into().ok()),
+        spill::drops_file(home)
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|time| time.try_into().ok()),
     ) {
         let dropped = count(spill.dropped as usize, "event");
-        problems.push(format!("{dropped} dropped, the latest in the last hour: the spill was full or damaged."));
+        problems.push(format!(
+            "{dropped} dropped, the latest in the last hour: the spill was full or damaged."
+        ));
     }
     let former = super::projects::recorded(home)
         .into_iter()
@@ -116,7 +134,12 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             .map(|agent| format!("A packet waits for a {agent} session. `wolfctl handoff cancel` withdraws it.")),
     );
     let update = Update::known(home);
-    problems.extend(update.iter().filter(|update| update.has_failed() && is_recent(Some(update.at))).map(Update::text));
+    problems.extend(
+        update
+            .iter()
+            .filter(|update| update.has_failed() && is_recent(Some(update.at)))
+            .map(Update::text),
+    );
     problems.extend(crate::takeover::problem(project));
     problems.extend(super::memory::problems(home, project));
     let index = super::code::index_status(home, project, &mut problems, &mut notes);

@@ -69,10 +69,17 @@ pub fn gaps(home: &Home) -> Result<Vec<String>> {
 
 /// From the start of one local day to the end of another.
 pub fn dated(filter: Filter, since: Option<Date>, until: Option<Date>, zone: &TimeZone) -> Result<Filter> {
-    ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "the first day is after the last. Swap them");
+    ensure!(
+        since.zip(until).is_none_or(|(since, until)| since <= until),
+        "the first day is after the last. Swap them"
+    );
     let start = |day: Date| anyhow::Ok(day.to_zoned_datetime(zone.clone())?.timestamp());
     let until = until.map(|day| start(day.tomorrow()?)).transpose()?;
-    Ok(Filter { since: since.map(start).transpose()?, until, ..filter })
+    Ok(Filter {
+        since: since.map(start).transpose()?,
+        until,
+        ..filter
+    })
 }
 
 impl By {
@@ -84,10 +91,14 @@ impl By {
         let day = || zone.to_datetime(slice.at).date();
         match self {
             Self::Day => day().to_string(),
-            Self::Week => day().saturating_sub(day().weekday().to_monday_zero_offset().days()).to_string(),
+            Self::Week => day()
+                .saturating_sub(day().weekday().to_monday_zero_offset().days())
+                .to_string(),
             Self::Month => day().strftime("%Y-%m").to_string(),
             Self::Session => format!("{} {}", slice.agent, slice.session),
-            Self::Subagent => format!("{} {} {}", slice.agent, slice.session, slice.subagent).trim_end().to_owned(),
+            Self::Subagent => format!("{} {} {}", slice.agent, slice.session, slice.subagent)
+                .trim_end()
+                .to_owned(),
             Self::Model => slice.rate.model.to_owned(),
             Self::Agent => slice.agent.to_owned(),
             Self::Project if !slice.project.is_empty() => slice.project.to_owned(),
@@ -102,12 +113,18 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     query::slices(&db, &prices, filter, |slice| {
         totals.add(slice);
         let group = groups.entry(by.name(slice, zone)).or_insert_with_key(|name| Group {
-            name: if by == By::Project { slice.root.to_owned() } else { name.clone() },
+            name: if by == By::Project {
+                slice.root.to_owned()
+            } else {
+                name.clone()
+            },
             parts: BTreeMap::new(),
             totals: Totals::default(),
         });
         group.totals.add(slice);
-        then_by.into_iter().for_each(|inner| group.parts.entry(inner.name(slice, zone)).or_default().add(slice));
+        then_by
+            .into_iter()
+            .for_each(|inner| group.parts.entry(inner.name(slice, zone)).or_default().add(slice));
     })?;
     let mut rows: Vec<Group> = groups.into_values().collect();
     if !by.is_time() {
@@ -123,7 +140,14 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
             first.split(' ').next().unwrap_or_default()
         )
     }));
-    Ok(Usage { basis: "measured", by, totals, rows, prices_date: prices.date(), notes })
+    Ok(Usage {
+        basis: "measured",
+        by,
+        totals,
+        rows,
+        prices_date: prices.date(),
+        notes,
+    })
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -157,9 +181,19 @@ pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Re
         let net_kept_out =
             estimates::net_of_session(&main, filter.project.as_deref().unwrap_or_default(), &agent, &id)?;
         let net_percent = percent(net_kept_out, totals.context());
-        Ok(Session { agent, id, last_at: Timestamp::from_microsecond(last_at)?, totals, net_kept_out, net_percent })
+        Ok(Session {
+            agent,
+            id,
+            last_at: Timestamp::from_microsecond(last_at)?,
+            totals,
+            net_kept_out,
+            net_percent,
+        })
     };
-    query::sessions(&db, filter, offset, limit)?.into_iter().map(session).collect()
+    query::sessions(&db, filter, offset, limit)?
+        .into_iter()
+        .map(session)
+        .collect()
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -177,7 +211,10 @@ pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
     let steps = query::steps(&db, filter, MOST_STEPS)?;
     let placed = |rebuild: Rebuild| (steps.iter().position(|step| step.key == rebuild.request), rebuild);
     Ok(Timeline {
-        rebuilds: rebuilds::list(&db, &Prices::load(home), filter)?.into_iter().map(placed).collect(),
+        rebuilds: rebuilds::list(&db, &Prices::load(home), filter)?
+            .into_iter()
+            .map(placed)
+            .collect(),
         is_cut: steps.len() == MOST_STEPS,
         steps,
     })

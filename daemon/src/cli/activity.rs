@@ -18,9 +18,15 @@ fn as_text(activity: &Activity) -> String {
     if activity.counts.is_empty() {
         return format!("Nothing has been recorded yet. {mode}");
     }
-    let counts = activity.counts.iter().map(|(operation, count)| [output::word(operation), count.to_string()]);
-    let history =
-        activity.history.iter().take(MOST_SHOWN).map(|action| [output::ago(action.receipt.at), action.text.clone()]);
+    let counts = activity
+        .counts
+        .iter()
+        .map(|(operation, count)| [output::word(operation), count.to_string()]);
+    let history = activity
+        .history
+        .iter()
+        .take(MOST_SHOWN)
+        .map(|action| [output::ago(action.receipt.at), action.text.clone()]);
     format!(
         "{}\n\n{}\n\n{mode}",
         output::table(["Operation", "Count"], 1, counts),

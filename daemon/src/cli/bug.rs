@@ -55,7 +55,11 @@ pub enum Command {
 impl Invocation {
     pub(super) fn add_bug(&self, project: &Project, new: NewBug) -> Result<Bug> {
         let inside = |file: &String| {
-            let base = if self.cwd.join(file).exists() { &self.cwd } else { &project.root };
+            let base = if self.cwd.join(file).exists() {
+                &self.cwd
+            } else {
+                &project.root
+            };
             project
                 .relative(&base.join(file))
                 .with_context(|| format!("{file} is outside the project. Name a file in it, or none"))
@@ -90,8 +94,8 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Add(new) => invocation.show(&invocation.add_bug(project, new)?, |bug| format!("Recorded {}", bug.id)),
         Command::Search { query } => invocation.show(&invocation.bugs(project, Some(&query.join(" ")))?, Bugs::text),
         Command::List => invocation.show(&invocation.bugs(project, None)?, Bugs::text),
-        Command::Remove { id } => {
-            invocation.show(&invocation.remove_bug(project, &id)?, |bug| format!("Removed {}", bug.id))
-        }
+        Command::Remove { id } => invocation.show(&invocation.remove_bug(project, &id)?, |bug| {
+            format!("Removed {}", bug.id)
+        }),
     }
 }

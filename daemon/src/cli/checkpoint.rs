@@ -48,15 +48,18 @@ pub struct Options {
 
 fn read_task(file: &PathBuf) -> Result<Task> {
     let mut text = String::new();
-    std::fs::File::open(file)?.take(LARGEST_FILE as u64 + 1).read_to_string(&mut text)?;
+    std::fs::File::open(file)?
+        .take(LARGEST_FILE as u64 + 1)
+        .read_to_string(&mut text)?;
     ensure!(text.len() <= LARGEST_FILE, "it is over 64 KiB");
     Ok(serde_json::from_value(json::parse(&text)?)?)
 }
 
 pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     let project = invocation.project()?;
-    let from_file =
-        options.file.map(|file| read_task(&file).with_context(|| format!("{} cannot be used", file.display())));
+    let from_file = options
+        .file
+        .map(|file| read_task(&file).with_context(|| format!("{} cannot be used", file.display())));
     let stated = from_file.transpose()?.unwrap_or_default();
     let masked =
         |first: Vec<String>, second: Vec<String>| first.iter().chain(&second).map(|item| secrets::mask(item)).collect();
@@ -67,14 +70,19 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
         completed: masked(stated.completed, options.done),
         unresolved: masked(stated.unresolved, options.unresolved),
     };
-    let statement =
-        Statement { agent: options.agent, session: options.session.or_else(harness::calling_session), task };
+    let statement = Statement {
+        agent: options.agent,
+        session: options.session.or_else(harness::calling_session),
+        task,
+    };
     save(invocation, &project, statement)
 }
 
 pub fn save(invocation: &Invocation, project: &Project, statement: Statement) -> Result<()> {
     let saved = invocation.post(project, Some(statement), None)?.flatten();
     invocation.show(&json!({ "saved": saved.is_some(), "checkpoint": saved }), |_| {
-        saved.as_ref().map_or(IN_INBOX.to_owned(), |checkpoint| format!("Saved.\n{}", checkpoint.lines().join("\n")))
+        saved.as_ref().map_or(IN_INBOX.to_owned(), |checkpoint| {
+            format!("Saved.\n{}", checkpoint.lines().join("\n"))
+        })
     })
 }

@@ -85,14 +85,26 @@ fn is_unseen() -> bool {
 }
 
 pub fn log_text(home: &Home) -> io::Result<String> {
-    let mut files: Vec<_> =
-        std::fs::read_dir(api::log_dir(home)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut files: Vec<_> = std::fs::read_dir(api::log_dir(home))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     files.sort();
-    files.iter().map(|file| Ok(String::from_utf8_lossy(&std::fs::read(file)?).into_owned())).collect()
+    files
+        .iter()
+        .map(|file| Ok(String::from_utf8_lossy(&std::fs::read(file)?).into_owned()))
+        .collect()
 }
 
 fn last_log_line(home: &Home) -> String {
-    log_text(home).unwrap_or_default().lines().last().unwrap_or("run wolfd in a terminal to see why").to_owned()
+    log_text(home)
+        .unwrap_or_default()
+        .lines()
+        .last()
+        .unwrap_or("run wolfd in a terminal to see why")
+        .to_owned()
 }
 
 impl Invocation {
@@ -104,7 +116,9 @@ impl Invocation {
 
     fn exchange<T: DeserializeOwned>(&self, mut stream: Stream, request: &Request) -> Result<T> {
         let envelope = Envelope::new(Verb::CONTROL, "", &self.cwd, serde_json::to_vec(request)?);
-        let reply = stream.write_all(&frame::encode(&envelope)).and_then(|()| frame::read_reply(&mut stream));
+        let reply = stream
+            .write_all(&frame::encode(&envelope))
+            .and_then(|()| frame::read_reply(&mut stream));
         let reply = reply.context("the daemon is running but did not answer. If that lasts, end the wolfd process; a new one starts on demand")?;
         serde_json::from_slice::<Result<T, String>>(&reply)?.map_err(|error| anyhow!(error))
     }
@@ -146,7 +160,11 @@ impl Invocation {
         checkpoint: Option<Statement>,
         import: Option<Arrival>,
     ) -> Result<Option<Option<Checkpoint>>> {
-        let letter = Letter { checkpoint, import, is_unseen: is_unseen() };
+        let letter = Letter {
+            checkpoint,
+            import,
+            is_unseen: is_unseen(),
+        };
         match reach(&self.home, true)? {
             Reach::Daemon(stream) => self.send(stream, &Request::Take(letter.into())).map(Some),
             _ => inbox::leave(project, &letter).map(|()| None),
@@ -164,7 +182,10 @@ impl Invocation {
 
     /// As [`Self::sync`], for a report that goes on either way.
     pub(super) fn sync_or_warn(&self) {
-        self.sync(true).problems.iter().for_each(|problem| eprintln!("wolfctl: {problem}"));
+        self.sync(true)
+            .problems
+            .iter()
+            .for_each(|problem| eprintln!("wolfctl: {problem}"));
     }
 
     /// Lifts an earlier stop, and returns once the daemon answers.
@@ -185,7 +206,10 @@ impl Invocation {
 
     /// Asks over the socket and never signals: a process id could belong to anyone by now.
     pub(super) fn stop_daemon(&self) -> Result<()> {
-        let mark = self.home.create().and_then(|()| std::fs::write(self.home.stopped_marker(), ""));
+        let mark = self
+            .home
+            .create()
+            .and_then(|()| std::fs::write(self.home.stopped_marker(), ""));
         mark.with_context(|| format!("cannot write in {}", self.home.dir().display()))?;
         let started = Instant::now();
         while self.home.daemon_is_alive() {

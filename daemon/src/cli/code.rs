@@ -35,12 +35,21 @@ impl Invocation {
         self.home
             .create()
             .and_then(|()| tempfile::tempfile_in(self.home.dir()))
-            .with_context(|| format!("cannot write in {}; scan outside any sandbox", self.home.dir().display()))?;
+            .with_context(|| {
+                format!(
+                    "cannot write in {}; scan outside any sandbox",
+                    self.home.dir().display()
+                )
+            })?;
         let mut job = Job::whole(project.root.clone());
         (job.export, job.shows_progress) = (true, std::io::stderr().is_terminal());
         let outcome = job.run(&self.home)?;
         if let Some(evidence) = outcome.evidence_of_keeping() {
-            self.tell_done(Receipt::new(Operation::MapPreserved, &[&evidence], jiff::Timestamp::now()));
+            self.tell_done(Receipt::new(
+                Operation::MapPreserved,
+                &[&evidence],
+                jiff::Timestamp::now(),
+            ));
         }
         Ok(outcome)
     }
@@ -49,8 +58,10 @@ impl Invocation {
 pub fn find(invocation: &Invocation, query: &str, is_file: bool) -> Result<()> {
     let project = invocation.project()?;
     match is_file {
-        true => invocation
-            .show_answer(invocation.code(&project, |code| code.file(&invocation.cwd, query))?, FileEntry::text),
+        true => invocation.show_answer(
+            invocation.code(&project, |code| code.file(&invocation.cwd, query))?,
+            FileEntry::text,
+        ),
         false => invocation.show_answer(invocation.code(&project, |code| code.find(query))?, Found::text),
     }
 }
@@ -58,7 +69,9 @@ pub fn find(invocation: &Invocation, query: &str, is_file: bool) -> Result<()> {
 pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {
     let project = invocation.project()?;
     invocation.sync(true);
-    let map = invocation.code(&project, |code| code.map(harness::calling_session().as_deref(), focus, budget))?;
+    let map = invocation.code(&project, |code| {
+        code.map(harness::calling_session().as_deref(), focus, budget)
+    })?;
     invocation.show_answer(map, |map| map.text.clone())
 }
 
@@ -69,9 +82,20 @@ pub fn scan(invocation: &Invocation) -> Result<ExitCode> {
 }
 
 pub fn describe(outcome: &Outcome) -> String {
-    let Outcome { index, updated, removed, export_problem, .. } = outcome;
-    let partial = index.partial.iter().map(|cause| format!("\nThe index is partial: {cause}."));
-    let unwritten = export_problem.iter().map(|cause| format!("\nThe anatomy files were left as they are: {cause}"));
+    let Outcome {
+        index,
+        updated,
+        removed,
+        export_problem,
+        ..
+    } = outcome;
+    let partial = index
+        .partial
+        .iter()
+        .map(|cause| format!("\nThe index is partial: {cause}."));
+    let unwritten = export_problem
+        .iter()
+        .map(|cause| format!("\nThe anatomy files were left as they are: {cause}"));
     format!(
         "Indexed {}: {updated} updated, {removed} removed.{}",
         count(index.files, "file"),
@@ -88,8 +112,16 @@ pub fn check(invocation: &Invocation) -> Result<ExitCode> {
         _ if !check.stale => "The index is fresh.".to_owned(),
         Some(cause) => format!("The index is partial: {cause}. Run `wolfctl scan`."),
         None => {
-            let named: String = check.files.iter().take(MOST_STALE_NAMED).map(|path| format!("{path}\n")).collect();
-            format!("{named}The index is stale for {}. Run `wolfctl scan`.", count(check.files.len(), "file"))
+            let named: String = check
+                .files
+                .iter()
+                .take(MOST_STALE_NAMED)
+                .map(|path| format!("{path}\n"))
+                .collect();
+            format!(
+                "{named}The index is stale for {}. Run `wolfctl scan`.",
+                count(check.files.len(), "file")
+            )
         }
     })?;
     Ok(ExitCode::from(u8::from(check.stale)))

@@ -38,8 +38,14 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<ExitCode> {
             return Ok(ExitCode::SUCCESS);
         }
     };
-    invocation.show(&info, |info| format!("The daemon is {}.\n{}", describe(info), info.problems.join("\n")))?;
-    Ok(if matches!(command, Command::Status) && !info.running { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    invocation.show(&info, |info| {
+        format!("The daemon is {}.\n{}", describe(info), info.problems.join("\n"))
+    })?;
+    Ok(if matches!(command, Command::Status) && !info.running {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 pub fn describe(info: &DaemonInfo) -> String {

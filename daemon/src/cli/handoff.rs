@@ -116,15 +116,20 @@ impl Invocation {
     fn source(&self, project: &Project, which: Which, receiver: &str) -> Result<Source> {
         let find =
             |session: Option<&str>| handover::source(&self.home, project, which.from.as_deref(), session, receiver);
-        let calling =
-            harness::calling_session().filter(|_| which.session.is_none()).and_then(|id| find(Some(&id)).ok());
+        let calling = harness::calling_session()
+            .filter(|_| which.session.is_none())
+            .and_then(|id| find(Some(&id)).ok());
         calling.map_or_else(|| find(which.session.as_deref()), Ok)
     }
 
     fn export(&self, project: &Project, packet: &Packet) -> Result<String> {
-        packet
-            .save(project)
-            .inspect(|id| self.tell_done(Receipt::new(Operation::CheckpointSaved, &["export", id], Timestamp::now())))
+        packet.save(project).inspect(|id| {
+            self.tell_done(Receipt::new(
+                Operation::CheckpointSaved,
+                &["export", id],
+                Timestamp::now(),
+            ))
+        })
     }
 
     fn import(
@@ -140,14 +145,26 @@ impl Invocation {
             || format!("The next {} session in this worktree", arrival.agent),
             |id| format!("Session {id}"),
         );
-        let drifted =
-            if drift.is_empty() { String::new() } else { format!("\nSince the export, {}.", drift.join(" and ")) };
-        let registrar = if arrival.agent == "grok" { "claude" } else { &arrival.agent };
-        let is_registered = harness::inspect(project, &mut Vec::new()).iter().any(|one| one.agent == registrar);
+        let drifted = if drift.is_empty() {
+            String::new()
+        } else {
+            format!("\nSince the export, {}.", drift.join(" and "))
+        };
+        let registrar = if arrival.agent == "grok" {
+            "claude"
+        } else {
+            &arrival.agent
+        };
+        let is_registered = harness::inspect(project, &mut Vec::new())
+            .iter()
+            .any(|one| one.agent == registrar);
         let missing = if is_registered {
             String::new()
         } else {
-            format!("\nFirst run `wolfctl init --agent {}`: it has no hooks here.", arrival.agent)
+            format!(
+                "\nFirst run `wolfctl init --agent {}`: it has no hooks here.",
+                arrival.agent
+            )
         };
         let done = format!(
             "{receiver} gets this, once: {}\nPacket {}. `wolfctl handoff cancel` withdraws it.{drifted}{missing}",
@@ -163,7 +180,12 @@ impl Invocation {
 }
 
 fn line(event: &Evidence) -> String {
-    format!("{} {}: {}\n", event.id, event.kind, text::clip(&text::one_line(&event.text), 300))
+    format!(
+        "{} {}: {}\n",
+        event.id,
+        event.kind,
+        text::clip(&text::one_line(&event.text), 300)
+    )
 }
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
@@ -171,8 +193,11 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     invocation.sync(true);
     match command {
         Command::Cancel => {
-            let waiting =
-                arrivals::all_waiting(&crate::store::snapshot(home)?, project, Timestamp::now().as_microsecond())?;
+            let waiting = arrivals::all_waiting(
+                &crate::store::snapshot(home)?,
+                project,
+                Timestamp::now().as_microsecond(),
+            )?;
             invocation.require::<DaemonInfo>(&Request::CancelHandovers)?;
             invocation.show(&json!({ "cancelled": waiting.len() }), |_| {
                 format!("Withdrew {}.", text::count(waiting.len(), "packet"))
@@ -180,10 +205,21 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Checkpoint(options) => checkpoint::run(invocation, options),
         Command::To { agent, which, budget } => {
-            let packet = handover::packet(home, project, &invocation.source(project, which, &agent)?, &agent, budget)?;
+            let packet = handover::packet(
+                home,
+                project,
+                &invocation.source(project, which, &agent)?,
+                &agent,
+                budget,
+            )?;
             invocation.import(project, &invocation.export(project, &packet)?, None, None, true)
         }
-        Command::Export { which, to, budget, preview } => {
+        Command::Export {
+            which,
+            to,
+            budget,
+            preview,
+        } => {
             let packet = handover::packet(home, project, &invocation.source(project, which, &to)?, &to, budget)?;
             let id = (!preview).then(|| invocation.export(project, &packet)).transpose()?;
             invocation.show(&json!({ "id": id, "packet": packet }), |_| match &id {
@@ -195,9 +231,12 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 None => packet.text("ID", &[], Some(usize::MAX)),
             })
         }
-        Command::Import { id, to, session, allow_drift } => {
-            invocation.import(project, &id, to.as_deref(), session.as_deref(), allow_drift)
-        }
+        Command::Import {
+            id,
+            to,
+            session,
+            allow_drift,
+        } => invocation.import(project, &id, to.as_deref(), session.as_deref(), allow_drift),
         Command::Inspect { id } => {
             let (id, packet) = Packet::load(project, &id)?;
             let drift = packet.drift(project)?;
@@ -206,22 +245,34 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
             })
         }
         Command::List(which) => {
-            let (sessions, packets) =
-                (handover::sources(home, project, which.from.as_deref())?, handover::packets(project));
-            invocation.show(&json!({ "sessions": sessions, "packets": packets }), |_| listing(&sessions, &packets))
+            let (sessions, packets) = (
+                handover::sources(home, project, which.from.as_deref())?,
+                handover::packets(project),
+            );
+            invocation.show(&json!({ "sessions": sessions, "packets": packets }), |_| {
+                listing(&sessions, &packets)
+            })
         }
         Command::Read { which, cursor, limit } => {
             let story = handover::story(project, &invocation.source(project, which, "")?)?;
             let skipped = cursor.saturating_sub(story.total - story.evidence.len());
             let events: Vec<&Evidence> = story.evidence.iter().skip(skipped).take(limit).collect();
-            let next = events.last().and_then(|last| last.id.parse::<usize>().ok()).filter(|&next| next < story.total);
+            let next = events
+                .last()
+                .and_then(|last| last.id.parse::<usize>().ok())
+                .filter(|&next| next < story.total);
             let more = next.map(|next| format!("More: --cursor {next}")).unwrap_or_default();
             invocation.show(&json!({ "events": events, "next_cursor": next }), |_| {
                 events.iter().map(|event| line(event)).collect::<String>() + &more
             })
         }
         Command::Search { query } => {
-            let words: Vec<String> = query.join(" ").to_lowercase().split_whitespace().map(str::to_owned).collect();
+            let words: Vec<String> = query
+                .join(" ")
+                .to_lowercase()
+                .split_whitespace()
+                .map(str::to_owned)
+                .collect();
             anyhow::ensure!(!words.is_empty(), "the query is empty. Give some words");
             let sources = handover::sources(home, project, None)?;
             let events = sources.iter().take(MOST_LISTED).flat_map(|source| {
@@ -240,10 +291,16 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 .iter()
                 .map(|(source, event)| json!({ "agent": source.agent, "session": source.id, "event": event }))
                 .collect();
-            let lines: String =
-                hits.iter().map(|(source, event)| format!("{} {} {}", source.agent, source.id, line(event))).collect();
+            let lines: String = hits
+                .iter()
+                .map(|(source, event)| format!("{} {} {}", source.agent, source.id, line(event)))
+                .collect();
             invocation.show(&json!({ "hits": listed }), |_| {
-                if lines.is_empty() { "Nothing matches.".to_owned() } else { lines }
+                if lines.is_empty() {
+                    "Nothing matches.".to_owned()
+                } else {
+                    lines
+                }
             })
         }
         Command::Recover(which) => {
@@ -256,11 +313,18 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 Some(&source.id),
             )?;
             // One that was stated or handed over says more than the first prompt.
-            task.objective.retain(|_| kept.as_ref().is_none_or(|session| session.checkpoint.task.objective.is_empty()));
+            task.objective.retain(|_| {
+                kept.as_ref()
+                    .is_none_or(|session| session.checkpoint.task.objective.is_empty())
+            });
             checkpoint::save(
                 invocation,
                 project,
-                Statement { agent: Some(source.agent), session: Some(source.id), task },
+                Statement {
+                    agent: Some(source.agent),
+                    session: Some(source.id),
+                    task,
+                },
             )
         }
     }
@@ -270,13 +334,27 @@ fn listing(sessions: &[Source], packets: &[handover::PacketView]) -> String {
     let session = |source: &Source| [source.agent.clone(), source.id.clone(), output::ago(source.updated_at)];
     let packet = |view: &handover::PacketView| {
         let about = text::clip(view.problem.as_ref().unwrap_or(&view.objective), 60).into_owned();
-        [view.id.chars().take(12).collect(), text::one_line(&view.from), text::one_line(&view.to), about]
+        [
+            view.id.chars().take(12).collect(),
+            text::one_line(&view.from),
+            text::one_line(&view.to),
+            about,
+        ]
     };
     let tables = [
-        (!sessions.is_empty())
-            .then(|| output::table(["Agent", "Session", "Last"], 3, sessions.iter().take(MOST_LISTED).map(session))),
+        (!sessions.is_empty()).then(|| {
+            output::table(
+                ["Agent", "Session", "Last"],
+                3,
+                sessions.iter().take(MOST_LISTED).map(session),
+            )
+        }),
         (!packets.is_empty()).then(|| {
-            output::table(["Packet", "From", "To", "Objective"], 4, packets.iter().take(MOST_LISTED).map(packet))
+            output::table(
+                ["Packet", "From", "To", "Objective"],
+                4,
+                packets.iter().take(MOST_LISTED).map(packet),
+            )
         }),
     ];
     tables

@@ -19,7 +19,10 @@ use crate::takeover::backup::{self, Backup};
 
 /// Written only where they are missing.
 const STARTER_FILES: [(&str, &str); 7] = [
-    (".wolf/.gitignore", include_str!("../../../packaging/templates/gitignore")),
+    (
+        ".wolf/.gitignore",
+        include_str!("../../../packaging/templates/gitignore"),
+    ),
     (".wolf/config.json", config::TEMPLATE),
     (".wolf/OPENWOLF.md", crate::takeover::PROTOCOL),
     (cerebrum::FILE, cerebrum::TEMPLATE),
@@ -69,7 +72,12 @@ struct Changed {
 
 impl Options {
     pub fn again(agent: Vec<Agent>, shared: bool, dry_run: bool) -> Self {
-        Self { agent, shared, dry_run, ..Self::default() }
+        Self {
+            agent,
+            shared,
+            dry_run,
+            ..Self::default()
+        }
     }
 }
 
@@ -103,16 +111,30 @@ fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
 /// What was done, and that in words.
 pub fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, String)> {
     let (home, root, client) = (&invocation.home, root_for(&invocation.cwd)?, client()?);
-    ensure!(client.exists(), "{} is missing. Install the three wolfd binaries side by side.", client.display());
+    ensure!(
+        client.exists(),
+        "{} is missing. Install the three wolfd binaries side by side.",
+        client.display()
+    );
     let plan = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
-    let mut agents = if options.agent.is_empty() { Agent::detected() } else { options.agent.clone() };
+    let mut agents = if options.agent.is_empty() {
+        Agent::detected()
+    } else {
+        options.agent.clone()
+    };
     for agent in plan.iter().flat_map(|plan| &plan.agents) {
         agents.extend((!agents.contains(agent) && !agents.contains(&Agent::All)).then_some(agent));
     }
-    let setup = Setup { root: &root, client: &client, is_shared: options.shared, with_mcp: options.mcp };
+    let setup = Setup {
+        root: &root,
+        client: &client,
+        is_shared: options.shared,
+        with_mcp: options.mcp,
+    };
     let (mut changes, mut outcome) = (plan_install(&setup, &agents)?, Outcome::new(&root, options.dry_run));
-    let mut backup =
-        (plan.is_some() && !options.dry_run).then(|| Backup::start(home, &root, jiff::Timestamp::now())).transpose()?;
+    let mut backup = (plan.is_some() && !options.dry_run)
+        .then(|| Backup::start(home, &root, jiff::Timestamp::now()))
+        .transpose()?;
     let mut record = |changes: &[Change]| backup.iter_mut().try_for_each(|backup| backup.record(changes));
     if let Some(plan) = &plan {
         outcome.takeover = Some(takeover::Report::of(&root, plan));
@@ -125,22 +147,33 @@ pub fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, Str
     outcome.carry_out(home, &changes)?;
     if !options.dry_run {
         let project = Project::open(&root)?;
-        invocation.start_daemon().context("the hooks are registered, but the daemon is not running")?;
+        invocation
+            .start_daemon()
+            .context("the hooks are registered, but the daemon is not running")?;
         if let Some(report) = &mut outcome.takeover {
             report.taken = invocation
                 .require(&Request::Inherit)
                 .context("the hooks are registered, but OpenWolf's records were not taken in")?;
         }
-        outcome.scan =
-            Some(invocation.scan_all(&project).context("the hooks are registered, but the first scan failed")?);
+        outcome.scan = Some(
+            invocation
+                .scan_all(&project)
+                .context("the hooks are registered, but the first scan failed")?,
+        );
         record(&takeover::anatomy_files(&root))?;
     }
     backup.iter().try_for_each(|backup| backup.mark(backup::DONE))?;
-    outcome.takeover.iter_mut().for_each(|report| report.backup = backup.take().map(|backup| backup.folder));
+    outcome
+        .takeover
+        .iter_mut()
+        .for_each(|report| report.backup = backup.take().map(|backup| backup.folder));
     let next = "is enrolled. Start your agent there; `wolfctl status` shows its events arriving.";
     let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
-    let steps: String =
-        agents.iter().flat_map(|agent| agent.next_steps(&root)).map(|step| format!("\n\n{step}")).collect();
+    let steps: String = agents
+        .iter()
+        .flat_map(|agent| agent.next_steps(&root))
+        .map(|step| format!("\n\n{step}"))
+        .collect();
     let text = outcome.describe(&format!("{scanned}\n{} {next}{steps}", root.display()));
     Ok((outcome, text))
 }
@@ -149,7 +182,11 @@ pub fn plan_removal(invocation: &Invocation, root: &Path) -> Result<Vec<Change>>
     let files = managed::merged(harness::all_files(root, &client()?));
     files
         .iter()
-        .filter_map(|file| file.plan_removal(&invocation.home).context("nothing was removed").transpose())
+        .filter_map(|file| {
+            file.plan_removal(&invocation.home)
+                .context("nothing was removed")
+                .transpose()
+        })
         .collect()
 }
 
@@ -162,9 +199,15 @@ pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, Str
     }
     let main = GitDirs::around(&root).and_then(|git| git.main_checkout());
     let elsewhere = main.map(|main| format!("\nHooks that are registered in {} still run here.", main.display()));
-    let kept = if is_enrolled { " The files in .wolf/ were kept." } else { "" };
-    let text =
-        outcome.describe(&format!("This folder registers no wolfd hooks.{kept}{}", elsewhere.unwrap_or_default()));
+    let kept = if is_enrolled {
+        " The files in .wolf/ were kept."
+    } else {
+        ""
+    };
+    let text = outcome.describe(&format!(
+        "This folder registers no wolfd hooks.{kept}{}",
+        elsewhere.unwrap_or_default()
+    ));
     Ok((outcome, text))
 }
 
@@ -176,22 +219,44 @@ fn client() -> Result<PathBuf> {
 /// a repository of dotfiles does not adopt the folders below it.
 pub fn root_for(cwd: &Path) -> Result<PathBuf> {
     let home = user_home().canonicalize().ok();
-    let around = [find_root(cwd).map(Path::to_owned), GitDirs::around(cwd).map(|git| git.work_tree)];
-    let root = around.into_iter().flatten().find(|root| !home.as_ref().is_some_and(|home| home.starts_with(root)));
+    let around = [
+        find_root(cwd).map(Path::to_owned),
+        GitDirs::around(cwd).map(|git| git.work_tree),
+    ];
+    let root = around
+        .into_iter()
+        .flatten()
+        .find(|root| !home.as_ref().is_some_and(|home| home.starts_with(root)));
     let root = root.unwrap_or_else(|| cwd.to_owned()).canonicalize()?;
-    ensure!(Some(&root) != home.as_ref(), "this is your home folder. Run the command inside a project.");
-    ensure!(!root.join(WOLF_DIR).is_symlink(), "{WOLF_DIR} is a link. Make it a real folder in the project.");
+    ensure!(
+        Some(&root) != home.as_ref(),
+        "this is your home folder. Run the command inside a project."
+    );
+    ensure!(
+        !root.join(WOLF_DIR).is_symlink(),
+        "{WOLF_DIR} is a link. Make it a real folder in the project."
+    );
     Ok(root)
 }
 
 impl Outcome {
     pub fn new(project: &Path, dry_run: bool) -> Self {
-        Self { project: project.to_owned(), dry_run, changes: Vec::new(), scan: None, takeover: None }
+        Self {
+            project: project.to_owned(),
+            dry_run,
+            changes: Vec::new(),
+            scan: None,
+            takeover: None,
+        }
     }
 
     pub fn carry_out(&mut self, home: &wolf_protocol::Home, planned: &[Change]) -> Result<()> {
         for change in planned {
-            let file = change.path.strip_prefix(&self.project).unwrap_or(&change.path).to_owned();
+            let file = change
+                .path
+                .strip_prefix(&self.project)
+                .unwrap_or(&change.path)
+                .to_owned();
             if !self.dry_run {
                 change.apply(home)?;
             }
@@ -214,6 +279,13 @@ impl Outcome {
             false => format!("{action}d {}\n", file.display()),
         };
         let changes: String = self.changes.iter().map(line).collect();
-        format!("{changes}{taken}{}", if self.dry_run { "Nothing was changed." } else { conclusion })
+        format!(
+            "{changes}{taken}{}",
+            if self.dry_run {
+                "Nothing was changed."
+            } else {
+                conclusion
+            }
+        )
     }
 }

@@ -27,18 +27,24 @@ pub fn run(mut root: Command, man_pages: Option<&Path>) -> Result<()> {
 
 fn describe(command: &Command, page: &mut String) {
     if command.has_subcommands() {
-        return command.get_subcommands().filter(|inner| !inner.is_hide_set()).for_each(|inner| describe(inner, page));
+        return command
+            .get_subcommands()
+            .filter(|inner| !inner.is_hide_set())
+            .for_each(|inner| describe(inner, page));
     }
     let usage = command.clone().render_usage().to_string();
     let usage = usage.trim_start_matches("Usage: ").replace(" [OPTIONS]", "");
     _ = write!(page, "\n`{usage}`: {}.\n", command.get_about().unwrap_or_default());
-    for option in
-        command.get_arguments().filter(|one| !one.is_hide_set() && !one.is_global_set() && one.get_id() != "help")
+    for option in command
+        .get_arguments()
+        .filter(|one| !one.is_hide_set() && !one.is_global_set() && one.get_id() != "help")
     {
         let values = option.get_possible_values();
         let choices: Vec<&str> = values.iter().map(|value| value.get_name()).collect();
-        let default =
-            option.get_default_values().first().filter(|value| option.get_action().takes_values() && !value.is_empty());
+        let default = option
+            .get_default_values()
+            .first()
+            .filter(|value| option.get_action().takes_values() && !value.is_empty());
         let facts = [
             option.get_help().map(ToString::to_string),
             (!choices.is_empty()).then(|| format!("One of {}", choices.join(", "))),

@@ -98,16 +98,32 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let (project, now) = (&invocation.project()?, Timestamp::now());
     invocation.sync(false);
     match command {
-        Command::Log { summary, words, session, files, outcome } => {
+        Command::Log {
+            summary,
+            words,
+            session,
+            files,
+            outcome,
+        } => {
             let action = checked("the summary", &summary.unwrap_or_else(|| words.join(" ")))?.to_owned();
             checked("the line", &format!("{action}{files}{outcome}"))?;
             let latest =
                 sessions::load(&store::snapshot(&invocation.home)?, project, None, None)?.map(|session| session.id);
-            let session =
-                session.or_else(harness::calling_session).or(latest).unwrap_or_else(|| now.strftime("%F").to_string());
-            let row = Row { at: now.as_microsecond(), action, files, outcome, tokens: 0 };
+            let session = session
+                .or_else(harness::calling_session)
+                .or(latest)
+                .unwrap_or_else(|| now.strftime("%F").to_string());
+            let row = Row {
+                at: now.as_microsecond(),
+                action,
+                files,
+                outcome,
+                tokens: 0,
+            };
             journal::append(project, &session, &[row])?;
-            invocation.show(&json!({ "session": session }), |_| format!("Logged in {}", journal::FILE))
+            invocation.show(&json!({ "session": session }), |_| {
+                format!("Logged in {}", journal::FILE)
+            })
         }
         Command::Archive(Archive { days, dry_run }) => {
             let days = days.unwrap_or(project.config().memory.consolidation_after_days);
@@ -117,8 +133,10 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 .into_iter()
                 .for_each(|receipt| invocation.tell_done(receipt));
             invocation.show(&json!({ "dry_run": dry_run, "archived": moved }), |_| {
-                let lines: String =
-                    moved.iter().map(|block| format!("{}  {}\n", short_id(&block.id), block.heading)).collect();
+                let lines: String = moved
+                    .iter()
+                    .map(|block| format!("{}  {}\n", short_id(&block.id), block.heading))
+                    .collect();
                 format!(
                     "{lines}{} {}.",
                     if dry_run { "Would archive" } else { "Archived" },
@@ -127,23 +145,38 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
             })
         }
         Command::Review => rule::run(invocation, rule::Command::Review),
-        Command::Approve { id, reviewer, .. } => {
-            rule::run(invocation, rule::Command::Approve { id, block: false, reviewer })
-        }
+        Command::Approve { id, reviewer, .. } => rule::run(
+            invocation,
+            rule::Command::Approve {
+                id,
+                block: false,
+                reviewer,
+            },
+        ),
         Command::Revoke { id, .. } => {
-            let approved =
-                || anyhow::Ok(crate::api::memory::review(&invocation.home, project).approvals()?.into_keys().collect());
+            let approved = || {
+                anyhow::Ok(
+                    crate::api::memory::review(&invocation.home, project)
+                        .approvals()?
+                        .into_keys()
+                        .collect(),
+                )
+            };
             let ids: Vec<String> = id.map_or_else(approved, |id| Ok(vec![id]))?;
             anyhow::ensure!(!ids.is_empty(), "no rule is approved");
-            ids.into_iter().try_for_each(|id| rule::run(invocation, rule::Command::Revoke { id }))
+            ids.into_iter()
+                .try_for_each(|id| rule::run(invocation, rule::Command::Revoke { id }))
         }
-        Command::Restore { id } => {
-            invocation.show(&archive::restore(project, &id)?, |block| format!("Restored {}", block.heading))
-        }
+        Command::Restore { id } => invocation.show(&archive::restore(project, &id)?, |block| {
+            format!("Restored {}", block.heading)
+        }),
         Command::Sync => invocation.show(&invocation.sync_native(project)?, |synced| {
-            let [out, taken, waiting] =
-                [(synced.exported, "reviewed rule"), (synced.accepted, "topic"), (synced.candidates, "topic")]
-                    .map(|(number, noun)| count(number, noun));
+            let [out, taken, waiting] = [
+                (synced.exported, "reviewed rule"),
+                (synced.accepted, "topic"),
+                (synced.candidates, "topic"),
+            ]
+            .map(|(number, noun)| count(number, noun));
             format!("{out} in Claude's auto-memory; {taken} taken in; {waiting} waiting in `wolfctl rule review`.")
         }),
     }
@@ -151,7 +184,10 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
 
 pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
     if !dry_run {
-        eprintln!("{}", super::code::describe(&invocation.scan_all(&invocation.project()?)?));
+        eprintln!(
+            "{}",
+            super::code::describe(&invocation.scan_all(&invocation.project()?)?)
+        );
         invocation.ask(&Request::Tidy, true);
     }
     run(invocation, Command::Archive(Archive { days: None, dry_run }))
@@ -168,14 +204,17 @@ pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
         Cron::List => {
             invocation.sync_or_warn();
             let db = store::snapshot(&invocation.home)?;
-            Job::ALL.iter().map(|job| job.state(&db, &project)).collect::<Result<_>>()?
+            Job::ALL
+                .iter()
+                .map(|job| job.state(&db, &project))
+                .collect::<Result<_>>()?
         }
     };
     let row = |state: &JobState| {
-        let next = state
-            .next_at
-            .filter(|_| state.enabled)
-            .map_or_else(|| if state.enabled { "-" } else { "disabled" }.to_owned(), output::local_time);
+        let next = state.next_at.filter(|_| state.enabled).map_or_else(
+            || if state.enabled { "-" } else { "disabled" }.to_owned(),
+            output::local_time,
+        );
         let outcome = format!(
             "{}{}",
             if state.failures > 0 { "Failed: " } else { "" },
@@ -192,5 +231,7 @@ pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
     invocation.show(&json!({ "jobs": states }), |_| {
         output::table(["Job", "Every", "Last", "Next", "Outcome"], 5, states.iter().map(row))
     })?;
-    Ok(ExitCode::from(u8::from(matches!(command, Cron::Run { .. }) && states[0].failures > 0)))
+    Ok(ExitCode::from(u8::from(
+        matches!(command, Cron::Run { .. }) && states[0].failures > 0,
+    )))
 }

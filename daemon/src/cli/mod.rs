@@ -179,7 +179,11 @@ struct Invocation {
 
 impl Invocation {
     fn at(&self, cwd: PathBuf) -> Self {
-        Self { home: self.home.clone(), cwd, json: self.json }
+        Self {
+            home: self.home.clone(),
+            cwd,
+            json: self.json,
+        }
     }
 
     fn project(&self) -> Result<Project> {
@@ -205,7 +209,11 @@ fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
 fn run(options: Options) -> Result<ExitCode> {
     let home = Home::from_env().context("neither HOME nor WOLF_HOME is set")?;
     let cwd = std::env::current_dir().context("the current folder no longer exists")?;
-    let invocation = Invocation { home, cwd, json: options.json };
+    let invocation = Invocation {
+        home,
+        cwd,
+        json: options.json,
+    };
     match options.command {
         Command::Status { all: true } => return status::all(&invocation),
         Command::Status { all: false } | Command::Operations { .. } => return status::run(&invocation),

@@ -30,7 +30,11 @@ impl std::error::Error for ReaderGone {}
 
 impl Invocation {
     pub(super) fn show<T: Serialize>(&self, value: &T, as_text: impl FnOnce(&T) -> String) -> Result<()> {
-        print(if self.json { serde_json::to_string_pretty(value)? } else { as_text(value) })
+        print(if self.json {
+            serde_json::to_string_pretty(value)?
+        } else {
+            as_text(value)
+        })
     }
 }
 
@@ -42,10 +46,17 @@ pub fn table<const N: usize>(
 ) -> String {
     let mut table = Table::new();
     let printable = |row: [String; N]| row.map(|cell| cell.replace(char::is_control, " "));
-    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows.map(printable));
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows.map(printable));
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if index < text_columns { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if index < text_columns {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
     }
     table.trim_fmt()
 }
@@ -60,7 +71,9 @@ pub fn ago(time: Timestamp) -> String {
 }
 
 pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %H:%M").to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%F %H:%M")
+        .to_string()
 }
 
 /// An enum's variant, as JSON spells it.
@@ -69,13 +82,21 @@ pub fn word(value: &impl Serialize) -> String {
 }
 
 pub fn thousands(number: i64) -> String {
-    format!("{}{}", if number < 0 { "-" } else { "" }, indicatif::HumanCount(number.unsigned_abs()))
+    format!(
+        "{}{}",
+        if number < 0 { "-" } else { "" },
+        indicatif::HumanCount(number.unsigned_abs())
+    )
 }
 
 /// A `+` marks a sum that leaves out something unpriced.
 pub fn dollars(amount: Option<f64>, is_partial: bool) -> String {
     match amount {
-        Some(amount) => format!("${amount:.*}{}", if amount < 0.1 { 4 } else { 2 }, if is_partial { "+" } else { "" }),
+        Some(amount) => format!(
+            "${amount:.*}{}",
+            if amount < 0.1 { 4 } else { 2 },
+            if is_partial { "+" } else { "" }
+        ),
         None if is_partial => "unpriced".to_owned(),
         None => "-".to_owned(),
     }

@@ -11,12 +11,19 @@ use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<()> {
     let project = invocation.project()?;
-    invocation.show(&invocation.ledger(|| report::report(&invocation.home, &project))?, as_text)
+    invocation.show(
+        &invocation.ledger(|| report::report(&invocation.home, &project))?,
+        as_text,
+    )
 }
 
 /// Empty without rows.
 fn section<const N: usize>(title: &str, header: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
-    if rows.len() == 0 { String::new() } else { format!("{title}\n{}\n\n", output::table(header, 1, rows)) }
+    if rows.len() == 0 {
+        String::new()
+    } else {
+        format!("{title}\n{}\n\n", output::table(header, 1, rows))
+    }
 }
 
 fn percent(share: Option<f64>) -> String {
@@ -53,15 +60,32 @@ fn as_text(report: &Report) -> String {
             output::dollars(sum.extra_usd, sum.unpriced > 0),
         ]
     });
-    let commands = report.commands.iter().map(|row| [row.command.clone(), thousands(row.runs), thousands(row.tokens)]);
-    let rereads = report.rereads.iter().map(|row| [row.path.clone(), thousands(row.repeats), thousands(row.tokens)]);
+    let commands = report
+        .commands
+        .iter()
+        .map(|row| [row.command.clone(), thousands(row.runs), thousands(row.tokens)]);
+    let rereads = report
+        .rereads
+        .iter()
+        .map(|row| [row.path.clone(), thousands(row.repeats), thousands(row.tokens)]);
     let hooks = report.hooks.iter().map(|(agent, hooks)| {
         let seen = |figure: Option<i64>| figure.map_or_else(|| "unknown".to_owned(), thousands);
         let [fired, errors, missed, injected] =
             [hooks.fired, hooks.errors, hooks.missed_deadlines, hooks.injected_tokens].map(thousands);
-        let (failures, arrived) =
-            (seen(hooks.verified.map(|log| log.failures)), seen(hooks.verified.map(|log| log.note_tokens)));
-        [agent.clone(), fired, errors, missed, format!("{:.2} s", hooks.total_ms / 1000.0), injected, arrived, failures]
+        let (failures, arrived) = (
+            seen(hooks.verified.map(|log| log.failures)),
+            seen(hooks.verified.map(|log| log.note_tokens)),
+        );
+        [
+            agent.clone(),
+            fired,
+            errors,
+            missed,
+            format!("{:.2} s", hooks.total_ms / 1000.0),
+            injected,
+            arrived,
+            failures,
+        ]
     });
     let text = [
         section(
@@ -69,7 +93,11 @@ fn as_text(report: &Report) -> String {
             ["Session", "Requests", "Input", "Cost", "Net kept out", "Of input"],
             sessions,
         ),
-        section("Cache rebuilds (measured)", ["Cause", "Count", "Tokens", "Extra cost"], rebuilds),
+        section(
+            "Cache rebuilds (measured)",
+            ["Cause", "Count", "Tokens", "Extra cost"],
+            rebuilds,
+        ),
         section(
             "Commands that filled the context most (estimated): narrow them, or make them quieter",
             ["Command", "Runs", "Tokens"],
@@ -82,7 +110,16 @@ fn as_text(report: &Report) -> String {
         ),
         section(
             "Hooks and wolfd's overhead (injected is estimated; the last two are verified in the agent's logs)",
-            ["Agent", "Fired", "Errors", "Missed", "Daemon time", "Injected", "Seen to arrive", "Seen to fail"],
+            [
+                "Agent",
+                "Fired",
+                "Errors",
+                "Missed",
+                "Daemon time",
+                "Injected",
+                "Seen to arrive",
+                "Seen to fail",
+            ],
             hooks,
         ),
         kept_out(&report.kept_out, report.net_percent),
@@ -112,19 +149,38 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
             }
         })
     });
-    let header = ["Family", "Results", "Shortened", "Would have seen", "Entered", "Injected", "Fetched again", "Net"];
-    let mut out = section("Tokens kept out of context (estimated from character counts)", header, rows);
+    let header = [
+        "Family",
+        "Results",
+        "Shortened",
+        "Would have seen",
+        "Entered",
+        "Injected",
+        "Fetched again",
+        "Net",
+    ];
+    let mut out = section(
+        "Tokens kept out of context (estimated from character counts)",
+        header,
+        rows,
+    );
     if !out.is_empty() {
         out += &format!("Net kept out of context: {}", thousands(kept_out.net));
         out.extend(share.map(|share| format!(", or {share:.2}% of the measured input")));
     }
-    if kept_out.families.iter().any(|row| row.figures.condensed > 0 && row.figures.baseline == row.figures.entered) {
+    if kept_out
+        .families
+        .iter()
+        .any(|row| row.figures.condensed > 0 && row.figures.baseline == row.figures.entered)
+    {
         out += "\nWhere the agent would have shown only a preview, a summary took its place and nothing is counted as kept out.";
     }
     let unconfirmed: i64 = kept_out.families.iter().map(|row| row.figures.unconfirmed).sum();
     if unconfirmed > 0 {
-        out +=
-            &format!("\nNot counted: {} that the agent did not confirm.", count(unconfirmed as usize, "replacement"));
+        out += &format!(
+            "\nNot counted: {} that the agent did not confirm.",
+            count(unconfirmed as usize, "replacement")
+        );
     }
     for back_off in &kept_out.backed_off {
         out += &format!("\n{}", backed_off(back_off));
@@ -133,8 +189,17 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
 }
 
 fn backed_off(back_off: &BackOff) -> String {
-    let BackOff { family, results, fetched_again, .. } = back_off;
-    let done = if back_off.stage == Stage::Fold { "folded" } else { "condensed" };
+    let BackOff {
+        family,
+        results,
+        fetched_again,
+        ..
+    } = back_off;
+    let done = if back_off.stage == Stage::Fold {
+        "folded"
+    } else {
+        "condensed"
+    };
     format!(
         "{family} has backed off: {fetched_again} of its last {results} {done} results were fetched again, so none is \
          {done} in this project until {} at the latest.",

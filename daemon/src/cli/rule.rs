@@ -80,9 +80,18 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     match command {
         Command::Add { text, section, path } => {
             path.iter().try_for_each(|glob| globset::Glob::new(glob).map(drop))?;
-            let scope = if path.is_empty() { String::new() } else { format!(" (paths: {})", path.join(", ")) };
+            let scope = if path.is_empty() {
+                String::new()
+            } else {
+                format!(" (paths: {})", path.join(", "))
+            };
             let rule = format!("{}{scope}", crate::memory::checked("the rule", &text.join(" "))?);
-            let entry = cerebrum::add(project, section, memory::fitting_rule(&rule)?, ZonedDateTime::now().date())?;
+            let entry = cerebrum::add(
+                project,
+                section,
+                memory::fitting_rule(&rule)?,
+                ZonedDateTime::now().date(),
+            )?;
             invocation.show(&memory::rule(&invocation.home, project, &entry.hash)?, describe)
         }
         Command::List => {
@@ -92,14 +101,15 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 listing(&rules, "There are no rules yet. `wolfctl rule add` makes one.")
             })
         }
-        Command::Remove { id } => {
-            invocation.show(&cerebrum::remove(project, &id)?, |entry| format!("Removed: {}", entry.text))
-        }
+        Command::Remove { id } => invocation.show(&cerebrum::remove(project, &id)?, |entry| {
+            format!("Removed: {}", entry.text)
+        }),
         Command::Review => {
             let unreviewed: Vec<RuleView> = rules()?.into_iter().filter(|rule| !rule.reviewed).collect();
             let candidates = invocation.with_native(project, |native| native.candidates())?;
-            invocation
-                .show(&json!({ "rules": unreviewed, "candidates": candidates }), |_| awaiting(&unreviewed, &candidates))
+            invocation.show(&json!({ "rules": unreviewed, "candidates": candidates }), |_| {
+                awaiting(&unreviewed, &candidates)
+            })
         }
         Command::Approve { id, block, reviewer } => {
             ensure_person()?;
@@ -111,7 +121,10 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 if block { ", and block edits that break it" } else { "" }
             );
             let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-            ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was approved");
+            ensure!(
+                matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+                "nothing was approved"
+            );
             memory::review(&invocation.home, project).approve(&rule.entry, block, &reviewer, Timestamp::now())?;
             invocation.sync_native(project)?;
             invocation.show(&json!({ "approved": rule.id }), |_| {
@@ -132,10 +145,12 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 id,
                 "wolfctl rule review",
             )?;
-            invocation
-                .with_native(project, |native| native.decide(&candidate, accepts, ZonedDateTime::now().date()))?;
-            invocation
-                .show(&candidate, |topic| format!("{}: {}", if accepts { "Accepted" } else { "Dismissed" }, topic.text))
+            invocation.with_native(project, |native| {
+                native.decide(&candidate, accepts, ZonedDateTime::now().date())
+            })?;
+            invocation.show(&candidate, |topic| {
+                format!("{}: {}", if accepts { "Accepted" } else { "Dismissed" }, topic.text)
+            })
         }
     }
 }
@@ -145,7 +160,10 @@ pub fn is_person() -> bool {
 }
 
 fn ensure_person() -> Result<()> {
-    ensure!(!harness::is_agent_shell(), "a review cannot be done inside an agent's shell. Use your own terminal");
+    ensure!(
+        !harness::is_agent_shell(),
+        "a review cannot be done inside an agent's shell. Use your own terminal"
+    );
     ensure!(is_person(), "a review needs a person at a terminal");
     Ok(())
 }
@@ -157,9 +175,20 @@ impl Invocation {
         project: &Project,
         work: impl FnOnce(Native) -> Result<T>,
     ) -> Result<T> {
-        let folder: Option<PathBuf> =
-            folders::auto_memory(&folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()), project);
-        folder.map_or_else(|| Ok(T::default()), |folder| work(Native { home: &self.home, project, folder: &folder }))
+        let folder: Option<PathBuf> = folders::auto_memory(
+            &folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()),
+            project,
+        );
+        folder.map_or_else(
+            || Ok(T::default()),
+            |folder| {
+                work(Native {
+                    home: &self.home,
+                    project,
+                    folder: &folder,
+                })
+            },
+        )
     }
 
     pub(super) fn sync_native(&self, project: &Project) -> Result<Synced> {
@@ -177,11 +206,19 @@ fn describe(rule: &RuleView) -> String {
         Some(format!("line {}", rule.entry.line)),
         listed("matches", &rule.patterns),
         is_idle.then(|| "only a reminder: it bans no text (to ban some, write: Never use `text`)".to_owned()),
-        rule.too_long.then(|| format!("over {LONGEST_RULE} bytes, so never used")),
+        rule.too_long
+            .then(|| format!("over {LONGEST_RULE} bytes, so never used")),
         listed("in", &rule.paths),
         listed("except in", &rule.except),
         (rule.hits > 0).then(|| count(rule.hits as usize, "hit")),
-        rule.reviewed.then(|| if rule.blocks { "reviewed, blocks edits" } else { "reviewed" }.to_owned()),
+        rule.reviewed.then(|| {
+            if rule.blocks {
+                "reviewed, blocks edits"
+            } else {
+                "reviewed"
+            }
+            .to_owned()
+        }),
     ];
     format!(
         "{}  {}\n          {}\n",
@@ -195,7 +232,11 @@ fn listing(rules: &[RuleView], if_empty: &str) -> String {
     let sections = rules.chunk_by(|a, b| a.entry.section == b.entry.section);
     let text: String = sections
         .map(|rules| {
-            format!("{}\n{}\n", rules[0].entry.section.heading(), rules.iter().map(describe).collect::<String>())
+            format!(
+                "{}\n{}\n",
+                rules[0].entry.section.heading(),
+                rules.iter().map(describe).collect::<String>()
+            )
         })
         .collect();
     if text.is_empty() { format!("{if_empty}\n") } else { text }
@@ -203,10 +244,16 @@ fn listing(rules: &[RuleView], if_empty: &str) -> String {
 
 fn awaiting(unreviewed: &[RuleView], candidates: &[Candidate]) -> String {
     let mut out = listing(unreviewed, "No entry awaits review.");
-    out += if unreviewed.is_empty() { "" } else { "`wolfctl rule approve ID` approves one.\n" };
+    out += if unreviewed.is_empty() {
+        ""
+    } else {
+        "`wolfctl rule approve ID` approves one.\n"
+    };
     if !candidates.is_empty() {
         out += "\nFrom Claude's auto-memory (`wolfctl rule accept ID`, or `dismiss`)\n";
-        candidates.iter().for_each(|topic| _ = writeln!(out, "{}  {}", short_id(&topic.hash), topic.text));
+        candidates
+            .iter()
+            .for_each(|topic| _ = writeln!(out, "{}  {}", short_id(&topic.hash), topic.text));
     }
     out
 }

@@ -59,14 +59,22 @@ pub struct Upgrade {
 pub fn upgrade(invocation: &Invocation, options: Upgrade) -> Result<()> {
     let (home, mode) = (&invocation.home, UserSettings::new(&invocation.home).get().updates.mode);
     let Some(archive) = options.from else {
-        let (running, installed, update) =
-            (invocation.sync(false).version, Release::current().to_string(), Update::known(home));
+        let (running, installed, update) = (
+            invocation.sync(false).version,
+            Release::current().to_string(),
+            Update::known(home),
+        );
         return invocation.show(
             &json!({ "installed": installed, "running": running, "mode": mode, "update": update }),
             |_| {
-                let news = update.as_ref().map_or_else(|| "No newer release is installed.".to_owned(), Update::text);
+                let news = update
+                    .as_ref()
+                    .map_or_else(|| "No newer release is installed.".to_owned(), Update::text);
                 let running = running.as_deref().unwrap_or("no daemon");
-                format!("Installed: {installed}. Running: {running}. updates.mode is {}.\n{news}", output::word(&mode))
+                format!(
+                    "Installed: {installed}. Running: {running}. updates.mode is {}.\n{news}",
+                    output::word(&mode)
+                )
             },
         );
     };
@@ -75,6 +83,7 @@ pub fn upgrade(invocation: &Invocation, options: Upgrade) -> Result<()> {
         true => "A running daemon hands over to it at a quiet moment.",
         false => "updates.mode leaves the switch to you: run `wolfctl daemon restart`.",
     };
-    invocation
-        .show(&json!({ "installed": release.to_string() }), |_| format!("Verified and installed {release}. {next}"))
+    invocation.show(&json!({ "installed": release.to_string() }), |_| {
+        format!("Verified and installed {release}. {next}")
+    })
 }

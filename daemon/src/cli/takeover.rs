@@ -29,12 +29,26 @@ pub struct Report {
 impl Report {
     pub fn of(root: &Path, plan: &Plan) -> Self {
         let (taken, unused_config_keys) = (records::survey(root), config::unused_keys(root));
-        Self { taken, descriptions: plan.descriptions, unused_config_keys, notes: plan.notes.clone(), backup: None }
+        Self {
+            taken,
+            descriptions: plan.descriptions,
+            unused_config_keys,
+            notes: plan.notes.clone(),
+            backup: None,
+        }
     }
 
     pub fn text(&self) -> String {
-        let Taken { rules, fixes, journal_blocks, archives, packets, checkpoints, receipts, measured_sessions } =
-            self.taken;
+        let Taken {
+            rules,
+            fixes,
+            journal_blocks,
+            archives,
+            packets,
+            checkpoints,
+            receipts,
+            measured_sessions,
+        } = self.taken;
         let kinds = [
             (rules, "cerebrum entry"),
             (fixes, "bug"),
@@ -47,31 +61,49 @@ impl Report {
             (measured_sessions, "measured session"),
         ];
         let verb = if self.backup.is_some() { "Took" } else { "Would take" };
-        let mut lines =
-            vec![format!("{verb} from OpenWolf: {}.", kinds.map(|(number, kind)| count(number, kind)).join(", "))];
+        let mut lines = vec![format!(
+            "{verb} from OpenWolf: {}.",
+            kinds.map(|(number, kind)| count(number, kind)).join(", ")
+        )];
         if !self.unused_config_keys.is_empty() {
-            lines.push(format!("Not used in {}: {}.", config::FILE, self.unused_config_keys.join(", ")));
+            lines.push(format!(
+                "Not used in {}: {}.",
+                config::FILE,
+                self.unused_config_keys.join(", ")
+            ));
         }
         lines.extend(self.notes.clone());
-        lines.extend(
-            self.backup
-                .iter()
-                .map(|folder| format!("The backup is in {}. `wolfctl restore` undoes the takeover.", folder.display())),
-        );
+        lines.extend(self.backup.iter().map(|folder| {
+            format!(
+                "The backup is in {}. `wolfctl restore` undoes the takeover.",
+                folder.display()
+            )
+        }));
         lines.join("\n") + "\n"
     }
 }
 
 /// The two anatomy files as they stand, which the first scan will rewrite.
 pub fn anatomy_files(root: &Path) -> Vec<Change> {
-    let paths = [JSON_FILE, MARKDOWN_FILE].into_iter().flat_map(|name| files::confine(root, name));
-    paths.filter_map(|path| files::read(&path).ok().map(|text| Change::exact(path, text.clone(), text))).collect()
+    let paths = [JSON_FILE, MARKDOWN_FILE]
+        .into_iter()
+        .flat_map(|name| files::confine(root, name));
+    paths
+        .filter_map(|path| {
+            files::read(&path)
+                .ok()
+                .map(|text| Change::exact(path, text.clone(), text))
+        })
+        .collect()
 }
 
 pub fn restore(invocation: &Invocation, name: Option<&str>) -> Result<()> {
     let (home, root) = (&invocation.home, init::root_for(&invocation.cwd)?);
-    let (backups, mut outcome, mut kept) =
-        (Backup::back_to(home, &root, name)?, Outcome::new(&root, false), String::new());
+    let (backups, mut outcome, mut kept) = (
+        Backup::back_to(home, &root, name)?,
+        Outcome::new(&root, false),
+        String::new(),
+    );
     // Whatever cannot be done is found before anything is.
     init::plan_removal(invocation, &root)?;
     backups.iter().try_for_each(|backup| backup.plan_entries().map(drop))?;
@@ -92,5 +124,7 @@ pub fn restore(invocation: &Invocation, name: Option<&str>) -> Result<()> {
         outcome.carry_out(home, &backup.plan_entries()?)?;
         backup.mark(crate::takeover::backup::UNDONE)?;
     }
-    invocation.show(&outcome, |outcome| outcome.describe(&format!("The project is OpenWolf's again.{kept}")))
+    invocation.show(&outcome, |outcome| {
+        outcome.describe(&format!("The project is OpenWolf's again.{kept}"))
+    })
 }

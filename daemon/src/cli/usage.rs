@@ -73,9 +73,21 @@ impl Invocation {
 }
 
 pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
-    let project = (!options.all).then(|| invocation.project()).transpose()?.map(|project| project.id);
+    let project = (!options.all)
+        .then(|| invocation.project())
+        .transpose()?
+        .map(|project| project.id);
     let (zone, agent) = (TimeZone::system(), options.agent.map(|agent| agent.to_lowercase()));
-    let filter = usage::dated(Filter { project, agent, ..Filter::default() }, options.since, options.until, &zone)?;
+    let filter = usage::dated(
+        Filter {
+            project,
+            agent,
+            ..Filter::default()
+        },
+        options.since,
+        options.until,
+        &zone,
+    )?;
     let mut usage = invocation.ledger(|| usage::usage(&invocation.home, &filter, options.by, None, &zone))?;
     usage.notes.extend(usage::gaps(&invocation.home)?);
     if options.csv {
@@ -90,7 +102,13 @@ pub fn cost(totals: &Totals) -> String {
 }
 
 fn counts(totals: &Totals) -> [i64; 5] {
-    [totals.requests, totals.input, totals.cache_read, totals.cache_write, totals.output]
+    [
+        totals.requests,
+        totals.input,
+        totals.cache_read,
+        totals.cache_write,
+        totals.output,
+    ]
 }
 
 fn as_text(usage: &Usage) -> String {
@@ -98,13 +116,21 @@ fn as_text(usage: &Usage) -> String {
     if usage.rows.is_empty() {
         return format!("The agents' logs hold no usage for that. --all looks in every folder.\n{notes}");
     }
-    let named = usage.rows.iter().map(|row| (row.name.as_str(), &row.totals)).chain([("Total", &usage.totals)]);
+    let named = usage
+        .rows
+        .iter()
+        .map(|row| (row.name.as_str(), &row.totals))
+        .chain([("Total", &usage.totals)]);
     let rows = named.map(|(name, totals)| {
         let [requests, input, read, written, output] = counts(totals).map(thousands);
         [name.to_owned(), requests, input, read, written, output, cost(totals)]
     });
     let by = format!("{:?}", usage.by);
-    let table = output::table([&by, "Requests", "Input", "Cache read", "Cache write", "Output", "Cost"], 1, rows);
+    let table = output::table(
+        [&by, "Requests", "Input", "Cache read", "Cache write", "Output", "Cost"],
+        1,
+        rows,
+    );
     format!(
         "{table}\n\nTokens are measured. Cost is a list-price equivalent, at the prices of {}.\n{notes}",
         usage.prices_date
@@ -113,8 +139,16 @@ fn as_text(usage: &Usage) -> String {
 
 fn as_csv(usage: &Usage) -> Result<String> {
     // A spreadsheet would run a cell that starts with one of these.
-    let inert =
-        |text: &str| format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" });
+    let inert = |text: &str| {
+        format!(
+            "{}{text}",
+            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                "'"
+            } else {
+                ""
+            }
+        )
+    };
     let mut csv = csv::Writer::from_writer(Vec::new());
     csv.write_record([
         &output::word(&usage.by),

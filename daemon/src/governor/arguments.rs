@@ -16,7 +16,10 @@ impl<'a> Arguments<'a> {
         let mut parsed = Self::default();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            match word.strip_prefix('-').filter(|rest| !rest.is_empty() && parsed.separator.is_none()) {
+            match word
+                .strip_prefix('-')
+                .filter(|rest| !rest.is_empty() && parsed.separator.is_none())
+            {
                 None => parsed.operands.push(word),
                 Some("-") => parsed.separator = Some(parsed.operands.len()),
                 Some(digits) if digits.bytes().all(|byte| byte.is_ascii_digit()) => parsed.options.push(("#", digits)),
@@ -29,9 +32,14 @@ impl<'a> Arguments<'a> {
                     for (at, letter) in letters.char_indices() {
                         let (name, rest) = letters[at..].split_at(letter.len_utf8());
                         if takes_value(name) {
-                            parsed
-                                .options
-                                .push((name, if rest.is_empty() { words.next().unwrap_or_default() } else { rest }));
+                            parsed.options.push((
+                                name,
+                                if rest.is_empty() {
+                                    words.next().unwrap_or_default()
+                                } else {
+                                    rest
+                                },
+                            ));
                             break;
                         }
                         parsed.options.push((name, ""));
@@ -44,7 +52,11 @@ impl<'a> Arguments<'a> {
 
     /// The value of the last option given among `names`, which are separated by spaces.
     pub fn value(&self, names: &str) -> Option<&'a str> {
-        self.options.iter().rev().find(|(given, _)| names.split(' ').any(|name| name == *given)).map(|option| option.1)
+        self.options
+            .iter()
+            .rev()
+            .find(|(given, _)| names.split(' ').any(|name| name == *given))
+            .map(|option| option.1)
     }
 
     pub fn has(&self, names: &str) -> bool {

@@ -19,13 +19,21 @@ pub struct Brief {
 
 impl Brief {
     pub fn fit(&self, limit: usize) -> Option<String> {
-        let mut out = format!("[wolfd] {} This is only a summary, as the output is too long to show.\n", self.headline);
+        let mut out = format!(
+            "[wolfd] {} This is only a summary, as the output is too long to show.\n",
+            self.headline
+        );
         self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
         let mut room = limit.checked_sub(out.len() + OMISSION_BYTES * self.sections.len())?;
         let mut shown = vec![Vec::new(); self.sections.len()];
         let longest = self.sections.iter().map(|(_, lines)| lines.len()).max().unwrap_or(0);
         for rank in 0..longest.min(limit) {
-            for ((_, lines), shown) in self.sections.iter().zip(&mut shown).filter(|(_, shown)| shown.len() == rank) {
+            for ((_, lines), shown) in self
+                .sections
+                .iter()
+                .zip(&mut shown)
+                .filter(|(_, shown)| shown.len() == rank)
+            {
                 let line = lines.get(rank).map(|line| text::clip(line, LONGEST_LINE));
                 if let Some(line) = line.filter(|line| line.len() < room) {
                     room -= line.len() + 1;

@@ -26,7 +26,10 @@ pub enum Shape {
     },
 }
 
-pub const UNKNOWN: Shape = Shape::Run { family: Family::Unknown, is_capped: false };
+pub const UNKNOWN: Shape = Shape::Run {
+    family: Family::Unknown,
+    is_capped: false,
+};
 
 impl Shape {
     pub fn family(&self) -> Family {
@@ -65,14 +68,19 @@ pub fn shape_of(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
     match shape {
         shape if !pipeline.last()?.is_redirected => Some(shape),
         // Its errors still show.
-        Shape::Run { family, .. } => Some(Shape::Run { family, is_capped: true }),
+        Shape::Run { family, .. } => Some(Shape::Run {
+            family,
+            is_capped: true,
+        }),
         _ => None,
     }
 }
 
 /// Whether a stage picks lines by their place. A `head` is only a guard against a flood.
 pub fn picks_lines(pipeline: &[Command]) -> bool {
-    pipeline.iter().any(|command| matches!(program_and_arguments(&command.words).0, "tail" | "sed"))
+    pipeline
+        .iter()
+        .any(|command| matches!(program_and_arguments(&command.words).0, "tail" | "sed"))
 }
 
 /// How many lines a final `head` lets through.
@@ -86,7 +94,13 @@ pub fn head_limit(pipeline: &[Command]) -> Option<usize> {
 
 /// Whether its arguments are files to stage or a message to store, which it does not print.
 pub fn only_records(command: &Command) -> bool {
-    let opening = command.words.iter().take(6).map(String::as_str).collect::<Vec<_>>().join(" ");
+    let opening = command
+        .words
+        .iter()
+        .take(6)
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join(" ");
     regex!(r"\bgit (-C \S+ )?(add|commit)\b|\bgh (pr|issue) (create|comment|edit)\b").is_match(&opening)
 }
 
@@ -104,7 +118,11 @@ fn echo(program: &str, words: &[String]) -> Shape {
         (_, [flag, words @ ..]) if flag == "-e" => words.join(" ").replace("\\n", "\n"),
         _ => words.join(" "),
     };
-    if text.contains(['$', '\\']) { Shape::Remark } else { Shape::Echo(text.trim_matches('\n').to_owned()) }
+    if text.contains(['$', '\\']) {
+        Shape::Remark
+    } else {
+        Shape::Echo(text.trim_matches('\n').to_owned())
+    }
 }
 
 fn run(program: &str, words: &[String]) -> Shape {
@@ -113,7 +131,10 @@ fn run(program: &str, words: &[String]) -> Shape {
     let is_silenced = matches!(program, "make" | "npm" | "pnpm" | "yarn") && words.iter().any(|word| word == "-s");
     // wolfctl keeps its own output within a budget.
     let is_capped = program == "wolfctl" || is_silenced || words.iter().any(|word| quiet_flag.is_match(word));
-    Shape::Run { family: run_family(program, words), is_capped }
+    Shape::Run {
+        family: run_family(program, words),
+        is_capped,
+    }
 }
 
 /// An unexpanded folder gives a path that names no file, so nothing is looked up under it.
@@ -124,7 +145,9 @@ fn enter(dir: &Path, target: &str) -> PathBuf {
 /// Looks through wrappers such as `env`, `timeout` and `npx` to the program that does the work.
 fn program_and_arguments(mut words: &[String]) -> (&str, &[String]) {
     loop {
-        let Some((first, rest)) = words.split_first() else { return ("", words) };
+        let Some((first, rest)) = words.split_first() else {
+            return ("", words);
+        };
         let program = first.rsplit('/').next().unwrap_or(first);
         let rest = match (program, rest.first().map(String::as_str)) {
             ("env" | "time" | "timeout" | "command" | "nice" | "stdbuf" | "npx" | "bunx" | "uvx", Some(_)) => rest,
@@ -139,7 +162,12 @@ fn program_and_arguments(mut words: &[String]) -> (&str, &[String]) {
 }
 
 fn run_family(program: &str, words: &[String]) -> Family {
-    let mentions = |stems: &[&str]| words.iter().take(4).any(|word| stems.iter().any(|stem| word.starts_with(stem)));
+    let mentions = |stems: &[&str]| {
+        words
+            .iter()
+            .take(4)
+            .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    };
     match program {
         "pytest" | "unittest" | "tox" | "nox" | "jest" | "vitest" | "mocha" | "ava" | "playwright" | "rspec"
         | "phpunit" | "pest" | "ctest" | "bats" => Family::Test,
@@ -183,7 +211,9 @@ fn source(program: &str, words: &[String], dir: &Path) -> Option<Shape> {
                 search::shape(program, &words[..end], dir, search::Input::UnknownFiles)
             }
             None => {
-                let has_own_format = words.iter().any(|word| regex!("^-(f?printf|f?ls|execdir|ok)").is_match(word));
+                let has_own_format = words
+                    .iter()
+                    .any(|word| regex!("^-(f?printf|f?ls|execdir|ok)").is_match(word));
                 (!has_own_format).then_some(Shape::Listing(listing::Query::Paths))
             }
         },
@@ -222,7 +252,13 @@ fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
         "ls-files" if !arguments.has("s stage t v z eol debug format") => Some(Shape::Listing(listing::Query::Paths)),
         "ls-tree" if arguments.has("name-only") => Some(Shape::Listing(listing::Query::Paths)),
         "show" if !arguments.operands.is_empty() && arguments.operands.iter().all(|operand| operand.contains(':')) => {
-            Some(Shape::Print(arguments.operands.iter().map(|name| Source::revision(name, &dir)).collect()))
+            Some(Shape::Print(
+                arguments
+                    .operands
+                    .iter()
+                    .map(|name| Source::revision(name, &dir))
+                    .collect(),
+            ))
         }
         "show" | "log" | "diff" if !arguments.has("word-diff color-words graph L") => {
             Some(Shape::Diff(diff::Query::new(subcommand, &arguments, dir)))
@@ -236,14 +272,17 @@ fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
 fn line_range<'a>(program: &str, words: &'a [String]) -> Option<(Lines, Vec<&'a str>)> {
     if program == "sed" {
         let mut arguments = Arguments::parse(words, "e");
-        let script =
-            arguments.value("e").or_else(|| (!arguments.operands.is_empty()).then(|| arguments.operands.remove(0)))?;
+        let script = arguments
+            .value("e")
+            .or_else(|| (!arguments.operands.is_empty()).then(|| arguments.operands.remove(0)))?;
         let range = regex!(r"^(\d+)(?:,(\+?)(\d+|\$))?p$")
             .captures(script.trim())
             .filter(|_| arguments.has("n") && !arguments.has("i"))?;
         let first: usize = range[1].parse().ok()?;
-        let last = match (range.get(2).map(|plus| plus.as_str()), range.get(3).map(|end| end.as_str().parse::<usize>()))
-        {
+        let last = match (
+            range.get(2).map(|plus| plus.as_str()),
+            range.get(3).map(|end| end.as_str().parse::<usize>()),
+        ) {
             (_, None) => Some(first),
             (Some("+"), Some(more)) => Some(first.saturating_add(more.ok()?)),
             (_, Some(last)) => last.ok(),
@@ -266,9 +305,10 @@ fn filtered(shape: Shape, program: &str, words: &[String], dir: &Path) -> Option
     let arguments = Arguments::parse(words, "e k t");
     let numbers_lines = program == "nl" || program == "cat" && arguments.has("n");
     match (shape, program) {
-        (Shape::Run { family, is_capped }, _) => {
-            Some(Shape::Run { family, is_capped: is_capped || !matches!(program, "tee" | "cat") })
-        }
+        (Shape::Run { family, is_capped }, _) => Some(Shape::Run {
+            family,
+            is_capped: is_capped || !matches!(program, "tee" | "cat"),
+        }),
         (shape, "tee") | (shape @ Shape::Remark, _) => Some(shape),
         (shape, "cat") if words.is_empty() => Some(shape),
         (Shape::Print(sources), "head" | "tail" | "sed") => {
@@ -280,15 +320,21 @@ fn filtered(shape: Shape, program: &str, words: &[String], dir: &Path) -> Option
         }
         (Shape::Print(_), "grep" | "egrep" | "rg") => search::shape(program, words, dir, search::Input::Pipe),
         (Shape::Listing(listing::Query::Paths), "xargs") => {
-            let at = words.iter().position(|word| regex!("^([ef]?grep|rg)$").is_match(word))?;
+            let at = words
+                .iter()
+                .position(|word| regex!("^([ef]?grep|rg)$").is_match(word))?;
             let runs_one_by_one = words[..at].iter().any(|word| regex!("^-([IiL]|n1?$)").is_match(word));
             search::shape(&words[at], &words[at + 1..], dir, search::Input::UnknownFiles).filter(|_| !runs_one_by_one)
         }
-        (shape, "head" | "tail" | "sed") => {
-            line_range(program, words).filter(|(_, files)| files.is_empty()).map(|_| shape)
-        }
+        (shape, "head" | "tail" | "sed") => line_range(program, words)
+            .filter(|(_, files)| files.is_empty())
+            .map(|_| shape),
         (shape @ (Shape::Search(_) | Shape::Listing(listing::Query::Paths)), "sort" | "uniq" | "grep" | "egrep") => {
-            let changes_lines = if program == "sort" { "z" } else { "c count n o l b H A B C" };
+            let changes_lines = if program == "sort" {
+                "z"
+            } else {
+                "c count n o l b H A B C"
+            };
             (!arguments.has(changes_lines)).then_some(shape)
         }
         _ => None,

@@ -27,7 +27,10 @@ impl Section<'_> {
 }
 
 pub fn undivided<'a>(plan: &'a Plan, lines: &[&str]) -> Vec<Section<'a>> {
-    vec![Section { lines: 0..lines.len(), parts: plan.parts.iter().collect() }]
+    vec![Section {
+        lines: 0..lines.len(),
+        parts: plan.parts.iter().collect(),
+    }]
 }
 
 /// Sections that cover every line, in order. Parts that cannot be told apart share one.
@@ -51,9 +54,17 @@ pub fn divide<'a>(plan: &'a Plan, lines: &[&str]) -> Vec<Section<'a>> {
             unplaced.push(part);
             continue;
         };
-        divide_by_look(&mut sections, std::mem::take(&mut unplaced), position..found.start, lines);
+        divide_by_look(
+            &mut sections,
+            std::mem::take(&mut unplaced),
+            position..found.start,
+            lines,
+        );
         position = found.end;
-        sections.push(Section { lines: found, parts: vec![part] });
+        sections.push(Section {
+            lines: found,
+            parts: vec![part],
+        });
     }
     divide_by_look(&mut sections, unplaced, position..lines.len(), lines);
     // Nothing accounts for such lines, so they get the care that any part needs.
@@ -66,14 +77,20 @@ pub fn divide<'a>(plan: &'a Plan, lines: &[&str]) -> Vec<Section<'a>> {
 
 fn find_all(lines: &[&str], text: &str) -> Vec<Range<usize>> {
     let wanted: Vec<&str> = text.split('\n').collect();
-    let starts = lines.windows(wanted.len()).enumerate().filter(|(_, window)| *window == wanted);
+    let starts = lines
+        .windows(wanted.len())
+        .enumerate()
+        .filter(|(_, window)| *window == wanted);
     starts.map(|(start, _)| start..start + wanted.len()).collect()
 }
 
 /// The output of another part may hold the same line, as a document holds `---`.
 fn locate_echo(text: &str, lines: &[&str], remaining: &[Part], comes_next: bool) -> Option<Range<usize>> {
     let found = find_all(lines, text);
-    let expected = remaining.iter().filter(|part| matches!(&part.shape, Shape::Echo(other) if other == text)).count();
+    let expected = remaining
+        .iter()
+        .filter(|part| matches!(&part.shape, Shape::Echo(other) if other == text))
+        .count();
     let first = found.first()?;
     let is_in_place = comes_next && lines[..first.start].iter().all(|line| line.trim().is_empty());
     (is_in_place || found.len() == expected).then(|| first.clone())
@@ -91,7 +108,10 @@ fn divide_by_look<'a>(
         && !others.is_empty()
         && let Some(length) = length_at_end(last, others, &lines[range.clone()])
     {
-        at_end.push(Section { lines: range.end - length..range.end, parts: vec![*last] });
+        at_end.push(Section {
+            lines: range.end - length..range.end,
+            parts: vec![*last],
+        });
         range.end -= length;
         parts.pop();
     }
@@ -100,10 +120,16 @@ fn divide_by_look<'a>(
         && let Shape::Search(query) = &first.shape
         && others.iter().all(|other| prints_no_matches(other))
     {
-        let length = lines[range.clone()].iter().take_while(|line| query.is_numbered_match(line)).count();
+        let length = lines[range.clone()]
+            .iter()
+            .take_while(|line| query.is_numbered_match(line))
+            .count();
         // Any other search may print lines that we do not know, so all the rest keeps its care.
         if length > 0 {
-            sections.push(Section { lines: range.start..range.start + length, parts: vec![parts.remove(0)] });
+            sections.push(Section {
+                lines: range.start..range.start + length,
+                parts: vec![parts.remove(0)],
+            });
             range.start += length;
         }
     }
@@ -113,9 +139,11 @@ fn divide_by_look<'a>(
 
 fn length_at_end(last: &Part, others: &[&Part], lines: &[&str]) -> Option<usize> {
     let length = match &last.shape {
-        Shape::Search(query) if others.iter().all(|other| prints_no_matches(other)) => {
-            lines.iter().rev().take_while(|line| query.is_numbered_match(line)).count()
-        }
+        Shape::Search(query) if others.iter().all(|other| prints_no_matches(other)) => lines
+            .iter()
+            .rev()
+            .take_while(|line| query.is_numbered_match(line))
+            .count(),
         Shape::Diff(_) if others.iter().all(|other| prints_no_diff(other)) => {
             let opening = regex!("^(commit [0-9a-f]{40}|diff --git )");
             lines.len() - lines.iter().position(|line| opening.is_match(line))?
@@ -130,5 +158,8 @@ fn prints_no_matches(part: &Part) -> bool {
 }
 
 fn prints_no_diff(part: &Part) -> bool {
-    matches!(part.shape, Shape::Remark | Shape::Echo(_) | Shape::Listing(_) | Shape::Search(_))
+    matches!(
+        part.shape,
+        Shape::Remark | Shape::Echo(_) | Shape::Listing(_) | Shape::Search(_)
+    )
 }

@@ -44,7 +44,9 @@ pub(super) fn condensed(part: &Part, output: &str) -> Result<String, Whole> {
 
 /// A summary of all of `output` in at most `limit` bytes, to stand in for an agent's own preview.
 pub fn summarise(plan: &Plan, output: &str, limit: usize) -> Result<String, Whole> {
-    let [part] = &plan.parts[..] else { return Err(Whole::UnknownShape) };
+    let [part] = &plan.parts[..] else {
+        return Err(Whole::UnknownShape);
+    };
     let brief = match (must_pass_whole(part, output), &part.shape) {
         // The preview is no more whole than a summary, which also tells of the files that it does not reach.
         (None | Some(Whole::Review), Shape::Diff(_)) => diff::Changes::parse(output).map(|changes| changes.brief()),
@@ -56,7 +58,10 @@ pub fn summarise(plan: &Plan, output: &str, limit: usize) -> Result<String, Whol
         (None, Shape::Listing(query)) => listing::Listing::parse(query, output).map(|listing| listing.brief()),
         (None, _) => Some(excerpt::log_brief(output)),
     };
-    brief.ok_or(Whole::UnknownShape)?.fit(limit).ok_or(Whole::TooLittleSaved)
+    brief
+        .ok_or(Whole::UnknownShape)?
+        .fit(limit)
+        .ok_or(Whole::TooLittleSaved)
 }
 
 pub fn pointer(copy: &Path) -> String {

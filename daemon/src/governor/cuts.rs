@@ -44,12 +44,21 @@ fn file_names(call: &str, lines: &[&str]) -> Hashes {
         Some(paths) => [paths.rsplit(' ').next(), None],
         // The second field is the file's if a revision comes first.
         None => {
-            let mut fields = line.splitn(3, ':').filter(|field| field.len() < line.len() && !field.contains(' '));
+            let mut fields = line
+                .splitn(3, ':')
+                .filter(|field| field.len() < line.len() && !field.contains(' '));
             [fields.next(), fields.next()]
         }
     });
-    let paths = in_call.chain(in_result.flatten()).filter(|word| word.contains(['.', '/', '\\']));
-    Hashes::of(paths.filter_map(|path| path.rsplit(['/', '\\']).next()).filter(|name| name.len() > 2).map(hash_line))
+    let paths = in_call
+        .chain(in_result.flatten())
+        .filter(|word| word.contains(['.', '/', '\\']));
+    Hashes::of(
+        paths
+            .filter_map(|path| path.rsplit(['/', '\\']).next())
+            .filter(|name| name.len() > 2)
+            .map(hash_line),
+    )
 }
 
 /// What a shortened result is charged under.
@@ -76,8 +85,14 @@ impl Cut {
         let original: Vec<&str> = text::split_lines(original).collect();
         let shown = Hashes::of(text::split_lines(shown).filter_map(text_hash));
         let thinned = thinned.iter().flat_map(|lines| &original[lines.clone()]);
-        let missing = thinned.filter_map(|line| text_hash(line)).filter(|&hash| !shown.contains(hash));
-        Self { original_lines: original.len(), missing: Hashes::of(missing), files: file_names(call, &original) }
+        let missing = thinned
+            .filter_map(|line| text_hash(line))
+            .filter(|&hash| !shown.contains(hash));
+        Self {
+            original_lines: original.len(),
+            missing: Hashes::of(missing),
+            files: file_names(call, &original),
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -129,13 +144,16 @@ impl Cuts {
         if related.peek().is_none() {
             return Vec::new();
         }
-        let mut unclaimed: Vec<(LineHash, &str)> =
-            shown.iter().filter_map(|&line| Some((text_hash(line)?, line))).collect();
+        let mut unclaimed: Vec<(LineHash, &str)> = shown
+            .iter()
+            .filter_map(|&line| Some((text_hash(line)?, line)))
+            .collect();
         let telling_lines = unclaimed.len();
         let mut refetches = Vec::new();
         for (charge, cut) in related {
-            let back: Vec<(LineHash, &str)> =
-                unclaimed.extract_if(.., |(hash, _)| cut.missing.contains(*hash)).collect();
+            let back: Vec<(LineHash, &str)> = unclaimed
+                .extract_if(.., |(hash, _)| cut.missing.contains(*hash))
+                .collect();
             if back.is_empty() {
                 continue;
             }
@@ -166,12 +184,23 @@ mod tests {
     use super::*;
 
     fn search_cut() -> Cuts {
-        let original =
-            ["src/a.py:1:    first = needle(1)", "src/a.py:2:    second = needle(2)", "src/b.py:9:third = needle(3)"];
-        let charge = Charge { id: 1, family: "grep_flood", stage: Stage::Condense, position: 0 };
+        let original = [
+            "src/a.py:1:    first = needle(1)",
+            "src/a.py:2:    second = needle(2)",
+            "src/b.py:9:third = needle(3)",
+        ];
+        let charge = Charge {
+            id: 1,
+            family: "grep_flood",
+            stage: Stage::Condense,
+            position: 0,
+        };
         let mut cuts = Cuts::default();
         let (thinned, shown) = ([0..1, 1..3], "a.py (2 matches)\n1:first = needle(1)");
-        cuts.add(charge, Cut::new("grep -rn needle src", &original.join("\n"), &thinned, shown));
+        cuts.add(
+            charge,
+            Cut::new("grep -rn needle src", &original.join("\n"), &thinned, shown),
+        );
         cuts
     }
 
@@ -187,7 +216,11 @@ mod tests {
         for (call, line) in ways {
             let (mut cuts, result) = (search_cut(), [line, "    first = needle(1)"]);
             let refetches = cuts.refetches(call, &result, &result);
-            assert_eq!(refetches.iter().map(|refetch| refetch.lines).collect::<Vec<_>>(), [1], "{call}");
+            assert_eq!(
+                refetches.iter().map(|refetch| refetch.lines).collect::<Vec<_>>(),
+                [1],
+                "{call}"
+            );
             cuts.settle(&refetches[0]);
             assert!(cuts.refetches(call, &result, &result).is_empty());
         }

@@ -38,14 +38,28 @@ pub fn write_log(out: &mut String, lines: &[&str]) {
 }
 
 pub fn log_brief(output: &str) -> Brief {
-    let numbered = || output.lines().zip(1..).map(|(line, number): (&str, usize)| (line, format!("{number}: {line}")));
+    let numbered = || {
+        output
+            .lines()
+            .zip(1..)
+            .map(|(line, number): (&str, usize)| (line, format!("{number}: {line}")))
+    };
     let total = output.lines().count();
-    let trouble: Vec<String> = numbered().filter(|(line, _)| reports_trouble(line)).map(|(_, shown)| shown).collect();
+    let trouble: Vec<String> = numbered()
+        .filter(|(line, _)| reports_trouble(line))
+        .map(|(_, shown)| shown)
+        .collect();
     let (head, tail) = (total.min(5), total.saturating_sub(5).min(5));
-    let ends = numbered().take(head).chain(numbered().skip(total - tail)).map(|(_, shown)| shown);
+    let ends = numbered()
+        .take(head)
+        .chain(numbered().skip(total - tail))
+        .map(|(_, shown)| shown);
     let errors = if trouble.is_empty() { "" } else { ", then errors" };
     Brief {
-        headline: format!("{}: the first and last{errors}, numbered as in the full output.", count(total, "line")),
+        headline: format!(
+            "{}: the first and last{errors}, numbered as in the full output.",
+            count(total, "line")
+        ),
         verbatim: Vec::new(),
         sections: vec![("line", ends.collect()), ("error line", trouble)],
     }

@@ -15,8 +15,15 @@ pub enum Family {
 
 impl Family {
     #[cfg(test)]
-    pub const ALL: [Self; 7] =
-        [Self::Search, Self::Diff, Self::Print, Self::Listing, Self::Test, Self::Build, Self::Unknown];
+    pub const ALL: [Self; 7] = [
+        Self::Search,
+        Self::Diff,
+        Self::Print,
+        Self::Listing,
+        Self::Test,
+        Self::Build,
+        Self::Unknown,
+    ];
 
     /// Its name in the configuration and in reports.
     pub fn key(self) -> &'static str {
@@ -57,7 +64,11 @@ impl Family {
     }
 
     pub fn mode(self, config: &Governor) -> Governing {
-        let default = if self.is_run() { Governing::Suggest } else { Governing::Replace };
+        let default = if self.is_run() {
+            Governing::Suggest
+        } else {
+            Governing::Replace
+        };
         match (config.mode, config.families.get(self.key()).copied().unwrap_or(default)) {
             (Governing::Off, _) | (_, Governing::Off) => Governing::Off,
             (Governing::Suggest, _) => Governing::Suggest,

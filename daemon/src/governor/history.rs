@@ -37,7 +37,9 @@ pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i
     let (project, command) = (project.id.clone(), command.to_owned());
     let sql = "INSERT INTO commands VALUES (?1, ?2, 1, ?3, ?4) ON CONFLICT DO UPDATE SET runs = runs + 1, tokens = tokens + ?3, last_at = ?4";
     store.writer.queue(move |db| {
-        db.prepare_cached(sql)?.execute((project, secrets::label(&command, LONGEST_COMMAND), tokens, at)).map(drop)
+        db.prepare_cached(sql)?
+            .execute((project, secrets::label(&command, LONGEST_COMMAND), tokens, at))
+            .map(drop)
     });
 }
 
@@ -55,7 +57,11 @@ pub fn record_replacement(store: &Store, project: &Project, replacement: Replace
 pub fn costliest_commands(db: &Connection, project: &str, limit: u32) -> Result<Vec<Command>> {
     db.prepare("SELECT command, runs, tokens FROM commands WHERE project = ? ORDER BY tokens DESC LIMIT ?")?
         .query_map((project, limit), |row| {
-            Ok(Command { command: row.get(0)?, runs: row.get(1)?, tokens: row.get(2)? })
+            Ok(Command {
+                command: row.get(0)?,
+                runs: row.get(1)?,
+                tokens: row.get(2)?,
+            })
         })?
         .collect()
 }
@@ -79,5 +85,6 @@ pub fn replacements(db: &Connection, project: &Project) -> Result<Vec<Replacemen
 
 pub fn replacement_text(db: &Connection, project: &Project, id: i64) -> Result<Option<String>> {
     let sql = "SELECT text FROM replacements WHERE root = ? AND id = ?";
-    db.query_row(sql, (project.root.to_string_lossy(), id), |row| row.get(0)).optional()
+    db.query_row(sql, (project.root.to_string_lossy(), id), |row| row.get(0))
+        .optional()
 }

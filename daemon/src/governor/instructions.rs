@@ -24,7 +24,10 @@ pub fn is_named_in(text: &str) -> bool {
 
 /// By its own name, or by that of the file that it links to.
 pub fn is_file(path: &Path) -> bool {
-    is_named_in(&path.to_string_lossy()) || path.read_link().is_ok_and(|target| is_named_in(&target.to_string_lossy()))
+    is_named_in(&path.to_string_lossy())
+        || path
+            .read_link()
+            .is_ok_and(|target| is_named_in(&target.to_string_lossy()))
 }
 
 #[cfg(test)]
@@ -47,8 +50,15 @@ mod tests {
             "cat .cursorrules",
             "git show main:.agents/workflow.md",
         ];
-        let others = ["cat README.md", "cat src/agents.rs", "cat docs/subagents.md", "cat .claude/worktrees/a/main.go"];
-        instructions.iter().for_each(|text| assert!(is_named_in(text), "{text}"));
+        let others = [
+            "cat README.md",
+            "cat src/agents.rs",
+            "cat docs/subagents.md",
+            "cat .claude/worktrees/a/main.go",
+        ];
+        instructions
+            .iter()
+            .for_each(|text| assert!(is_named_in(text), "{text}"));
         others.iter().for_each(|text| assert!(!is_named_in(text), "{text}"));
     }
 }

@@ -29,7 +29,9 @@ pub fn ls(words: &[String]) -> Option<Query> {
         false if !arguments.has_options() && arguments.operands.iter().any(|operand| operand.contains('*')) => {
             Some(Query::Paths)
         }
-        _ => Some(Query::Ls { is_long: arguments.has("l") }),
+        _ => Some(Query::Ls {
+            is_long: arguments.has("l"),
+        }),
     }
 }
 
@@ -44,7 +46,10 @@ pub struct Listing<'a> {
 impl<'a> Listing<'a> {
     pub fn parse(query: &Query, output: &'a str) -> Option<Self> {
         let (verbatim, lines): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| is_tool_error(line));
-        let mut listing = Self { verbatim, ..Self::default() };
+        let mut listing = Self {
+            verbatim,
+            ..Self::default()
+        };
         match *query {
             _ if output.contains(['\0', '\x1b']) => return None,
             Query::Paths => {
@@ -98,12 +103,18 @@ impl<'a> Listing<'a> {
     }
 
     fn total(&self) -> String {
-        format!("{} in {}", count(self.files(), "entry"), count(self.folders.len(), "directory"))
+        format!(
+            "{} in {}",
+            count(self.files(), "entry"),
+            count(self.folders.len(), "directory")
+        )
     }
 
     pub fn condensed(&self) -> String {
         let named = |each: usize| self.folders.values().map(|names| names.len().min(each)).sum::<usize>();
-        let each = (1..=MOST_FILES_NAMED).collect::<Vec<_>>().partition_point(|&each| named(each) <= MOST_FILES_NAMED);
+        let each = (1..=MOST_FILES_NAMED)
+            .collect::<Vec<_>>()
+            .partition_point(|&each| named(each) <= MOST_FILES_NAMED);
         let mut out = format!("[wolfd] {}", self.total());
         if self.dropped_details {
             out.push_str(", names only");
@@ -139,19 +150,30 @@ impl<'a> Listing<'a> {
         let at_depth = |depth: usize| {
             let mut totals: IndexMap<&str, usize> = IndexMap::new();
             for (folder, names) in &self.folders {
-                let end = folder.match_indices('/').nth(depth).map_or(folder.len(), |(at, _)| at + 1);
+                let end = folder
+                    .match_indices('/')
+                    .nth(depth)
+                    .map_or(folder.len(), |(at, _)| at + 1);
                 *totals.entry(if end == 0 { "./" } else { &folder[..end] }).or_default() += names.len();
             }
             totals
         };
-        let mut totals = (0..12).rev().map(at_depth).find(|totals| totals.len() <= 45).unwrap_or_else(|| at_depth(0));
+        let mut totals = (0..12)
+            .rev()
+            .map(at_depth)
+            .find(|totals| totals.len() <= 45)
+            .unwrap_or_else(|| at_depth(0));
         if totals.len() < 4 {
             totals = at_depth(usize::MAX);
         }
         totals.sort_by_key(|_, entries| std::cmp::Reverse(*entries));
-        let lines = totals.iter().map(|(folder, entries)| format!("{folder} ({})", count(*entries, "entry")));
-        let first =
-            self.folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}{name}")));
+        let lines = totals
+            .iter()
+            .map(|(folder, entries)| format!("{folder} ({})", count(*entries, "entry")));
+        let first = self
+            .folders
+            .iter()
+            .flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}{name}")));
         let mut sections = vec![("directory", lines.collect())];
         if totals.len() < 20 {
             sections.push(("entry", first.collect()));

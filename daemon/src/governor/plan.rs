@@ -31,8 +31,12 @@ impl Plan {
         let mut dir = cwd.to_owned();
         let pipelines = shell::parse(command);
         let is_in_order = pipelines.is_some();
-        let pipelines =
-            pipelines.unwrap_or_else(|| shell::commands(command).into_iter().map(|command| vec![command]).collect());
+        let pipelines = pipelines.unwrap_or_else(|| {
+            shell::commands(command)
+                .into_iter()
+                .map(|command| vec![command])
+                .collect()
+        });
         let mut parts: Vec<Part> = Vec::new();
         for pipeline in &pipelines {
             parts.extend(command::shape_of(pipeline, &mut dir).map(|shape| Part::new(shape, pipeline)));
@@ -49,7 +53,16 @@ impl Plan {
 
     /// For a tool of the agent's own that prints as this family's commands do. Its output is never cut.
     pub fn of_tool(family: Family) -> Self {
-        Self { parts: vec![Part::new(Shape::Run { family, is_capped: true }, &[])], is_in_order: false }
+        Self {
+            parts: vec![Part::new(
+                Shape::Run {
+                    family,
+                    is_capped: true,
+                },
+                &[],
+            )],
+            is_in_order: false,
+        }
     }
 
     pub fn family(&self) -> Family {
@@ -94,7 +107,13 @@ fn is_plain_operand(word: &str) -> bool {
 /// Separators and remarks have no say.
 pub fn family_of(parts: &[&Part]) -> Family {
     let has_a_say = |part: &&&Part| !matches!(part.shape, Shape::Echo(_) | Shape::Remark);
-    Family::of_mixed(&parts.iter().filter(has_a_say).map(|part| part.shape.family()).collect::<Vec<_>>())
+    Family::of_mixed(
+        &parts
+            .iter()
+            .filter(has_a_say)
+            .map(|part| part.shape.family())
+            .collect::<Vec<_>>(),
+    )
 }
 
 impl Part {
@@ -110,7 +129,9 @@ impl Part {
             shows_instructions: match &shape {
                 Shape::Print(sources) => print::shows_instructions(sources) || instructions::is_named_in(&text),
                 Shape::Run { .. } => instructions::is_named_in(&text),
-                Shape::Search(_) => words.iter().any(|word| is_plain_operand(word) && instructions::is_named_in(word)),
+                Shape::Search(_) => words
+                    .iter()
+                    .any(|word| is_plain_operand(word) && instructions::is_named_in(word)),
                 _ => false,
             },
             may_show_diff: match &shape {
@@ -137,7 +158,14 @@ mod tests {
         let is_unbounded = |command: &str| Plan::of(command, Path::new("/p")).is_unbounded_run();
         assert!(["pytest -v", "cd a && cargo build", "make -j4"].map(is_unbounded) == [true; 3]);
         assert!(
-            ["pytest -xq", "cargo test --quiet", "make -s", "npm test | tail", "mvn -q verify"].map(is_unbounded)
+            [
+                "pytest -xq",
+                "cargo test --quiet",
+                "make -s",
+                "npm test | tail",
+                "mvn -q verify"
+            ]
+            .map(is_unbounded)
                 == [false; 5]
         );
     }
@@ -159,13 +187,31 @@ mod tests {
             ),
             (
                 Family::Diff,
-                &["GIT_PAGER=cat git diff a b | head -n 300", "git log -p -5", "git -c color.ui=never show v1"],
+                &[
+                    "GIT_PAGER=cat git diff a b | head -n 300",
+                    "git log -p -5",
+                    "git -c color.ui=never show v1",
+                ],
             ),
             (
                 Family::Print,
-                &["nl -ba a.rs | sed -n '1,420p'", "git show HEAD~1:a.rs", "cat a; echo ---; cat b", "tail -n +5 a"],
+                &[
+                    "nl -ba a.rs | sed -n '1,420p'",
+                    "git show HEAD~1:a.rs",
+                    "cat a; echo ---; cat b",
+                    "tail -n +5 a",
+                ],
             ),
-            (Family::Listing, &["ls -laR", "rg --files", "git ls-files | sort", "grep -rl x .", "find . -type f"]),
+            (
+                Family::Listing,
+                &[
+                    "ls -laR",
+                    "rg --files",
+                    "git ls-files | sort",
+                    "grep -rl x .",
+                    "find . -type f",
+                ],
+            ),
             (
                 Family::Test,
                 &[
@@ -176,7 +222,14 @@ mod tests {
                     "bash -lc 'cd a && pnpm --filter web test'",
                 ],
             ),
-            (Family::Build, &["make -j4 2>&1 | head", "npx tsc --noEmit", "grep -rn x . && go vet ./..."]),
+            (
+                Family::Build,
+                &[
+                    "make -j4 2>&1 | head",
+                    "npx tsc --noEmit",
+                    "grep -rn x . && go vet ./...",
+                ],
+            ),
             (
                 Family::Unknown,
                 &[

@@ -17,7 +17,10 @@ pub fn path_for(project: &Project, output: &[u8]) -> io::Result<PathBuf> {
 
 /// Stores the copy, readable by its owner only, and evicts the oldest others past the limits.
 pub fn store(path: &Path, output: &[u8]) -> io::Result<()> {
-    let dir = path.parent().filter(|_| output.len() as u64 <= MOST_BYTES).ok_or(io::ErrorKind::FileTooLarge)?;
+    let dir = path
+        .parent()
+        .filter(|_| output.len() as u64 <= MOST_BYTES)
+        .ok_or(io::ErrorKind::FileTooLarge)?;
     let mut draft = tempfile::Builder::new().suffix(".tmp").tempfile_in(dir)?;
     draft.write_all(output)?;
     draft.persist(path)?;

@@ -60,7 +60,9 @@ pub fn shape(program: &str, words: &[String], dir: &Path, input: Input) -> Optio
     if arguments.has("l files files-with-matches files-without-match name-only") || !is_rg && arguments.has("L") {
         return Some(Shape::Listing(listing::Query::Paths));
     }
-    let files = arguments.operands.get(usize::from(!arguments.has("e f regexp file"))..)?;
+    let files = arguments
+        .operands
+        .get(usize::from(!arguments.has("e f regexp file"))..)?;
     let recurses = is_rg || arguments.has("r R recursive") || arguments.value("d directories") == Some("recurse");
     let names = match files {
         _ if input == Input::Pipe || arguments.has(if is_rg { "I no-filename" } else { "h no-filename" }) => {
@@ -77,9 +79,19 @@ pub fn shape(program: &str, words: &[String], dir: &Path, input: Input) -> Optio
     };
     let has_context = arguments.has("A B C # after-context before-context context passthru")
         || program == "git" && arguments.has("W function-context show-function");
-    let revisions = if program == "git" { files.iter().map(|&file| file.to_owned()).collect() } else { Vec::new() };
+    let revisions = if program == "git" {
+        files.iter().map(|&file| file.to_owned()).collect()
+    } else {
+        Vec::new()
+    };
     let is_numbered = arguments.has("n line-number vimgrep column") && !arguments.has("N no-line-number");
-    Some(Shape::Search(Query { dir: dir.to_owned(), names, is_numbered, has_context, revisions }))
+    Some(Shape::Search(Query {
+        dir: dir.to_owned(),
+        names,
+        is_numbered,
+        has_context,
+        revisions,
+    }))
 }
 
 struct Line<'a> {
@@ -117,10 +129,16 @@ impl<'a> Results<'a> {
                 .map(|_| true)?,
         };
         let matched: HashSet<&str> = match is_named && query.has_context {
-            true => lines.iter().filter_map(|line| Some(query.named_match(line)?.0)).collect(),
+            true => lines
+                .iter()
+                .filter_map(|line| Some(query.named_match(line)?.0))
+                .collect(),
             false => HashSet::new(),
         };
-        let mut results = Self { verbatim, ..Self::default() };
+        let mut results = Self {
+            verbatim,
+            ..Self::default()
+        };
         let (mut heading, mut strays) = ("", Vec::new());
         for &line in &lines {
             let parsed = match query.names {
@@ -151,15 +169,23 @@ impl<'a> Results<'a> {
     fn total(&self) -> String {
         match self.files.contains_key("") {
             true => count(self.matches(), "match"),
-            false => format!("{} in {}", count(self.matches(), "match"), count(self.files.len(), "file")),
+            false => format!(
+                "{} in {}",
+                count(self.matches(), "match"),
+                count(self.files.len(), "file")
+            ),
         }
     }
 
     /// In logs, or in one file that is not known to be code, the matched lines are the answer. Their places tell the
     /// reader nothing.
     fn are_findings(&self) -> bool {
-        let in_logs: usize =
-            self.files.iter().filter(|(path, _)| print::is_record(path)).map(|(_, lines)| lines.len()).sum();
+        let in_logs: usize = self
+            .files
+            .iter()
+            .filter(|(path, _)| print::is_record(path))
+            .map(|(_, lines)| lines.len())
+            .sum();
         let is_one_report = self.files.len() == 1 && self.files.keys().all(|path| Language::of(path).is_none());
         is_one_report || 2 * in_logs > self.matches()
     }
@@ -169,7 +195,9 @@ impl<'a> Results<'a> {
         let mut shown = HashSet::new();
         let target = (original_bytes as f64 * TARGET_SHARE) as usize;
         // Names and numbers may use up the target by themselves; some lines are still worth their room.
-        let mut room = target.saturating_sub(self.render(&shown).len()).max(original_bytes / 10);
+        let mut room = target
+            .saturating_sub(self.render(&shown).len())
+            .max(original_bytes / 10);
         for (file, index) in self.by_priority() {
             let cost = display(self.files[file][index].text).len() + 2;
             if cost <= room {
@@ -201,7 +229,11 @@ impl<'a> Results<'a> {
     }
 
     fn render(&self, shown: &HashSet<(usize, usize)>) -> String {
-        let mut out = format!("[wolfd] {}; {} shown, trimmed. {REPEAT_FOR_ALL}\n", self.total(), shown.len());
+        let mut out = format!(
+            "[wolfd] {}; {} shown, trimmed. {REPEAT_FOR_ALL}\n",
+            self.total(),
+            shown.len()
+        );
         self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
         let mut folders: IndexMap<&str, Vec<usize>> = IndexMap::new();
         self.files
@@ -221,8 +253,10 @@ impl<'a> Results<'a> {
                 let name = if has_heading { split_path(path).1 } else { path };
                 let is_shown = |index: &usize| shown.contains(&(file, *index));
                 let matches = || 0..lines.len();
-                let hidden: Vec<&str> =
-                    matches().filter(|index| !is_shown(index)).map(|index| lines[index].number).collect();
+                let hidden: Vec<&str> = matches()
+                    .filter(|index| !is_shown(index))
+                    .map(|index| lines[index].number)
+                    .collect();
                 _ = write!(out, "{name} ({}", count(matches().count(), "match"));
                 if hidden.first().is_some_and(|number| !number.is_empty()) {
                     _ = write!(
@@ -246,11 +280,19 @@ impl<'a> Results<'a> {
         let matches = |lines: &[Line]| lines.iter().filter(|line| line.is_match).count();
         let mut files: Vec<_> = self.files.iter().filter(|(path, _)| !path.is_empty()).collect();
         files.sort_by_key(|(_, lines)| std::cmp::Reverse(matches(lines)));
-        let busiest = files.iter().map(|(path, lines)| format!("{path} ({})", count(matches(lines), "match")));
+        let busiest = files
+            .iter()
+            .map(|(path, lines)| format!("{path} ({})", count(matches(lines), "match")));
         let samples = self.by_priority().into_iter().filter_map(|(file, index)| {
             let (path, lines) = self.files.get_index(file)?;
             let parts = [path, lines[index].number, &text::clip(lines[index].text.trim(), 80)].map(str::to_owned);
-            Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":"))
+            Some(
+                parts
+                    .into_iter()
+                    .filter(|part| !part.is_empty())
+                    .collect::<Vec<_>>()
+                    .join(":"),
+            )
         });
         Brief {
             headline: format!("{}.", self.total()),
@@ -286,34 +328,62 @@ impl Query {
         if let Ok(found) = self.dir.join(operand).metadata() {
             return found.is_dir();
         }
-        let below = first_line.trim_start_matches("./").strip_prefix(operand.trim_start_matches("./"));
+        let below = first_line
+            .trim_start_matches("./")
+            .strip_prefix(operand.trim_start_matches("./"));
         operand == "." || below.is_some_and(|rest| rest.starts_with(['/', '\\']))
     }
 
     fn unnamed<'a>(&self, line: &'a str) -> Option<Line<'a>> {
         if !self.is_numbered {
             // With context and no numbers, nothing tells a match from its neighbours.
-            return (!self.has_context).then_some(Line { number: "", text: line, is_match: true });
+            return (!self.has_context).then_some(Line {
+                number: "",
+                text: line,
+                is_match: true,
+            });
         }
         let (number, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit()).filter(|&digits| digits > 0)?);
-        let text = rest.strip_prefix(':').or_else(|| rest.strip_prefix('-').filter(|_| self.has_context))?;
-        Some(Line { number, text, is_match: rest.starts_with(':') })
+        let text = rest
+            .strip_prefix(':')
+            .or_else(|| rest.strip_prefix('-').filter(|_| self.has_context))?;
+        Some(Line {
+            number,
+            text,
+            is_match: rest.starts_with(':'),
+        })
     }
 
     fn named_match<'a>(&self, line: &'a str) -> Option<(&'a str, Line<'a>)> {
-        let after_drive = if regex!(r"^[A-Za-z]:[\\/]").is_match(line) { 2 } else { 0 };
+        let after_drive = if regex!(r"^[A-Za-z]:[\\/]").is_match(line) {
+            2
+        } else {
+            0
+        };
         let revision = self.revisions.iter().find(|revision| {
-            line.strip_prefix(revision.as_str()).is_some_and(|rest| rest.starts_with(':'))
+            line.strip_prefix(revision.as_str())
+                .is_some_and(|rest| rest.starts_with(':'))
                 && !self.dir.join(revision).is_file()
         });
         // A numbered line shows by itself where its name ends.
         let name_start = revision.filter(|_| !self.is_numbered).map_or(after_drive, String::len);
         let mut colons = line.match_indices(':').map(|(at, _)| at).filter(|&at| at > name_start);
         if !self.is_numbered {
-            return colons.next().map(|at| (&line[..at], Line { number: "", text: &line[at + 1..], is_match: true }));
+            return colons.next().map(|at| {
+                (
+                    &line[..at],
+                    Line {
+                        number: "",
+                        text: &line[at + 1..],
+                        is_match: true,
+                    },
+                )
+            });
         }
         // A second colon may belong to the name, as in `REV:path`.
-        colons.take(2).find_map(|at| Some((&line[..at], self.unnamed(&line[at + 1..]).filter(|line| line.is_match)?)))
+        colons
+            .take(2)
+            .find_map(|at| Some((&line[..at], self.unnamed(&line[at + 1..]).filter(|line| line.is_match)?)))
     }
 
     /// Names may hold hyphens too, so a context line has to start with a file known to have a match.
@@ -321,8 +391,18 @@ impl Query {
         let mut hyphens = line.match_indices('-').map(|(at, _)| at).take_while(|&at| at < 4096);
         let (path, rest) = line.split_at(hyphens.find(|&at| matched.contains(&line[..at]))?);
         match self.is_numbered {
-            true => self.unnamed(&rest[1..]).filter(|line| !line.is_match).map(|line| (path, line)),
-            false => Some((path, Line { number: "", text: &rest[1..], is_match: false })),
+            true => self
+                .unnamed(&rest[1..])
+                .filter(|line| !line.is_match)
+                .map(|line| (path, line)),
+            false => Some((
+                path,
+                Line {
+                    number: "",
+                    text: &rest[1..],
+                    is_match: false,
+                },
+            )),
         }
     }
 }

@@ -77,7 +77,10 @@ impl Shortener<'_> {
             return Err(outcomes.pop().map_or(Whole::Short, |longest| longest.reason));
         }
         let is_cut = outcomes.iter().any(|outcome| outcome.is_cut);
-        let thinned: Vec<Range<usize>> = outcomes.iter().flat_map(|outcome| outcome.folded.left_out.clone()).collect();
+        let thinned: Vec<Range<usize>> = outcomes
+            .iter()
+            .flat_map(|outcome| outcome.folded.left_out.clone())
+            .collect();
         let most_changed = outcomes.iter().max_by_key(|outcome| (outcome.is_cut, outcome.saved));
         let family = most_changed.map_or(Family::Unknown, |outcome| outcome.family);
         let summary = match thinned.iter().map(Range::len).sum() {
@@ -87,7 +90,13 @@ impl Shortener<'_> {
             0 => "terminal codes were taken out".to_owned(),
             held => format!("the context already holds {}", count(held, "line")),
         };
-        Ok(Shorter { text, family, stage: if is_cut { Stage::Condense } else { Stage::Fold }, thinned, summary })
+        Ok(Shorter {
+            text,
+            family,
+            stage: if is_cut { Stage::Condense } else { Stage::Fold },
+            thinned,
+            summary,
+        })
     }
 
     /// A summary of all of `output` in at most `limit` bytes, to stand in for an agent's own cut of it.
@@ -96,7 +105,9 @@ impl Shortener<'_> {
             return self.all_but_passes(output, limit);
         }
         Ok(Shorter {
-            text: condense::summarise(self.plan, output, limit)?.trim_end_matches('\n').to_owned(),
+            text: condense::summarise(self.plan, output, limit)?
+                .trim_end_matches('\n')
+                .to_owned(),
             family: self.plan.family(),
             stage: Stage::Condense,
             thinned: Vec::new(),
@@ -106,8 +117,17 @@ impl Shortener<'_> {
 
     /// A test run's other lines are all kept, or the agent's own cut stays.
     fn all_but_passes(&self, output: &str, limit: usize) -> Result<Shorter, Whole> {
-        let shorter = Self { runs: &[], no_cut: None, ..*self }.shorten(output)?;
-        if shorter.stage == Stage::Condense && shorter.text.len() <= limit { Ok(shorter) } else { Err(Whole::TooLarge) }
+        let shorter = Self {
+            runs: &[],
+            no_cut: None,
+            ..*self
+        }
+        .shorten(output)?;
+        if shorter.stage == Stage::Condense && shorter.text.len() <= limit {
+            Ok(shorter)
+        } else {
+            Err(Whole::TooLarge)
+        }
     }
 
     pub fn may_cut(&self, family: Family) -> Result<(), Whole> {
@@ -123,8 +143,10 @@ impl Shortener<'_> {
     /// The family whose hint fits this output, if the agent could have asked for less.
     pub fn needlessly_long(&self, output: &str) -> Option<Family> {
         let lines: Vec<&str> = output.split('\n').collect();
-        let longest =
-            self.sections(&lines, output).into_iter().max_by_key(|section| bytes(&lines[section.lines.clone()]))?;
+        let longest = self
+            .sections(&lines, output)
+            .into_iter()
+            .max_by_key(|section| bytes(&lines[section.lines.clone()]))?;
         let (family, text) = (plan::family_of(&longest.parts), lines[longest.lines].join("\n"));
         let could_be_less = |part: &&plan::Part| match part.shape {
             Shape::Run { .. } => part.is_unbounded(family) && !part.shows_instructions && !part.may_show_diff,
@@ -148,7 +170,9 @@ impl Shortener<'_> {
     }
 
     fn is_backed_off(&self, family: Family, stage: Stage) -> bool {
-        self.backed_off.iter().any(|back_off| back_off.family == family.key() && back_off.stage == stage)
+        self.backed_off
+            .iter()
+            .any(|back_off| back_off.family == family.key() && back_off.stage == stage)
     }
 
     fn treat(&self, section: &Section, all_lines: &[&str]) -> Outcome {
@@ -157,18 +181,39 @@ impl Shortener<'_> {
             Family::Unknown if self.runs_something(section) && passing::is_test_run(lines) => Family::Test,
             family => family,
         };
-        let untouched = || Folded { lines: lines.iter().map(|&line| line.to_owned()).collect(), ..Folded::default() };
+        let untouched = || Folded {
+            lines: lines.iter().map(|&line| line.to_owned()).collect(),
+            ..Folded::default()
+        };
         let folded = self.fold(section, all_lines, family);
         let cut = self.cut(section, lines, family, folded.as_ref().ok());
         let (folded, is_cut, reason) = match (cut, folded) {
             (Ok(lines), _) => {
-                let left_out = if family == Family::Listing { Vec::new() } else { vec![section.lines.clone()] };
-                (Folded { lines, left_out, has_headings: false }, true, Whole::TooLittleSaved)
+                let left_out = if family == Family::Listing {
+                    Vec::new()
+                } else {
+                    vec![section.lines.clone()]
+                };
+                (
+                    Folded {
+                        lines,
+                        left_out,
+                        has_headings: false,
+                    },
+                    true,
+                    Whole::TooLittleSaved,
+                )
             }
             (Err(reason), Ok(folded)) => (folded, false, reason),
             (Err(_), Err(reason)) => (untouched(), false, reason),
         };
-        Outcome { family, saved: bytes(lines).saturating_sub(bytes(&folded.lines)), folded, is_cut, reason }
+        Outcome {
+            family,
+            saved: bytes(lines).saturating_sub(bytes(&folded.lines)),
+            folded,
+            is_cut,
+            reason,
+        }
     }
 
     fn runs_something(&self, section: &Section) -> bool {
@@ -177,7 +222,11 @@ impl Shortener<'_> {
 
     /// The family in the section whose switch forbids any change.
     fn forbidding(&self, section: &Section, family: Family) -> Option<Whole> {
-        let others = section.parts.iter().map(|part| part.shape.family()).filter(|&other| other != Family::Unknown);
+        let others = section
+            .parts
+            .iter()
+            .map(|part| part.shape.family())
+            .filter(|&other| other != Family::Unknown);
         let forbidding = others.chain([family]).find(|family| !family.is_folded(self.config))?;
         Some(Whole::Switch(forbidding, forbidding.mode(self.config)))
     }
@@ -197,8 +246,9 @@ impl Shortener<'_> {
         let is_quoted = holds_diff || shows_instructions || section.may_show_diff() || lines.len() <= LONGEST_QUOTED;
         let keeps_repeats = is_quoted || self.counts_passes(family) || self.is_backed_off(family, Stage::Fold);
         // In a diff by words, only colour tells what was added from what was removed.
-        let needs_colour =
-            ["color-words", "word-diff", "color-moved", "difft"].iter().any(|flag| self.call.contains(flag));
+        let needs_colour = ["color-words", "word-diff", "color-moved", "difft"]
+            .iter()
+            .any(|flag| self.call.contains(flag));
         // Unless colour was asked for, a code among a file's lines is part of the file.
         let quotes_files = holds_diff || section.has(Family::Search);
         let may_be_content = section.has(Family::Print) || quotes_files && !self.call.contains("--color");
@@ -259,8 +309,18 @@ impl Shortener<'_> {
             // The agent's own search tool gives no command by which to read its lines.
             [only] if matches!(only.shape, Shape::Run { .. }) && !family.is_run() => None,
             [only] => Some(only),
-            _ if section.parts.iter().any(|part| part.shows_instructions || part.may_show_diff) => None,
-            _ => section.parts.iter().copied().find(|part| family.is_run() && matches!(part.shape, Shape::Run { .. })),
+            _ if section
+                .parts
+                .iter()
+                .any(|part| part.shows_instructions || part.may_show_diff) =>
+            {
+                None
+            }
+            _ => section
+                .parts
+                .iter()
+                .copied()
+                .find(|part| family.is_run() && matches!(part.shape, Shape::Run { .. })),
         }
     }
 

@@ -67,8 +67,17 @@ impl TrackRecord {
         let sql = "SELECT at, family, stage, is_fetched_again FROM shortenings WHERE project = ? ORDER BY at";
         let mut statement = db.prepare(sql)?;
         let entries = statement.query_map([project], |row| {
-            let stage = if row.get::<_, String>(2)? == Stage::Fold.key() { Stage::Fold } else { Stage::Condense };
-            Ok(Entry { id: row.get(0)?, family: row.get(1)?, stage, is_fetched_again: row.get(3)? })
+            let stage = if row.get::<_, String>(2)? == Stage::Fold.key() {
+                Stage::Fold
+            } else {
+                Stage::Condense
+            };
+            Ok(Entry {
+                id: row.get(0)?,
+                family: row.get(1)?,
+                stage,
+                is_fetched_again: row.get(3)?,
+            })
         })?;
         Ok(Self(entries.collect::<Result<_>>()?))
     }
@@ -77,9 +86,14 @@ impl TrackRecord {
         let mut tallies: Vec<BackOff> = Vec::new();
         for entry in &self.0 {
             let until = Timestamp::from_microsecond(entry.id).and_then(|at| at.checked_add(EVIDENCE_LASTS));
-            let Some(until) = until.ok().filter(|&until| until > now) else { continue };
+            let Some(until) = until.ok().filter(|&until| until > now) else {
+                continue;
+            };
             let fetched_again = usize::from(entry.is_fetched_again);
-            match tallies.iter_mut().find(|tally| tally.family == entry.family && tally.stage == entry.stage) {
+            match tallies
+                .iter_mut()
+                .find(|tally| tally.family == entry.family && tally.stage == entry.stage)
+            {
                 Some(tally) => {
                     tally.results += 1;
                     tally.fetched_again += fetched_again;
@@ -87,7 +101,13 @@ impl TrackRecord {
                 }
                 None => {
                     let (family, stage) = (entry.family.clone(), entry.stage);
-                    tallies.push(BackOff { family, stage, results: 1, fetched_again, until });
+                    tallies.push(BackOff {
+                        family,
+                        stage,
+                        results: 1,
+                        fetched_again,
+                        until,
+                    });
                 }
             }
         }
@@ -99,7 +119,12 @@ impl TrackRecord {
     fn add(&mut self, entry: Entry) -> Option<i64> {
         let is_alike = |other: &Entry| other.family == entry.family && other.stage == entry.stage;
         let is_full = self.0.iter().filter(|other| is_alike(other)).count() >= RESULTS_JUDGED;
-        let oldest = self.0.iter().position(is_alike).filter(|_| is_full).map(|at| self.0.remove(at).id);
+        let oldest = self
+            .0
+            .iter()
+            .position(is_alike)
+            .filter(|_| is_full)
+            .map(|at| self.0.remove(at).id);
         self.0.push(entry);
         oldest
     }
@@ -129,24 +154,43 @@ impl TrackRecords {
     pub fn add(&self, store: &Store, project: &str, family: &'static str, stage: Stage, at: i64) -> i64 {
         let (id, dropped) = self.with(store, project, |record| {
             let id = record.0.last().map_or(at, |last| at.max(last.id + 1));
-            (id, record.add(Entry { id, family: family.to_owned(), stage, is_fetched_again: false }))
+            (
+                id,
+                record.add(Entry {
+                    id,
+                    family: family.to_owned(),
+                    stage,
+                    is_fetched_again: false,
+                }),
+            )
         });
         let project = project.to_owned();
         store.writer.queue(move |db| {
-            db.prepare_cached("DELETE FROM shortenings WHERE project = ? AND at = ?")?.execute((&project, dropped))?;
+            db.prepare_cached("DELETE FROM shortenings WHERE project = ? AND at = ?")?
+                .execute((&project, dropped))?;
             let sql = "INSERT OR REPLACE INTO shortenings VALUES (?, ?, ?, ?, 0)";
-            db.prepare_cached(sql)?.execute((&project, id, family, stage.key())).map(drop)
+            db.prepare_cached(sql)?
+                .execute((&project, id, family, stage.key()))
+                .map(drop)
         });
         id
     }
 
     pub fn mark_fetched_again(&self, store: &Store, project: &str, id: i64) {
         self.with(store, project, |record| {
-            record.0.iter_mut().filter(|entry| entry.id == id).for_each(|entry| entry.is_fetched_again = true);
+            record
+                .0
+                .iter_mut()
+                .filter(|entry| entry.id == id)
+                .for_each(|entry| entry.is_fetched_again = true);
         });
-        let (project, sql) =
-            (project.to_owned(), "UPDATE shortenings SET is_fetched_again = 1 WHERE project = ? AND at = ?");
-        store.writer.queue(move |db| db.prepare_cached(sql)?.execute((project, id)).map(drop));
+        let (project, sql) = (
+            project.to_owned(),
+            "UPDATE shortenings SET is_fetched_again = 1 WHERE project = ? AND at = ?",
+        );
+        store
+            .writer
+            .queue(move |db| db.prepare_cached(sql)?.execute((project, id)).map(drop));
     }
 }
 
@@ -157,7 +201,12 @@ mod tests {
     fn record(stage: Stage, fates: &str) -> TrackRecord {
         let mut record = TrackRecord::default();
         for (id, fate) in (1..).zip(fates.chars()) {
-            record.add(Entry { id, family: "file_print".to_owned(), stage, is_fetched_again: fate == 'x' });
+            record.add(Entry {
+                id,
+                family: "file_print".to_owned(),
+                stage,
+                is_fetched_again: fate == 'x',
+            });
         }
         record
     }
@@ -173,7 +222,11 @@ mod tests {
             (Stage::Fold, "xxxxx", true),
         ];
         for (stage, fates, backs_off) in cases {
-            assert_eq!(!record(stage, fates).backed_off(Timestamp::UNIX_EPOCH).is_empty(), backs_off, "{fates}");
+            assert_eq!(
+                !record(stage, fates).backed_off(Timestamp::UNIX_EPOCH).is_empty(),
+                backs_off,
+                "{fates}"
+            );
         }
     }
 

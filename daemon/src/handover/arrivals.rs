@@ -55,7 +55,10 @@ pub fn write(project: &Project, arrival: &Arrival) -> impl FnOnce(&Connection) -
         arrival.at,
         serde_json::json!(arrival).to_string(),
     );
-    |db| db.execute("INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?, ?)", row).map(drop)
+    |db| {
+        db.execute("INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?, ?)", row)
+            .map(drop)
+    }
 }
 
 pub fn waiting(
@@ -67,25 +70,42 @@ pub fn waiting(
     now: i64,
 ) -> Result<Option<Arrival>> {
     let sql = "SELECT arrival FROM handovers WHERE root = ? AND agent = ? AND (session = ? OR ? AND session = '') AND at > ? ORDER BY session DESC";
-    let row = (project.root.to_string_lossy(), agent, session, is_new, now - WAITS_MICROS);
+    let row = (
+        project.root.to_string_lossy(),
+        agent,
+        session,
+        is_new,
+        now - WAITS_MICROS,
+    );
     let found: Option<String> = db.prepare_cached(sql)?.query_row(row, |row| row.get(0)).optional()?;
     Ok(found.and_then(|json| serde_json::from_str(&json).ok()))
 }
 
 /// The claim lasts until the row is gone.
 pub fn delivered(store: &Store, project: &Project, arrival: Arrival, claim: Claim) {
-    let row = (project.root.to_string_lossy().into_owned(), arrival.agent, arrival.session, arrival.at);
+    let row = (
+        project.root.to_string_lossy().into_owned(),
+        arrival.agent,
+        arrival.session,
+        arrival.at,
+    );
     let sql = "DELETE FROM handovers WHERE root = ? AND agent = ? AND session = ? AND at = ?";
-    store.writer.queue_then(move |db| db.execute(sql, row).map(drop), move || drop(claim));
+    store
+        .writer
+        .queue_then(move |db| db.execute(sql, row).map(drop), move || drop(claim));
 }
 
 /// The agent that each waiting packet is for.
 pub fn all_waiting(db: &Connection, project: &Project, now: i64) -> Result<Vec<String>> {
     let mut select = db.prepare("SELECT agent FROM handovers WHERE root = ? AND at > ?")?;
-    select.query_map((project.root.to_string_lossy(), now - WAITS_MICROS), |row| row.get(0))?.collect()
+    select
+        .query_map((project.root.to_string_lossy(), now - WAITS_MICROS), |row| row.get(0))?
+        .collect()
 }
 
 pub fn cancel(store: &Store, project: &Project) -> anyhow::Result<()> {
     let root = project.root.to_string_lossy().into_owned();
-    store.writer.store(|db| db.execute("DELETE FROM handovers WHERE root = ?", [root]).map(drop))
+    store
+        .writer
+        .store(|db| db.execute("DELETE FROM handovers WHERE root = ?", [root]).map(drop))
 }

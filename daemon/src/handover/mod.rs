@@ -69,7 +69,11 @@ impl Story {
             Said::Call(text) => ("tool-call", text),
             Said::Result(text) => ("tool-result", text),
             Said::Edit(path) => {
-                paths.extend(project.relative(&project.root.join(path)).inspect(|path| self.checkpoint.on_edit(path)));
+                paths.extend(
+                    project
+                        .relative(&project.root.join(path))
+                        .inspect(|path| self.checkpoint.on_edit(path)),
+                );
                 ("tool-call", paths.iter().map(|path| format!("Edit {path}")).collect())
             }
         };

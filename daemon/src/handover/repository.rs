@@ -27,17 +27,29 @@ impl Repository {
         let ask = |arguments: &[&str]| project.git.as_ref().and_then(|_| git::output(&project.root, arguments));
         let changed = ask(&["diff", "HEAD", "--name-only", "--relative", "-z", "--", ".", ":!.wolf"]);
         let untracked = ask(&["ls-files", "--others", "--exclude-standard", "-z", "--", ".", ":!.wolf"]);
-        let dirty: Vec<&str> = changed.iter().chain(&untracked).flat_map(|list| list.split_terminator('\0')).collect();
+        let dirty: Vec<&str> = changed
+            .iter()
+            .chain(&untracked)
+            .flat_map(|list| list.split_terminator('\0'))
+            .collect();
         let content = |path: &&str| {
             let file = Some(project.root.join(path))
                 .filter(|file| file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()));
-            format!("{path}:{}\n", file.and_then(|file| files::hash(&file).ok()).unwrap_or_default())
+            format!(
+                "{path}:{}\n",
+                file.and_then(|file| files::hash(&file).ok()).unwrap_or_default()
+            )
         };
         let root = project.root.to_string_lossy().into_owned();
         Self {
             project: Some(project.id.clone()),
             repository_id: text::short_hash(
-                project.git.as_ref().map_or(&project.root, |git| &git.common).to_string_lossy().as_bytes(),
+                project
+                    .git
+                    .as_ref()
+                    .map_or(&project.root, |git| &git.common)
+                    .to_string_lossy()
+                    .as_bytes(),
             ),
             worktree_id: text::short_hash(&root),
             root,
@@ -49,17 +61,37 @@ impl Repository {
     }
 
     pub fn is_same(&self, now: &Self) -> bool {
-        if self.project.is_some() { self.project == now.project } else { self.repository_id == now.repository_id }
+        if self.project.is_some() {
+            self.project == now.project
+        } else {
+            self.repository_id == now.repository_id
+        }
     }
 
     pub fn drift(&self, now: &Self) -> Vec<String> {
-        let short = |head: &Option<String>| head.as_deref().unwrap_or("nothing").chars().take(10).collect::<String>();
-        let own_paths: Vec<String> =
-            self.dirty_paths.iter().filter(|path| !path.starts_with(".wolf/")).cloned().collect();
-        let is_same_diff =
-            if self.project.is_some() { self.diff_hash == now.diff_hash } else { own_paths == now.dirty_paths };
+        let short = |head: &Option<String>| {
+            head.as_deref()
+                .unwrap_or("nothing")
+                .chars()
+                .take(10)
+                .collect::<String>()
+        };
+        let own_paths: Vec<String> = self
+            .dirty_paths
+            .iter()
+            .filter(|path| !path.starts_with(".wolf/"))
+            .cloned()
+            .collect();
+        let is_same_diff = if self.project.is_some() {
+            self.diff_hash == now.diff_hash
+        } else {
+            own_paths == now.dirty_paths
+        };
         let moved =
             (self.head != now.head).then(|| format!("HEAD moved from {} to {}", short(&self.head), short(&now.head)));
-        moved.into_iter().chain((!is_same_diff).then(|| "the uncommitted changes differ".to_owned())).collect()
+        moved
+            .into_iter()
+            .chain((!is_same_diff).then(|| "the uncommitted changes differ".to_owned()))
+            .collect()
     }
 }

@@ -24,7 +24,10 @@ pub type Listener<'a> = &'a mut dyn FnMut(&str, Said);
 
 fn located(variable: impl Fn(&str) -> Option<String>) -> Folders {
     let folder = |name: &str, usual: &str| {
-        variable(name).map(PathBuf::from).filter(|path| path.is_absolute()).unwrap_or_else(|| user_home().join(usual))
+        variable(name)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+            .unwrap_or_else(|| user_home().join(usual))
     };
     let opencode = folder("XDG_DATA_HOME", ".local/share")
         .join("opencode")
@@ -42,7 +45,11 @@ fn located(variable: impl Fn(&str) -> Option<String>) -> Folders {
 pub fn remember(store: &Store, variable: impl Fn(&str) -> Option<String>) {
     for (agent, path) in &located(variable) - &located(|_| None) {
         store.writer.queue(move |db| {
-            db.execute("INSERT OR IGNORE INTO log_folders VALUES (?, ?)", (agent, path.to_string_lossy())).map(drop)
+            db.execute(
+                "INSERT OR IGNORE INTO log_folders VALUES (?, ?)",
+                (agent, path.to_string_lossy()),
+            )
+            .map(drop)
         });
     }
 }
@@ -53,8 +60,13 @@ pub fn folders(db: &Connection) -> Result<Folders> {
     let recorded = select
         .query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into())))?
         .collect::<Result<Folders, _>>()?;
-    let all = recorded.into_iter().chain(located(|_| None)).chain(located(|name| std::env::var(name).ok()));
-    Ok(all.filter_map(|(agent, path)| Some((agent, path.canonicalize().ok()?))).collect())
+    let all = recorded
+        .into_iter()
+        .chain(located(|_| None))
+        .chain(located(|name| std::env::var(name).ok()));
+    Ok(all
+        .filter_map(|(agent, path)| Some((agent, path.canonicalize().ok()?)))
+        .collect())
 }
 
 pub fn sessions(folders: &Folders, project: &Project) -> Vec<Source> {
@@ -78,8 +90,13 @@ pub fn usage_logs(folders: &Folders) -> Vec<Log> {
                 .for_each(|file| add(file, claude::usage::read)),
             "codex" => codex::rollout::files(place).for_each(|file| add(file, codex::usage::read)),
             "grok" => {
-                let entries =
-                    |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+                let entries = |folder: &Path| {
+                    std::fs::read_dir(folder)
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .map(|entry| entry.path())
+                };
                 let sessions = entries(place).flat_map(|folder| entries(&folder));
                 sessions.for_each(|session| add(session.join("usage.json"), grok::usage::read));
             }
@@ -90,7 +107,11 @@ pub fn usage_logs(folders: &Folders) -> Vec<Log> {
                     .into_iter()
                     .chain(Stamp::of(&wal).filter(|wal| wal.size > 0))
                     .max_by_key(|stamp| stamp.changed_nanos);
-                logs.extend(stamp.map(|stamp| Log { path: place.clone(), stamp, read: opencode::usage::read }));
+                logs.extend(stamp.map(|stamp| Log {
+                    path: place.clone(),
+                    stamp,
+                    read: opencode::usage::read,
+                }));
             }
             _ => {}
         }
@@ -100,7 +121,10 @@ pub fn usage_logs(folders: &Folders) -> Vec<Log> {
 
 /// An estimate of those of the texts that are our notes, if any is.
 pub(super) fn note_tokens<'a>(texts: impl Iterator<Item = &'a str>) -> Option<i64> {
-    texts.filter(|text| text.starts_with("wolfd: ")).map(crate::text::tokens).reduce(|sum, tokens| sum + tokens)
+    texts
+        .filter(|text| text.starts_with("wolfd: "))
+        .map(crate::text::tokens)
+        .reduce(|sum, tokens| sum + tokens)
 }
 
 pub fn read(source: &Source, listener: Listener) -> Result<()> {
@@ -113,7 +137,9 @@ pub fn read(source: &Source, listener: Listener) -> Result<()> {
 }
 
 pub(super) fn is_in(cwd: &str, project: &Project) -> bool {
-    find_root(Path::new(cwd)).and_then(|root| root.canonicalize().ok()).is_some_and(|root| root == project.root)
+    find_root(Path::new(cwd))
+        .and_then(|root| root.canonicalize().ok())
+        .is_some_and(|root| root == project.root)
 }
 
 /// `None` unless the session ran in this worktree.
@@ -137,7 +163,11 @@ pub(super) fn call(name: &str, input: &Value) -> String {
 
 /// A string, or the texts of a list of blocks.
 pub(super) fn text_of(content: &Value) -> String {
-    items(content).map(|block| string(&block["text"])).chain(content.as_str()).collect::<Vec<_>>().join("\n")
+    items(content)
+        .map(|block| string(&block["text"]))
+        .chain(content.as_str())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Finds a JSON string that ends with one of `words`. With the opening quote too, the search would stop at every quote.

@@ -83,13 +83,17 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
     let field = |key: &str| text::clip(string(&payload[key]), LONGEST_NAME).replace(char::is_control, " ");
     Event {
         agent,
-        name: Some(field("hook_event_name")).filter(|name| !name.is_empty()).unwrap_or_else(|| "unnamed".to_owned()),
+        name: Some(field("hook_event_name"))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "unnamed".to_owned()),
         session: field("session_id"),
         subagent: field("agent_id"),
         cwd: envelope.cwd.clone().into(),
         at: envelope.sent_at,
         native_memory: None,
-        is_unseen: envelope.var("OPENWOLF_VISIBILITY").is_some_and(|mode| mode.eq_ignore_ascii_case("off")),
+        is_unseen: envelope
+            .var("OPENWOLF_VISIBILITY")
+            .is_some_and(|mode| mode.eq_ignore_ascii_case("off")),
         carries_notes: false,
         host: Box::new(UnknownHost),
         kind: Kind::Other,
@@ -97,9 +101,17 @@ fn bare_event(agent: &'static Abilities, envelope: &Envelope, payload: &Value) -
 }
 
 fn read_range(input: &Value) -> ReadRange {
-    let given = ["offset", "limit", "pages"].into_iter().filter(|key| !input[key].is_null());
-    let words = given.map(|key| format!("{key}={}", input[key])).collect::<Vec<_>>().join(" ");
-    ReadRange { words, first_line: input["offset"].as_u64().unwrap_or(1) }
+    let given = ["offset", "limit", "pages"]
+        .into_iter()
+        .filter(|key| !input[key].is_null());
+    let words = given
+        .map(|key| format!("{key}={}", input[key]))
+        .collect::<Vec<_>>()
+        .join(" ");
+    ReadRange {
+        words,
+        first_line: input["offset"].as_u64().unwrap_or(1),
+    }
 }
 
 /// A search tool's call as a marker names it.
@@ -110,14 +122,22 @@ fn search_call(tool: &str, input: &Value) -> String {
 /// The reply shape that Claude Code, Codex and Grok share. `output` is the agent's own form of a replaced result.
 fn hook_reply(event: &Event, reply: Reply, output: Option<Value>) -> Option<Value> {
     let notes = (!reply.notes.is_empty()).then(|| ("additionalContext", reply.notes.join("\n").into()));
-    let denial = reply
-        .denial
+    let denial = reply.denial.into_iter().flat_map(|reason| {
+        [
+            ("permissionDecision", "deny".into()),
+            ("permissionDecisionReason", reason.into()),
+        ]
+    });
+    let fields: Vec<(&str, Value)> = notes
         .into_iter()
-        .flat_map(|reason| [("permissionDecision", "deny".into()), ("permissionDecisionReason", reason.into())]);
-    let fields: Vec<(&str, Value)> =
-        notes.into_iter().chain(denial).chain(output.map(|output| ("updatedToolOutput", output))).collect();
+        .chain(denial)
+        .chain(output.map(|output| ("updatedToolOutput", output)))
+        .collect();
     let specific = (!fields.is_empty()).then(|| {
-        ("hookSpecificOutput", Value::from_iter([("hookEventName", json!(event.name))].into_iter().chain(fields)))
+        (
+            "hookSpecificOutput",
+            Value::from_iter([("hookEventName", json!(event.name))].into_iter().chain(fields)),
+        )
     });
     let all: Map<String, Value> = reply
         .notice
@@ -152,9 +172,13 @@ impl Family {
 
 /// The session whose shell or MCP client started this process, where its agent says so.
 pub fn calling_session() -> Option<String> {
-    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GROK_SESSION_ID"].iter().find_map(|name| std::env::var(name).ok())
+    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GROK_SESSION_ID"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok())
 }
 
 pub fn is_agent_shell() -> bool {
-    AGENT_SHELL_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+    AGENT_SHELL_VARIABLES
+        .iter()
+        .any(|name| std::env::var_os(name).is_some())
 }

@@ -11,11 +11,18 @@ pub fn edits(patch: &str, cwd: &Path) -> Vec<FileEdit> {
         if let Some((verb, path)) = line.strip_prefix("*** ").and_then(|header| header.split_once(": ")) {
             edits.push(FileEdit::replacing(cwd.join(path.trim()), []));
             if verb == "Add File" {
-                edits.last_mut().into_iter().for_each(|edit| edit.changes.push((None, String::new())));
+                edits
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|edit| edit.changes.push((None, String::new())));
             }
             continue;
         }
-        let Some(changes) = edits.last_mut().map(|edit| &mut edit.changes).filter(|_| !line.starts_with("*** ")) else {
+        let Some(changes) = edits
+            .last_mut()
+            .map(|edit| &mut edit.changes)
+            .filter(|_| !line.starts_with("*** "))
+        else {
             continue;
         };
         if changes.is_empty() || line.starts_with("@@") {
@@ -24,7 +31,11 @@ pub fn edits(patch: &str, cwd: &Path) -> Vec<FileEdit> {
         if let (Some((before, after)), Some((mark @ (" " | "+" | "-"), text))) =
             (changes.last_mut(), line.split_at_checked(1))
         {
-            let sides = before.as_mut().filter(|_| mark != "+").into_iter().chain((mark != "-").then_some(after));
+            let sides = before
+                .as_mut()
+                .filter(|_| mark != "+")
+                .into_iter()
+                .chain((mark != "-").then_some(after));
             sides.for_each(|side| side.extend([text, "\n"]));
         }
     }

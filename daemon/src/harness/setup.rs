@@ -55,19 +55,28 @@ impl Setup<'_> {
 
     pub(super) fn wolfctl(&self, travels: bool) -> String {
         let beside_client = launch::binary(self.client.parent().unwrap_or(self.client), "wolfctl");
-        if travels { "wolfctl".to_owned() } else { beside_client.to_string_lossy().into_owned() }
+        if travels {
+            "wolfctl".to_owned()
+        } else {
+            beside_client.to_string_lossy().into_owned()
+        }
     }
 
     pub(super) fn skills(&self, folder: &str) -> Vec<ManagedFile> {
-        let files =
-            SKILLS.iter().map(|(skill, text)| (format!("{folder}/{skill}/SKILL.md"), Part::Whole((*text).to_owned())));
-        files.flat_map(|(name, part)| self.local_unless(self.travels(&name), &name, part)).collect()
+        let files = SKILLS
+            .iter()
+            .map(|(skill, text)| (format!("{folder}/{skill}/SKILL.md"), Part::Whole((*text).to_owned())));
+        files
+            .flat_map(|(name, part)| self.local_unless(self.travels(&name), &name, part))
+            .collect()
     }
 
     /// The file, and what keeps it out of git unless it is meant to travel.
     pub(super) fn local_unless(&self, travels: bool, name: &str, part: Part) -> Vec<ManagedFile> {
         let ignored = managed::kept_out_of_git(self.root, name).filter(|_| !travels);
-        std::iter::once(ManagedFile::in_project(self.root, name, part)).chain(ignored).collect()
+        std::iter::once(ManagedFile::in_project(self.root, name, part))
+            .chain(ignored)
+            .collect()
     }
 
     pub(super) fn instruction_block(&self, name: &str) -> ManagedFile {
@@ -93,8 +102,10 @@ impl Agent {
             Self::Gemini => vec![setup.instruction_block("GEMINI.md")],
             Self::Antigravity => vec![setup.instruction_block("AGENTS.md")],
             Self::Cursor => {
-                let (name, rule) =
-                    (".cursor/rules/wolfd.mdc", format!("{CURSOR_RULE}{POINTER}\n\n<!-- wolfd:HASH -->\n"));
+                let (name, rule) = (
+                    ".cursor/rules/wolfd.mdc",
+                    format!("{CURSOR_RULE}{POINTER}\n\n<!-- wolfd:HASH -->\n"),
+                );
                 setup.local_unless(setup.travels(name), name, Part::Whole(rule))
             }
             Self::All => Self::each().flat_map(|agent| agent.files(setup)).collect(),
@@ -102,7 +113,10 @@ impl Agent {
     }
 
     fn each() -> impl Iterator<Item = Self> {
-        Self::value_variants().iter().copied().filter(|&agent| agent != Self::All)
+        Self::value_variants()
+            .iter()
+            .copied()
+            .filter(|&agent| agent != Self::All)
     }
 
     /// Claude Code, and each agent whose program or settings folder is here.
@@ -139,9 +153,14 @@ impl Agent {
 
 /// Every file that any `init` may have touched.
 pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
-    let files = [false, true]
-        .into_iter()
-        .flat_map(|is_shared| Agent::All.files(&Setup { root, client, is_shared, with_mcp: true }));
+    let files = [false, true].into_iter().flat_map(|is_shared| {
+        Agent::All.files(&Setup {
+            root,
+            client,
+            is_shared,
+            with_mcp: true,
+        })
+    });
     files.chain(claude::status_line::in_any_file(root)).collect()
 }
 

@@ -13,12 +13,18 @@ pub struct Chores(mpsc::Sender<Chore>);
 impl Chores {
     pub fn start() -> Self {
         let (sender, chores) = mpsc::channel::<Chore>();
-        std::thread::spawn(move || chores.into_iter().for_each(|chore| drop(catch_unwind(AssertUnwindSafe(chore)))));
+        std::thread::spawn(move || {
+            chores
+                .into_iter()
+                .for_each(|chore| drop(catch_unwind(AssertUnwindSafe(chore))))
+        });
         Self(sender)
     }
 
     pub fn add(&self, chore: impl FnOnce() -> anyhow::Result<()> + Send + 'static) {
-        let _ = self.0.send(Box::new(|| chore().unwrap_or_else(|error| tracing::warn!("{error:#}"))));
+        let _ = self
+            .0
+            .send(Box::new(|| chore().unwrap_or_else(|error| tracing::warn!("{error:#}"))));
     }
 
     /// Returns once those added so far are done.

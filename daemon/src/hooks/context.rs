@@ -90,14 +90,22 @@ pub struct Contexts {
 impl Contexts {
     pub fn of(&self, project: &str, event: &Event) -> SharedContext {
         let (session, subagent) = (event.session.clone(), event.subagent.clone());
-        let key = Key { project: project.to_owned(), agent: event.agent.name, session, subagent };
+        let key = Key {
+            project: project.to_owned(),
+            agent: event.agent.name,
+            session,
+            subagent,
+        };
         let mut contexts = self.all.lock();
         let context = contexts.shift_remove(&key).unwrap_or_default();
         contexts.insert(key, context.clone());
         if contexts.len() > MOST_CONTEXTS {
             contexts.shift_remove_index(0);
         }
-        if let Some((_, idle)) = contexts.len().checked_sub(MOST_MIRRORS + 1).and_then(|at| contexts.get_index(at))
+        if let Some((_, idle)) = contexts
+            .len()
+            .checked_sub(MOST_MIRRORS + 1)
+            .and_then(|at| contexts.get_index(at))
             && let Some(mut idle) = idle.try_lock()
         {
             idle.holdings.forget();
@@ -114,10 +122,15 @@ impl Contexts {
     }
 
     pub fn forget_results(&self) {
-        self.all.lock().values().for_each(|context| context.lock().forget_results());
+        self.all
+            .lock()
+            .values()
+            .for_each(|context| context.lock().forget_results());
     }
 
     pub fn end_session(&self, event: &Event) {
-        self.all.lock().retain(|key, _| (key.agent, &key.session) != (event.agent.name, &event.session));
+        self.all
+            .lock()
+            .retain(|key, _| (key.agent, &key.session) != (event.agent.name, &event.session));
     }
 }

@@ -30,7 +30,11 @@ static POINTER: LazyLock<String> = LazyLock::new(|| {
 /// A heading and as many whole lines as fit in `room`, which shrinks by them. Empty without any.
 fn section(heading: &str, lines: impl IntoIterator<Item = String>, room: &mut usize) -> String {
     let lines: Vec<String> = text::fitting(lines.into_iter(), room.saturating_sub(heading.len() + 1)).collect();
-    let text = if lines.is_empty() { String::new() } else { format!("{heading}\n{}", lines.join("\n")) };
+    let text = if lines.is_empty() {
+        String::new()
+    } else {
+        format!("{heading}\n{}", lines.join("\n"))
+    };
     *room = room.saturating_sub(text.len() + 1);
     text
 }
@@ -44,9 +48,16 @@ impl Turn<'_> {
         let (book, review, touched) = (self.worktree.rules.get(), self.review(), self.in_flight());
         let approvals = review.is_strict.then(|| review.approvals().unwrap_or_default());
         let hits = rules::hits(&self.engine.store.read(), &self.project.id).unwrap_or_default();
-        let ranked = book.value.ranked(&touched[touched.len().saturating_sub(FILES_IN_FLIGHT)..], &hits).into_iter();
+        let ranked = book
+            .value
+            .ranked(&touched[touched.len().saturating_sub(FILES_IN_FLIGHT)..], &hits)
+            .into_iter();
         rules::digest(
-            ranked.filter(|rule| approvals.as_ref().is_none_or(|approved| approved.contains_key(&rule.entry.hash))),
+            ranked.filter(|rule| {
+                approvals
+                    .as_ref()
+                    .is_none_or(|approved| approved.contains_key(&rule.entry.hash))
+            }),
             MOST_TOP_RULES,
             bytes,
         )
@@ -55,7 +66,10 @@ impl Turn<'_> {
     /// The bytes that this agent may be given at a start.
     fn room(&self) -> usize {
         let context = &self.config.context;
-        let tokens = *context.budgets.get(self.event.agent.name).unwrap_or(&context.session_digest_budget_tokens);
+        let tokens = *context
+            .budgets
+            .get(self.event.agent.name)
+            .unwrap_or(&context.session_digest_budget_tokens);
         ((tokens as f64 * text::CHARS_PER_CODE_TOKEN) as usize).min(NOTE_BYTES - 1)
     }
 
@@ -94,8 +108,14 @@ impl Turn<'_> {
                 )],
             ),
         };
-        let restored = (start == Start::Compacted).then(|| parts.concat()).filter(|text| !text.is_empty());
-        let parts: Vec<String> = parts.into_iter().chain([rules, pointer]).filter(|part| !part.is_empty()).collect();
+        let restored = (start == Start::Compacted)
+            .then(|| parts.concat())
+            .filter(|text| !text.is_empty());
+        let parts: Vec<String> = parts
+            .into_iter()
+            .chain([rules, pointer])
+            .filter(|part| !part.is_empty())
+            .collect();
         self.note(source, parts.join("\n"));
         if let Some(restored) = restored {
             self.with_last_note(self.recorder(Operation::ContextRestored, &[&self.event.session, &restored]));
@@ -113,7 +133,9 @@ impl Turn<'_> {
             self.engine
                 .store
                 .writer
-                .queue_then(sessions::write(self.project, &self.session()), move || receipts.record(&project, receipt));
+                .queue_then(sessions::write(self.project, &self.session()), move || {
+                    receipts.record(&project, receipt)
+                });
         }
         if !self.event.agent.restarts_after_compaction {
             self.start_session(Start::Compacted);
@@ -150,7 +172,10 @@ impl Turn<'_> {
         );
         self.with_last_note(move |engine| {
             session.lock().checkpoint.state(&arrival.task);
-            arrival.files_modified.iter().for_each(|path| session.lock().checkpoint.on_edit(path));
+            arrival
+                .files_modified
+                .iter()
+                .for_each(|path| session.lock().checkpoint.on_edit(path));
             sessions::save(&engine.store, &worktree.project, &session);
             arrivals::delivered(&engine.store, &worktree.project, arrival, claim);
             record(engine);
@@ -159,23 +184,37 @@ impl Turn<'_> {
 
     fn restored(&self, room: &mut usize) -> Vec<String> {
         // A subagent has a task of its own.
-        let facts = if self.event.subagent.is_empty() { self.session().lock().checkpoint.lines() } else { Vec::new() };
+        let facts = if self.event.subagent.is_empty() {
+            self.session().lock().checkpoint.lines()
+        } else {
+            Vec::new()
+        };
         let dropped = instructions::dropped(self.project, &self.event.agent.instructions, &self.in_flight());
         let mut share = if dropped.is_empty() { *room } else { *room / 2 };
-        let mut parts =
-            vec![section("wolfd: this session's checkpoint, from before the compaction:", facts, &mut share)];
+        let mut parts = vec![section(
+            "wolfd: this session's checkpoint, from before the compaction:",
+            facts,
+            &mut share,
+        )];
         *room = room.saturating_sub(parts[0].len() + 1);
         for (name, body) in dropped {
             let whole = section(&format!("wolfd: {name} applies to files in flight:"), [body], room);
             let named = || {
                 text::fitting(
-                    [format!("wolfd: {name} applies to files in flight, and is too long to repeat here.")].into_iter(),
+                    [format!(
+                        "wolfd: {name} applies to files in flight, and is too long to repeat here."
+                    )]
+                    .into_iter(),
                     *room,
                 )
                 .collect()
             };
             parts.push(if whole.is_empty() { named() } else { whole.clone() });
-            *room = room.saturating_sub(if whole.is_empty() { parts[parts.len() - 1].len() + 1 } else { 0 });
+            *room = room.saturating_sub(if whole.is_empty() {
+                parts[parts.len() - 1].len() + 1
+            } else {
+                0
+            });
         }
         parts
     }
@@ -193,13 +232,18 @@ impl Turn<'_> {
         };
         let settings = &self.config.context;
         if steps.checked_rem(settings.reinjection_interval) == Some(0) {
-            self.note("cadence", self.top_rules(settings.reinjection_max_bytes.min(NOTE_BYTES - 1)));
+            self.note(
+                "cadence",
+                self.top_rules(settings.reinjection_max_bytes.min(NOTE_BYTES - 1)),
+            );
         }
     }
 
     pub(super) fn end_turn(&mut self, is_last: bool) {
         self.worktree.index.end_turn();
-        self.engine.has_new_usage.store(true, std::sync::atomic::Ordering::Relaxed);
+        self.engine
+            .has_new_usage
+            .store(true, std::sync::atomic::Ordering::Relaxed);
         self.engine.drain_inbox(self.project);
         let has_rows = self.update_session(|session, at| {
             if is_last {
@@ -217,16 +261,30 @@ impl Turn<'_> {
         if let Some(evidence) = self.worktree.index.take_kept() {
             self.recorder(Operation::MapPreserved, &[&evidence])(self.engine);
         }
-        if is_last { self.sync_native_memory() } else { self.queue_reminder() }
+        if is_last {
+            self.sync_native_memory()
+        } else {
+            self.queue_reminder()
+        }
     }
 
     fn sync_native_memory(&self) {
-        let Some(folder) = self.event.native_memory.clone() else { return };
-        let (home, project, settings) = (self.engine.home.clone(), self.project.clone(), self.engine.settings.get());
+        let Some(folder) = self.event.native_memory.clone() else {
+            return;
+        };
+        let (home, project, settings) = (
+            self.engine.home.clone(),
+            self.project.clone(),
+            self.engine.settings.get(),
+        );
         self.engine.chores.add(move || {
-            Native { home: &home, project: &project, folder: &folder }
-                .sync(&settings, ZonedDateTime::now().date())
-                .map(drop)
+            Native {
+                home: &home,
+                project: &project,
+                folder: &folder,
+            }
+            .sync(&settings, ZonedDateTime::now().date())
+            .map(drop)
         });
     }
 }

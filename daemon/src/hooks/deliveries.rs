@@ -14,12 +14,18 @@ impl Turn<'_> {
         let awaited = self.context.lock().holdings.take_awaited(&delivery.call_id);
         match (&delivery.tool, awaited) {
             (Tool::Edit(edits), _) if delivery.is_refused => {
-                edits.iter().for_each(|edit| self.context.lock().holdings.fail_edit(&normalise(&edit.path)));
+                edits
+                    .iter()
+                    .for_each(|edit| self.context.lock().holdings.fail_edit(&normalise(&edit.path)));
             }
             (Tool::Edit(edits), Some(awaited)) => {
                 // Another hook or the person may have changed the text that the model gave.
                 let given = edits.first().and_then(|edit| edit.whole_text()).unwrap_or_default();
-                if awaited.original.as_ref().is_some_and(|written| written.compare(given) == Likeness::Same) {
+                if awaited
+                    .original
+                    .as_ref()
+                    .is_some_and(|written| written.compare(given) == Likeness::Same)
+                {
                     self.admit(awaited.passage);
                 }
             }
@@ -30,22 +36,40 @@ impl Turn<'_> {
     }
 
     fn confirm_result(&mut self, delivery: &Delivery, mut awaited: Awaited) {
-        let original =
-            awaited.original.as_ref().map_or(Likeness::Different, |original| original.compare(&delivery.text));
+        let original = awaited
+            .original
+            .as_ref()
+            .map_or(Likeness::Different, |original| original.compare(&delivery.text));
         let mut sent = awaited.sent.take();
         if let Some(sent) = &mut sent
             && original != Likeness::Same
             && sent.expected.compare(&delivery.text) == Likeness::Same
         {
-            self.estimate(sent.family, Figures { unconfirmed: -1, ..sent.figures() });
-            self.receipt_for(sent).into_iter().for_each(|record| record(self.engine));
+            self.estimate(
+                sent.family,
+                Figures {
+                    unconfirmed: -1,
+                    ..sent.figures()
+                },
+            );
+            self.receipt_for(sent)
+                .into_iter()
+                .for_each(|record| record(self.engine));
             return self.admit(sent.passage.take());
         }
 
         self.confirm_read(delivery);
         if let Some(family) = sent.as_ref().map(|sent| sent.family).or(awaited.counted_under) {
             let entered = text::tokens(&delivery.text);
-            self.estimate(family, Figures { results: 1, baseline: entered, entered, ..Figures::default() });
+            self.estimate(
+                family,
+                Figures {
+                    results: 1,
+                    baseline: entered,
+                    entered,
+                    ..Figures::default()
+                },
+            );
         }
         let is_rewritten = match original {
             Likeness::Same => false,
@@ -66,7 +90,11 @@ impl Turn<'_> {
                 tracing::warn!(%error, "cannot remove a copy of shell output");
             }
         } else if sent.is_some() {
-            self.decide_about(&awaited.subject, "no saving booked", "the agent did not use the shorter form");
+            self.decide_about(
+                &awaited.subject,
+                "no saving booked",
+                "the agent did not use the shorter form",
+            );
         }
         if original == Likeness::Same {
             self.admit(awaited.passage);

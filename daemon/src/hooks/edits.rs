@@ -66,12 +66,22 @@ impl Turn<'_> {
         }
         let is_mirrored =
             self.event.agent.replaces_output && self.arrival != Arrival::Replay && !instructions::is_file(&file);
-        let Some(text) = edit.whole_text().filter(|text| is_mirrored && text.len() <= LARGEST_RESULT) else { return };
+        let Some(text) = edit
+            .whole_text()
+            .filter(|text| is_mirrored && text.len() <= LARGEST_RESULT)
+        else {
+            return;
+        };
         let passage = Passage::whole(Origin::Written(file), hash_lines(text));
         if self.event.agent.reports_batches {
             let original = Some(Expected::new(text, false));
-            let awaited =
-                Awaited { subject: self.subject(), original, passage: Some(passage), counted_under: None, sent: None };
+            let awaited = Awaited {
+                subject: self.subject(),
+                original,
+                passage: Some(passage),
+                counted_under: None,
+                sent: None,
+            };
             self.context.lock().holdings.await_delivery(call_id, awaited);
         } else {
             self.context.lock().holdings.mirror.add(passage);
@@ -79,11 +89,18 @@ impl Turn<'_> {
     }
 
     fn before_edit(&mut self, edit: &FileEdit) {
-        let Some(relative) = self.tracked(&edit.path).filter(|_| self.is_heard) else { return };
+        let Some(relative) = self.tracked(&edit.path).filter(|_| self.is_heard) else {
+            return;
+        };
         let book = self.worktree.rules.get();
         let mut broken: Vec<&Rule> = Vec::new();
         for (before, after) in &edit.changes {
-            let before = || before.clone().or_else(|| files::read(&edit.path).ok()?).unwrap_or_default();
+            let before = || {
+                before
+                    .clone()
+                    .or_else(|| files::read(&edit.path).ok()?)
+                    .unwrap_or_default()
+            };
             broken.extend(book.value.broken_by(&relative, before, after));
         }
         if !broken.is_empty() {
@@ -104,13 +121,19 @@ impl Turn<'_> {
         for rule in broken.into_iter().take(MOST_RULES_PER_EDIT) {
             let cerebrum::Entry { hash, text, line, .. } = &rule.entry;
             let cited = format!("{}:{line}: \"{text}\"", cerebrum::FILE);
-            let kind = if approvals.contains_key(hash) { "reviewed rule" } else { "project note" };
+            let kind = if approvals.contains_key(hash) {
+                "reviewed rule"
+            } else {
+                "project note"
+            };
             let is_said = match blocks(rule) {
                 true => {
                     self.denial.is_none()
                         && self
                             .denial
-                            .replace(format!("wolfd: this edit of {relative} is blocked by a reviewed rule, {cited}"))
+                            .replace(format!(
+                                "wolfd: this edit of {relative} is blocked by a reviewed rule, {cited}"
+                            ))
                             .is_none()
                 }
                 false => {
@@ -131,14 +154,22 @@ impl Turn<'_> {
                     rules::record_hit(&engine.store, project, hash);
                     record.into_iter().for_each(|record| record(engine));
                 };
-                if blocks(rule) { self.on_delivery(booking) } else { self.with_last_note(booking) }
+                if blocks(rule) {
+                    self.on_delivery(booking)
+                } else {
+                    self.with_last_note(booking)
+                }
             }
         }
     }
 
     fn after_edit(&mut self, edit: &FileEdit) {
         let Some(relative) = self.tracked(&edit.path) else {
-            return self.project.relative(&edit.path).into_iter().for_each(|name| self.after_state_write(&name));
+            return self
+                .project
+                .relative(&edit.path)
+                .into_iter()
+                .for_each(|name| self.after_state_write(&name));
         };
         self.worktree.index.mark_edit(relative.clone());
         remember(&mut self.context.lock().in_flight, &relative, ());
@@ -156,7 +187,9 @@ impl Turn<'_> {
             self.worktree.fixes(self.engine);
             self.update_session(|session, _| session.said.insert(super::recall::REMINDER.to_owned()));
         }
-        let Some(&budget) = self.config.context.state_budgets.get(name) else { return };
+        let Some(&budget) = self.config.context.state_budgets.get(name) else {
+            return;
+        };
         let tokens = text::prose_tokens(&self.project.read(name).ok().flatten().unwrap_or_default());
         if tokens > budget {
             let note = format!("wolfd: {name} is now ~{tokens} tokens (estimated), over its budget of {budget}.");

@@ -35,7 +35,11 @@ pub enum Notices {
 
 impl Abilities {
     pub const fn bare(name: &'static str) -> Self {
-        let instructions = Layout { nested: &[], scoped_folder: None, kept_at_compaction: 0 };
+        let instructions = Layout {
+            nested: &[],
+            scoped_folder: None,
+            kept_at_compaction: 0,
+        };
         Self {
             name,
             replaces_output: false,
@@ -148,7 +152,10 @@ pub struct FileEdit {
 
 impl FileEdit {
     pub fn whole(path: PathBuf, text: &str) -> Self {
-        Self { path, changes: vec![(None, text.to_owned())] }
+        Self {
+            path,
+            changes: vec![(None, text.to_owned())],
+        }
     }
 
     /// The file's new text, if the edit gives all of it.
@@ -163,7 +170,10 @@ impl FileEdit {
     pub fn replacing<'a>(path: PathBuf, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         Self {
             path,
-            changes: pairs.into_iter().map(|(before, after)| (Some(before.to_owned()), after.to_owned())).collect(),
+            changes: pairs
+                .into_iter()
+                .map(|(before, after)| (Some(before.to_owned()), after.to_owned()))
+                .collect(),
         }
     }
 }

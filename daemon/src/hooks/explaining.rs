@@ -27,7 +27,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn decide_about(&self, subject: &str, outcome: &str, reason: &str) {
-        decisions::record(&self.engine.store, &self.project.id, self.decision(subject, outcome, reason));
+        decisions::record(
+            &self.engine.store,
+            &self.project.id,
+            self.decision(subject, outcome, reason),
+        );
     }
 
     fn decision(&self, subject: &str, outcome: &str, reason: &str) -> Decision {
@@ -41,7 +45,12 @@ impl Turn<'_> {
     }
 
     pub(super) fn subject(&self) -> String {
-        let name = |path: &Path| path.strip_prefix(&self.project.root).unwrap_or(path).display().to_string();
+        let name = |path: &Path| {
+            path.strip_prefix(&self.project.root)
+                .unwrap_or(path)
+                .display()
+                .to_string()
+        };
         let (Kind::BeforeTool(Call { tool, .. }) | Kind::AfterTool(Call { tool, .. }, _)) = &self.event.kind else {
             return format!("{} session {}", self.event.agent.name, self.event.session);
         };
@@ -50,7 +59,10 @@ impl Turn<'_> {
             Tool::Search { search, .. } => secrets::start_of(search).to_owned(),
             Tool::Read { path, range } => format!("read {} {}", name(path), range.words),
             Tool::Edit(edits) => {
-                format!("edit {}", edits.iter().map(|edit| name(&edit.path)).collect::<Vec<_>>().join(" "))
+                format!(
+                    "edit {}",
+                    edits.iter().map(|edit| name(&edit.path)).collect::<Vec<_>>().join(" ")
+                )
             }
             Tool::Other => "another tool".to_owned(),
         }
@@ -73,9 +85,13 @@ impl Turn<'_> {
             // These notes may quote the person's task.
             _ if !notes.is_empty() => ("noted", format!("the model was given notes: {}", sources.join(", "))),
             _ if self.arrival == Arrival::Replay => return None,
-            (None, _, Kind::BeforeTool(Call { tool: Tool::Edit(_), .. })) => {
-                ("left alone", "no rule or past fix had anything new to say".to_owned())
-            }
+            (
+                None,
+                _,
+                Kind::BeforeTool(Call {
+                    tool: Tool::Edit(_), ..
+                }),
+            ) => ("left alone", "no rule or past fix had anything new to say".to_owned()),
             (None, _, Kind::AfterTool(..)) => ("left alone", "it holds nothing to shorten".to_owned()),
             (None, _, Kind::BeforeTool(_) | Kind::Batch(_) | Kind::TextWritten | Kind::BeforeCompaction) => {
                 return None;

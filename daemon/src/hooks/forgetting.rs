@@ -27,7 +27,9 @@ impl Turn<'_> {
     pub(super) fn has_forgotten_on_catching_up(&self) -> bool {
         let mut context = self.context.lock();
         let record = context.holdings.history.as_mut().zip(self.event.host.prompt_id());
-        let Some(cause) = record.and_then(|(history, prompt_id)| history.loss_up_to(prompt_id)) else { return false };
+        let Some(cause) = record.and_then(|(history, prompt_id)| history.loss_up_to(prompt_id)) else {
+            return false;
+        };
         self.decide_aside("forgot earlier results", cause);
         context.forget_results();
         true
@@ -39,7 +41,10 @@ impl Turn<'_> {
         }
         let holdings = &mut context.holdings;
         holdings.is_continued |= matches!(self.event.kind, Kind::SessionStart(Start::Continued));
-        if matches!(self.event.kind, Kind::Prompt(_) | Kind::BeforeTool(_) | Kind::AfterTool(..)) {
+        if matches!(
+            self.event.kind,
+            Kind::Prompt(_) | Kind::BeforeTool(_) | Kind::AfterTool(..)
+        ) {
             if holdings.history.is_none() {
                 holdings.history = self.event.host.history();
             }
@@ -47,7 +52,10 @@ impl Turn<'_> {
                 return Some(loss);
             }
         }
-        if holdings.active_at.is_some_and(|then| self.event.at.saturating_sub(then) > LONGEST_PAUSE_MICROS) {
+        if holdings
+            .active_at
+            .is_some_and(|then| self.event.at.saturating_sub(then) > LONGEST_PAUSE_MICROS)
+        {
             return Some("after a long pause the agent may clear old results");
         }
         match self.event.kind {

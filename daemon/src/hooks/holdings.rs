@@ -78,8 +78,14 @@ pub struct Sent {
 
 impl Awaited {
     fn bytes(&self) -> usize {
-        let expected = self.original.iter().chain(self.sent.as_ref().map(|sent| &sent.expected));
-        let passages = self.passage.iter().chain(self.sent.as_ref().and_then(|sent| sent.passage.as_ref()));
+        let expected = self
+            .original
+            .iter()
+            .chain(self.sent.as_ref().map(|sent| &sent.expected));
+        let passages = self
+            .passage
+            .iter()
+            .chain(self.sent.as_ref().and_then(|sent| sent.passage.as_ref()));
         expected.map(Expected::bytes).sum::<usize>() + passages.map(Passage::bytes).sum::<usize>() + self.subject.len()
     }
 }
@@ -89,7 +95,9 @@ impl Holdings {
     pub fn forget(&mut self) {
         let mut last_results = take(&mut self.last_results);
         last_results.retain(|_, last| matches!(last, LastResult::Shortened(_)));
-        last_results.values_mut().for_each(|last| *last = LastResult::Shortened(None));
+        last_results
+            .values_mut()
+            .for_each(|last| *last = LastResult::Shortened(None));
         let mut awaited = take(&mut self.awaited);
         awaited.values_mut().for_each(|awaited| awaited.passage = None);
         *self = Self {
@@ -138,8 +146,10 @@ impl Holdings {
 
     /// Whether a result shows a file for the first time since an edit of it failed.
     pub fn follows_failed_edit(&mut self, is_shown: impl Fn(&Path) -> bool) -> bool {
-        let unfinished: Vec<_> =
-            self.open_edits.extract_if(.., |_, files| files.iter().any(|file| is_shown(file))).collect();
+        let unfinished: Vec<_> = self
+            .open_edits
+            .extract_if(.., |_, files| files.iter().any(|file| is_shown(file)))
+            .collect();
         for file in unfinished.into_iter().flat_map(|(_, files)| files) {
             self.fail_edit(&file);
         }
@@ -148,7 +158,11 @@ impl Holdings {
 }
 
 pub fn is_named_in(file: &Path, command: &str) -> bool {
-    let Some(name) = file.file_name().map(|name| name.to_string_lossy()) else { return false };
+    let Some(name) = file.file_name().map(|name| name.to_string_lossy()) else {
+        return false;
+    };
     let is_in_a_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-    command.match_indices(&*name).any(|(at, _)| !command[..at].ends_with(is_in_a_name))
+    command
+        .match_indices(&*name)
+        .any(|(at, _)| !command[..at].ends_with(is_in_a_name))
 }

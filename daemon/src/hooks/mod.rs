@@ -102,10 +102,15 @@ impl Engine {
         }
         let project = Arc::new(Project::open(root).ok()?);
         let row = (project.root.to_string_lossy().into_owned(), project.id.clone());
-        self.store.writer.queue(move |db| db.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?)", row).map(drop));
+        self.store.writer.queue(move |db| {
+            db.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?)", row)
+                .map(drop)
+        });
         // The same folder may have been reached through a link before.
-        let known =
-            worktrees.values().find(|known| known.project.root == project.root && known.project.is_current()).cloned();
+        let known = worktrees
+            .values()
+            .find(|known| known.project.root == project.root && known.project.is_current())
+            .cloned();
         let shared = self.fixes.lock().entry(project.id.clone()).or_default().clone();
         let worktree = known.unwrap_or_else(|| Arc::new(Worktree::new(&self.home, project, shared)));
         worktrees.insert(root.to_owned(), worktree.clone());
@@ -180,7 +185,10 @@ impl Engine {
             Kind::StatusLine | Kind::Other => {}
         }
         turn.show_receipt();
-        if matches!((&event.kind, event.agent.reports_batches), (Kind::Batch(_), true) | (Kind::AfterTool(..), false)) {
+        if matches!(
+            (&event.kind, event.agent.reports_batches),
+            (Kind::Batch(_), true) | (Kind::AfterTool(..), false)
+        ) {
             turn.count_step();
         }
         if arrival == Arrival::Replay {

@@ -25,7 +25,10 @@ pub(super) fn call_of(file: &Path, range: &ReadRange) -> String {
 /// Its folder tells one `index.ts` from another.
 fn short_name(file: &Path) -> String {
     let above_its_folder = file.ancestors().nth(2).unwrap_or(Path::new(""));
-    file.strip_prefix(above_its_folder).unwrap_or(file).display().to_string()
+    file.strip_prefix(above_its_folder)
+        .unwrap_or(file)
+        .display()
+        .to_string()
 }
 
 impl Turn<'_> {
@@ -36,11 +39,19 @@ impl Turn<'_> {
             && read.is_verbatim
             && read.content.len() <= LARGEST_RESULT
             && !instructions::is_file(&file);
-        let hashes = if is_mirrored { hash_lines(&read.content) } else { Vec::new() };
+        let hashes = if is_mirrored {
+            hash_lines(&read.content)
+        } else {
+            Vec::new()
+        };
         let change = self
             .is_read_wanted_whole(&call, &file, read)
             .and_then(|()| self.folded(&call, &file, range, read, &hashes));
-        self.context.lock().holdings.mirror.outdate(&file, read.first_line, &hashes);
+        self.context
+            .lock()
+            .holdings
+            .mirror
+            .outdate(&file, read.first_line, &hashes);
         let origin = Origin::Read(file);
         let passage = match read.first_line {
             1 if range.is_whole() && read.is_replaceable => Passage::whole(origin, hashes),
@@ -60,8 +71,16 @@ impl Turn<'_> {
     }
 
     fn is_read_wanted_whole(&self, call: &str, file: &Path, read: &ReadResult) -> Result<(), Whole> {
-        let follows_failed_edit = self.context.lock().holdings.follows_failed_edit(|failed| failed == file);
-        let shows_undone_edit = self.context.lock().holdings.shows_undone_edit(&read.content, |edited| edited == file);
+        let follows_failed_edit = self
+            .context
+            .lock()
+            .holdings
+            .follows_failed_edit(|failed| failed == file);
+        let shows_undone_edit = self
+            .context
+            .lock()
+            .holdings
+            .shows_undone_edit(&read.content, |edited| edited == file);
         let agent_answers_repeats = read.agent_answers_repeats || self.context.lock().holdings.agent_answers_repeats;
         let reason = if matches!(self.last_result(call), Some(LastResult::Shortened(_))) || self.was_refused(file) {
             Whole::AskedAgain
@@ -103,7 +122,12 @@ impl Turn<'_> {
         }
         let lines: Vec<&str> = text::split_lines(&read.content).collect();
         let (name, first_line) = (short_name(file), read.first_line);
-        let folding = fold::read::Read { name: &name, lines: &lines, first_line, is_whole: range.is_whole() };
+        let folding = fold::read::Read {
+            name: &name,
+            lines: &lines,
+            first_line,
+            is_whole: range.is_whole(),
+        };
         let folded = folding.fold(&runs).ok_or(Whole::NothingHeld)?;
         if self.aims_at_missing_lines(call, &read.content) {
             return Err(Whole::FetchesCutLines);
@@ -117,14 +141,21 @@ impl Turn<'_> {
         self.may_replace(call, &read.content)?;
         let kept_hashes = hashes[folded.kept.clone()].to_vec();
         Ok(Change {
-            passage: Some(Passage::part(Origin::Read(file.to_owned()), first_line + folded.kept.start, kept_hashes)),
+            passage: Some(Passage::part(
+                Origin::Read(file.to_owned()),
+                first_line + folded.kept.start,
+                kept_hashes,
+            )),
             shown: lines[folded.kept.clone()].join("\n"),
             marker: Some(folded.marker),
             family: FAMILY,
             stage: Stage::Fold,
             thinned: vec![0..folded.kept.start, folded.kept.end..lines.len()],
             copy: None,
-            summary: format!("the context already holds {}", count(lines.len() - folded.kept.len(), "line")),
+            summary: format!(
+                "the context already holds {}",
+                count(lines.len() - folded.kept.len(), "line")
+            ),
             replacement: Replacement::Lines(folded.kept),
         })
     }
@@ -133,7 +164,10 @@ impl Turn<'_> {
     pub(super) fn after_unchanged_read(&mut self, path: &Path, range: &ReadRange) {
         self.context.lock().holdings.agent_answers_repeats = true;
         self.decide("left alone", Whole::AgentAnswersRepeats.to_string());
-        if matches!(self.last_result(&call_of(&normalise(path), range)), Some(LastResult::Shortened(_))) {
+        if matches!(
+            self.last_result(&call_of(&normalise(path), range)),
+            Some(LastResult::Shortened(_))
+        ) {
             self.note(
                 FAMILY,
                 "wolfd: to get the lines left out of that read, give it another offset or limit.".to_owned(),

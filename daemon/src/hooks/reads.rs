@@ -47,7 +47,10 @@ struct Held {
 }
 
 fn small_text(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|metadata| metadata.len() <= LARGEST_TRACKED).and_then(|_| files::read(path).ok()?)
+    path.metadata()
+        .ok()
+        .filter(|metadata| metadata.len() <= LARGEST_TRACKED)
+        .and_then(|_| files::read(path).ok()?)
 }
 
 /// Agents drop a byte-order mark, carriage returns and blank lines at the ends.
@@ -58,11 +61,15 @@ fn meaningful_lines(text: &str) -> impl Iterator<Item = &str> {
 impl Turn<'_> {
     /// `None` outside the project, and for our own state.
     pub(super) fn tracked(&self, path: &Path) -> Option<String> {
-        self.project.relative(path).filter(|relative| !relative.starts_with(".wolf/") && !relative.starts_with(".git/"))
+        self.project
+            .relative(path)
+            .filter(|relative| !relative.starts_with(".wolf/") && !relative.starts_with(".git/"))
     }
 
     pub(super) fn before_read(&mut self, path: &Path, range: &ReadRange) {
-        let Some(relative) = self.tracked(path).filter(|_| self.is_heard) else { return };
+        let Some(relative) = self.tracked(path).filter(|_| self.is_heard) else {
+            return;
+        };
         let is_whole = range.is_whole();
         let holds_a_version = self.context.lock().reads.held.contains_key(&relative);
         if !holds_a_version {
@@ -72,7 +79,10 @@ impl Turn<'_> {
             }
         } else if is_whole
             && self.config.reads.duplicate_mode == Duplicates::Deny
-            && !matches!(self.last_result(&call_of(&normalise(path), range)), Some(LastResult::Shortened(_)))
+            && !matches!(
+                self.last_result(&call_of(&normalise(path), range)),
+                Some(LastResult::Shortened(_))
+            )
             && let Some(tokens) = self.held_tokens(&relative, path)
         {
             self.refuse_duplicate(&relative, tokens);
@@ -90,13 +100,20 @@ impl Turn<'_> {
     pub(super) fn was_refused(&self, path: &Path) -> bool {
         let has_refusals = !self.context.lock().reads.refused.is_empty();
         has_refusals
-            && self.tracked(path).is_some_and(|relative| self.context.lock().reads.refused.contains_key(&relative))
+            && self
+                .tracked(path)
+                .is_some_and(|relative| self.context.lock().reads.refused.contains_key(&relative))
     }
 
     /// The size of the file, if the context holds exactly what is on disk now.
     fn held_tokens(&self, relative: &str, path: &Path) -> Option<i64> {
-        let (hash, tokens) =
-            self.context.lock().reads.held.get(relative).map(|held| (held.hash.clone(), held.tokens))?;
+        let (hash, tokens) = self
+            .context
+            .lock()
+            .reads
+            .held
+            .get(relative)
+            .map(|held| (held.hash.clone(), held.tokens))?;
         (text::short_hash(small_text(path)?) == hash && !self.engine.may_have_missed_events()).then_some(tokens)
     }
 
@@ -106,9 +123,10 @@ impl Turn<'_> {
              If its content is no longer there, read it again; that goes through."
         );
         if self.refuse_read(relative, "duplicate_read", tokens, denial) {
-            self.on_delivery(
-                self.recorder(Operation::ReadDenied, &[&self.event.session, &self.event.subagent, relative]),
-            );
+            self.on_delivery(self.recorder(
+                Operation::ReadDenied,
+                &[&self.event.session, &self.event.subagent, relative],
+            ));
         }
     }
 
@@ -138,7 +156,9 @@ impl Turn<'_> {
         if self.context.lock().said.contains(&key) {
             return;
         }
-        let Some((entry, symbols)) = self.large_entry(relative).filter(|_| !self.review().is_strict) else { return };
+        let Some((entry, symbols)) = self.large_entry(relative).filter(|_| !self.review().is_strict) else {
+            return;
+        };
         if self.config.reads.outline_first && is_whole && !symbols.is_empty() {
             let outline = format!(
                 "wolfd: {relative} is ~{} tokens (estimated), so this is its outline, by line. Read a range, or read it again for all of it.\n{}\n{}",
@@ -156,7 +176,11 @@ impl Turn<'_> {
         if is_whole && entry.tokens < PAGED_FROM_TOKENS {
             return;
         }
-        let most = if self.config.reads.skeleton_hints { usize::MAX } else { SYMBOLS_WITHOUT_SKELETON };
+        let most = if self.config.reads.skeleton_hints {
+            usize::MAX
+        } else {
+            SYMBOLS_WITHOUT_SKELETON
+        };
         self.note_once(key, "read_hint", outline::hint(&entry, &symbols, most));
     }
 
@@ -183,9 +207,19 @@ impl Turn<'_> {
             .filter(|on_disk| on_disk == received || meaningful_lines(on_disk).eq(meaningful_lines(received)));
         let (hash, tokens) = (whole.as_ref().map(text::short_hash), text::tokens(received));
         let mut context = self.context.lock();
-        let is_repeat = context.reads.held.get(&relative).is_some_and(|held| Some(&held.hash) == hash.as_ref());
+        let is_repeat = context
+            .reads
+            .held
+            .get(&relative)
+            .is_some_and(|held| Some(&held.hash) == hash.as_ref());
         if let Some(source) = context.reads.refused.get(&relative) {
-            self.estimate(source, Figures { refetched: tokens, ..Figures::default() });
+            self.estimate(
+                source,
+                Figures {
+                    refetched: tokens,
+                    ..Figures::default()
+                },
+            );
         }
         if let Some(hash) = hash.filter(|_| tokens > 0 && self.arrival != super::Arrival::Replay) {
             let lines: Vec<&str> = meaningful_lines(received).collect();
@@ -196,18 +230,31 @@ impl Turn<'_> {
             remember(
                 &mut context.reads.held,
                 &relative,
-                Held { hash, tokens, call_id: Some(call_id.to_owned()), samples },
+                Held {
+                    hash,
+                    tokens,
+                    call_id: Some(call_id.to_owned()),
+                    samples,
+                },
             );
             context.reads.refused.shift_remove(&relative);
         }
         remember(&mut context.in_flight, &relative, ());
-        touches::record(&self.engine.store, self.account(), relative, Touch::Read { tokens, is_repeat }, self.event.at);
+        touches::record(
+            &self.engine.store,
+            self.account(),
+            relative,
+            Touch::Read { tokens, is_repeat },
+            self.event.at,
+        );
     }
 
     /// A shell command is never denied, and is only known to be a read once it has run.
     pub(super) fn after_print(&mut self, call_id: &str, path: &Path, received: &str) {
         self.after_read(call_id, path, received);
-        if let Some(relative) = self.tracked(path).filter(|_| self.is_heard && !self.event.agent.has_read_tool)
+        if let Some(relative) = self
+            .tracked(path)
+            .filter(|_| self.is_heard && !self.event.agent.has_read_tool)
             && !self.context.lock().reads.held.contains_key(&relative)
         {
             self.hint(&relative, false);
@@ -220,7 +267,9 @@ impl Turn<'_> {
         self.context.lock().reads.held.retain(|_, held| {
             held.call_id.take_if(|call_id| *call_id == delivery.call_id).is_none()
                 || size >= held.tokens * 9 / 10
-                    && std::mem::take(&mut held.samples).iter().all(|line| delivery.text.contains(line))
+                    && std::mem::take(&mut held.samples)
+                        .iter()
+                        .all(|line| delivery.text.contains(line))
         });
     }
 }

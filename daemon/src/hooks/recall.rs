@@ -16,7 +16,10 @@ pub const REMINDER: &str = "record-a-fix";
 
 impl Turn<'_> {
     pub(super) fn recall_for_edit(&mut self, relative: &str, added: &str) {
-        let fixes = self.worktree.fixes(self.engine).recall(|recall| recall.for_edit(relative, added));
+        let fixes = self
+            .worktree
+            .fixes(self.engine)
+            .recall(|recall| recall.for_edit(relative, added));
         self.offer(fixes, &format!("that may bear on {relative}"));
     }
 
@@ -49,8 +52,11 @@ impl Turn<'_> {
             let writes = |name: &str, subcommand: &str| {
                 command.contains(subcommand) || command.contains(name) && command.contains('>')
             };
-            let written =
-                [(cerebrum::FILE, "rule add"), (buglog::FILE, "bug add"), (status::FILE, "> .wolf/STATUS.md")];
+            let written = [
+                (cerebrum::FILE, "rule add"),
+                (buglog::FILE, "bug add"),
+                (status::FILE, "> .wolf/STATUS.md"),
+            ];
             return written
                 .iter()
                 .filter(|(name, subcommand)| writes(name, subcommand))
@@ -59,7 +65,10 @@ impl Turn<'_> {
         // A pipe hides the exit status. A search or a print that shows an error's text did not fail.
         let may_have_failed = result.has_failed.is_none() || command.contains('|');
         if self.is_heard && (result.has_failed == Some(true) || may_have_failed) {
-            let fixes = self.worktree.fixes(self.engine).recall(|recall| recall.for_failure(&result.text));
+            let fixes = self
+                .worktree
+                .fixes(self.engine)
+                .recall(|recall| recall.for_failure(&result.text));
             if !fixes.is_empty()
                 && (result.has_failed == Some(true) || Plan::of(command, &self.event.cwd).family().is_run())
             {

@@ -43,7 +43,9 @@ impl Turn<'_> {
         let lines: Vec<&str> = text::split_lines(text).collect();
         let is_fresh = |charge: &Charge| charge.stage == Stage::Condense || is_soon(charge, holdings.results + 1);
         let refetches = holdings.cuts.refetches(call, &lines, &lines);
-        refetches.iter().any(|refetch| refetch.is_aimed && is_fresh(&refetch.charge))
+        refetches
+            .iter()
+            .any(|refetch| refetch.is_aimed && is_fresh(&refetch.charge))
     }
 
     /// Books whatever the result brings back of earlier cuts, and notes that its call has been answered.
@@ -52,7 +54,11 @@ impl Turn<'_> {
         let mut context = self.context.lock();
         let holdings = &mut context.holdings;
         holdings.results += 1;
-        let refetches = if holdings.cuts.is_empty() { Vec::new() } else { refetches(&holdings.cuts, result, change) };
+        let refetches = if holdings.cuts.is_empty() {
+            Vec::new()
+        } else {
+            refetches(&holdings.cuts, result, change)
+        };
         refetches.iter().for_each(|refetch| holdings.cuts.settle(refetch));
 
         let copy = saved::mentioned_in(result.call);
@@ -71,7 +77,13 @@ impl Turn<'_> {
         if let Some(charge) = asked_for {
             self.charge(&charge, result.tokens, is_soon(&charge, position));
         } else if copy.is_some() {
-            self.estimate("unknown", Figures { refetched: result.tokens, ..Figures::default() });
+            self.estimate(
+                "unknown",
+                Figures {
+                    refetched: result.tokens,
+                    ..Figures::default()
+                },
+            );
         } else {
             for refetch in refetches {
                 let counts = refetch.lines >= LEAST_LINES_FETCHED_AGAIN && is_soon(&refetch.charge, position);
@@ -81,9 +93,17 @@ impl Turn<'_> {
     }
 
     fn charge(&self, charge: &Charge, tokens: i64, counts_against_family: bool) {
-        self.estimate(charge.family, Figures { refetched: tokens, ..Figures::default() });
+        self.estimate(
+            charge.family,
+            Figures {
+                refetched: tokens,
+                ..Figures::default()
+            },
+        );
         if counts_against_family {
-            self.engine.track_records.mark_fetched_again(&self.engine.store, &self.project.id, charge.id);
+            self.engine
+                .track_records
+                .mark_fetched_again(&self.engine.store, &self.project.id, charge.id);
         }
     }
 }

@@ -62,7 +62,16 @@ pub struct Change {
 impl Turn<'_> {
     pub(super) fn call_key(&self, call: &str) -> String {
         let event = self.event;
-        text::short_hash([&self.project.id, event.agent.name, &event.session, &event.subagent, call].join("\0"))
+        text::short_hash(
+            [
+                &self.project.id,
+                event.agent.name,
+                &event.session,
+                &event.subagent,
+                call,
+            ]
+            .join("\0"),
+        )
     }
 
     /// The same for every context of the project. A fork is not told which session it came from.
@@ -78,12 +87,19 @@ impl Turn<'_> {
     }
 
     pub(super) fn last_result(&self, call: &str) -> Option<LastResult> {
-        self.context.lock().holdings.last_results.get(&self.call_key(call)).cloned()
+        self.context
+            .lock()
+            .holdings
+            .last_results
+            .get(&self.call_key(call))
+            .cloned()
     }
 
     pub(super) fn backed_off(&self) -> Vec<BackOff> {
         let now = Timestamp::from_microsecond(self.event.at).unwrap_or_default();
-        self.engine.track_records.backed_off(&self.engine.store, &self.project.id, now)
+        self.engine
+            .track_records
+            .backed_off(&self.engine.store, &self.project.id, now)
     }
 
     /// The lines of a result that the context is sure to hold.
@@ -101,7 +117,11 @@ impl Turn<'_> {
         }
         let key = self.call_key(call);
         if self.last_result(call).is_none() && self.was_shortened_before(call) {
-            remember(&mut self.context.lock().holdings.last_results, &key, LastResult::Shortened(None));
+            remember(
+                &mut self.context.lock().holdings.last_results,
+                &key,
+                LastResult::Shortened(None),
+            );
             return Err(Whole::AskedAgain);
         }
         match self.event.host.other_hooks() {
@@ -142,13 +162,25 @@ impl Turn<'_> {
             self.context.lock().holdings.mirror.add(passage);
         }
         if let Some(family) = result.counted_under {
-            let figures = Figures { results: 1, baseline: result.tokens, entered: result.tokens, ..Figures::default() };
+            let figures = Figures {
+                results: 1,
+                baseline: result.tokens,
+                entered: result.tokens,
+                ..Figures::default()
+            };
             self.estimate(family, figures);
         }
     }
 
     fn replace(&mut self, result: &ToolResult, passage: Option<Passage>, mut change: Change) {
-        self.decide(if change.stage == Stage::Fold { "folded" } else { "condensed" }, change.summary.clone());
+        self.decide(
+            if change.stage == Stage::Fold {
+                "folded"
+            } else {
+                "condensed"
+            },
+            change.summary.clone(),
+        );
         let entered = text::tokens(&change.shown) + change.marker.as_deref().map_or(0, text::tokens);
         let sent = Sent {
             expected: Expected::new(&change.shown, result.is_numbered),
@@ -176,7 +208,12 @@ impl Turn<'_> {
     fn remember_on_delivery(&mut self, result: &ToolResult, change: &Change) {
         let has_loss = change.thinned.iter().any(|lines| !lines.is_empty()) || change.copy.is_some();
         let position = self.context.lock().holdings.results;
-        let mut charge = Charge { id: 0, family: change.family, stage: change.stage, position };
+        let mut charge = Charge {
+            id: 0,
+            family: change.family,
+            stage: change.stage,
+            position,
+        };
         let (call, original) = (result.call.to_owned(), result.text.to_owned());
         let (thinned, shown) = (change.thinned.clone(), change.shown.clone());
         // The reply need not wait for this, unless it is so long that other events would have to.
@@ -184,18 +221,31 @@ impl Turn<'_> {
         if result.text.len() > LARGEST_BOOKED_LATER {
             LazyCell::force(&cut);
         }
-        let copy = change.copy.as_ref().and_then(|copy| Some(copy.file_name()?.to_string_lossy().into_owned()));
+        let copy = change
+            .copy
+            .as_ref()
+            .and_then(|copy| Some(copy.file_name()?.to_string_lossy().into_owned()));
         let (context, project) = (self.context.clone(), self.project.id.clone());
-        let (key, project_key, at) = (self.call_key(result.call), self.project_call_key(result.call), self.event.at);
+        let (key, project_key, at) = (
+            self.call_key(result.call),
+            self.project_call_key(result.call),
+            self.event.at,
+        );
         self.on_delivery(move |engine| {
             repeat_calls::remember(&engine.store, key.clone(), at);
             repeat_calls::remember(&engine.store, project_key, at);
             if has_loss {
-                charge.id = engine.track_records.add(&engine.store, &project, charge.family, charge.stage, at);
+                charge.id = engine
+                    .track_records
+                    .add(&engine.store, &project, charge.family, charge.stage, at);
             }
             let cut = Cut::clone(&cut);
             let holdings = &mut context.lock().holdings;
-            remember(&mut holdings.last_results, &key, LastResult::Shortened(has_loss.then(|| charge.clone())));
+            remember(
+                &mut holdings.last_results,
+                &key,
+                LastResult::Shortened(has_loss.then(|| charge.clone())),
+            );
             if let Some(copy) = copy {
                 remember(&mut holdings.copies, &copy, charge.clone());
             }
@@ -220,10 +270,24 @@ impl Turn<'_> {
     fn await_on_delivery(&mut self, call_id: &str, sent: Sent) {
         let (context, account, call_id) = (self.context.clone(), self.account(), call_id.to_owned());
         self.on_delivery(move |engine| {
-            estimates::add(&engine.store, &account, sent.family, Figures { unconfirmed: 1, ..Figures::default() });
+            estimates::add(
+                &engine.store,
+                &account,
+                sent.family,
+                Figures {
+                    unconfirmed: 1,
+                    ..Figures::default()
+                },
+            );
             let holdings = &mut context.lock().holdings;
             if let Some(awaited) = holdings.take_awaited(&call_id) {
-                holdings.await_delivery(&call_id, Awaited { sent: Some(sent), ..awaited });
+                holdings.await_delivery(
+                    &call_id,
+                    Awaited {
+                        sent: Some(sent),
+                        ..awaited
+                    },
+                );
             }
         });
     }
@@ -250,6 +314,12 @@ impl Sent {
     /// What it comes to once it has arrived.
     pub fn figures(&self) -> Figures {
         let baseline = self.baseline.unwrap_or(self.entered);
-        Figures { results: 1, condensed: 1, baseline, entered: self.entered, ..Figures::default() }
+        Figures {
+            results: 1,
+            condensed: 1,
+            baseline,
+            entered: self.entered,
+            ..Figures::default()
+        }
     }
 }

@@ -23,7 +23,10 @@ const LONGEST_CALL_WITH_CD: usize = 256;
 
 /// What the agent would show the model of it.
 fn shown_tokens(result: &ShellResult) -> i64 {
-    result.preview.map_or_else(|| text::tokens(&result.text), |bytes| (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64)
+    result.preview.map_or_else(
+        || text::tokens(&result.text),
+        |bytes| (bytes as f64 / CHARS_PER_CODE_TOKEN) as i64,
+    )
 }
 
 fn read_full_output(path: &Path) -> Option<Vec<u8>> {
@@ -35,7 +38,11 @@ fn read_full_output(path: &Path) -> Option<Vec<u8>> {
 
 fn passage_of(origin: Origin, output: &str, hashes: Vec<LineHash>) -> Passage {
     let lines: Vec<&str> = output.split('\n').collect();
-    if fold::holds_diff(&lines) { Passage::of_diff(origin, &lines) } else { Passage::whole(origin, hashes) }
+    if fold::holds_diff(&lines) {
+        Passage::of_diff(origin, &lines)
+    } else {
+        Passage::whole(origin, hashes)
+    }
 }
 
 impl Turn<'_> {
@@ -50,11 +57,20 @@ impl Turn<'_> {
     }
 
     fn suggest(&mut self, family: Family) {
-        self.note_once(format!("suggest:{}", family.key()), family.key(), family.suggestion().to_owned());
+        self.note_once(
+            format!("suggest:{}", family.key()),
+            family.key(),
+            family.suggestion().to_owned(),
+        );
     }
 
     pub(super) fn after_shell(&mut self, call_id: &str, command: &str, result: &ShellResult) {
-        let cwd = self.context.lock().started_in.shift_remove(call_id).unwrap_or_else(|| self.event.cwd.clone());
+        let cwd = self
+            .context
+            .lock()
+            .started_in
+            .shift_remove(call_id)
+            .unwrap_or_else(|| self.event.cwd.clone());
         let plan = LazyCell::new(|| Plan::of(command, &cwd));
         let call = self.repeated_call(command.trim(), &result.text);
         let stage = self.govern(call_id, &call, &plan, result);
@@ -86,7 +102,9 @@ impl Turn<'_> {
         if calls.is_empty() {
             return command.to_owned();
         }
-        calls.shift_remove(&text::short_hash([command, output].concat())).unwrap_or_else(|| command.to_owned())
+        calls
+            .shift_remove(&text::short_hash([command, output].concat()))
+            .unwrap_or_else(|| command.to_owned())
     }
 
     pub(super) fn after_search(&mut self, call_id: &str, search: &str, family: Family, result: &ShellResult) {
@@ -106,12 +124,21 @@ impl Turn<'_> {
             && result.preview.is_none()
             && result.text.len() <= LARGEST_RESULT
             && !(instructions::is_named_in(call) && plan.shows_instructions());
-        let hashes = if is_mirrored { hash_lines(&result.text) } else { Vec::new() };
-        let change = self.is_wanted_whole(call, result).and_then(|()| self.shorter_form(call, plan, result, &hashes));
+        let hashes = if is_mirrored {
+            hash_lines(&result.text)
+        } else {
+            Vec::new()
+        };
+        let change = self
+            .is_wanted_whole(call, result)
+            .and_then(|()| self.shorter_form(call, plan, result, &hashes));
 
         let tokens = shown_tokens(result);
         let is_long = result.preview.is_some() || tokens > self.config.bash.governor.threshold_tokens.into();
-        let is_deliberate = matches!(change, Err(Whole::AskedAgain | Whole::SavedCopy | Whole::AfterFailedEdit));
+        let is_deliberate = matches!(
+            change,
+            Err(Whole::AskedAgain | Whole::SavedCopy | Whole::AfterFailedEdit)
+        );
         let family = (is_long && self.is_heard && !is_deliberate).then(|| plan.family());
         let family = family.filter(|family| family.mode(&self.config.bash.governor) != Governing::Off);
         if family.is_some() && change.is_err() {
@@ -120,7 +147,11 @@ impl Turn<'_> {
 
         // A marker that names this call means its latest output.
         let origin = Origin::output(call);
-        self.context.lock().holdings.mirror.forget(|held| held.has_name_of(&origin));
+        self.context
+            .lock()
+            .holdings
+            .mirror
+            .forget(|held| held.has_name_of(&origin));
         let stage = change.as_ref().ok().map(|change| change.stage);
         let result = ToolResult {
             call_id,
@@ -166,7 +197,14 @@ impl Turn<'_> {
     fn suggest_less(&mut self, call: &str, plan: &Plan, result: &ShellResult) {
         let config = self.config.clone();
         let config = &config.bash.governor;
-        let shortener = Shortener { plan, call, config, runs: &[], backed_off: &[], no_cut: None };
+        let shortener = Shortener {
+            plan,
+            call,
+            config,
+            runs: &[],
+            backed_off: &[],
+            no_cut: None,
+        };
         let only_suggests = |family: Family| match family.mode(config) {
             Governing::Suggest => true,
             Governing::Replace | Governing::Fold => !self.event.agent.replaces_output,
@@ -192,7 +230,14 @@ impl Turn<'_> {
             runs = self.held_runs(|mirror| mirror.runs_of_output(&lines, hashes));
         }
         let (config, backed_off) = (&self.config.bash.governor, self.backed_off());
-        let mut shortener = Shortener { plan, call, config, runs: &runs, backed_off: &backed_off, no_cut: None };
+        let mut shortener = Shortener {
+            plan,
+            call,
+            config,
+            runs: &runs,
+            backed_off: &backed_off,
+            no_cut: None,
+        };
         if matches!(self.last_result(call), Some(LastResult::Whole { was_cut: true })) {
             shortener.no_cut = Some(Whole::AskedAgain);
         } else if (shortener.is_flood(&result.text) || !runs.is_empty())
@@ -226,7 +271,13 @@ impl Turn<'_> {
         let limit = result.preview.unwrap_or(result.text.len() / 3);
         let condensed = match result.preview {
             Some(_) => None,
-            None => Shortener { runs: &[], no_cut: None, ..*shortener }.shorten(&whole).ok(),
+            None => Shortener {
+                runs: &[],
+                no_cut: None,
+                ..*shortener
+            }
+            .shorten(&whole)
+            .ok(),
         };
         let is_short_enough = |shorter: &Shorter| {
             shorter.stage == Stage::Condense
@@ -237,7 +288,11 @@ impl Turn<'_> {
             None => shortener.summarise(&whole, limit.saturating_sub(condense::pointer(&copy).len() + 1))?,
         };
         // Only what the model would have seen can be fetched again at our cost.
-        let shown_lines = if result.preview.is_some() { 0 } else { result.text.split('\n').count() };
+        let shown_lines = if result.preview.is_some() {
+            0
+        } else {
+            result.text.split('\n').count()
+        };
         shorter.thinned = std::iter::once(0..shown_lines).collect();
         self.may_replace(shortener.call, &whole)?;
         self.change_to(shortener.call, shorter, &original)
@@ -249,7 +304,13 @@ impl Turn<'_> {
 
     /// Nothing is cut until the original is safely on disk.
     fn change_to(&self, call: &str, shorter: Shorter, original: &[u8]) -> Result<Change, Whole> {
-        let Shorter { mut text, family, stage, thinned, summary } = shorter;
+        let Shorter {
+            mut text,
+            family,
+            stage,
+            thinned,
+            summary,
+        } = shorter;
         let mut copy = None;
         if stage == Stage::Condense {
             let path = self.copy_path(original)?;

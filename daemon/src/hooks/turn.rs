@@ -87,7 +87,11 @@ impl<'a> Turn<'a> {
     }
 
     pub fn account(&self) -> Account {
-        Account { project: self.project.id.clone(), agent: self.event.agent.name, session: self.event.session.clone() }
+        Account {
+            project: self.project.id.clone(),
+            agent: self.event.agent.name,
+            session: self.event.session.clone(),
+        }
     }
 
     pub fn estimate(&self, source: &'static str, figures: Figures) {
@@ -99,7 +103,12 @@ impl<'a> Turn<'a> {
     }
 
     pub fn session(&self) -> SharedSession {
-        self.engine.sessions.of(&self.engine.store, self.project, self.event.agent.name, &self.event.session)
+        self.engine.sessions.of(
+            &self.engine.store,
+            self.project,
+            self.event.agent.name,
+            &self.event.session,
+        )
     }
 
     /// `change` also gets the event's time. The result is stored with the next commit.
@@ -113,14 +122,24 @@ impl<'a> Turn<'a> {
 
     /// Empty text is no note.
     pub fn note(&mut self, source: &'static str, text: String) {
-        self.notes.extend((!text.is_empty()).then_some(Note { source, text, once: None, booking: None }));
+        self.notes.extend((!text.is_empty()).then_some(Note {
+            source,
+            text,
+            once: None,
+            booking: None,
+        }));
     }
 
     /// Adds a note unless this context has had the one with this key, and says whether it did.
     pub fn note_once(&mut self, key: String, source: &'static str, text: String) -> bool {
         let is_new =
             !text.is_empty() && self.arrival != Arrival::Replay && self.context.lock().said.insert(key.clone());
-        self.notes.extend(is_new.then_some(Note { source, text, once: Some(key), booking: None }));
+        self.notes.extend(is_new.then_some(Note {
+            source,
+            text,
+            once: Some(key),
+            booking: None,
+        }));
         is_new
     }
 
@@ -155,8 +174,11 @@ impl<'a> Turn<'a> {
         context.waiting.append(&mut self.notes);
         let mut room = NOTE_BYTES.saturating_sub(self.marker.as_ref().map_or(0, String::len));
         let fits = |note: &&Note| room.checked_sub(note.text.len() + 1).map(|left| room = left).is_some();
-        let sendable =
-            if self.is_heard && self.carries_notes { context.waiting.iter().take_while(fits).count() } else { 0 };
+        let sendable = if self.is_heard && self.carries_notes {
+            context.waiting.iter().take_while(fits).count()
+        } else {
+            0
+        };
         let notes: Vec<Note> = context.waiting.drain(..sendable).collect();
         let excess = context.waiting.len().saturating_sub(MOST_WAITING_NOTES);
         context.waiting.drain(..excess);
@@ -167,19 +189,36 @@ impl<'a> Turn<'a> {
             decisions::record(&store, &account.project, decision);
         }
         let reply = Reply {
-            notes: self.marker.into_iter().chain(notes.iter().map(|note| note.text.clone())).collect(),
+            notes: self
+                .marker
+                .into_iter()
+                .chain(notes.iter().map(|note| note.text.clone()))
+                .collect(),
             replacement: self.replacement,
             denial: self.denial,
             notice: self.notice,
         };
-        (reply, Promise { store, decision, account, context: self.context, notes, bookings: self.bookings })
+        (
+            reply,
+            Promise {
+                store,
+                decision,
+                account,
+                context: self.context,
+                notes,
+                bookings: self.bookings,
+            },
+        )
     }
 }
 
 impl Promise {
     pub fn keep(self, engine: &Engine) {
         for note in self.notes {
-            let figures = Figures { injected: text::tokens(&note.text), ..Figures::default() };
+            let figures = Figures {
+                injected: text::tokens(&note.text),
+                ..Figures::default()
+            };
             estimates::add(&engine.store, &self.account, note.source, figures);
             note.booking.into_iter().for_each(|booking| booking(engine));
         }
@@ -191,10 +230,24 @@ impl Promise {
 
     pub fn release(self) {
         if let Some(decision) = self.decision {
-            let (outcome, reason) = ("left alone".to_owned(), "the reply did not reach the agent in time".to_owned());
-            decisions::record(&self.store, &self.account.project, Decision { outcome, reason, ..decision });
+            let (outcome, reason) = (
+                "left alone".to_owned(),
+                "the reply did not reach the agent in time".to_owned(),
+            );
+            decisions::record(
+                &self.store,
+                &self.account.project,
+                Decision {
+                    outcome,
+                    reason,
+                    ..decision
+                },
+            );
         }
         let mut context = self.context.lock();
-        self.notes.iter().filter_map(|note| note.once.as_ref()).for_each(|key| _ = context.said.remove(key));
+        self.notes
+            .iter()
+            .filter_map(|note| note.once.as_ref())
+            .for_each(|key| _ = context.said.remove(key));
     }
 }

@@ -10,7 +10,11 @@ use crate::receipts::{Digest, Operation, Receipt, Surface};
 
 impl Turn<'_> {
     fn visibility(&self) -> Visibility {
-        if self.event.is_unseen { Visibility::Off } else { self.config.visibility() }
+        if self.event.is_unseen {
+            Visibility::Off
+        } else {
+            self.config.visibility()
+        }
     }
 
     pub(super) fn receipt(&self, operation: Operation, evidence: &[&str]) -> Option<Receipt> {
@@ -22,7 +26,11 @@ impl Turn<'_> {
     /// To be run once the operation is known to have happened.
     pub(super) fn recorder(&self, operation: Operation, evidence: &[&str]) -> impl FnOnce(&Engine) + Send + use<> {
         let (project, receipt) = (self.project.id.clone(), self.receipt(operation, evidence));
-        move |engine| receipt.into_iter().for_each(|receipt| engine.receipts.record(&project, receipt))
+        move |engine| {
+            receipt
+                .into_iter()
+                .for_each(|receipt| engine.receipts.record(&project, receipt))
+        }
     }
 
     pub(super) fn show_receipt(&mut self) {
@@ -30,9 +38,9 @@ impl Turn<'_> {
         let surface = match (&event.kind, event.agent.notices) {
             _ if mode == Visibility::Off || !event.subagent.is_empty() => return,
             (Kind::StatusLine, _) => Some(Surface::StatusLine),
-            (Kind::SessionStart(_) | Kind::Prompt(_) | Kind::TurnEnd, Notices::Messages) => {
-                Some(Surface::Message { with_routine: mode == Visibility::Verbose })
-            }
+            (Kind::SessionStart(_) | Kind::Prompt(_) | Kind::TurnEnd, Notices::Messages) => Some(Surface::Message {
+                with_routine: mode == Visibility::Verbose,
+            }),
             (Kind::TurnEnd | Kind::SessionEnd, Notices::Toasts) => Some(Surface::Toast),
             (Kind::Prompt(_), _) => None,
             _ => return,

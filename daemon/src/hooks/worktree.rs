@@ -85,9 +85,15 @@ impl Worktree {
         let cache = self.project.cache("bash").and_then(tempfile::tempfile_in).err();
         let cache = cache
             .map(|error| format!("Self-test: .wolf/cache cannot be written ({error}), so no output is condensed."));
-        let wolfctl = launch::bin_dir().map(|dir| launch::binary(&dir, "wolfctl")).ok().filter(|path| !path.exists());
+        let wolfctl = launch::bin_dir()
+            .map(|dir| launch::binary(&dir, "wolfctl"))
+            .ok()
+            .filter(|path| !path.exists());
         let wolfctl = wolfctl.map(|path| {
-            format!("Self-test: {} is gone. Install wolfd again, then run `wolfctl daemon restart`.", path.display())
+            format!(
+                "Self-test: {} is gone. Install wolfd again, then run `wolfctl daemon restart`.",
+                path.display()
+            )
         });
         *self.faults.lock() = cache.into_iter().chain(wolfctl).collect();
     }
@@ -99,7 +105,12 @@ impl Worktree {
 
 impl Engine {
     pub fn problems(&self) -> Vec<String> {
-        self.store.writer.failure().iter().map(|error| format!("The database cannot be written: {error}")).collect()
+        self.store
+            .writer
+            .failure()
+            .iter()
+            .map(|error| format!("The database cannot be written: {error}"))
+            .collect()
     }
 
     pub fn record_receipt(&self, project: &Project, receipt: Receipt) {
@@ -112,8 +123,9 @@ impl Engine {
         let (agent, id) = (statement.agent.as_deref(), statement.session.as_deref());
         let known = sessions::load(&self.store.read(), project, agent, id)?.map(|session| (session.agent, session.id));
         let named = agent.zip(id).map(|(agent, id)| (agent.to_owned(), id.to_owned()));
-        let (agent, id) =
-            known.or(named).context("no such session has run in this worktree. Name one with --agent and --session")?;
+        let (agent, id) = known
+            .or(named)
+            .context("no such session has run in this worktree. Name one with --agent and --session")?;
         let shared = self.sessions.of(&self.store, project, &agent, &id);
         shared.lock().checkpoint.state(&statement.task);
         shared.lock().updated_at = at;
@@ -136,10 +148,22 @@ impl Engine {
             }
             (_, Some(arrival)) => {
                 self.store.writer.store(arrivals::write(project, &arrival))?;
-                let stored =
-                    arrivals::waiting(&self.store.read(), project, &arrival.agent, &arrival.session, true, arrival.at)?;
-                ensure!(stored.as_ref() == Some(&arrival), "the import did not read back as it was written");
-                (saved(&["import", &arrival.packet, &arrival.agent, &arrival.session]), None)
+                let stored = arrivals::waiting(
+                    &self.store.read(),
+                    project,
+                    &arrival.agent,
+                    &arrival.session,
+                    true,
+                    arrival.at,
+                )?;
+                ensure!(
+                    stored.as_ref() == Some(&arrival),
+                    "the import did not read back as it was written"
+                );
+                (
+                    saved(&["import", &arrival.packet, &arrival.agent, &arrival.session]),
+                    None,
+                )
             }
             _ => bail!("the request is empty"),
         };

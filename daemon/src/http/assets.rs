@@ -9,7 +9,11 @@ pub async fn serve(uri: Uri) -> Response {
     #[folder = "$OUT_DIR/web/dist"]
     struct Pages;
 
-    match Pages::get(if uri.path() == "/" { "index.html" } else { &uri.path()[1..] }) {
+    match Pages::get(if uri.path() == "/" {
+        "index.html"
+    } else {
+        &uri.path()[1..]
+    }) {
         Some(file) => ([("content-type", file.metadata.mimetype().to_owned())], file.data).into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }
@@ -17,6 +21,9 @@ pub async fn serve(uri: Uri) -> Response {
 
 #[cfg(not(feature = "dashboard"))]
 pub async fn serve(_: Uri) -> Response {
-    (StatusCode::NOT_FOUND, "This wolfd was built without its `dashboard` feature, so it serves only the API.")
+    (
+        StatusCode::NOT_FOUND,
+        "This wolfd was built without its `dashboard` feature, so it serves only the API.",
+    )
         .into_response()
 }

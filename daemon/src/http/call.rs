@@ -31,7 +31,9 @@ impl std::fmt::Display for Refusal {
 
 impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Self(StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}")))
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self(StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}")))
     }
 }
 
@@ -56,11 +58,25 @@ impl FromRequestParts<Site> for Call {
         struct Choice {
             project: Option<String>,
         }
-        let access = parts.extensions.remove().ok_or(Refusal(StatusCode::UNAUTHORIZED, String::new()))?;
-        let key = Query::<Choice>::try_from_uri(&parts.uri).map_err(anyhow::Error::from)?.0.project;
-        let mut call = Self { engine: site.engine.clone(), access, chosen: None };
+        let access = parts
+            .extensions
+            .remove()
+            .ok_or(Refusal(StatusCode::UNAUTHORIZED, String::new()))?;
+        let key = Query::<Choice>::try_from_uri(&parts.uri)
+            .map_err(anyhow::Error::from)?
+            .0
+            .project;
+        let mut call = Self {
+            engine: site.engine.clone(),
+            access,
+            chosen: None,
+        };
         let is_named = |known: &Enrolled| key.as_ref().is_none_or(|key| *key == projects::key(&known.root));
-        call.chosen = call.in_sight()?.into_iter().find(is_named).and_then(|known| call.open(&known));
+        call.chosen = call
+            .in_sight()?
+            .into_iter()
+            .find(is_named)
+            .and_then(|known| call.open(&known));
         if key.is_some() && call.chosen.is_none() {
             return Err(Refusal(
                 StatusCode::FORBIDDEN,
@@ -81,7 +97,11 @@ impl Call {
     /// Another repository may have taken the folder since it was recorded.
     pub fn open(&self, known: &Enrolled) -> Option<Arc<Worktree>> {
         let worktree = self.engine.worktree(&known.root)?;
-        self.access.project.as_ref().is_none_or(|own| *own == worktree.project.id).then_some(worktree)
+        self.access
+            .project
+            .as_ref()
+            .is_none_or(|own| *own == worktree.project.id)
+            .then_some(worktree)
     }
 
     pub fn home(&self) -> &Home {
@@ -89,7 +109,9 @@ impl Call {
     }
 
     pub fn worktree(&self) -> Result<&Arc<Worktree>> {
-        self.chosen.as_ref().ok_or_else(|| anyhow::anyhow!("no project is enrolled. Run `wolfctl init` in one"))
+        self.chosen
+            .as_ref()
+            .ok_or_else(|| anyhow::anyhow!("no project is enrolled. Run `wolfctl init` in one"))
     }
 
     pub fn project(&self) -> Result<&Project> {
@@ -138,6 +160,9 @@ impl Window {
 impl<T> FromIterator<T> for Page<T> {
     fn from_iter<I: IntoIterator<Item = T>>(rest: I) -> Self {
         let mut rest = rest.into_iter();
-        Self { items: rest.by_ref().take(PAGE).collect(), has_more: rest.next().is_some() }
+        Self {
+            items: rest.by_ref().take(PAGE).collect(),
+            has_more: rest.next().is_some(),
+        }
     }
 }

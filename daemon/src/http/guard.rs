@@ -24,7 +24,10 @@ pub async fn host_and_origin(State(site): State<Site>, request: Request, next: N
         headers.get(name).map(|value| ours.iter().any(|own| value == own))
     };
     if is_ours(header::HOST, "") != Some(true) || is_ours(header::ORIGIN, "http://") == Some(false) {
-        return Err(Refusal(StatusCode::FORBIDDEN, "Only the dashboard's own page may call it.".to_owned()));
+        return Err(Refusal(
+            StatusCode::FORBIDDEN,
+            "Only the dashboard's own page may call it.".to_owned(),
+        ));
     }
     Ok(next.run(request).await)
 }
@@ -36,7 +39,12 @@ pub async fn token(State(site): State<Site>, mut request: Request, next: Next) -
     let bearer = text(header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
     let token = bearer.or_else(|| text(header::SEC_WEBSOCKET_PROTOCOL)?.rsplit([',', ' ']).next());
     let access = token.and_then(|token| tokens::check(&site.engine.home, token));
-    let unknown = || Refusal(StatusCode::UNAUTHORIZED, "Run `wolfctl dashboard` for a link that works.".to_owned());
+    let unknown = || {
+        Refusal(
+            StatusCode::UNAUTHORIZED,
+            "Run `wolfctl dashboard` for a link that works.".to_owned(),
+        )
+    };
     request.extensions_mut().insert(access.ok_or_else(unknown)?);
     Ok(next.run(request).await)
 }

@@ -28,11 +28,20 @@ pub enum Topic {
 
 fn sources(call: &Call) -> Vec<(Topic, PathBuf)> {
     let (home, log) = (call.home(), |database: PathBuf| database.with_extension("db-wal"));
-    let mut sources = vec![(Topic::Events, log(MAIN.path(home))), (Topic::Usage, log(LEDGER.path(home)))];
+    let mut sources = vec![
+        (Topic::Events, log(MAIN.path(home))),
+        (Topic::Usage, log(LEDGER.path(home))),
+    ];
     sources.extend(["approvals", "update.json"].map(|name| (Topic::Files, home.dir().join(name))));
     if let Ok(project) = call.project() {
-        let files =
-            [cerebrum::FILE, buglog::FILE, journal::FILE, status::FILE, ".wolf/config.json", ".wolf/handoff/packets"];
+        let files = [
+            cerebrum::FILE,
+            buglog::FILE,
+            journal::FILE,
+            status::FILE,
+            ".wolf/config.json",
+            ".wolf/handoff/packets",
+        ];
         sources.extend(files.map(|name| (Topic::Files, project.root.join(name))));
         sources.push((Topic::Index, log(index::path(home, project))));
     }
@@ -40,8 +49,14 @@ fn sources(call: &Call) -> Vec<(Topic, PathBuf)> {
 }
 
 pub async fn connect(call: Call, upgrade: WebSocketUpgrade) -> Response {
-    let sources = sources(&call).into_iter().map(|(topic, path)| (topic, written(&path), path)).collect();
-    upgrade.protocols(["wolfd"]).max_message_size(1024).on_upgrade(|socket| push(socket, sources))
+    let sources = sources(&call)
+        .into_iter()
+        .map(|(topic, path)| (topic, written(&path), path))
+        .collect();
+    upgrade
+        .protocols(["wolfd"])
+        .max_message_size(1024)
+        .on_upgrade(|socket| push(socket, sources))
 }
 
 /// Not the change time: SQLite, run as root, sets a log's owner whenever it opens one.
@@ -55,7 +70,12 @@ async fn push(mut socket: WebSocket, mut sources: Vec<(Topic, Option<std::time::
         for (topic, known, path) in &mut sources {
             changed.extend((std::mem::replace(known, written(path)) != *known).then_some(*topic));
         }
-        if !changed.is_empty() && socket.send(Message::text(serde_json::json!(changed).to_string())).await.is_err() {
+        if !changed.is_empty()
+            && socket
+                .send(Message::text(serde_json::json!(changed).to_string()))
+                .await
+                .is_err()
+        {
             return;
         }
     }

@@ -25,7 +25,13 @@ pub struct NewRule {
 }
 
 pub fn add_rule(call: &Call, new: NewRule) -> Result<()> {
-    cerebrum::add(call.project()?, new.section, memory::fitting_rule(&new.text)?, ZonedDateTime::now().date()).map(drop)
+    cerebrum::add(
+        call.project()?,
+        new.section,
+        memory::fitting_rule(&new.text)?,
+        ZonedDateTime::now().date(),
+    )
+    .map(drop)
 }
 
 #[derive(Deserialize, TS)]
@@ -97,7 +103,9 @@ fn change_fixes<T>(call: &Call, change: impl FnOnce() -> Result<T>) -> Result<()
 }
 
 pub fn edit_fix(call: &Call, edit: FixEdit) -> Result<()> {
-    change_fixes(call, || buglog::update(call.project()?, &edit.id, &edit.error, &edit.cause, &edit.fix))
+    change_fixes(call, || {
+        buglog::update(call.project()?, &edit.id, &edit.error, &edit.cause, &edit.fix)
+    })
 }
 
 pub fn remove_fix(call: &Call, Id { id }: Id) -> Result<()> {

@@ -60,8 +60,13 @@ fn port_file(home: &Home) -> PathBuf {
 impl Dashboard {
     /// Takes up the port that an open page is still calling.
     pub fn resume(&self, engine: &Arc<Engine>) {
-        if let Some(port) = std::fs::read_to_string(port_file(&engine.home)).ok().and_then(|port| port.parse().ok()) {
-            let _ = self.serve(engine, Some(port)).inspect_err(|error| tracing::warn!("{error:#}"));
+        if let Some(port) = std::fs::read_to_string(port_file(&engine.home))
+            .ok()
+            .and_then(|port| port.parse().ok())
+        {
+            let _ = self
+                .serve(engine, Some(port))
+                .inspect_err(|error| tracing::warn!("{error:#}"));
         }
     }
 
@@ -77,16 +82,28 @@ impl Dashboard {
             return Ok(port);
         }
         let usual = (settings.port..=u16::MAX).take(PORTS_TRIED);
-        let mut ports = earlier.filter(|port| usual.clone().any(|other| other == *port)).into_iter().chain(usual);
-        let listener =
-            ports.find_map(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok()).with_context(|| {
-                format!("no port from {} on is free. Set dashboard.port in settings.json", settings.port)
+        let mut ports = earlier
+            .filter(|port| usual.clone().any(|other| other == *port))
+            .into_iter()
+            .chain(usual);
+        let listener = ports
+            .find_map(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok())
+            .with_context(|| {
+                format!(
+                    "no port from {} on is free. Set dashboard.port in settings.json",
+                    settings.port
+                )
             })?;
         listener.set_nonblocking(true)?;
         let port = listener.local_addr()?.port();
-        let app = app(Site { engine: engine.clone(), port });
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_WORKERS).enable_all().build()?;
+        let app = app(Site {
+            engine: engine.clone(),
+            port,
+        });
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .max_blocking_threads(MOST_WORKERS)
+            .enable_all()
+            .build()?;
         std::thread::spawn(move || {
             let served = runtime.block_on(async { axum::serve(guard::Capped::new(listener)?, app).await });
             tracing::error!(?served, "the dashboard stopped");
@@ -107,6 +124,9 @@ fn app(site: Site) -> Router {
         .layer(CompressionLayer::new())
         .with_state(site);
     HEADERS.into_iter().fold(app, |app, (name, value)| {
-        app.layer(SetResponseHeaderLayer::overriding(HeaderName::from_static(name), HeaderValue::from_static(value)))
+        app.layer(SetResponseHeaderLayer::overriding(
+            HeaderName::from_static(name),
+            HeaderValue::from_static(value),
+        ))
     })
 }

@@ -40,13 +40,27 @@ struct Choice {
 pub fn access(call: &Call, _: Nothing) -> Result<Sight> {
     let all = call.in_sight()?;
     let choice = |known: &api::projects::Enrolled| {
-        let is_unique = all.iter().filter(|other| other.root.file_name() == known.root.file_name()).count() == 1;
-        let name = if is_unique { api::projects::name(&known.root) } else { known.root.display().to_string() };
-        Choice { key: api::projects::key(&known.root), name }
+        let is_unique = all
+            .iter()
+            .filter(|other| other.root.file_name() == known.root.file_name())
+            .count()
+            == 1;
+        let name = if is_unique {
+            api::projects::name(&known.root)
+        } else {
+            known.root.display().to_string()
+        };
+        Choice {
+            key: api::projects::key(&known.root),
+            name,
+        }
     };
     let mut projects: Vec<Choice> = all.iter().map(choice).collect();
     projects.sort_by_key(|choice| choice.name.to_lowercase());
-    Ok(Sight { may_review: call.access.may_review, projects })
+    Ok(Sight {
+        may_review: call.access.may_review,
+        projects,
+    })
 }
 
 fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
@@ -58,7 +72,10 @@ pub fn projects(call: &Call, window: Window) -> Result<Page<api::projects::Summa
     let worktrees = items.iter().filter_map(|known| call.open(known));
     let summaries =
         worktrees.map(|one| api::projects::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
-    Ok(Page { items: summaries.collect::<Result<_>>()?, has_more })
+    Ok(Page {
+        items: summaries.collect::<Result<_>>()?,
+        has_more,
+    })
 }
 
 pub fn activity(call: &Call, _: Nothing) -> Result<api::activity::Activity> {
@@ -67,7 +84,12 @@ pub fn activity(call: &Call, _: Nothing) -> Result<api::activity::Activity> {
 }
 
 pub fn status(call: &Call, _: Nothing) -> Result<api::status::Status> {
-    api::status::status(call.home(), call.project()?, daemon(call, call.worktree()?), Timestamp::now())
+    api::status::status(
+        call.home(),
+        call.project()?,
+        daemon(call, call.worktree()?),
+        Timestamp::now(),
+    )
 }
 
 pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {
@@ -88,18 +110,37 @@ pub struct Period {
 
 impl Period {
     fn filter(&self, call: &Call) -> Result<(Filter, TimeZone)> {
-        let zone = self.zone.as_ref().and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(TimeZone::system);
+        let zone = self
+            .zone
+            .as_ref()
+            .and_then(|name| TimeZone::get(name).ok())
+            .unwrap_or_else(TimeZone::system);
         let day = |text: &Option<String>| {
-            text.as_deref().map(str::parse::<Date>).transpose().context("write a day as 2026-12-01")
+            text.as_deref()
+                .map(str::parse::<Date>)
+                .transpose()
+                .context("write a day as 2026-12-01")
         };
-        let own = Filter { project: Some(call.project()?.id.clone()), ..Filter::default() };
-        Ok((api::usage::dated(own, day(&self.since)?, day(&self.until)?, &zone)?, zone))
+        let own = Filter {
+            project: Some(call.project()?.id.clone()),
+            ..Filter::default()
+        };
+        Ok((
+            api::usage::dated(own, day(&self.since)?, day(&self.until)?, &zone)?,
+            zone,
+        ))
     }
 }
 
 pub fn usage(call: &Call, period: Period) -> Result<Usage> {
     let (filter, zone) = period.filter(call)?;
-    let mut usage = api::usage::usage(call.home(), &filter, period.by.unwrap_or(By::Day), period.then_by, &zone)?;
+    let mut usage = api::usage::usage(
+        call.home(),
+        &filter,
+        period.by.unwrap_or(By::Day),
+        period.then_by,
+        &zone,
+    )?;
     if call.access.project.is_none() {
         usage.notes.extend(api::usage::gaps(call.home())?);
     }
@@ -107,9 +148,16 @@ pub fn usage(call: &Call, period: Period) -> Result<Usage> {
 }
 
 pub fn sessions(call: &Call, period: Period) -> Result<Page<Session>> {
-    let window = Window { page: period.page, query: None };
-    let sessions =
-        api::usage::sessions(call.home(), &period.filter(call)?.0, window.offset(), window.reach() - window.offset());
+    let window = Window {
+        page: period.page,
+        query: None,
+    };
+    let sessions = api::usage::sessions(
+        call.home(),
+        &period.filter(call)?.0,
+        window.offset(),
+        window.reach() - window.offset(),
+    );
     Ok(sessions?.into_iter().collect())
 }
 
@@ -121,13 +169,23 @@ pub struct SessionName {
 
 pub fn timeline(call: &Call, SessionName { agent, session }: SessionName) -> Result<Timeline> {
     let (project, agent, session) = (Some(call.project()?.id.clone()), Some(agent), Some(session));
-    api::usage::timeline(call.home(), &Filter { project, agent, session, ..Filter::default() })
+    api::usage::timeline(
+        call.home(),
+        &Filter {
+            project,
+            agent,
+            session,
+            ..Filter::default()
+        },
+    )
 }
 
 pub fn refresh_usage(call: &Call, _: Nothing) -> Result<()> {
     // A long import must not take up a second worker.
     static RUNNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-    RUNNING.try_lock().map_or(Ok(()), |_alone| crate::jobs::import_usage(call.home()))
+    RUNNING
+        .try_lock()
+        .map_or(Ok(()), |_alone| crate::jobs::import_usage(call.home()))
 }
 
 pub fn kept_out(call: &Call, _: Nothing) -> Result<api::report::KeptOut> {
@@ -156,13 +214,20 @@ pub fn comparison(call: &Call, Serial { id }: Serial) -> Result<Comparison> {
         .context("that result is no longer kept")?;
     let copy = condensed.lines().rev().find_map(saved::mentioned_in);
     let original = copy.and_then(|name| project.read(&format!(".wolf/cache/bash/{name}")).ok()?);
-    Ok(Comparison { original: original.map(|text| text::clip(&text, LONGEST_ORIGINAL).into_owned()), condensed })
+    Ok(Comparison {
+        original: original.map(|text| text::clip(&text, LONGEST_ORIGINAL).into_owned()),
+        condensed,
+    })
 }
 
 fn code<T>(call: &Call, query: impl Fn(Code) -> Result<T>) -> Result<T> {
     let (home, Worktree { project, index, .. }) = (call.home(), &**call.worktree()?);
     api::code::mending(home, project, || {
-        query(Code::open(home, project, index.refresh(REFRESH_PATIENCE).into_iter().collect())?)
+        query(Code::open(
+            home,
+            project,
+            index.refresh(REFRESH_PATIENCE).into_iter().collect(),
+        )?)
     })
 }
 
@@ -175,7 +240,9 @@ pub fn find(call: &Call, window: Window) -> Result<Found> {
 }
 
 pub fn folder(call: &Call, window: Window) -> Result<Page<Branch>> {
-    Ok(window.of(code(call, |code| code.folder(window.query.as_deref().unwrap_or_default(), window.reach()))?))
+    Ok(window.of(code(call, |code| {
+        code.folder(window.query.as_deref().unwrap_or_default(), window.reach())
+    })?))
 }
 
 #[derive(Deserialize, TS)]

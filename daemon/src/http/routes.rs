@@ -27,7 +27,9 @@ pub trait Table {
 
 pub fn each(table: &mut impl Table) {
     table.read("access", pages::access);
-    table.act("access/renew", |call, Nothing {}| super::tokens::renew(call.home(), &call.access));
+    table.act("access/renew", |call, Nothing {}| {
+        super::tokens::renew(call.home(), &call.access)
+    });
     table.read("projects", pages::projects);
     table.read("activity", pages::activity);
     table.read("status", pages::status);
@@ -66,7 +68,11 @@ pub fn each(table: &mut impl Table) {
 
 /// Handlers block on files and SQLite. A panic in one costs that call alone.
 async fn run<I: Input, O: Output>(handler: Handler<I, O>, call: Call, input: I) -> Result<Json<O>, Refusal> {
-    Ok(Json(tokio::task::spawn_blocking(move || handler(&call, input)).await.map_err(anyhow::Error::from)??))
+    Ok(Json(
+        tokio::task::spawn_blocking(move || handler(&call, input))
+            .await
+            .map_err(anyhow::Error::from)??,
+    ))
 }
 
 impl Table for Router<Site> {

@@ -52,10 +52,15 @@ pub fn issue(home: &Home, access: &Access) -> Result<String> {
     // A token that exists stays, so that links keep working.
     let _ = draft.persist_noclobber(&path);
     let stored = read(&path)?;
-    let mut reviewers: Vec<PathBuf> =
-        files(home).filter(|file| file.0.starts_with(REVIEWER)).map(|file| file.1).collect();
+    let mut reviewers: Vec<PathBuf> = files(home)
+        .filter(|file| file.0.starts_with(REVIEWER))
+        .map(|file| file.1)
+        .collect();
     reviewers.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
-    reviewers.iter().skip(MOST_REVIEWERS).try_for_each(std::fs::remove_file)?;
+    reviewers
+        .iter()
+        .skip(MOST_REVIEWERS)
+        .try_for_each(std::fs::remove_file)?;
     Ok(if access.may_review { token } else { stored })
 }
 
@@ -79,6 +84,9 @@ pub fn check(home: &Home, token: &str) -> Option<Access> {
 
 /// Swaps a reviewer's token, which may have been seen on a command line, for one that nobody has.
 pub fn renew(home: &Home, access: &Access) -> Result<String> {
-    access.may_review.then(|| std::fs::remove_file(&access.file)).transpose()?;
+    access
+        .may_review
+        .then(|| std::fs::remove_file(&access.file))
+        .transpose()?;
     issue(home, access)
 }

@@ -49,13 +49,22 @@ impl Table for Source {
 #[test]
 fn the_generated_types_are_current() {
     let (types, reads, acts) = Default::default();
-    let mut source = Source { config: Config::new().with_large_int("number"), types, reads, acts };
+    let mut source = Source {
+        config: Config::new().with_large_int("number"),
+        types,
+        reads,
+        acts,
+    };
     routes::each(&mut source);
     source.visit::<super::live::Topic>();
     let compact = |declaration: &str| {
         crate::text::one_line(&crate::text::regex!(r"(?s)/\*\*.*?\*/").replace_all(declaration, ""))
     };
-    let types: String = source.types.values().map(|declaration| format!("export {}\n", compact(declaration))).collect();
+    let types: String = source
+        .types
+        .values()
+        .map(|declaration| format!("export {}\n", compact(declaration)))
+        .collect();
     let text = format!(
         "// Generated from daemon/src/http by `UPDATE_SNAPSHOTS=1 cargo test`.\n\n{types}\n\
          export interface Reads {{\n{}}}\n\nexport interface Acts {{\n{}}}\n",
@@ -65,5 +74,9 @@ fn the_generated_types_are_current() {
     if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
         std::fs::write(path, &text).unwrap();
     }
-    assert_eq!(std::fs::read_to_string(path).unwrap(), text, "run the tests with UPDATE_SNAPSHOTS=1");
+    assert_eq!(
+        std::fs::read_to_string(path).unwrap(),
+        text,
+        "run the tests with UPDATE_SNAPSHOTS=1"
+    );
 }

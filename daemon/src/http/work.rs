@@ -29,7 +29,11 @@ pub struct Transfer {
 }
 
 fn packed(call: &Call, Transfer { agent, session, to }: Transfer) -> Result<Packet> {
-    ensure!(harness::HOOKED_AGENTS.contains(&&*to), "hand over to one of {}", harness::HOOKED_AGENTS.join(", "));
+    ensure!(
+        harness::HOOKED_AGENTS.contains(&&*to),
+        "hand over to one of {}",
+        harness::HOOKED_AGENTS.join(", ")
+    );
     let source = handover::source(call.home(), call.project()?, Some(&agent), Some(&session), &to)?;
     handover::packet(call.home(), call.project()?, &source, &to, DEFAULT_BUDGET)
 }
@@ -45,8 +49,10 @@ pub fn packet(call: &Call, Id { id }: Id) -> Result<String> {
 
 pub fn export(call: &Call, transfer: Transfer) -> Result<String> {
     let id = packed(call, transfer)?.save(call.project()?)?;
-    call.engine
-        .record_receipt(call.project()?, Receipt::new(Operation::CheckpointSaved, &["export", &id], Timestamp::now()));
+    call.engine.record_receipt(
+        call.project()?,
+        Receipt::new(Operation::CheckpointSaved, &["export", &id], Timestamp::now()),
+    );
     Ok(id)
 }
 
@@ -58,8 +64,14 @@ pub struct Import {
 
 pub fn import(call: &Call, Import { id, allow_drift }: Import) -> Result<()> {
     let (arrival, _) = handover::arrival(call.project()?, &id, None, None, allow_drift)?;
-    let letter = Letter { checkpoint: None, import: Some(arrival), is_unseen: false };
-    call.engine.take_letter(call.project()?, letter, Timestamp::now()).map(drop)
+    let letter = Letter {
+        checkpoint: None,
+        import: Some(arrival),
+        is_unseen: false,
+    };
+    call.engine
+        .take_letter(call.project()?, letter, Timestamp::now())
+        .map(drop)
 }
 
 pub fn jobs(call: &Call, _: Nothing) -> Result<Vec<JobState>> {

@@ -47,7 +47,9 @@ pub struct Cursor {
 
 fn head(path: &Path, offset: u64) -> std::io::Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(offset.min(HEAD_BYTES)).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(offset.min(HEAD_BYTES))
+        .read_to_end(&mut bytes)?;
     Ok(text::short_hash(bytes))
 }
 
@@ -62,14 +64,21 @@ impl Cursor {
         {
             *self = Self::default();
         }
-        let (mut lines, mut state) =
-            (Lines::open(path, self.offset)?, State::deserialize(&self.state).unwrap_or_default());
+        let (mut lines, mut state) = (
+            Lines::open(path, self.offset)?,
+            State::deserialize(&self.state).unwrap_or_default(),
+        );
         let mut damaged = 0;
         while let Some(line) = lines.next_line()? {
             damaged += u64::from(!line.starts_with(b"{") || !line.ends_with(b"}") || take(&mut state, line).is_none());
         }
         let (offset, skipped) = (lines.offset, self.skipped + lines.skipped + damaged);
-        *self = Self { offset, skipped, head: head(path, offset)?, state: serde_json::to_value(state)? };
+        *self = Self {
+            offset,
+            skipped,
+            head: head(path, offset)?,
+            state: serde_json::to_value(state)?,
+        };
         Ok(())
     }
 }
@@ -81,15 +90,21 @@ enum Message<'a> {
 }
 
 fn lock(home: &Home) -> Result<std::fs::File> {
-    let lock =
-        wolf_protocol::platform::private_file().append(true).create(true).open(home.dir().join("ledger.lock"))?;
+    let lock = wolf_protocol::platform::private_file()
+        .append(true)
+        .create(true)
+        .open(home.dir().join("ledger.lock"))?;
     lock.lock()?;
     Ok(lock)
 }
 
 pub fn set_aside_if_damaged(home: &Home) -> Result<bool> {
     let _lock = lock(home)?;
-    Ok(LEDGER.is_damaged(home).then(|| LEDGER.set_aside(home)).transpose()?.is_some())
+    Ok(LEDGER
+        .is_damaged(home)
+        .then(|| LEDGER.set_aside(home))
+        .transpose()?
+        .is_some())
 }
 
 /// Whether anything changed. Importing a thing twice changes nothing, so it may be cut short anywhere.
@@ -110,15 +125,29 @@ pub fn run(home: &Home, logs: &[Log], inherited: &[Finding], progress: &Progress
 fn read_all(writer: &mut Writer, logs: &[Log], progress: &ProgressBar) -> Result<()> {
     let mut known: HashMap<String, Stamp> = writer.stamps()?;
     let mut due = Vec::new();
-    for log in logs.iter().filter(|log| known.remove(&*log.path.to_string_lossy()) != Some(log.stamp)) {
+    for log in logs
+        .iter()
+        .filter(|log| known.remove(&*log.path.to_string_lossy()) != Some(log.stamp))
+    {
         due.push((log, writer.cursor(&log.path)?));
     }
-    known.keys().filter(|path| !Path::new(path).exists()).try_for_each(|path| writer.forget(path))?;
-    let bytes: u64 = due.iter().map(|(log, cursor)| (log.stamp.size as u64).saturating_sub(cursor.offset)).sum();
+    known
+        .keys()
+        .filter(|path| !Path::new(path).exists())
+        .try_for_each(|path| writer.forget(path))?;
+    let bytes: u64 = due
+        .iter()
+        .map(|(log, cursor)| (log.stamp.size as u64).saturating_sub(cursor.offset))
+        .sum();
     let is_long = bytes >= LONG_FROM_BYTES;
     progress.set_length(due.len() as u64);
-    let (next, threads) =
-        (AtomicUsize::new(0), std::thread::available_parallelism()?.get().min(MOST_THREADS).min(due.len()));
+    let (next, threads) = (
+        AtomicUsize::new(0),
+        std::thread::available_parallelism()?
+            .get()
+            .min(MOST_THREADS)
+            .min(due.len()),
+    );
     std::thread::scope(|scope| {
         if is_long {
             crate::platform::lower_priority();
@@ -158,5 +187,12 @@ fn read_one<'a>(log: &'a Log, mut cursor: Cursor, sender: &mpsc::SyncSender<Mess
             let _ = sender.send(Message::Findings(std::mem::take(&mut findings)));
         }
     });
-    sender.send(Message::Done(log, findings, cursor, outcome.err().map(|error| format!("{error:#}")))).ok()
+    sender
+        .send(Message::Done(
+            log,
+            findings,
+            cursor,
+            outcome.err().map(|error| format!("{error:#}")),
+        ))
+        .ok()
 }

@@ -37,7 +37,13 @@ impl Tokens {
     /// For logs whose `input` includes what was read from the cache and written to it.
     pub fn from_inclusive(input: i64, cache_read: i64, cache_write: i64, output: i64) -> Self {
         let input = input.saturating_sub(cache_read).saturating_sub(cache_write).max(0);
-        Self { input, cache_read, write_5m: cache_write, write_1h: 0, output }
+        Self {
+            input,
+            cache_read,
+            write_5m: cache_write,
+            write_1h: 0,
+            output,
+        }
     }
 
     fn counts(&self) -> [i64; 5] {
@@ -45,7 +51,13 @@ impl Tokens {
     }
 
     fn from_counts([input, cache_read, write_5m, write_1h, output]: [i64; 5]) -> Self {
-        Self { input, cache_read, write_5m, write_1h, output }
+        Self {
+            input,
+            cache_read,
+            write_5m,
+            write_1h,
+            output,
+        }
     }
 
     /// Five columns in a row, from `first`.
@@ -56,7 +68,9 @@ impl Tokens {
 
     /// `None` if any count would be negative.
     pub fn less(&self, other: &Self) -> Option<Self> {
-        let rest = Self::from_counts(std::array::from_fn(|at| self.counts()[at].saturating_sub(other.counts()[at])));
+        let rest = Self::from_counts(std::array::from_fn(|at| {
+            self.counts()[at].saturating_sub(other.counts()[at])
+        }));
         rest.is_plausible().then_some(rest)
     }
 
@@ -135,7 +149,9 @@ pub struct Finding {
 impl Finding {
     /// Takes the counts of the same reply's next row, if they have only grown. That spares the writer a row.
     fn grow_to(&mut self, next: &Self) -> bool {
-        let (Fact::Request(request), Fact::Request(later)) = (&mut self.fact, &next.fact) else { return false };
+        let (Fact::Request(request), Fact::Request(later)) = (&mut self.fact, &next.fact) else {
+            return false;
+        };
         let is_same = (self.key, self.is_copy, request.calls, &self.thread)
             == (next.key, next.is_copy, later.calls, &next.thread);
         let has_grown = is_same
@@ -150,6 +166,9 @@ impl Finding {
 }
 
 pub fn key(identity: &[&str]) -> i64 {
-    let hash = identity.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    let hash = identity
+        .iter()
+        .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]))
+        .finalize();
     i64::from_be_bytes(std::array::from_fn(|at| hash[at]))
 }

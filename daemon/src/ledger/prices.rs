@@ -57,14 +57,27 @@ impl Prices {
     pub fn load(home: &Home) -> Self {
         let own_file = home.dir().join("prices.json");
         let read = || -> Result<_> {
-            let Some(text) = files::read(&own_file)? else { return Ok(HashMap::new()) };
+            let Some(text) = files::read(&own_file)? else {
+                return Ok(HashMap::new());
+            };
             let list: List = serde_json::from_value(json::parse(&text)?)?;
             let mut thresholds = list.models.values().flat_map(|price| price.above.keys());
-            ensure!(thresholds.all(|size| BANDS.contains(size)), "\"above\" takes only {BANDS:?}");
-            Ok(list.models.into_iter().map(|(model, price)| (model.to_lowercase(), price)).collect())
+            ensure!(
+                thresholds.all(|size| BANDS.contains(size)),
+                "\"above\" takes only {BANDS:?}"
+            );
+            Ok(list
+                .models
+                .into_iter()
+                .map(|(model, price)| (model.to_lowercase(), price))
+                .collect())
         };
         let own = read().with_context(|| format!("{} is not used", own_file.display()));
-        Self { problem: own.as_ref().err().map(|error| format!("{error:#}")), own: own.unwrap_or_default(), own_file }
+        Self {
+            problem: own.as_ref().err().map(|error| format!("{error:#}")),
+            own: own.unwrap_or_default(),
+            own_file,
+        }
     }
 
     pub fn date(&self) -> &'static str {
@@ -91,8 +104,16 @@ impl Prices {
         if let Some((threshold, _)) = standard.above.range(..=rate.band).next_back() {
             price = price.above.get(threshold)?;
         }
-        let rates = [price.input, price.cache_read, price.cache_write, price.cache_write_1h, price.output];
+        let rates = [
+            price.input,
+            price.cache_read,
+            price.cache_write,
+            price.cache_write_1h,
+            price.output,
+        ];
         let parts = tokens.counts().into_iter().zip(rates).filter(|&(count, _)| count > 0);
-        parts.map(|(count, dollars)| Some(count as f64 * dollars? * factor)).sum()
+        parts
+            .map(|(count, dollars)| Some(count as f64 * dollars? * factor))
+            .sum()
     }
 }

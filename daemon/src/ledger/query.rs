@@ -30,8 +30,12 @@ impl Filter {
             Some(_) => format!("{column} = ?{number}"),
             None => format!("?{number} ISNULL"),
         };
-        [test(1, "project", &self.project), test(2, "agent", &self.agent), test(3, "session", &self.session)]
-            .join(" AND ")
+        [
+            test(1, "project", &self.project),
+            test(2, "agent", &self.agent),
+            test(3, "session", &self.session),
+        ]
+        .join(" AND ")
     }
 
     pub(super) fn parameters(&self) -> [&Option<String>; 3] {
@@ -71,7 +75,13 @@ pub struct Slice<'a> {
 
 impl Totals {
     pub fn add(&mut self, slice: &Slice) {
-        let Tokens { input, cache_read, write_5m, write_1h, output } = slice.tokens;
+        let Tokens {
+            input,
+            cache_read,
+            write_5m,
+            write_1h,
+            output,
+        } = slice.tokens;
         self.requests += slice.calls;
         self.input += input;
         self.cache_read += cache_read;
@@ -81,7 +91,11 @@ impl Totals {
         match slice.cost {
             Some(cost) => *self.cost_usd.get_or_insert(0.0) += cost,
             None => {
-                self.unpriced.insert(format!("{} {}", slice.rate.model, slice.rate.tier).trim_end().to_owned());
+                self.unpriced.insert(
+                    format!("{} {}", slice.rate.model, slice.rate.tier)
+                        .trim_end()
+                        .to_owned(),
+                );
             }
         }
     }
@@ -99,8 +113,12 @@ impl Totals {
 
 pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl FnMut(&Slice)) -> Result<()> {
     let since = filter.since.map_or(0, Timestamp::as_microsecond);
-    let quarters =
-        (since / QUARTER_MICROS, filter.until.map_or(i64::MAX, |time| time.as_microsecond() / QUARTER_MICROS));
+    let quarters = (
+        since / QUARTER_MICROS,
+        filter
+            .until
+            .map_or(i64::MAX, |time| time.as_microsecond() / QUARTER_MICROS),
+    );
     let mut select = db.prepare_cached(&format!(
         "SELECT agent, session, subagent, project, root, model, tier, band, quarter, calls, input, cache_read, write_5m, write_1h, output
          FROM threads CROSS JOIN totals ON thread = id WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
@@ -110,7 +128,14 @@ pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl 
     let mut rows = select.query((project, agent, session, since, quarters.0, quarters.1))?;
     while let Some(row) = rows.next()? {
         let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?);
-        let (rate, tokens) = (Rate { model: text(5)?, tier: text(6)?, band: row.get(7)? }, Tokens::from_row(row, 10)?);
+        let (rate, tokens) = (
+            Rate {
+                model: text(5)?,
+                tier: text(6)?,
+                band: row.get(7)?,
+            },
+            Tokens::from_row(row, 10)?,
+        );
         take(&Slice {
             agent: text(0)?,
             session: text(1)?,
@@ -137,10 +162,15 @@ pub fn totals(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Total
 pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<(String, String, i64)>> {
     let sql = "SELECT agent, session, last_at FROM threads WHERE project = ? AND subagent = '' AND last_at >= ? AND last_at < ?
                ORDER BY last_at DESC LIMIT ? OFFSET ?";
-    let dates =
-        (filter.since.map_or(1, Timestamp::as_microsecond), filter.until.map_or(i64::MAX, Timestamp::as_microsecond));
+    let dates = (
+        filter.since.map_or(1, Timestamp::as_microsecond),
+        filter.until.map_or(i64::MAX, Timestamp::as_microsecond),
+    );
     let row = (&filter.project, dates.0, dates.1, limit as i64, offset as i64);
-    Ok(db.prepare(sql)?.query_map(row, |row| row.try_into())?.collect::<Result<_, _>>()?)
+    Ok(db
+        .prepare(sql)?
+        .query_map(row, |row| row.try_into())?
+        .collect::<Result<_, _>>()?)
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -158,18 +188,27 @@ pub struct Step {
 pub fn steps(db: &Connection, filter: &Filter, limit: usize) -> Result<Vec<Step>> {
     let thread = format!("SELECT id FROM threads WHERE {} AND subagent = ''", filter.threads());
     let sql = format!("SELECT at FROM marks WHERE thread = ({thread}) AND kind = 'compaction' ORDER BY at");
-    let compactions: Vec<i64> =
-        db.prepare(&sql)?.query_map(filter.parameters(), |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let compactions: Vec<i64> = db
+        .prepare(&sql)?
+        .query_map(filter.parameters(), |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
     let sql = format!(
         "SELECT key, at, (input + cache_read + write_5m + write_1h) / calls FROM requests
          WHERE thread = ({thread}) AND kind != 'compaction' ORDER BY at DESC LIMIT {limit}"
     );
-    let rows: Vec<(i64, i64, i64)> =
-        db.prepare(&sql)?.query_map(filter.parameters(), |row| row.try_into())?.collect::<Result<_, _>>()?;
+    let rows: Vec<(i64, i64, i64)> = db
+        .prepare(&sql)?
+        .query_map(filter.parameters(), |row| row.try_into())?
+        .collect::<Result<_, _>>()?;
     let step = |(index, &(key, at, context)): (usize, &(i64, i64, i64))| {
         let before = rows.get(index + 1).map_or(at, |row| row.1);
         let follows_compaction = compactions.iter().any(|&time| before < time && time <= at);
-        Ok(Step { key, at: Timestamp::from_microsecond(at)?, context, follows_compaction })
+        Ok(Step {
+            key,
+            at: Timestamp::from_microsecond(at)?,
+            context,
+            follows_compaction,
+        })
     };
     rows.iter().enumerate().rev().map(step).collect()
 }
@@ -191,7 +230,15 @@ pub fn sightings(db: &Connection, project: &str) -> Result<BTreeMap<String, Sigh
     )?;
     let rows = select.query_map([project], |row| {
         let (agent, answers, failures, notes, note_tokens) = row.try_into()?;
-        Ok((agent, Sightings { answers, failures, notes, note_tokens }))
+        Ok((
+            agent,
+            Sightings {
+                answers,
+                failures,
+                notes,
+                note_tokens,
+            },
+        ))
     })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
@@ -204,7 +251,10 @@ pub fn gaps(db: &Connection) -> Result<Vec<String>> {
         Ok(match problem {
             Some(problem) => format!("{path} cannot be read: {problem}."),
             None => {
-                format!("Skipped {} in {path}: damaged, or over 16 MiB.", crate::text::count(skipped as usize, "line"))
+                format!(
+                    "Skipped {} in {path}: damaged, or over 16 MiB.",
+                    crate::text::count(skipped as usize, "line")
+                )
             }
         })
     })?;

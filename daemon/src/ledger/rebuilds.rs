@@ -38,14 +38,22 @@ struct Step {
 }
 
 pub(super) fn detect(db: &Connection, thread: i64) -> Result<()> {
-    db.prepare_cached("DELETE FROM rebuilds WHERE thread = ?")?.execute([thread])?;
+    db.prepare_cached("DELETE FROM rebuilds WHERE thread = ?")?
+        .execute([thread])?;
     let mut select = db.prepare_cached(
         "SELECT key, at, model, version, cache_seconds, input, cache_read, write_5m, write_1h, output
          FROM requests WHERE thread = ? AND kind = 'turn' ORDER BY at",
     )?;
     let steps = select.query_map([thread], |row| {
         let (key, at, model, version, cache_seconds) = row.try_into()?;
-        Ok(Step { key, at, model, version, cache_seconds, tokens: Tokens::from_row(row, 5)? })
+        Ok(Step {
+            key,
+            at,
+            model,
+            version,
+            cache_seconds,
+            tokens: Tokens::from_row(row, 5)?,
+        })
     })?;
     let (mut previous, mut cache_seconds, mut uses_cache) = (None::<Step>, 0, false);
     for step in steps {
@@ -67,7 +75,11 @@ pub(super) fn detect(db: &Connection, thread: i64) -> Result<()> {
                     .execute((thread, step.key, cause, lost))?;
             }
         }
-        cache_seconds = if step.cache_seconds > 0 { step.cache_seconds } else { cache_seconds };
+        cache_seconds = if step.cache_seconds > 0 {
+            step.cache_seconds
+        } else {
+            cache_seconds
+        };
         previous = Some(step);
     }
     Ok(())
@@ -84,11 +96,24 @@ pub fn list(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Vec<Reb
         let (agent, session, at, cause, tokens, request, model, tier, band): (_, _, _, _, i64, _, String, String, _) =
             row.try_into()?;
         let (rate, paid) = (
-            Rate { model: &model, tier: &tier, band },
-            Tokens { cache_read: 0, output: 0, ..Tokens::from_row(row, 9)? },
+            Rate {
+                model: &model,
+                tier: &tier,
+                band,
+            },
+            Tokens {
+                cache_read: 0,
+                output: 0,
+                ..Tokens::from_row(row, 9)?
+            },
         );
-        let costs =
-            prices.cost(rate, &paid).zip(prices.cost(rate, &Tokens { cache_read: tokens, ..Tokens::default() }));
+        let costs = prices.cost(rate, &paid).zip(prices.cost(
+            rate,
+            &Tokens {
+                cache_read: tokens,
+                ..Tokens::default()
+            },
+        ));
         let extra_usd = costs.map(|(fresh, read)| fresh * tokens as f64 / paid.context().max(1) as f64 - read);
         Ok(Rebuild {
             agent,

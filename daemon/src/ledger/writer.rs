@@ -24,7 +24,11 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(db: Connection) -> Self {
-        Self { db, threads: HashMap::new(), uncommitted: 0 }
+        Self {
+            db,
+            threads: HashMap::new(),
+            uncommitted: 0,
+        }
     }
 
     /// Before each write.
@@ -41,22 +45,39 @@ impl Writer {
 
     /// Of the logs that were read to their end.
     pub fn stamps(&self) -> Result<HashMap<String, Stamp>> {
-        let mut select = self.db.prepare("SELECT path, iif(problem ISNULL, size, -1), changed FROM logs")?;
-        let rows =
-            select.query_map([], |row| Ok((row.get(0)?, Stamp { size: row.get(1)?, changed_nanos: row.get(2)? })))?;
+        let mut select = self
+            .db
+            .prepare("SELECT path, iif(problem ISNULL, size, -1), changed FROM logs")?;
+        let rows = select.query_map([], |row| {
+            Ok((
+                row.get(0)?,
+                Stamp {
+                    size: row.get(1)?,
+                    changed_nanos: row.get(2)?,
+                },
+            ))
+        })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
     pub fn cursor(&self, path: &Path) -> Result<Cursor> {
         let mut select = self.db.prepare_cached("SELECT cursor FROM logs WHERE path = ?")?;
-        let stored: Option<String> = select.query_row([path.to_string_lossy()], |row| row.get(0)).optional()?;
-        Ok(stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+        let stored: Option<String> = select
+            .query_row([path.to_string_lossy()], |row| row.get(0))
+            .optional()?;
+        Ok(stored
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default())
     }
 
     pub fn save(&mut self, log: &Log, cursor: &Cursor, problem: Option<String>) -> Result<()> {
         self.begin()?;
         // A file this fresh may change again under the same stamp.
-        let changed = if log.stamp.is_settled() { log.stamp.changed_nanos } else { 0 };
+        let changed = if log.stamp.is_settled() {
+            log.stamp.changed_nanos
+        } else {
+            0
+        };
         let row = (
             log.path.to_string_lossy(),
             log.stamp.size,
@@ -65,7 +86,9 @@ impl Writer {
             problem,
             serde_json::to_string(cursor)?,
         );
-        self.db.prepare_cached("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
+        self.db
+            .prepare_cached("INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)")?
+            .execute(row)?;
         Ok(())
     }
 
@@ -101,7 +124,9 @@ impl Writer {
             Fact::NoteDelivered(tokens) => ("note", *tokens),
         };
         let sql = "INSERT INTO marks VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET thread = ?2, rank = ?3 WHERE ?3 < rank";
-        self.db.prepare_cached(sql)?.execute((finding.key, thread, rank, finding.at, kind, tokens))?;
+        self.db
+            .prepare_cached(sql)?
+            .execute((finding.key, thread, rank, finding.at, kind, tokens))?;
         Ok(())
     }
 
@@ -118,12 +143,20 @@ impl Writer {
 
     /// A reply is logged again as it grows, so the largest counts are the true ones.
     fn add_request(&self, finding: &Finding, thread: i64, rank: i64, request: &Request) -> Result<()> {
-        let Request { kind, cache_seconds, tokens, .. } = *request;
+        let Request {
+            kind,
+            cache_seconds,
+            tokens,
+            ..
+        } = *request;
         if !tokens.is_usable() {
             return Ok(());
         }
         let calls = request.calls.clamp(1, super::LARGEST_COUNT);
-        let band = BANDS.into_iter().rfind(|&band| tokens.context() / calls > band).unwrap_or(0);
+        let band = BANDS
+            .into_iter()
+            .rfind(|&band| tokens.context() / calls > band)
+            .unwrap_or(0);
         let kind = ["turn", "compaction", "sum", "inherited"][kind as usize];
         let [model, tier, version] =
             [&request.model, &request.tier, &request.version].map(|name| text::clip(name, LONGEST_NAME));
@@ -194,14 +227,20 @@ impl Writer {
             ),
             "UPDATE threads SET is_dirty = 0, last_at = ifnull((SELECT max(at) FROM requests WHERE thread = ?1), 0) WHERE id = ?1",
         ];
-        statements.iter().try_for_each(|sql| self.db.prepare_cached(sql)?.execute([thread]).map(drop))?;
+        statements
+            .iter()
+            .try_for_each(|sql| self.db.prepare_cached(sql)?.execute([thread]).map(drop))?;
         rebuilds::detect(&self.db, thread)
     }
 
     /// A folder may be enrolled long after its sessions ran. Once known, a thread's project never changes.
     fn attribute(&mut self) -> Result<()> {
         let sql = "SELECT DISTINCT cwd FROM threads WHERE project = ''";
-        let folders: Vec<String> = self.db.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let folders: Vec<String> = self
+            .db
+            .prepare(sql)?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
         for cwd in folders.iter().filter(|cwd| Path::new(cwd).is_absolute()) {
             let root = wolf_protocol::project::find_root(Path::new(cwd)).and_then(|root| root.canonicalize().ok());
             if let Some((id, root)) = root.and_then(|root| Some((project::known_id(&root)?, root))) {

@@ -39,8 +39,9 @@ pub fn archived_id(block: &str) -> Option<&str> {
 
 /// A block whose date cannot be read for certain is never old.
 fn date(block: &str) -> Option<Date> {
-    let (_, [year, month, day]) =
-        regex!("([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})").captures(heading(block))?.extract();
+    let (_, [year, month, day]) = regex!("([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
+        .captures(heading(block))?
+        .extract();
     Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
 }
 
@@ -53,15 +54,28 @@ pub fn archive(project: &Project, db: &Connection, days: u16, now: Timestamp, dr
         date(block).is_some_and(|date| days == 0 || date < cutoff.to_zoned_datetime(TimeZone::system()).date())
             && archived_id(block).is_none()
             && !regex!(r"(?i)<!-- *pin(ned)? *-->").is_match(block)
-            && !active.iter().any(|session| block.contains(&journal::marker(&session.id)))
+            && !active
+                .iter()
+                .any(|session| block.contains(&journal::marker(&session.id)))
     };
     project.edit(FILE, TEMPLATE, |text| {
         let (mut after, mut moved) = (text.to_owned(), Vec::new());
-        for range in journal::blocks(text).into_iter().rev().skip(1).filter(|range| is_due(&text[range.clone()])) {
+        for range in journal::blocks(text)
+            .into_iter()
+            .rev()
+            .skip(1)
+            .filter(|range| is_due(&text[range.clone()]))
+        {
             let block = &text[range.clone()];
-            let archived = Archived { id: text::sha256(block), heading: heading(block).to_owned() };
+            let archived = Archived {
+                id: text::sha256(block),
+                heading: heading(block).to_owned(),
+            };
             if !dry_run {
-                files::replace(&files::confine(&project.root, format!("{FOLDER}/{}.md", archived.id))?, block)?;
+                files::replace(
+                    &files::confine(&project.root, format!("{FOLDER}/{}.md", archived.id))?,
+                    block,
+                )?;
                 after.replace_range(
                     range,
                     &text::with_line_endings_of(
@@ -79,8 +93,9 @@ pub fn archive(project: &Project, db: &Connection, days: u16, now: Timestamp, dr
 /// Whatever was written under the marker since stays, after the restored block.
 pub fn restore(project: &Project, id: &str) -> Result<Archived> {
     project.edit(FILE, TEMPLATE, |text| {
-        let stubs =
-            journal::blocks(text).into_iter().filter_map(|range| Some((archived_id(&text[range.clone()])?, range)));
+        let stubs = journal::blocks(text)
+            .into_iter()
+            .filter_map(|range| Some((archived_id(&text[range.clone()])?, range)));
         let (id, range) = super::by_id(stubs, |stub| stub.0, id, "grep Archived .wolf/memory.md")?;
         let name = format!("{FOLDER}/{id}.md");
         let block = project.read(&name)?.with_context(|| {
@@ -93,9 +108,18 @@ pub fn restore(project: &Project, id: &str) -> Result<Archived> {
         let is_ours = |line: &&str| {
             line.trim().is_empty() || line.starts_with(MARK) || line.trim_end() == heading(&block).trim_end()
         };
-        let notes: String = text[range.clone()].split_inclusive('\n').filter(|line| !is_ours(line)).collect();
-        let archived = Archived { id: id.to_owned(), heading: heading(&block).to_owned() };
-        Ok((format!("{}{block}{notes}{}", &text[..range.start], &text[range.end..]), archived))
+        let notes: String = text[range.clone()]
+            .split_inclusive('\n')
+            .filter(|line| !is_ours(line))
+            .collect();
+        let archived = Archived {
+            id: id.to_owned(),
+            heading: heading(&block).to_owned(),
+        };
+        Ok((
+            format!("{}{block}{notes}{}", &text[..range.start], &text[range.end..]),
+            archived,
+        ))
     })
 }
 

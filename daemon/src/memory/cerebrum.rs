@@ -33,7 +33,9 @@ impl Section {
     fn titled(title: &str) -> Option<Self> {
         let title = text::letters(title).replace("dont", "donot");
         let stems = ["donotrepeat", "preference", "learning", "decision"];
-        Self::ALL.into_iter().find(|&section| title.contains(stems[section as usize]))
+        Self::ALL
+            .into_iter()
+            .find(|&section| title.contains(stems[section as usize]))
     }
 }
 
@@ -72,8 +74,15 @@ struct Reader<'a> {
 pub fn parse(text: &str) -> Cerebrum {
     let text = &*text::without_lone_returns(text);
     let skipped = text.len() - text::without_bom(text).len();
-    let line_starts = std::iter::once(skipped).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let mut reader = Reader { text, line_starts, section: None, found: Cerebrum::default() };
+    let line_starts = std::iter::once(skipped)
+        .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+        .collect();
+    let mut reader = Reader {
+        text,
+        line_starts,
+        section: None,
+        found: Cerebrum::default(),
+    };
     let mut events = Parser::new_ext(&text[skipped..], Options::ENABLE_TABLES).into_offset_iter();
     let mut taken_until = 0;
     while let Some((event, range)) = events.next() {
@@ -84,7 +93,10 @@ pub fn parse(text: &str) -> Cerebrum {
             Event::Start(Tag::Heading { level, .. }) => reader.heading(level, range.clone()),
             Event::Start(Tag::Item) => {
                 let first_line = text[range.clone()].lines().next().unwrap_or_default();
-                let has_children = text[range.clone()].lines().skip(1).any(|line| bullet(line.trim_start()) > 0);
+                let has_children = text[range.clone()]
+                    .lines()
+                    .skip(1)
+                    .any(|line| bullet(line.trim_start()) > 0);
                 if has_children
                     && first_line.split_whitespace().count() <= LONGEST_LABEL + 1
                     && !first_line.contains('`')
@@ -152,8 +164,11 @@ impl Reader<'_> {
             let line = self.lines(number..number + 1);
             let body = line.trim();
             let follows_sentence = previous.ends_with(['.', '!']) && body.starts_with(char::is_uppercase);
-            let is_title =
-                |line: &str| Section::ALL.iter().any(|section| text::letters(section.heading()) == text::letters(line));
+            let is_title = |line: &str| {
+                Section::ALL
+                    .iter()
+                    .any(|section| text::letters(section.heading()) == text::letters(line))
+            };
             let opens = bullet(body) > 0
                 || split_date(body).is_some()
                 || follows_sentence
@@ -177,8 +192,9 @@ impl Reader<'_> {
         let bytes = self.bytes(lines.clone());
         let written = self.text[bytes.clone()].trim_end();
         let whole = text::one_line(&regex!(r"(?s)(?:^|[ \n])<!--.*?-->").replace_all(written, " "));
-        if let Some(section) =
-            Section::ALL.into_iter().find(|section| text::letters(section.heading()) == text::letters(&whole))
+        if let Some(section) = Section::ALL
+            .into_iter()
+            .find(|section| text::letters(section.heading()) == text::letters(&whole))
         {
             self.section = Some((section, HeadingLevel::H2));
             return;
@@ -190,7 +206,14 @@ impl Reader<'_> {
         if let Some((section, _)) = self.section.filter(|_| !is_placeholder) {
             let (hash, line) = (hash_of(section, text), lines.start + 1);
             let lines = self.bytes(lines.start..lines.start + written.lines().count());
-            self.found.entries.push(Entry { hash, section, text: text.to_owned(), date, line, lines });
+            self.found.entries.push(Entry {
+                hash,
+                section,
+                text: text.to_owned(),
+                date,
+                line,
+                lines,
+            });
         }
     }
 }
@@ -205,11 +228,20 @@ fn with_entry(text: &str, section: Section, rule: &str, date: Option<&str>) -> R
     let cerebrum = parse(text);
     let wanted =
         |entry: &&Entry| entry.section == section && rule.ends_with(&entry.text) && rule.len() - entry.text.len() < 16;
-    if let Some(present) = cerebrum.entries.iter().find(|entry| entry.hash == hash_of(section, rule)) {
+    if let Some(present) = cerebrum
+        .entries
+        .iter()
+        .find(|entry| entry.hash == hash_of(section, rule))
+    {
         return Ok((text.to_owned(), present.clone()));
     }
     let is_dated = matches!(section, Section::DoNotRepeat | Section::Decisions) && split_date(rule).is_none();
-    let item = format!("- {}{rule}", date.filter(|_| is_dated).map(|date| format!("[{date}] ")).unwrap_or_default());
+    let item = format!(
+        "- {}{rule}",
+        date.filter(|_| is_dated)
+            .map(|date| format!("[{date}] "))
+            .unwrap_or_default()
+    );
     let after = match cerebrum.ends[section as usize] {
         Some(end)
             if cerebrum
@@ -234,7 +266,9 @@ fn with_entry(text: &str, section: Section, rule: &str, date: Option<&str>) -> R
 /// Adding what is already there changes nothing.
 pub fn add(project: &Project, section: Section, rule: &str, today: jiff::civil::Date) -> Result<Entry> {
     let rule = text::one_line(&project.publishable(super::checked("the rule", rule)?));
-    project.edit(FILE, TEMPLATE, |text| with_entry(text, section, &rule[bullet(&rule)..], Some(&today.to_string())))
+    project.edit(FILE, TEMPLATE, |text| {
+        with_entry(text, section, &rule[bullet(&rule)..], Some(&today.to_string()))
+    })
 }
 
 fn without_entry(text: &str, id: &str) -> Result<(String, Entry)> {
@@ -264,12 +298,25 @@ pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
         );
         let margin = &written[..written.len() - written.trim_start().len() + bullet(written.trim_start())];
         let date = old.date.as_ref().map(|date| format!("[{date}] ")).unwrap_or_default();
-        let comments: String = regex!(r"(?s)[ \n]<!--.*?-->").find_iter(written).map(|found| found.as_str()).collect();
-        let line = format!("{margin}{date}{}{comments}{}", &rule[bullet(&rule)..], text::newline_of(text));
+        let comments: String = regex!(r"(?s)[ \n]<!--.*?-->")
+            .find_iter(written)
+            .map(|found| found.as_str())
+            .collect();
+        let line = format!(
+            "{margin}{date}{}{comments}{}",
+            &rule[bullet(&rule)..],
+            text::newline_of(text)
+        );
         let after = format!("{}{line}{}", &text[..old.lines.start], &text[old.lines.end..]);
         let entries = parse(&after).entries;
-        let new = entries.iter().find(|entry| entry.line == old.line && entries.len() == before.len()).cloned();
-        Ok((after, new.ok_or_else(|| anyhow::anyhow!("that would change its neighbours. Edit the file by hand"))?))
+        let new = entries
+            .iter()
+            .find(|entry| entry.line == old.line && entries.len() == before.len())
+            .cloned();
+        Ok((
+            after,
+            new.ok_or_else(|| anyhow::anyhow!("that would change its neighbours. Edit the file by hand"))?,
+        ))
     })
 }
 

@@ -13,6 +13,8 @@ pub fn split(text: &str) -> (Yaml, &str) {
     // Aliases can blow a few lines up to any size, and an unquoted glob is no alias.
     let quoted = regex!(r"(?m)(: +|- +)([*&][^\r\n\x22]*)").replace_all(&found[1], "$1\"$2\"");
     let has_anchor = regex!(r"[\[{,] *&").is_match(&quoted);
-    let fields = (!has_anchor).then(|| YamlLoader::load_from_str(&quoted).ok()?.pop()).flatten();
+    let fields = (!has_anchor)
+        .then(|| YamlLoader::load_from_str(&quoted).ok()?.pop())
+        .flatten();
     (fields.unwrap_or(Yaml::Null), &text[found[0].len()..])
 }

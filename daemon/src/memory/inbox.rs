@@ -22,7 +22,11 @@ pub fn leave(project: &Project, request: &impl Serialize) -> Result<()> {
 
 /// Oldest first, each with the file to remove once it is committed.
 pub fn waiting<T: DeserializeOwned>(project: &Project) -> Vec<(std::path::PathBuf, T)> {
-    let entries = files::confine(&project.root, FOLDER).and_then(std::fs::read_dir).into_iter().flatten().flatten();
+    let entries = files::confine(&project.root, FOLDER)
+        .and_then(std::fs::read_dir)
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut paths: Vec<_> = entries
         .filter(|entry| entry.file_name().to_string_lossy().starts_with(&project.id))
         .map(|entry| entry.path())

@@ -30,9 +30,16 @@ pub struct Row {
 
 impl Row {
     fn line(&self, project: &Project) -> String {
-        let cell =
-            |text: &str| text::one_line(&project.publishable(text)).replace('|', "\\|").replace("<!--", "&lt;!--");
-        let tokens = if self.tokens > 0 { format!("~{}", self.tokens) } else { String::new() };
+        let cell = |text: &str| {
+            text::one_line(&project.publishable(text))
+                .replace('|', "\\|")
+                .replace("<!--", "&lt;!--")
+        };
+        let tokens = if self.tokens > 0 {
+            format!("~{}", self.tokens)
+        } else {
+            String::new()
+        };
         format!(
             "| {} | {} | {} | {} | {tokens} |",
             local(self.at).strftime("%H:%M"),
@@ -44,7 +51,9 @@ impl Row {
 }
 
 fn local(micros: i64) -> jiff::ZonedDateTime {
-    Timestamp::from_microsecond(micros).unwrap_or_default().to_zoned_datetime(TimeZone::system())
+    Timestamp::from_microsecond(micros)
+        .unwrap_or_default()
+        .to_zoned_datetime(TimeZone::system())
 }
 
 pub fn marker(session: &str) -> String {
@@ -54,31 +63,49 @@ pub fn marker(session: &str) -> String {
 /// From each session heading to the next heading of any kind at its level.
 pub fn blocks(text: &str) -> Vec<Range<usize>> {
     let skipped = text.len() - text::without_bom(text).len();
-    let headings = Parser::new(&text[skipped..]).into_offset_iter().filter_map(|(event, range)| {
-        let is_marked = text[skipped + range.start..].starts_with('#');
-        matches!(event, Event::Start(Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. }) if is_marked)
-            .then_some(skipped + range.start)
-    });
+    let headings = Parser::new(&text[skipped..])
+        .into_offset_iter()
+        .filter_map(|(event, range)| {
+            let is_marked = text[skipped + range.start..].starts_with('#');
+            matches!(event, Event::Start(Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. }) if is_marked)
+                .then_some(skipped + range.start)
+        });
     let starts: Vec<usize> = headings.chain([text.len()]).collect();
     let is_session = |block: &Range<usize>| {
         text::letters(text[block.clone()].lines().next().unwrap_or_default()).starts_with("session")
     };
-    starts.windows(2).map(|pair| pair[0]..pair[1]).filter(is_session).collect()
+    starts
+        .windows(2)
+        .map(|pair| pair[0]..pair[1])
+        .filter(is_session)
+        .collect()
 }
 
 pub fn append(project: &Project, session: &str, rows: &[Row]) -> Result<()> {
     let Some(first) = rows.first() else { return Ok(()) };
-    let (lines, marker) = (rows.iter().map(|row| row.line(project)).collect::<Vec<_>>().join("\n"), marker(session));
+    let (lines, marker) = (
+        rows.iter().map(|row| row.line(project)).collect::<Vec<_>>().join("\n"),
+        marker(session),
+    );
     project.edit(FILE, TEMPLATE, |text| {
-        let after = match blocks(text).into_iter().rfind(|block| text[block.clone()].contains(&marker)) {
+        let after = match blocks(text)
+            .into_iter()
+            .rfind(|block| text[block.clone()].contains(&marker))
+        {
             Some(block) => text::insert_lines(
                 text,
-                text[block.clone()].rfind("\n|").map_or(block.end, |row| block.start + row + 2),
+                text[block.clone()]
+                    .rfind("\n|")
+                    .map_or(block.end, |row| block.start + row + 2),
                 &lines,
             ),
             None => {
                 let heading = local(first.at).strftime("## Session: %Y-%m-%d %H:%M");
-                text::insert_lines(text, text.len(), &format!("\n{heading}\n{marker}\n\n{TABLE_HEAD}\n{lines}"))
+                text::insert_lines(
+                    text,
+                    text.len(),
+                    &format!("\n{heading}\n{marker}\n\n{TABLE_HEAD}\n{lines}"),
+                )
             }
         };
         Ok((after, ()))
@@ -105,7 +132,10 @@ impl Session {
 
     /// A session that changed nothing leaves the tracked file alone.
     pub fn log_end(&mut self, at: i64) {
-        let (edits, reads) = (std::mem::take(&mut self.edits) as usize, std::mem::take(&mut self.reads) as usize);
+        let (edits, reads) = (
+            std::mem::take(&mut self.edits) as usize,
+            std::mem::take(&mut self.reads) as usize,
+        );
         let outcome = format!(
             "{} in {}, {}",
             count(edits, "edit"),

@@ -41,7 +41,10 @@ impl<T: Default> LastGood<T> {
             parse(&text)
         });
         match parsed {
-            Ok(value) => Self { value: value.into(), problem: None },
+            Ok(value) => Self {
+                value: value.into(),
+                problem: None,
+            },
             Err(error) => Self {
                 value: previous.map(|previous| previous.value.clone()).unwrap_or_default(),
                 problem: Some(format!("{name} cannot be used until it is mended: {error:#}")),
@@ -65,9 +68,15 @@ pub fn by_id<T>(
     wanted: &str,
     listing: &str,
 ) -> anyhow::Result<T> {
-    let mut found = items.into_iter().filter(|item| wanted.len() >= 4 && id(item).starts_with(wanted));
-    let first =
-        found.next().ok_or_else(|| anyhow::anyhow!("nothing has the id {wanted:?}. `{listing}` shows the ids"))?;
-    anyhow::ensure!(found.all(|other| id(&other) == id(&first)), "several ids start with {wanted}. Give more of it");
+    let mut found = items
+        .into_iter()
+        .filter(|item| wanted.len() >= 4 && id(item).starts_with(wanted));
+    let first = found
+        .next()
+        .ok_or_else(|| anyhow::anyhow!("nothing has the id {wanted:?}. `{listing}` shows the ids"))?;
+    anyhow::ensure!(
+        found.all(|other| id(&other) == id(&first)),
+        "several ids start with {wanted}. Give more of it"
+    );
     Ok(first)
 }

@@ -48,7 +48,11 @@ impl Native<'_> {
 
     fn entries(&self) -> Result<Vec<Entry>> {
         let text = self.project.read(cerebrum::FILE)?.unwrap_or_default();
-        ensure!(!text::has_conflict_markers(&text), "{} has a merge conflict", cerebrum::FILE);
+        ensure!(
+            !text::has_conflict_markers(&text),
+            "{} has a merge conflict",
+            cerebrum::FILE
+        );
         Ok(cerebrum::parse(&text).entries)
     }
 
@@ -69,19 +73,37 @@ impl Native<'_> {
                 .take_while(|line| !line.trim().is_empty());
             let paragraph = Some(paragraph.collect::<Vec<_>>().join(" "))
                 .filter(|text| !text.is_empty() && text.len() <= rules::LONGEST_RULE);
-            let text =
-                text::one_line(&self.project.publishable(paragraph.as_deref().or(fields["description"].as_str())?));
+            let text = text::one_line(
+                &self
+                    .project
+                    .publishable(paragraph.as_deref().or(fields["description"].as_str())?),
+            );
             let kind = fields["metadata"]["type"].as_str().or(fields["type"].as_str());
-            let section =
-                if matches!(kind, Some("user" | "feedback")) { Section::Preferences } else { Section::Learnings };
+            let section = if matches!(kind, Some("user" | "feedback")) {
+                Section::Preferences
+            } else {
+                Section::Learnings
+            };
             let text = text.trim_start_matches("- ").to_owned();
-            Some(Candidate { hash: cerebrum::hash_of(section, &text), section, text, source })
+            Some(Candidate {
+                hash: cerebrum::hash_of(section, &text),
+                section,
+                text,
+                source,
+            })
         };
-        names.into_iter().filter(|name| name.ends_with(".md") && name != INDEX).filter_map(topic).collect()
+        names
+            .into_iter()
+            .filter(|name| name.ends_with(".md") && name != INDEX)
+            .filter_map(topic)
+            .collect()
     }
 
     pub fn candidates(&self) -> Result<Vec<Candidate>> {
-        let (entries, decided) = (self.entries()?, files::read(&self.decisions_file())?.unwrap_or_default());
+        let (entries, decided) = (
+            self.entries()?,
+            files::read(&self.decisions_file())?.unwrap_or_default(),
+        );
         let is_new =
             |topic: &Candidate| !decided.contains(&topic.hash) && entries.iter().all(|entry| entry.text != topic.text);
         Ok(self.topics().into_iter().filter(is_new).collect())
@@ -92,20 +114,34 @@ impl Native<'_> {
             cerebrum::add(self.project, candidate.section, &candidate.text, today)?;
         }
         let decided = files::read(&self.decisions_file())?.unwrap_or_default();
-        Ok(files::replace(&self.decisions_file(), &format!("{decided}{}\n", candidate.hash))?)
+        Ok(files::replace(
+            &self.decisions_file(),
+            &format!("{decided}{}\n", candidate.hash),
+        )?)
     }
 
     pub fn sync(&self, settings: &Settings, today: jiff::civil::Date) -> Result<Synced> {
         let candidates = self.candidates()?;
-        let accepted =
-            if settings.rules.accept_native && !self.project.is_mid_operation() { candidates.len() } else { 0 };
-        candidates[..accepted].iter().try_for_each(|candidate| self.decide(candidate, true, today))?;
-        let approvals = Review::of(self.home, self.project, settings).approvals().unwrap_or_default();
+        let accepted = if settings.rules.accept_native && !self.project.is_mid_operation() {
+            candidates.len()
+        } else {
+            0
+        };
+        candidates[..accepted]
+            .iter()
+            .try_for_each(|candidate| self.decide(candidate, true, today))?;
+        let approvals = Review::of(self.home, self.project, settings)
+            .approvals()
+            .unwrap_or_default();
         let (mut reviewed, topics) = (self.entries()?, self.topics());
         reviewed
             .retain(|entry| approvals.contains_key(&entry.hash) && topics.iter().all(|topic| topic.text != entry.text));
         self.export(&reviewed)?;
-        Ok(Synced { exported: reviewed.len(), accepted, candidates: candidates.len() - accepted })
+        Ok(Synced {
+            exported: reviewed.len(),
+            accepted,
+            candidates: candidates.len() - accepted,
+        })
     }
 
     /// Makes our topic files hold these entries, and no others.

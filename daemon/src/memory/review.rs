@@ -13,8 +13,11 @@ use crate::project::{Project, files};
 use crate::settings::{Settings, Trust};
 
 /// Where this folder exists, no user-level setting can opt out of it.
-const MACHINE_STORE: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/wolfd/trust" } else { "/var/lib/wolfd/trust" };
+const MACHINE_STORE: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/wolfd/trust"
+} else {
+    "/var/lib/wolfd/trust"
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
@@ -36,11 +39,18 @@ pub struct Review {
 
 impl Review {
     pub fn of(home: &Home, project: &Project, settings: &Settings) -> Self {
-        let protected =
-            Some(PathBuf::from(MACHINE_STORE)).filter(|store| store.exists()).or_else(|| settings.rules.store.clone());
+        let protected = Some(PathBuf::from(MACHINE_STORE))
+            .filter(|store| store.exists())
+            .or_else(|| settings.rules.store.clone());
         let is_protected = protected.is_some();
-        let file = protected.unwrap_or_else(|| home.dir().join("approvals")).join(format!("{}.json", project.id));
-        Self { file, is_protected, is_strict: is_protected || settings.rules.trust == Trust::Reviewed }
+        let file = protected
+            .unwrap_or_else(|| home.dir().join("approvals"))
+            .join(format!("{}.json", project.id));
+        Self {
+            file,
+            is_protected,
+            is_strict: is_protected || settings.rules.trust == Trust::Reviewed,
+        }
     }
 
     /// By the hash of the entry. On an error, nothing counts as approved.
@@ -53,24 +63,40 @@ impl Review {
                     .try_for_each(ensure_only_root_writes)?;
             }
             anyhow::Ok(
-                files::read(&self.file)?.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default(),
+                files::read(&self.file)?
+                    .map(|text| serde_json::from_str(&text))
+                    .transpose()?
+                    .unwrap_or_default(),
             )
         };
-        read().with_context(|| format!("No rule counts as reviewed, because {} cannot be trusted", self.file.display()))
+        read().with_context(|| {
+            format!(
+                "No rule counts as reviewed, because {} cannot be trusted",
+                self.file.display()
+            )
+        })
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Approvals) -> Result<T>) -> Result<T> {
         let mut approvals = self.approvals()?;
         let outcome = change(&mut approvals)?;
-        let advice =
-            if self.is_protected { ". The store is protected: run this as root, with your own WOLF_HOME" } else { "" };
+        let advice = if self.is_protected {
+            ". The store is protected: run this as root, with your own WOLF_HOME"
+        } else {
+            ""
+        };
         files::replace(&self.file, &serde_json::to_string_pretty(&approvals)?)
             .with_context(|| format!("cannot write {}{advice}", self.file.display()))?;
         Ok(outcome)
     }
 
     pub fn approve(&self, entry: &Entry, blocks: bool, by: &str, at: Timestamp) -> Result<()> {
-        let approval = Approval { text: entry.text.clone(), blocks, by: by.to_owned(), at };
+        let approval = Approval {
+            text: entry.text.clone(),
+            blocks,
+            by: by.to_owned(),
+            at,
+        };
         self.change(|approvals| Ok(_ = approvals.insert(entry.hash.clone(), approval)))
     }
 
@@ -88,7 +114,9 @@ impl Review {
 #[cfg(unix)]
 fn ensure_only_root_writes(path: &Path) -> Result<()> {
     use std::os::unix::fs::MetadataExt;
-    let metadata = path.symlink_metadata().with_context(|| format!("{} is missing", path.display()))?;
+    let metadata = path
+        .symlink_metadata()
+        .with_context(|| format!("{} is missing", path.display()))?;
     // In a sticky folder, nobody else can replace what root owns.
     let is_open = metadata.mode() & 0o022 != 0 && !(metadata.is_dir() && metadata.mode() & 0o1000 != 0);
     anyhow::ensure!(

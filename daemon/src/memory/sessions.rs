@@ -45,7 +45,11 @@ impl Sessions {
             let known = load(&store.read(), project, Some(agent), Some(id)).ok().flatten();
             Arc::new(
                 known
-                    .unwrap_or_else(|| Session { agent: agent.to_owned(), id: id.to_owned(), ..Session::default() })
+                    .unwrap_or_else(|| Session {
+                        agent: agent.to_owned(),
+                        id: id.to_owned(),
+                        ..Session::default()
+                    })
                     .into(),
             )
         });
@@ -66,7 +70,11 @@ pub fn write(
     project: &Project,
     session: &SharedSession,
 ) -> impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + use<> {
-    let (project, root, session) = (project.id.clone(), project.root.to_string_lossy().into_owned(), session.clone());
+    let (project, root, session) = (
+        project.id.clone(),
+        project.root.to_string_lossy().into_owned(),
+        session.clone(),
+    );
     move |db| {
         let session = session.lock().clone();
         let row = params![
@@ -77,7 +85,9 @@ pub fn write(
             session.updated_at,
             serde_json::json!(session).to_string()
         ];
-        db.prepare_cached("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?.execute(row).map(drop)
+        db.prepare_cached("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?
+            .execute(row)
+            .map(drop)
     }
 }
 
@@ -96,17 +106,23 @@ pub fn load(
     let sql = format!(
         "SELECT state FROM sessions WHERE project = ? AND {filter} = ? AND agent = ifnull(?, agent) ORDER BY updated_at DESC LIMIT 1"
     );
-    db.prepare_cached(&sql)?.query_row((&project.id, value, agent), decode).optional()
+    db.prepare_cached(&sql)?
+        .query_row((&project.id, value, agent), decode)
+        .optional()
 }
 
 pub fn latest(db: &Connection, project: &Project, limit: usize) -> rusqlite::Result<Vec<Session>> {
     let mut statement = db.prepare("SELECT state FROM sessions WHERE root = ? ORDER BY updated_at DESC LIMIT ?")?;
-    statement.query_map((project.root.to_string_lossy(), limit as i64), decode)?.collect()
+    statement
+        .query_map((project.root.to_string_lossy(), limit as i64), decode)?
+        .collect()
 }
 
 /// The worktree's sessions, the latest first.
 pub fn since(db: &Connection, project: &Project, micros: i64) -> rusqlite::Result<Vec<Session>> {
     let mut statement =
         db.prepare("SELECT state FROM sessions WHERE root = ? AND updated_at >= ? ORDER BY updated_at DESC")?;
-    statement.query_map((project.root.to_string_lossy(), micros), decode)?.collect()
+    statement
+        .query_map((project.root.to_string_lossy(), micros), decode)?
+        .collect()
 }

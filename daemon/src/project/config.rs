@@ -80,8 +80,12 @@ section!(Reads {
     skeleton_hints: bool = true,
     outline_first: bool = false
 });
-section!(Archiving { consolidation_after_days: u16 = 7 });
-section!(Display { mode: Visibility = Visibility::Quiet });
+section!(Archiving {
+    consolidation_after_days: u16 = 7
+});
+section!(Display {
+    mode: Visibility = Visibility::Quiet
+});
 section!(Cron { enabled: bool = true });
 section!(Injection {
     budgets: BTreeMap<String, usize> = BTreeMap::new(),
@@ -90,7 +94,10 @@ section!(Injection {
     reinjection_max_bytes: usize = 1024,
     state_budgets: BTreeMap<String, usize> = [(".wolf/cerebrum.md".into(), 2000), (".wolf/STATUS.md".into(), 1000)].into(),
 });
-section!(Bash { filter_mode: CapHints = CapHints::Suggest, governor: Governor = Governor::default() });
+section!(Bash {
+    filter_mode: CapHints = CapHints::Suggest,
+    governor: Governor = Governor::default()
+});
 
 section!(Governor {
     mode: Governing = Governing::Replace,
@@ -110,7 +117,11 @@ struct File {
 impl Config {
     /// A file that cannot be read may have asked for silence.
     pub fn visibility(&self) -> Visibility {
-        if self.enabled && self.problem.is_none() { self.visibility.mode } else { Visibility::Off }
+        if self.enabled && self.problem.is_none() {
+            self.visibility.mode
+        } else {
+            Visibility::Off
+        }
     }
 
     pub fn from_file(text: io::Result<Option<String>>) -> Self {
@@ -137,7 +148,10 @@ mod tests {
     fn the_template_spells_out_the_defaults() {
         let mut written = Config::from_file(Ok(Some(TEMPLATE.to_owned())));
         for family in Family::ALL {
-            assert_eq!(written.bash.governor.families[family.key()], family.mode(&Governor::default()));
+            assert_eq!(
+                written.bash.governor.families[family.key()],
+                family.mode(&Governor::default())
+            );
         }
         written.bash.governor.families.clear();
         assert_eq!(written, Config::default());

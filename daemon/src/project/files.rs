@@ -11,8 +11,12 @@ pub const MAX_FILE_BYTES: u64 = 32 << 20;
 /// `root/relative` with links resolved, provided that it stays in the project and out of `.git`.
 pub fn confine(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
     let relative = relative.as_ref();
-    let escapes =
-        || io::Error::new(ErrorKind::PermissionDenied, format!("{} leads outside the project", relative.display()));
+    let escapes = || {
+        io::Error::new(
+            ErrorKind::PermissionDenied,
+            format!("{} leads outside the project", relative.display()),
+        )
+    };
     let mut path = root.to_owned();
     for component in relative.components() {
         match component {
@@ -43,7 +47,10 @@ pub fn read(path: &Path) -> io::Result<Option<String>> {
 
 /// Replaces the file in one step, keeping its permissions.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    draft(path, text)?.persist(path).map(drop).map_err(|failure| failure.error)
+    draft(path, text)?
+        .persist(path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// As [`replace`], unless someone has changed the file since it held `before`.

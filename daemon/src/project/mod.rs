@@ -33,7 +33,10 @@ pub struct Project {
 impl Project {
     pub fn around(dir: &Path) -> Result<Self> {
         let root = find_root(dir).with_context(|| {
-            format!("{} is not in an enrolled project. Run `wolfctl init` in the project.", dir.display())
+            format!(
+                "{} is not in an enrolled project. Run `wolfctl init` in the project.",
+                dir.display()
+            )
         })?;
         Ok(Self::open(root)?)
     }
@@ -49,7 +52,13 @@ impl Project {
         let id = read_or_create_id(&id_file, &root)
             .unwrap_or_else(|_| text::short_hash(root.as_os_str().as_encoded_bytes()));
         let config = Watched::new(&root, ".wolf/config.json");
-        Ok(Self { id, git, id_file: (id_file.clone(), Stamp::of(&id_file)), config, root })
+        Ok(Self {
+            id,
+            git,
+            id_file: (id_file.clone(), Stamp::of(&id_file)),
+            config,
+            root,
+        })
     }
 
     /// False once another repository has taken this one's place.
@@ -91,7 +100,10 @@ impl Project {
             for _ in 0..MOST_EDIT_ATTEMPTS {
                 let before = self.read(name)?;
                 let text = before.as_deref().unwrap_or(template);
-                ensure!(!text::has_conflict_markers(text), "it has a merge conflict; resolve that first");
+                ensure!(
+                    !text::has_conflict_markers(text),
+                    "it has a merge conflict; resolve that first"
+                );
                 let (after, outcome) = change(text)?;
                 if after == text
                     || files::replace_if_still(&files::confine(&self.root, name)?, before.as_deref(), &after)?
@@ -108,21 +120,40 @@ impl Project {
     pub fn publishable(&self, text: &str) -> String {
         let (root, home) = (self.root.join(""), user_home().join(""));
         let local = secrets::mask(text).replace(&*root.to_string_lossy(), "");
-        if home.parent().is_some() { local.replace(&*home.to_string_lossy(), "~/") } else { local }
+        if home.parent().is_some() {
+            local.replace(&*home.to_string_lossy(), "~/")
+        } else {
+            local
+        }
     }
 
     /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.
     pub fn is_mid_operation(&self) -> bool {
-        let markers = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"];
-        self.git.as_ref().is_some_and(|git| markers.iter().any(|marker| git.own.join(marker).exists()))
+        let markers = [
+            "rebase-merge",
+            "rebase-apply",
+            "MERGE_HEAD",
+            "CHERRY_PICK_HEAD",
+            "REVERT_HEAD",
+            "BISECT_LOG",
+        ];
+        self.git
+            .as_ref()
+            .is_some_and(|git| markers.iter().any(|marker| git.own.join(marker).exists()))
     }
 
     /// With links resolved and forward slashes; `None` outside the project. The file need not exist.
     pub fn relative(&self, path: &Path) -> Option<String> {
         let path = normalise(path);
-        let real =
-            path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))?;
-        let parts: Option<Vec<&str>> = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str()).collect();
+        let real = path
+            .ancestors()
+            .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))?;
+        let parts: Option<Vec<&str>> = real
+            .strip_prefix(&self.root)
+            .ok()?
+            .iter()
+            .map(|part| part.to_str())
+            .collect();
         Some(parts?.join("/"))
     }
 
@@ -136,7 +167,9 @@ impl Project {
 }
 
 pub fn user_home() -> PathBuf {
-    directories::BaseDirs::new().map(|dirs| dirs.home_dir().to_owned()).unwrap_or_default()
+    directories::BaseDirs::new()
+        .map(|dirs| dirs.home_dir().to_owned())
+        .unwrap_or_default()
 }
 
 /// A home folder that is a repository of dotfiles does not count for the projects below it.
@@ -155,11 +188,14 @@ fn cache_dir(root: &Path) -> io::Result<PathBuf> {
 }
 
 fn id_file(root: &Path, git: Option<&GitDirs>) -> PathBuf {
-    let Some(git) = git else { return files::confine(root, ".wolf/cache/id").unwrap_or_default() };
-    git.common.join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
-        None | Some("") => "wolfd-id".to_owned(),
-        Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
-    })
+    let Some(git) = git else {
+        return files::confine(root, ".wolf/cache/id").unwrap_or_default();
+    };
+    git.common
+        .join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
+            None | Some("") => "wolfd-id".to_owned(),
+            Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
+        })
 }
 
 fn read_id(file: &Path) -> Option<String> {
@@ -174,11 +210,18 @@ pub fn known_id(root: &Path) -> Option<String> {
 
 fn read_or_create_id(file: &Path, root: &Path) -> io::Result<String> {
     if !file.exists() {
-        let mut draft =
-            tempfile::NamedTempFile::new_in(file.parent().filter(|dir| dir.is_absolute()).ok_or(ErrorKind::NotFound)?)?;
+        let mut draft = tempfile::NamedTempFile::new_in(
+            file.parent()
+                .filter(|dir| dir.is_absolute())
+                .ok_or(ErrorKind::NotFound)?,
+        )?;
         // A folder keeps its history when it becomes a repository.
         let earlier = read_id(&id_file(root, None));
-        writeln!(draft, "{}", earlier.unwrap_or_else(|| EventId::new(now_micros()).to_string()))?;
+        writeln!(
+            draft,
+            "{}",
+            earlier.unwrap_or_else(|| EventId::new(now_micros()).to_string())
+        )?;
         // Whoever loses a race reads the winner's id.
         let _ = draft.persist_noclobber(file);
     }

@@ -37,12 +37,18 @@ impl From<&std::fs::Metadata> for Stamp {
         #[cfg(unix)]
         let changed_nanos = {
             use std::os::unix::fs::MetadataExt;
-            metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec())
+            metadata
+                .ctime()
+                .saturating_mul(1_000_000_000)
+                .saturating_add(metadata.ctime_nsec())
         };
         #[cfg(windows)]
         let changed_nanos =
             (std::os::windows::fs::MetadataExt::last_write_time(metadata) as i64 - 116_444_736_000_000_000) * 100;
-        Self { size: metadata.len() as i64, changed_nanos }
+        Self {
+            size: metadata.len() as i64,
+            changed_nanos,
+        }
     }
 }
 
@@ -61,7 +67,11 @@ struct Loaded<T> {
 
 impl<T> Watched<T> {
     pub fn new(root: &Path, relative: &str) -> Self {
-        Self { root: root.to_owned(), relative: relative.to_owned(), loaded: Mutex::new(None) }
+        Self {
+            root: root.to_owned(),
+            relative: relative.to_owned(),
+            loaded: Mutex::new(None),
+        }
     }
 
     pub fn stamp(&self) -> Option<Stamp> {
@@ -70,7 +80,11 @@ impl<T> Watched<T> {
 
     /// The value, if it needs no reading.
     pub fn if_current(&self, stamp: Option<Stamp>) -> Option<Arc<T>> {
-        self.loaded.lock().as_ref().filter(|loaded| loaded.trusted == Some(stamp)).map(|loaded| loaded.value.clone())
+        self.loaded
+            .lock()
+            .as_ref()
+            .filter(|loaded| loaded.trusted == Some(stamp))
+            .map(|loaded| loaded.value.clone())
     }
 
     /// `parse` gets the file's text (`None` if it is absent) and the previous value.
@@ -83,13 +97,20 @@ impl<T> Watched<T> {
         let text = files::confine(&self.root, &self.relative).and_then(|path| files::read(&path));
         let hash = text.as_ref().ok().and_then(Option::as_ref).map(text::short_hash);
         // No lock is held during a parse, which may be long.
-        let previous =
-            self.loaded.lock().as_ref().map(|loaded| (hash.is_some() && loaded.hash == hash, loaded.value.clone()));
+        let previous = self
+            .loaded
+            .lock()
+            .as_ref()
+            .map(|loaded| (hash.is_some() && loaded.hash == hash, loaded.value.clone()));
         let value = match previous {
             Some((true, unchanged)) => unchanged,
             previous => Arc::new(parse(text, previous.as_ref().map(|previous| &*previous.1))),
         };
-        *self.loaded.lock() = Some(Loaded { trusted, hash, value: value.clone() });
+        *self.loaded.lock() = Some(Loaded {
+            trusted,
+            hash,
+            value: value.clone(),
+        });
         value
     }
 }

@@ -40,14 +40,22 @@ pub struct Receipts {
 pub struct Showing(Arc<Claim>, SharedBook);
 
 pub fn stored(db: &Connection, project: &str) -> rusqlite::Result<State> {
-    let state: Option<String> =
-        db.query_row("SELECT state FROM receipts WHERE project = ?", [project], |row| row.get(0)).optional()?;
-    Ok(state.and_then(|state| serde_json::from_str(&state).ok()).unwrap_or_default())
+    let state: Option<String> = db
+        .query_row("SELECT state FROM receipts WHERE project = ?", [project], |row| {
+            row.get(0)
+        })
+        .optional()?;
+    Ok(state
+        .and_then(|state| serde_json::from_str(&state).ok())
+        .unwrap_or_default())
 }
 
 impl Receipts {
     pub fn new(store: Arc<Store>) -> Self {
-        Self { store, books: Mutex::default() }
+        Self {
+            store,
+            books: Mutex::default(),
+        }
     }
 
     /// `None` if the stored state cannot be read: losing a receipt is better than losing the counts.
@@ -55,10 +63,18 @@ impl Receipts {
         let mut books = self.books.lock();
         if !books.contains_key(project) {
             let db = self.store.read();
-            let mut select = db.prepare("SELECT serial, id FROM receipt_ids WHERE project = ? ORDER BY serial").ok()?;
-            let rows: Vec<(i64, i64)> =
-                select.query_map([project], |row| row.try_into()).ok()?.collect::<Result<_, _>>().ok()?;
-            let (serial, ids) = (rows.last().map_or(0, |row| row.0), rows.iter().map(|row| Digest(row.1)).collect());
+            let mut select = db
+                .prepare("SELECT serial, id FROM receipt_ids WHERE project = ? ORDER BY serial")
+                .ok()?;
+            let rows: Vec<(i64, i64)> = select
+                .query_map([project], |row| row.try_into())
+                .ok()?
+                .collect::<Result<_, _>>()
+                .ok()?;
+            let (serial, ids) = (
+                rows.last().map_or(0, |row| row.0),
+                rows.iter().map(|row| Digest(row.1)).collect(),
+            );
             let book = Book {
                 project: project.to_owned(),
                 state: stored(&db, project).ok()?,
@@ -139,10 +155,18 @@ impl Receipts {
     ) -> Option<(String, Option<Showing>)> {
         let shared = self.book(project)?;
         let mut book = shared.lock();
-        if let Some(current) = book.state.segment(session, now).filter(|_| surface == Surface::StatusLine) {
+        if let Some(current) = book
+            .state
+            .segment(session, now)
+            .filter(|_| surface == Surface::StatusLine)
+        {
             return Some((current.text(), None));
         }
-        let claim = Arc::new(book.state.choose(session, surface, now).filter(|_| book.claim.strong_count() == 0)?);
+        let claim = Arc::new(
+            book.state
+                .choose(session, surface, now)
+                .filter(|_| book.claim.strong_count() == 0)?,
+        );
         book.claim = Arc::downgrade(&claim);
         Some((claim.shown.text(), Some(Showing(claim, shared.clone()))))
     }

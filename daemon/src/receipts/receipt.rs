@@ -113,7 +113,10 @@ impl Receipt {
     }
 
     pub fn counting(self, count: usize) -> Self {
-        Self { count: count.try_into().unwrap_or(u32::MAX), ..self }
+        Self {
+            count: count.try_into().unwrap_or(u32::MAX),
+            ..self
+        }
     }
 
     pub fn text(&self) -> String {
@@ -125,7 +128,9 @@ impl Receipt {
                 } else {
                     "Update available"
                 };
-                let release = self.release.map(|(major, minor, patch)| format!(" {}", Release(major, minor, patch)));
+                let release = self
+                    .release
+                    .map(|(major, minor, patch)| format!(" {}", Release(major, minor, patch)));
                 return format!("OpenWolf{} · {state}", release.unwrap_or_default());
             }
             (Operation::ContextRestored, _) => "Restored saved context".to_owned(),
@@ -140,7 +145,10 @@ impl Receipt {
             (Operation::OutputCondensed, 1) => "Condensed a long output".to_owned(),
             (Operation::OutputCondensed, _) => format!("Condensed {count} long outputs"),
             (Operation::MemoryArchived, _) => {
-                format!("Archived {} · restorable", crate::text::count(count as usize, "old session"))
+                format!(
+                    "Archived {} · restorable",
+                    crate::text::count(count as usize, "old session")
+                )
             }
         };
         format!("OpenWolf · {words}")

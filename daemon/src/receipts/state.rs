@@ -61,7 +61,8 @@ impl State {
     pub fn add(&mut self, receipt: Receipt) {
         *self.counts.entry(receipt.operation).or_default() += u64::from(receipt.count);
         push(&mut self.history, receipt, MOST_HISTORY);
-        self.pending.retain(|waiting| receipt.at.duration_since(waiting.at) < PENDING_FOR);
+        self.pending
+            .retain(|waiting| receipt.at.duration_since(waiting.at) < PENDING_FOR);
         if receipt.operation.is_update() {
             // Its notice is what reaches the terminal, and only the newest matters.
             self.pending.retain(|waiting| !waiting.operation.is_update());
@@ -82,7 +83,11 @@ impl State {
 
     /// Whether that changed anything.
     pub fn begin_turn(&mut self, session: Digest) -> bool {
-        self.turns.iter().position(|turn| turn.0 == session).and_then(|at| self.turns.remove(at)).is_some()
+        self.turns
+            .iter()
+            .position(|turn| turn.0 == session)
+            .and_then(|at| self.turns.remove(at))
+            .is_some()
     }
 
     pub fn segment(&self, session: Digest, now: Timestamp) -> Option<Receipt> {
@@ -92,8 +97,13 @@ impl State {
     }
 
     pub fn choose(&self, session: Digest, surface: Surface, now: Timestamp) -> Option<Claim> {
-        let has_budget = self.last_routine.is_none_or(|last| now.duration_since(last).abs() >= INTERVAL)
-            && self.turns.iter().all(|&(owner, shown)| owner != session || shown < MOST_PER_TURN)
+        let has_budget = self
+            .last_routine
+            .is_none_or(|last| now.duration_since(last).abs() >= INTERVAL)
+            && self
+                .turns
+                .iter()
+                .all(|&(owner, shown)| owner != session || shown < MOST_PER_TURN)
             && surface != Surface::Message { with_routine: false };
         let is_routine = |receipt: &Receipt| {
             receipt.category == Category::Routine
@@ -104,14 +114,22 @@ impl State {
                 receipt.session.is_none_or(|owner| owner == session) && now.duration_since(receipt.at) < PENDING_FOR
             })
         };
-        let may_show =
-            |receipt: &&Receipt| if is_routine(receipt) { has_budget } else { surface != Surface::StatusLine };
+        let may_show = |receipt: &&Receipt| {
+            if is_routine(receipt) {
+                has_budget
+            } else {
+                surface != Surface::StatusLine
+            }
+        };
         let first = *waiting()
             .filter(may_show)
             .min_by_key(|receipt| (!receipt.operation.is_update(), is_routine(receipt), receipt.operation))?;
         let alike = || waiting().filter(|receipt| receipt.operation == first.operation);
-        let shown =
-            Receipt { count: alike().fold(0, |sum: u32, receipt| sum.saturating_add(receipt.count)), at: now, ..first };
+        let shown = Receipt {
+            count: alike().fold(0, |sum: u32, receipt| sum.saturating_add(receipt.count)),
+            at: now,
+            ..first
+        };
         Some(Claim {
             shown,
             session,
@@ -124,7 +142,11 @@ impl State {
     pub fn settle(&mut self, claim: &Claim) {
         self.pending.retain(|receipt| !claim.ids.contains(&receipt.id));
         if claim.is_routine {
-            let before = self.turns.iter().find(|turn| turn.0 == claim.session).map_or(0, |turn| turn.1);
+            let before = self
+                .turns
+                .iter()
+                .find(|turn| turn.0 == claim.session)
+                .map_or(0, |turn| turn.1);
             self.begin_turn(claim.session);
             push(&mut self.turns, (claim.session, before + 1), MOST_IDENTITIES);
             self.last_routine = Some(claim.shown.at);
@@ -165,7 +187,15 @@ mod tests {
             add(&mut state, Operation::FixRetrieved, session, seconds);
             show(&mut state, session, Surface::Toast, seconds).is_some()
         };
-        let tries = [("a", 0), ("b", 299), ("a", 299), ("a", 300), ("a", 600), ("a", 900), ("b", 900)];
+        let tries = [
+            ("a", 0),
+            ("b", 299),
+            ("a", 299),
+            ("a", 300),
+            ("a", 600),
+            ("a", 900),
+            ("b", 900),
+        ];
         assert_eq!(
             tries.map(|(session, seconds)| shows(session, seconds)),
             [true, false, false, true, true, false, true]
@@ -179,7 +209,10 @@ mod tests {
         let mut state = State::default();
         (0..6).for_each(|_| add(&mut state, Operation::OutputCondensed, "a", 0));
         assert_eq!(show(&mut state.clone(), "a", Surface::Toast, 86_400), None);
-        assert_eq!(show(&mut state, "a", Surface::Toast, 86_399).unwrap(), "OpenWolf · Condensed 6 long outputs");
+        assert_eq!(
+            show(&mut state, "a", Surface::Toast, 86_399).unwrap(),
+            "OpenWolf · Condensed 6 long outputs"
+        );
     }
 
     #[test]
@@ -187,9 +220,18 @@ mod tests {
         let mut state = State::default();
         add(&mut state, Operation::ReadDenied, "a", 0);
         add(&mut state, Operation::ContextRestored, "a", 0);
-        state.add(Receipt { release: Some((2, 6, 0)), ..Receipt::new(Operation::RuntimeReady, &["2.6.0"], at(0)) });
-        assert_eq!(show(&mut state, "a", QUIET, 1).unwrap(), "OpenWolf 2.6.0 · Ready for new sessions");
-        assert_eq!(show(&mut state, "a", QUIET, 1).unwrap(), "OpenWolf · Restored saved context");
+        state.add(Receipt {
+            release: Some((2, 6, 0)),
+            ..Receipt::new(Operation::RuntimeReady, &["2.6.0"], at(0))
+        });
+        assert_eq!(
+            show(&mut state, "a", QUIET, 1).unwrap(),
+            "OpenWolf 2.6.0 · Ready for new sessions"
+        );
+        assert_eq!(
+            show(&mut state, "a", QUIET, 1).unwrap(),
+            "OpenWolf · Restored saved context"
+        );
         assert_eq!(show(&mut state, "a", Surface::Toast, 1), None);
         add(&mut state, Operation::ContextRestored, "a", 2);
         assert_eq!(show(&mut state, "a", QUIET, 1000), None);
@@ -210,14 +252,23 @@ mod tests {
         let mut state = State::default();
         for number in 0..400 {
             let (session, now) = (number.to_string(), number * 300);
-            for operation in [Operation::ContextRestored, Operation::FixRetrieved, Operation::CheckpointSaved] {
+            for operation in [
+                Operation::ContextRestored,
+                Operation::FixRetrieved,
+                Operation::CheckpointSaved,
+            ] {
                 add(&mut state, operation, &session, now);
             }
             (0..2).for_each(|_| drop(show(&mut state, &session, Surface::Toast, now).unwrap()));
         }
         (0..3).for_each(|_| add(&mut state, Operation::CheckpointSaved, "last", 399 * 300));
         assert_eq!(
-            [state.history.len(), state.pending.len(), state.turns.len(), state.recovered.len()],
+            [
+                state.history.len(),
+                state.pending.len(),
+                state.turns.len(),
+                state.recovered.len()
+            ],
             [100, 256, 256, 256]
         );
         assert_eq!(state.counts[&Operation::FixRetrieved], 400);

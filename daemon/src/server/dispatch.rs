@@ -30,8 +30,10 @@ pub struct Progress {
 /// Turns a panic into its message.
 pub fn shielded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let message =
-            panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
         format!("panicked: {}", text::clip(message.unwrap_or_default(), 80))
     })
 }
@@ -40,12 +42,17 @@ impl Daemon {
     pub(super) fn event(&self, envelope: &Envelope, arrival: Arrival) -> Answer {
         let is_late = envelope.var(var::LATE).is_some();
         let is_new = self.is_new(envelope, arrival);
-        let answer = is_new.then(|| shielded(|| self.handle(envelope, arrival)).ok()?).flatten();
+        let answer = is_new
+            .then(|| shielded(|| self.handle(envelope, arrival)).ok()?)
+            .flatten();
         // A miss is counted against the event's record, so it waits for whichever thread is making that.
         let mut recent = self.recent.lock();
         let mut long_done = Progress { is_done: true, is_late };
         let progress = recent.get_mut(&envelope.id).unwrap_or(&mut long_done);
-        *progress = Progress { is_done: progress.is_done || is_new, is_late: progress.is_late || is_late };
+        *progress = Progress {
+            is_done: progress.is_done || is_new,
+            is_late: progress.is_late || is_late,
+        };
         if progress.is_done && progress.is_late {
             health::record_miss(&self.engine.store, envelope.id);
         }
@@ -87,7 +94,10 @@ impl Daemon {
             };
             // A status line is plain text.
             Some(Answer {
-                bytes: output.as_str().map_or_else(|| output.to_string(), str::to_owned).into_bytes(),
+                bytes: output
+                    .as_str()
+                    .map_or_else(|| output.to_string(), str::to_owned)
+                    .into_bytes(),
                 promise: Some(promise),
             })
         });
@@ -109,7 +119,12 @@ impl Daemon {
     pub(super) fn learn_log_folders(&self, envelope: &Envelope) {
         let mut known = self.log_variables.lock();
         // A process id would make every session's variables new.
-        let variables = envelope.vars.iter().filter(|(name, _)| !name.ends_with("_PID")).cloned().collect();
+        let variables = envelope
+            .vars
+            .iter()
+            .filter(|(name, _)| !name.ends_with("_PID"))
+            .cloned()
+            .collect();
         if known.len() < MOST_RECENT && known.insert(variables) {
             harness::logs::remember(&self.engine.store, |name| envelope.var(name).map(str::to_owned));
         }
@@ -121,7 +136,10 @@ impl Daemon {
 
     pub(super) fn control(&self, envelope: &Envelope) -> Answer {
         let outcome = shielded(|| self.serve_request(envelope).map_err(|error| format!("{error:#}"))).flatten();
-        Answer { bytes: serde_json::to_vec(&outcome).unwrap_or_default(), promise: None }
+        Answer {
+            bytes: serde_json::to_vec(&outcome).unwrap_or_default(),
+            promise: None,
+        }
     }
 }
 
@@ -143,7 +161,10 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error_for_that_work_alone() {
-        assert_eq!(shielded(|| -> u8 { panic!("at {}", 7) }), Err("panicked: at 7".to_owned()));
+        assert_eq!(
+            shielded(|| -> u8 { panic!("at {}", 7) }),
+            Err("panicked: at 7".to_owned())
+        );
         assert_eq!(shielded(|| 1), Ok(1));
     }
 }

@@ -60,11 +60,19 @@ impl Listener {
             if last_tick.elapsed() >= TICK {
                 last_tick = Instant::now();
                 self.check_home();
-                let stalled = self.connections.iter().filter(|connection| connection.is_stalled()).count();
+                let stalled = self
+                    .connections
+                    .iter()
+                    .filter(|connection| connection.is_stalled())
+                    .count();
                 self.daemon.stalled.store(stalled, std::sync::atomic::Ordering::Relaxed);
             }
-            if let Some(exit) =
-                self.daemon.exit.lock().take().or_else(|| self.daemon.waker.was_signalled().then_some(Exit::Stop))
+            if let Some(exit) = self
+                .daemon
+                .exit
+                .lock()
+                .take()
+                .or_else(|| self.daemon.waker.was_signalled().then_some(Exit::Stop))
             {
                 break exit;
             }
@@ -151,18 +159,29 @@ impl Listener {
     /// Slow work goes to a thread of its own, so that no other answer queues behind it.
     fn answer_aside(&mut self, serial: u64, work: impl FnOnce(&Daemon) -> Answer + Send + 'static) {
         let (daemon, answers) = (self.daemon.clone(), self.answers.clone());
-        let worker = std::thread::Builder::new().stack_size(platform::WORKER_STACK).spawn(move || {
-            let answer = work(&daemon);
-            answers.lock().push((serial, answer));
-            daemon.waker.wake();
-        });
-        if let Some(connection) = self.connections.iter_mut().find(|connection| connection.serial == serial) {
+        let worker = std::thread::Builder::new()
+            .stack_size(platform::WORKER_STACK)
+            .spawn(move || {
+                let answer = work(&daemon);
+                answers.lock().push((serial, answer));
+                daemon.waker.wake();
+            });
+        if let Some(connection) = self
+            .connections
+            .iter_mut()
+            .find(|connection| connection.serial == serial)
+        {
             connection.is_waiting = worker.is_ok();
         }
     }
 
     fn deliver(&mut self, serial: u64, answer: Answer) {
-        match (self.connections.iter_mut().find(|connection| connection.serial == serial), answer.promise) {
+        match (
+            self.connections
+                .iter_mut()
+                .find(|connection| connection.serial == serial),
+            answer.promise,
+        ) {
             (Some(connection), promise) => {
                 (connection.promise, connection.is_waiting) = (promise, false);
                 connection.reply(&answer.bytes);

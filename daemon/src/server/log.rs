@@ -14,13 +14,23 @@ const MOST_LINES_A_DAY: u32 = 2000;
 /// A daemon that cannot log still serves.
 pub fn start(home: &Home) {
     let _ = std::fs::create_dir_all(api::log_dir(home));
-    let files =
-        Builder::new().rotation(Rotation::DAILY).max_log_files(DAYS).filename_prefix("wolfd").filename_suffix("log");
+    let files = Builder::new()
+        .rotation(Rotation::DAILY)
+        .max_log_files(DAYS)
+        .filename_prefix("wolfd")
+        .filename_suffix("log");
     if let Ok(files) = files.build(api::log_dir(home)) {
         let written = Mutex::new((0, 0u32));
         let has_room = move |_: &tracing::Metadata| {
             let (mut written, today) = (written.lock(), jiff::Timestamp::now().as_second() / 86_400);
-            *written = (today, if written.0 == today { written.1.saturating_add(1) } else { 1 });
+            *written = (
+                today,
+                if written.0 == today {
+                    written.1.saturating_add(1)
+                } else {
+                    1
+                },
+            );
             written.1 <= MOST_LINES_A_DAY
         };
         tracing_subscriber::fmt()
@@ -29,5 +39,7 @@ pub fn start(home: &Home) {
             .log_internal_errors(false)
             .init();
     }
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", crate::text::clip(&panic.to_string(), 400))));
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("{}", crate::text::clip(&panic.to_string(), 400))
+    }));
 }

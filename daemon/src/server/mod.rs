@@ -106,8 +106,12 @@ pub fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let home =
-        options.home.clone().map(Home::at).or_else(Home::from_env).context("neither HOME nor WOLF_HOME is set")?;
+    let home = options
+        .home
+        .clone()
+        .map(Home::at)
+        .or_else(Home::from_env)
+        .context("neither HOME nor WOLF_HOME is set")?;
     if options.scan {
         return scan::work(&home);
     }
@@ -163,7 +167,9 @@ fn run(options: &Options) -> Result<()> {
     // The successor waits for the lock, which goes with this program.
     let mut successor = match exit {
         Exit::HandOver(dir) => std::process::Command::new(launch::binary(&dir, "wolfd")),
-        Exit::Damaged => crate::store::database::MAIN.set_aside(&home).and_then(|()| Ok(crate::platform::wolfd()?))?,
+        Exit::Damaged => crate::store::database::MAIN
+            .set_aside(&home)
+            .and_then(|()| Ok(crate::platform::wolfd()?))?,
         Exit::LogPinned => crate::platform::wolfd()?,
         Exit::Stop | Exit::HomeRemoved => return committed,
     };
@@ -173,7 +179,10 @@ fn run(options: &Options) -> Result<()> {
 
 /// `None` if another daemon serves this home.
 fn take_lock(home: &Home) -> Result<Option<File>> {
-    let lock = wolf_protocol::platform::private_file().append(true).create(true).open(home.lock())?;
+    let lock = wolf_protocol::platform::private_file()
+        .append(true)
+        .create(true)
+        .open(home.lock())?;
     let started = Instant::now();
     while lock.try_lock().is_err() {
         if home.connect().is_ok() || started.elapsed() > LOCK_WAIT {

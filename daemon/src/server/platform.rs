@@ -42,7 +42,11 @@ mod imp {
                 signal_hook::flag::register(signal, signalled.clone())?;
                 signal_hook::low_level::pipe::register(signal, sender.try_clone()?)?;
             }
-            Ok(Self { sender, receiver, signalled })
+            Ok(Self {
+                sender,
+                receiver,
+                signalled,
+            })
         }
 
         pub fn wake(&self) {
@@ -56,12 +60,19 @@ mod imp {
         /// Returns when a client needs attention, on a wake, or after `timeout`.
         pub fn wait(&self, listener: &Listener, connections: &[Connection], timeout: Duration) {
             let Listener::UdSocket(listener) = listener;
-            let mut watched = vec![PollFd::new(&self.receiver, PollFlags::IN), PollFd::new(listener, PollFlags::IN)];
+            let mut watched = vec![
+                PollFd::new(&self.receiver, PollFlags::IN),
+                PollFd::new(listener, PollFlags::IN),
+            ];
             watched.extend(connections.iter().map(|connection| {
                 let Stream::UdSocket(stream) = &connection.stream;
                 PollFd::new(
                     stream,
-                    if connection.has_unsent() { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN },
+                    if connection.has_unsent() {
+                        PollFlags::IN | PollFlags::OUT
+                    } else {
+                        PollFlags::IN
+                    },
                 )
             }));
             if poll(&mut watched, timeout.try_into().ok().as_ref()).is_ok() && !watched[0].revents().is_empty() {

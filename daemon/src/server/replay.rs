@@ -21,7 +21,9 @@ pub fn watch(daemon: Arc<Daemon>) {
         let config = notify::Config::default().with_event_kinds(EventKindMask::CREATE | EventKindMask::MODIFY_NAME);
         let _watcher =
             notify::RecommendedWatcher::new(move |_| _ = notifier.try_send(()), config).and_then(|mut watcher| {
-                watcher.watch(&daemon.home.spill_dir(), RecursiveMode::NonRecursive).map(|()| watcher)
+                watcher
+                    .watch(&daemon.home.spill_dir(), RecursiveMode::NonRecursive)
+                    .map(|()| watcher)
             });
         remove_abandoned_drafts(&daemon);
         daemon.replay();
@@ -35,7 +37,11 @@ pub fn watch(daemon: Arc<Daemon>) {
 
 fn remove_abandoned_drafts(daemon: &Daemon) {
     for entry in fs::read_dir(daemon.home.spill_dir()).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
         if entry.path().extension().is_some_and(|extension| extension == "tmp") && age > Some(ABANDONED_DRAFT) {
             let _ = fs::remove_file(entry.path());
         }

@@ -20,8 +20,11 @@ impl Daemon {
             .context("the running daemon does not know this request; run `wolfctl daemon restart`")?;
         self.learn_log_folders(envelope);
         let (engine, now) = (&self.engine, Timestamp::now());
-        let worktree =
-            || engine.worktree(Path::new(&envelope.cwd)).context("this folder is not in an enrolled project");
+        let worktree = || {
+            engine
+                .worktree(Path::new(&envelope.cwd))
+                .context("this folder is not in an enrolled project")
+        };
         let problems = match request {
             Request::Stop => {
                 self.request_exit(Exit::Stop);

@@ -30,14 +30,19 @@ pub fn apply(daemon: &Daemon, now: Timestamp) {
         db.execute("DELETE FROM events WHERE id < ?", [oldest])?;
         CAPS.iter().try_for_each(|(table, time, most)| {
             let first_kept = format!("SELECT {time} FROM {table} ORDER BY {time} DESC LIMIT 1 OFFSET {most} - 1");
-            db.execute(&format!("DELETE FROM {table} WHERE {time} < ({first_kept})"), []).map(drop)
+            db.execute(&format!("DELETE FROM {table} WHERE {time} < ({first_kept})"), [])
+                .map(drop)
         })
     });
     forget_gone_worktrees(daemon);
 }
 
 fn forget_gone_worktrees(daemon: &Daemon) {
-    for gone in projects::recorded(&daemon.home).into_iter().flatten().filter(|known| !known.exists()) {
+    for gone in projects::recorded(&daemon.home)
+        .into_iter()
+        .flatten()
+        .filter(|known| !known.exists())
+    {
         let index = crate::anatomy::index::path_of(&daemon.home, &gone.project, &gone.root);
         let written = ["db-wal", "db"]
             .into_iter()
@@ -50,9 +55,10 @@ fn forget_gone_worktrees(daemon: &Daemon) {
                 .for_each(|ending| _ = std::fs::remove_file(index.with_extension(ending)));
             let root = gone.root.to_string_lossy().into_owned();
             daemon.engine.store.writer.queue(move |db| {
-                ["worktrees", "jobs", "replacements"]
-                    .iter()
-                    .try_for_each(|table| db.execute(&format!("DELETE FROM {table} WHERE root = ?"), [&root]).map(drop))
+                ["worktrees", "jobs", "replacements"].iter().try_for_each(|table| {
+                    db.execute(&format!("DELETE FROM {table} WHERE root = ?"), [&root])
+                        .map(drop)
+                })
             });
         }
     }

@@ -21,7 +21,11 @@ pub fn start(daemon: Arc<Daemon>) {
                 super::retention::apply(&daemon, Timestamp::now());
             }
             std::thread::sleep(TICK);
-            if daemon.engine.has_new_usage.swap(false, std::sync::atomic::Ordering::Relaxed) {
+            if daemon
+                .engine
+                .has_new_usage
+                .swap(false, std::sync::atomic::Ordering::Relaxed)
+            {
                 jobs::import_usage(&daemon.home).unwrap_or_else(|error| tracing::warn!("{error:#}"));
             }
             let worktrees = daemon.engine.worktrees();

@@ -58,13 +58,17 @@ impl Lookout {
 pub fn watch(daemon: Arc<Daemon>) {
     let own_dir = launch::bin_dir().unwrap_or_default();
     let own_file = launch::binary(&own_dir, "wolfd");
-    let running = Handle::from_path(&own_file).ok().filter(|_| !crate::platform::is_replaced());
+    let running = Handle::from_path(&own_file)
+        .ok()
+        .filter(|_| !crate::platform::is_replaced());
     std::thread::spawn(move || {
         let mut judged = HashMap::new();
         loop {
             let callers: Vec<PathBuf> = daemon.lookout.folders.lock().iter().map(PathBuf::from).collect();
-            let (mode, is_gone) =
-                (daemon.engine.settings.get().updates.mode, Handle::from_path(&own_file).ok() != running);
+            let (mode, is_gone) = (
+                daemon.engine.settings.get().updates.mode,
+                Handle::from_path(&own_file).ok() != running,
+            );
             for dir in callers.into_iter().chain([own_dir.clone()]) {
                 let stamps = PROGRAMS.map(|program| Stamp::of(&launch::binary(&dir, program)));
                 let is_candidate = mode != UpdateMode::Off && stamps[0].is_some() && (is_gone || dir != own_dir);
@@ -82,14 +86,23 @@ pub fn watch(daemon: Arc<Daemon>) {
 /// Whether to hand over. The same release is a successor only once this program's file is gone.
 fn judge(daemon: &Daemon, dir: &Path, mode: UpdateMode, is_gone: bool) -> bool {
     let fail = |release, error: anyhow::Error| {
-        Update::record(&daemon.home, release, Stage::Failed, format!("{error:#} (in {})", dir.display()));
+        Update::record(
+            &daemon.home,
+            release,
+            Stage::Failed,
+            format!("{error:#} (in {})", dir.display()),
+        );
     };
     let Ok(release) = candidate::release(dir, "wolfd", &daemon.home).map_err(|error| fail(None, error)) else {
         return false;
     };
     let is_newer = release > Release::current();
     let is_successor = is_newer || is_gone && release == Release::current();
-    if !is_successor || candidate::verify(dir, &daemon.home).map_err(|error| fail(Some(release), error)).is_err() {
+    if !is_successor
+        || candidate::verify(dir, &daemon.home)
+            .map_err(|error| fail(Some(release), error))
+            .is_err()
+    {
         return false;
     }
     let is_automatic = upgrade::is_automatic(mode, release);
@@ -98,7 +111,10 @@ fn judge(daemon: &Daemon, dir: &Path, mode: UpdateMode, is_gone: bool) -> bool {
             true => (Stage::Ready, Operation::RuntimeReady),
             false => (Stage::Available, Operation::RuntimeAvailable),
         };
-        let advice = format!("`{} daemon restart` switches to it.", launch::binary(dir, "wolfctl").display());
+        let advice = format!(
+            "`{} daemon restart` switches to it.",
+            launch::binary(dir, "wolfctl").display()
+        );
         Update::record(&daemon.home, Some(release), stage, advice);
         announce(daemon, operation, release);
     }
@@ -107,9 +123,16 @@ fn judge(daemon: &Daemon, dir: &Path, mode: UpdateMode, is_gone: bool) -> bool {
 
 fn announce(daemon: &Daemon, operation: Operation, release: Release) {
     let receipt = Receipt::new(operation, &[&release.to_string()], Timestamp::now());
-    let receipt = Receipt { release: Some((release.0, release.1, release.2)), ..receipt };
+    let receipt = Receipt {
+        release: Some((release.0, release.1, release.2)),
+        ..receipt
+    };
     let _ = daemon.engine.store.writer.commit();
-    for project in projects::enrolled(&daemon.home).into_iter().flatten().flat_map(|known| Project::open(&known.root)) {
+    for project in projects::enrolled(&daemon.home)
+        .into_iter()
+        .flatten()
+        .flat_map(|known| Project::open(&known.root))
+    {
         daemon.engine.record_receipt(&project, receipt);
     }
 }

@@ -31,8 +31,10 @@ pub const MAIN: Database = Database {
 };
 
 /// A file of its own, so that a long import never holds the writer that hooks depend on.
-pub const LEDGER: Database =
-    Database { name: "ledger", migrations: &[include_str!("../../../migrations/ledger/001_usage.sql")] };
+pub const LEDGER: Database = Database {
+    name: "ledger",
+    migrations: &[include_str!("../../../migrations/ledger/001_usage.sql")],
+};
 
 pub const ALL: [Database; 2] = [MAIN, LEDGER];
 
@@ -57,8 +59,12 @@ impl Database {
 
     /// It reads the whole file.
     pub fn is_damaged(&self, home: &Home) -> bool {
-        let check =
-            || anyhow::Ok(self.snapshot(home)?.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?);
+        let check = || {
+            anyhow::Ok(
+                self.snapshot(home)?
+                    .query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))?,
+            )
+        };
         check().map_or_else(|error| is_corruption(&error), |verdict| verdict != "ok")
     }
 
@@ -67,12 +73,19 @@ impl Database {
     }
 
     fn open_migrated(&self, path: &Path) -> Result<Connection> {
-        let version = if path.exists() { schema_version(&open_read_only(path)?)? } else { 0 };
+        let version = if path.exists() {
+            schema_version(&open_read_only(path)?)?
+        } else {
+            0
+        };
         self.ensure_known(version)?;
         leave_pinned_log(path)?;
         if (1..self.migrations.len()).contains(&version) {
-            copy(path, &path.with_extension(format!("before-{}.db", self.migrations.len())))
-                .context("it cannot be backed up")?;
+            copy(
+                path,
+                &path.with_extension(format!("before-{}.db", self.migrations.len())),
+            )
+            .context("it cannot be backed up")?;
         }
         let mut connection = open_writable(path)?;
         if version < self.migrations.len() {
@@ -127,7 +140,11 @@ impl Database {
             .open_migrated(&self.path(scratch))
             .with_context(|| format!("a copy of {}.db cannot be migrated", self.name))?;
         let verdict: String = rehearsed.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        ensure!(verdict == "ok", "a copy of {}.db is damaged after its migration: {verdict}", self.name);
+        ensure!(
+            verdict == "ok",
+            "a copy of {}.db is damaged after its migration: {verdict}",
+            self.name
+        );
         Ok(())
     }
 }
@@ -145,7 +162,10 @@ fn leave_pinned_log(path: &Path) -> Result<()> {
     }
     if renewed.exists() {
         let companions = ["db-wal", "db-shm"].map(|ending| path.with_extension(ending));
-        companions.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)?;
+        companions
+            .iter()
+            .filter(|file| file.exists())
+            .try_for_each(std::fs::remove_file)?;
         std::fs::rename(renewed, path)?;
     }
     Ok(())

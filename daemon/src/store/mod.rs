@@ -23,7 +23,10 @@ pub struct Store {
 
 impl Store {
     pub fn open(home: &Home) -> Result<Self> {
-        Ok(Self { writer: Writer::start(MAIN.open(home)?), reader: Mutex::new(open_read_only(&MAIN.path(home))?) })
+        Ok(Self {
+            writer: Writer::start(MAIN.open(home)?),
+            reader: Mutex::new(open_read_only(&MAIN.path(home))?),
+        })
     }
 
     /// Sees what is committed; call [`Writer::commit`] first to include queued writes.
@@ -38,7 +41,9 @@ pub fn snapshot(home: &Home) -> Result<Connection> {
 }
 
 pub fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
-    connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
+    connection
+        .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+        .map(|version| version as usize)
 }
 
 pub fn open_writable(path: &Path) -> rusqlite::Result<Connection> {
@@ -68,14 +73,20 @@ pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
 }
 
 pub fn is_corruption(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
     causes.any(|code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
 /// Renames `x.db` to `x.LABEL.db`, with its companions, so that it can still be looked into.
 pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
-    let rename =
-        |ending: &str| std::fs::rename(path.with_extension(ending), path.with_extension(format!("{label}.{ending}")));
+    let rename = |ending: &str| {
+        std::fs::rename(
+            path.with_extension(ending),
+            path.with_extension(format!("{label}.{ending}")),
+        )
+    };
     let _ = (rename("db-wal"), rename("db-shm"));
     rename("db")
 }
@@ -83,5 +94,7 @@ pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
 pub fn set_aside_copies(home: &Home) -> impl Iterator<Item = PathBuf> {
     let is_copy = |name: &str| name.contains(".corrupt-") && name.ends_with(".db");
     let entries = std::fs::read_dir(home.dir()).into_iter().flatten().flatten();
-    entries.filter(move |entry| is_copy(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
+    entries
+        .filter(move |entry| is_copy(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
 }

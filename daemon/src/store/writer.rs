@@ -38,10 +38,16 @@ impl Writer {
         let writer = Self(shared.clone());
         std::thread::spawn(move || {
             loop {
-                let Batch { writes, waiters, sequels } = shared.next_batch();
+                let Batch {
+                    writes,
+                    waiters,
+                    sequels,
+                } = shared.next_batch();
                 let is_barrier = writes.is_empty();
                 let outcome = apply(&mut connection, writes);
-                shared.found_damage.fetch_or(outcome.as_ref().is_err_and(super::is_corruption), Ordering::Relaxed);
+                shared
+                    .found_damage
+                    .fetch_or(outcome.as_ref().is_err_and(super::is_corruption), Ordering::Relaxed);
                 let outcome = outcome.map_err(|error| error.to_string());
                 if !is_barrier {
                     *shared.last_failure.lock() = outcome.clone().inspect_err(|error| tracing::error!(error)).err();
@@ -50,7 +56,9 @@ impl Writer {
                     .into_iter()
                     .filter(|_| outcome.is_ok())
                     .for_each(|sequel| drop(catch_unwind(AssertUnwindSafe(sequel))));
-                waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
+                waiters
+                    .into_iter()
+                    .for_each(|waiter| drop(waiter.send(outcome.clone())));
             }
         });
         writer
@@ -104,7 +112,9 @@ impl Writer {
         batch.waiters.push(waiter);
         drop(batch);
         self.0.changed.notify_one();
-        outcome.recv()?.map_err(|error| anyhow!("cannot write the database: {error}"))
+        outcome
+            .recv()?
+            .map_err(|error| anyhow!("cannot write the database: {error}"))
     }
 
     pub fn found_damage(&self) -> bool {
@@ -120,8 +130,10 @@ impl Writer {
 impl Shared {
     fn next_batch(&self) -> Batch {
         let mut batch = self.batch.lock();
-        self.changed.wait_while(&mut batch, |batch| batch.writes.is_empty() && batch.waiters.is_empty());
-        self.changed.wait_while_for(&mut batch, |batch| batch.waiters.is_empty(), BATCH_WINDOW);
+        self.changed
+            .wait_while(&mut batch, |batch| batch.writes.is_empty() && batch.waiters.is_empty());
+        self.changed
+            .wait_while_for(&mut batch, |batch| batch.waiters.is_empty(), BATCH_WINDOW);
         std::mem::take(&mut *batch)
     }
 }

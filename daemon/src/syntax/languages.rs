@@ -60,7 +60,12 @@ languages! {
 impl Language {
     pub fn of(path: &str) -> Option<&'static Self> {
         let (_, extension) = path.rsplit_once('.')?;
-        LANGUAGES.iter().find(|language| language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+        LANGUAGES.iter().find(|language| {
+            language
+                .extensions
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(extension))
+        })
     }
 
     pub fn grammar(&self) -> tree_sitter::Language {

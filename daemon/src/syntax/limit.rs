@@ -12,18 +12,27 @@ pub struct TimeLimit {
 
 impl TimeLimit {
     pub fn of(duration: Duration) -> Self {
-        Self { wall: Instant::now() + duration, work: thread_time().unwrap_or_default() + duration }
+        Self {
+            wall: Instant::now() + duration,
+            work: thread_time().unwrap_or_default() + duration,
+        }
     }
 
     pub fn check(&self) -> ControlFlow<()> {
         let has_passed = Instant::now() >= self.wall && thread_time().is_none_or(|worked| worked >= self.work);
-        if has_passed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if has_passed {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 
 #[cfg(unix)]
 fn thread_time() -> Option<Duration> {
-    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().ok()
+    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime)
+        .try_into()
+        .ok()
 }
 
 #[cfg(windows)]

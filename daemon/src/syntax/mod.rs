@@ -23,7 +23,12 @@ thread_local! {
 /// # Safety
 /// The process must have no other thread, and must not have used tree-sitter yet.
 pub unsafe fn use_fast_allocator() {
-    let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    let allocator = Allocator {
+        malloc: mi_malloc,
+        calloc: mi_calloc,
+        realloc: mi_realloc,
+        free: mi_free,
+    };
     // SAFETY: by the caller's promise, nothing holds memory from the earlier allocator.
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
 }
@@ -34,6 +39,10 @@ fn parse(grammar: &tree_sitter::Language, text: &str, deadline: TimeLimit) -> Op
         parser.set_language(grammar).ok()?;
         let mut in_time = |_: &_| deadline.check();
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut in_time)))
+        parser.parse_with_options(
+            &mut read,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut in_time)),
+        )
     })
 }

@@ -25,7 +25,11 @@ pub fn parse(source: &str) -> Option<Vec<Pipeline>> {
         return None;
     }
     let tree = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT))?;
-    let mut reader = Reader { source, pipelines: Vec::new(), after_pipe: false };
+    let mut reader = Reader {
+        source,
+        pipelines: Vec::new(),
+        after_pipe: false,
+    };
     (!tree.root_node().has_error() && reader.visit(tree.root_node(), 0).is_some()).then_some(reader.pipelines)
 }
 
@@ -35,7 +39,11 @@ pub fn commands(source: &str) -> Vec<Command> {
     let Some(tree) = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT)) else {
         return Vec::new();
     };
-    let mut reader = Reader { source, pipelines: Vec::new(), after_pipe: false };
+    let mut reader = Reader {
+        source,
+        pipelines: Vec::new(),
+        after_pipe: false,
+    };
     let mut unvisited = vec![tree.root_node()];
     while let Some(node) = unvisited.pop() {
         if node.kind() == "command" {
@@ -60,7 +68,8 @@ impl Reader<'_> {
         match node.kind() {
             _ if depth > DEEPEST_NESTING => return None,
             "program" | "list" | "pipeline" | "redirected_statement" | "subshell" | "compound_statement" => {
-                node.children(&mut node.walk()).try_for_each(|child| self.visit(child, depth + 1))?;
+                node.children(&mut node.walk())
+                    .try_for_each(|child| self.visit(child, depth + 1))?;
             }
             "command" => self.command(node)?,
             "file_redirect" => self.redirect(node)?,
@@ -77,12 +86,13 @@ impl Reader<'_> {
             self.pipelines.push(Vec::new());
         }
         self.pipelines.last_mut()?.push(Command::default());
-        node.named_children(&mut node.walk()).try_for_each(|child| match child.kind() {
-            "variable_assignment" => Some(()),
-            "file_redirect" => self.redirect(child),
-            "herestring_redirect" | "subshell" => None,
-            _ => self.word(child),
-        })
+        node.named_children(&mut node.walk())
+            .try_for_each(|child| match child.kind() {
+                "variable_assignment" => Some(()),
+                "file_redirect" => self.redirect(child),
+                "herestring_redirect" | "subshell" => None,
+                _ => self.word(child),
+            })
     }
 
     fn redirect(&mut self, node: Node) -> Option<()> {
@@ -90,13 +100,17 @@ impl Reader<'_> {
         let takes_stdout = ["1>", "&>", ">"].iter().any(|operator| written.starts_with(operator));
         self.current()?.is_redirected |= takes_stdout && !written.contains(">&2");
         // The grammar counts the words after the target as part of the redirection.
-        node.children_by_field_name("destination", &mut node.walk()).skip(1).try_for_each(|word| self.word(word))
+        node.children_by_field_name("destination", &mut node.walk())
+            .skip(1)
+            .try_for_each(|word| self.word(word))
     }
 
     fn word(&mut self, node: Node) -> Option<()> {
         let written = self.source.get(node.byte_range())?;
         let unquoted = shlex::split(written).and_then(|words| <[String; 1]>::try_from(words).ok());
-        self.current()?.words.push(unquoted.map_or_else(|| written.to_owned(), |[word]| word));
+        self.current()?
+            .words
+            .push(unquoted.map_or_else(|| written.to_owned(), |[word]| word));
         Some(())
     }
 

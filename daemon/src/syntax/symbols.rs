@@ -65,7 +65,10 @@ impl Kind {
     }
 
     fn has_methods(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Impl)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Impl
+        )
     }
 }
 
@@ -98,9 +101,15 @@ pub fn outline(language: &Language, text: &str, deadline: TimeLimit) -> Option<O
     collect(language, text, Origin::default(), deadline, &mut outline)?;
     // Two patterns may match one name, as a constant and as a function, say. The narrower kind wins.
     outline.symbols.sort_by_key(|symbol| {
-        (symbol.bytes.start, Reverse(symbol.bytes.end), symbol.kind.is_value() || symbol.kind == Kind::Type)
+        (
+            symbol.bytes.start,
+            Reverse(symbol.bytes.end),
+            symbol.kind.is_value() || symbol.kind == Kind::Type,
+        )
     });
-    outline.symbols.dedup_by(|later, first| later.name == first.name && later.name_line == first.name_line);
+    outline
+        .symbols
+        .dedup_by(|later, first| later.name == first.name && later.name_line == first.name_line);
     nest(&mut outline.symbols);
     Some(outline)
 }
@@ -129,8 +138,15 @@ fn collect(language: &Language, text: &str, origin: Origin, deadline: TimeLimit,
                 "owner" => owner = source,
                 "import" => into.imports.push(text::one_line(source.trim_matches(['"', '\'', '`']))),
                 "inner" if origin.depth < DEEPEST_REPARSE && source.starts_with('{') && source.ends_with('}') => {
-                    let (byte, line) = (origin.byte + node.start_byte() + 1, origin.line + node.start_position().row);
-                    let inner = Origin { byte, line, depth: origin.depth + 1 };
+                    let (byte, line) = (
+                        origin.byte + node.start_byte() + 1,
+                        origin.line + node.start_position().row,
+                    );
+                    let inner = Origin {
+                        byte,
+                        line,
+                        depth: origin.depth + 1,
+                    };
                     collect(language, &source[1..source.len() - 1], inner, deadline, into)?;
                 }
                 label => definition = Kind::from_name(label).map(|kind| (kind, node)).or(definition),
@@ -145,7 +161,11 @@ fn collect(language: &Language, text: &str, origin: Origin, deadline: TimeLimit,
 
 fn symbol(text: &str, origin: Origin, kind: Kind, node: Node, name: Node, owner: &str) -> Option<Symbol> {
     let written = text.get(name.byte_range())?.trim_matches(['"', '\'', ':', '$']);
-    let written = if kind == Kind::Impl { bare_type(written) } else { written };
+    let written = if kind == Kind::Impl {
+        bare_type(written)
+    } else {
+        written
+    };
     let (scope, own_name) = written.rsplit_once("::").unwrap_or((owner, written));
     let ends_on_newline = node.end_position().column == 0 && node.end_position().row > node.start_position().row;
     (!own_name.is_empty()).then(|| Symbol {
@@ -163,23 +183,36 @@ fn symbol(text: &str, origin: Origin, kind: Kind, node: Node, name: Node, owner:
 
 /// `Map` for `&mut Map<K, V>` or `*Map[K]`.
 fn bare_type(written: &str) -> &str {
-    written.split(['<', '[']).next().and_then(|head| head.rsplit([' ', '&', '*']).next()).unwrap_or(written)
+    written
+        .split(['<', '['])
+        .next()
+        .and_then(|head| head.rsplit([' ', '&', '*']).next())
+        .unwrap_or(written)
 }
 
 /// From the start of the name's line to the body, on one line.
 fn signature(text: &str, node: Node, name: Node) -> String {
     let start = name.start_byte() - name.start_position().column.min(LONGEST_SIGNATURE / 2);
     let window = &text[text.ceil_char_boundary(start)..text.floor_char_boundary(start + 3 * LONGEST_SIGNATURE)];
-    let body = node.child_by_field_name("body").and_then(|body| window.get(..body.start_byte().checked_sub(start)?));
-    let head =
-        body.filter(|head| !head.contains(['#', '/'])).unwrap_or_else(|| window.lines().next().unwrap_or_default());
-    text::clip(text::one_line(head).trim_end_matches(['{', ':', ' ']), LONGEST_SIGNATURE).into_owned()
+    let body = node
+        .child_by_field_name("body")
+        .and_then(|body| window.get(..body.start_byte().checked_sub(start)?));
+    let head = body
+        .filter(|head| !head.contains(['#', '/']))
+        .unwrap_or_else(|| window.lines().next().unwrap_or_default());
+    text::clip(
+        text::one_line(head).trim_end_matches(['{', ':', ' ']),
+        LONGEST_SIGNATURE,
+    )
+    .into_owned()
 }
 
 fn nest(symbols: &mut [Symbol]) {
     let mut open: Vec<usize> = Vec::new();
     for index in 0..symbols.len() {
-        let (earlier, [symbol, ..]) = symbols.split_at_mut(index) else { continue };
+        let (earlier, [symbol, ..]) = symbols.split_at_mut(index) else {
+            continue;
+        };
         while open
             .last()
             .is_some_and(|&at| earlier[at].bytes.end < symbol.bytes.end || earlier[at].bytes == symbol.bytes)
@@ -209,10 +242,20 @@ mod tests {
     use super::*;
 
     fn listed(path: &str, source: &str) -> String {
-        let outline = outline(Language::of(path).unwrap(), source, TimeLimit::of(Duration::from_secs(60))).unwrap();
-        let symbols =
-            outline.symbols.iter().map(|s| format!("{:?} {}.{} {}-{}", s.kind, s.owner, s.name, s.start, s.end));
-        symbols.chain(outline.imports.iter().map(|import| format!("<{import}>"))).collect::<Vec<_>>().join(", ")
+        let outline = outline(
+            Language::of(path).unwrap(),
+            source,
+            TimeLimit::of(Duration::from_secs(60)),
+        )
+        .unwrap();
+        let symbols = outline
+            .symbols
+            .iter()
+            .map(|s| format!("{:?} {}.{} {}-{}", s.kind, s.owner, s.name, s.start, s.end));
+        symbols
+            .chain(outline.imports.iter().map(|import| format!("<{import}>")))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     #[test]
@@ -241,8 +284,16 @@ mod tests {
                 "use a::b;\ncfg! {\n    impl<T> A<T> {\n        fn run() {}\n    }\n}\n",
                 "Impl .A 3-5, Method A.run 4-4, <a::b>",
             ),
-            ("x.java", "import a.B;\nclass A {\n  void run() {\n  }\n}\n", "Class .A 2-5, Method A.run 3-4, <a.B>"),
-            ("x.rb", "require 'a'\nclass M::A\n  def self.run?\n  end\nend\n", "Class M.A 2-5, Method A.run? 3-4, <a>"),
+            (
+                "x.java",
+                "import a.B;\nclass A {\n  void run() {\n  }\n}\n",
+                "Class .A 2-5, Method A.run 3-4, <a.B>",
+            ),
+            (
+                "x.rb",
+                "require 'a'\nclass M::A\n  def self.run?\n  end\nend\n",
+                "Class M.A 2-5, Method A.run? 3-4, <a>",
+            ),
             (
                 "x.php",
                 "<?php\nuse A\\B;\nclass A {\n  function run() {}\n}\n",
@@ -258,7 +309,11 @@ mod tests {
                 "class A {\n  void stop();\n};\nvoid A::run() {\n}\n",
                 "Class .A 1-3, Method A.stop 2-2, Method A.run 4-5",
             ),
-            ("x.cs", "using A.B;\nclass A {\n  void Run() {\n  }\n}\n", "Class .A 2-5, Method A.Run 3-4, <A.B>"),
+            (
+                "x.cs",
+                "using A.B;\nclass A {\n  void Run() {\n  }\n}\n",
+                "Class .A 2-5, Method A.Run 3-4, <A.B>",
+            ),
         ];
         for (path, source, expected) in cases {
             assert_eq!(listed(path, source), expected);
@@ -268,7 +323,12 @@ mod tests {
     #[test]
     fn a_parse_past_its_deadline_gives_nothing() {
         assert!(
-            outline(Language::of("x.js").unwrap(), &"f(a);\n".repeat(10_000), TimeLimit::of(Duration::ZERO)).is_none()
+            outline(
+                Language::of("x.js").unwrap(),
+                &"f(a);\n".repeat(10_000),
+                TimeLimit::of(Duration::ZERO)
+            )
+            .is_none()
         );
     }
 }

@@ -40,7 +40,11 @@ fn shelf(home: &Home, root: &Path) -> Option<PathBuf> {
 
 /// Of the takeovers that were not undone, the latest first.
 fn standing(home: &Home, root: &Path) -> Vec<PathBuf> {
-    let entries = shelf(home, root).into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let entries = shelf(home, root)
+        .into_iter()
+        .flat_map(std::fs::read_dir)
+        .flatten()
+        .flatten();
     let mut folders: Vec<PathBuf> = entries
         .map(|entry| entry.path())
         .filter(|folder| folder.join(MANIFEST).exists() && !folder.join(UNDONE).exists())
@@ -61,21 +65,27 @@ impl Backup {
         let folder = shelf(home, root)
             .context("the project cannot be written to")?
             .join(now.strftime("%FT%H%M%S%.3f").to_string());
-        Ok(Self { folder, root: root.to_owned(), after: BTreeMap::new() })
+        Ok(Self {
+            folder,
+            root: root.to_owned(),
+            after: BTreeMap::new(),
+        })
     }
 
     /// In the order in which to undo them: all, or back to the one whose name starts so.
     pub fn back_to(home: &Home, root: &Path, name: Option<&str>) -> Result<Vec<Self>> {
         let folders = standing(home, root);
-        let names: Vec<_> =
-            folders.iter().map(|folder| folder.file_name().unwrap_or_default().to_string_lossy()).collect();
-        let last =
-            names.iter().rposition(|known| known.starts_with(name.unwrap_or_default())).with_context(
-                || match &names[..] {
-                    [] => "there is no takeover to undo here. `wolfctl uninstall` removes wolfd's hooks".to_owned(),
-                    _ => format!("there is no such backup. There are: {}", names.join(", ")),
-                },
-            )?;
+        let names: Vec<_> = folders
+            .iter()
+            .map(|folder| folder.file_name().unwrap_or_default().to_string_lossy())
+            .collect();
+        let last = names
+            .iter()
+            .rposition(|known| known.starts_with(name.unwrap_or_default()))
+            .with_context(|| match &names[..] {
+                [] => "there is no takeover to undo here. `wolfctl uninstall` removes wolfd's hooks".to_owned(),
+                _ => format!("there is no such backup. There are: {}", names.join(", ")),
+            })?;
         let open = |folder: &PathBuf| {
             let after = serde_json::from_str(&files::read(&folder.join(MANIFEST))?.unwrap_or_default());
             Ok(Self {
@@ -94,18 +104,29 @@ impl Backup {
     /// To be called before the changes are made. Of a file that changes twice, the first state is kept.
     pub fn record(&mut self, changes: &[Change]) -> Result<()> {
         for change in changes {
-            let Some(name) = change.path.strip_prefix(&self.root).ok().filter(|name| !name.starts_with(".git")) else {
+            let Some(name) = change
+                .path
+                .strip_prefix(&self.root)
+                .ok()
+                .filter(|name| !name.starts_with(".git"))
+            else {
                 continue;
             };
             let is_first = self
                 .after
-                .insert(name.to_string_lossy().into_owned(), change.after.as_ref().map(text::sha256))
+                .insert(
+                    name.to_string_lossy().into_owned(),
+                    change.after.as_ref().map(text::sha256),
+                )
                 .is_none();
             if let Some(before) = change.before.as_ref().filter(|_| is_first) {
                 files::replace(&self.folder.join("before").join(name), before)?;
             }
         }
-        Ok(files::replace(&self.folder.join(MANIFEST), &serde_json::to_string_pretty(&self.after)?)?)
+        Ok(files::replace(
+            &self.folder.join(MANIFEST),
+            &serde_json::to_string_pretty(&self.after)?,
+        )?)
     }
 
     /// The changes that undo the takeover for files that are as it left them, and the names of the others.

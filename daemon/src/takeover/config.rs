@@ -19,7 +19,12 @@ const OPTIONAL: [&str; 6] = [
 
 pub fn unused_keys(root: &Path) -> Vec<String> {
     let (used, mut unused): (Value, _) = (serde_json::from_str(TEMPLATE).unwrap_or_default(), Vec::new());
-    collect(&super::read_json(root, FILE)["openwolf"], &used["openwolf"], "", &mut unused);
+    collect(
+        &super::read_json(root, FILE)["openwolf"],
+        &used["openwolf"],
+        "",
+        &mut unused,
+    );
     unused
 }
 

@@ -11,7 +11,11 @@ const SCRIPTS: &str = "session-start user-prompt-submit pre-read pre-write pre-b
 
 /// Only the whole command: one that a person has built on is theirs.
 fn is_theirs(handler: &Value) -> bool {
-    let words: Vec<&str> = [&handler["command"]].into_iter().chain(items(&handler["args"])).map(string).collect();
+    let words: Vec<&str> = [&handler["command"]]
+        .into_iter()
+        .chain(items(&handler["args"]))
+        .map(string)
+        .collect();
     let command = words.join(" ").replace('\\', "/");
     let script = crate::text::regex!(r#"^node (?:"[^"]*|[^|;&]*)\.wolf/hooks/([a-z-]+)\.js"?$"#).captures(&command);
     script.is_some_and(|found| crate::text::is_listed(SCRIPTS, &found[1]))
@@ -42,9 +46,13 @@ pub fn take_out(text: &str) -> Result<String> {
     }
     json::edit(&take_out_where(text, is_theirs)?, |root| {
         let line = root.get("statusLine");
-        line.filter(|line| line.value().and_then(|value| value.to_serde_value()).is_some_and(|line| is_theirs(&line)))
-            .into_iter()
-            .for_each(|line| line.remove());
+        line.filter(|line| {
+            line.value()
+                .and_then(|value| value.to_serde_value())
+                .is_some_and(|line| is_theirs(&line))
+        })
+        .into_iter()
+        .for_each(|line| line.remove());
         Ok(())
     })
 }
@@ -56,7 +64,9 @@ pub fn put_back(before: &str, now: &str) -> Result<String> {
         for (event, group) in groups(&before).filter(|(_, group)| handlers(group).any(is_theirs)) {
             let mut own = group.clone();
             own["hooks"] = handlers(group).filter(|handler| is_theirs(handler)).cloned().collect();
-            root.object_value_or_set("hooks").array_value_or_set(event).append(json::input(&own));
+            root.object_value_or_set("hooks")
+                .array_value_or_set(event)
+                .append(json::input(&own));
         }
         if is_theirs(&before["statusLine"]) && root.get("statusLine").is_none() {
             json::set(root, "statusLine", &before["statusLine"]);

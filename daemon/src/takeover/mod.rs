@@ -49,12 +49,18 @@ pub struct Plan {
 
 fn read(root: &Path, name: &str) -> Result<Option<String>> {
     // OpenWolf is not followed out of the project.
-    let Ok(path) = files::confine(root, name) else { return Ok(None) };
+    let Ok(path) = files::confine(root, name) else {
+        return Ok(None);
+    };
     files::read(&path).with_context(|| format!("{name} cannot be read"))
 }
 
 fn read_json(root: &Path, name: &str) -> Value {
-    read(root, name).ok().flatten().and_then(|text| json::parse(&text).ok()).unwrap_or_default()
+    read(root, name)
+        .ok()
+        .flatten()
+        .and_then(|text| json::parse(&text).ok())
+        .unwrap_or_default()
 }
 
 fn names_in(root: &Path, folder: &str) -> BTreeSet<String> {
@@ -63,14 +69,21 @@ fn names_in(root: &Path, folder: &str) -> BTreeSet<String> {
         .filter(|path| path.is_dir())
         .into_iter()
         .flat_map(|path| logfile::files_under(&path));
-    paths.filter_map(|path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned())).collect()
+    paths
+        .filter_map(|path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned()))
+        .collect()
 }
 
 /// Each place that may hold OpenWolf's hooks, with its agent.
 fn settings_files(root: &Path) -> Vec<(String, Agent)> {
-    let own = read_json(root, config::FILE)["openwolf"]["claude"]["settings_file"].as_str().map(str::to_owned);
-    let claude: BTreeSet<String> =
-        [".claude/settings.json", ".claude/settings.local.json"].map(str::to_owned).into_iter().chain(own).collect();
+    let own = read_json(root, config::FILE)["openwolf"]["claude"]["settings_file"]
+        .as_str()
+        .map(str::to_owned);
+    let claude: BTreeSet<String> = [".claude/settings.json", ".claude/settings.local.json"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(own)
+        .collect();
     claude
         .into_iter()
         .map(|name| (name, Agent::Claude))
@@ -82,7 +95,11 @@ fn settings_files(root: &Path) -> Vec<(String, Agent)> {
 fn registration(root: &Path) -> Option<String> {
     let has_hooks = |name: &String| read(root, name).ok().flatten().is_some_and(|text| hooks::are_in(&text));
     let plugin = || Some(format!("{PLUGIN}.ts")).filter(|name| root.join(name).exists());
-    settings_files(root).into_iter().map(|file| file.0).find(has_hooks).or_else(plugin)
+    settings_files(root)
+        .into_iter()
+        .map(|file| file.0)
+        .find(has_hooks)
+        .or_else(plugin)
 }
 
 pub fn problem(project: &Project) -> Option<String> {
@@ -101,7 +118,9 @@ impl Plan {
         for (name, agent) in settings_files(root) {
             let mut is_mentioned = false;
             plan.change(root, &name, Some(agent), |text| {
-                hooks::take_out(text).inspect(|rest| is_mentioned = rest.contains(".wolf/hooks/")).map(Some)
+                hooks::take_out(text)
+                    .inspect(|rest| is_mentioned = rest.contains(".wolf/hooks/"))
+                    .map(Some)
             })?;
             plan.notes.extend(is_mentioned.then(|| {
                 format!(
@@ -109,15 +128,18 @@ impl Plan {
                 )
             }));
         }
-        for name in
-            PLUGIN_PARTS.split_whitespace().map(|part| format!("{PLUGIN}/{part}.ts")).chain([format!("{PLUGIN}.ts")])
+        for name in PLUGIN_PARTS
+            .split_whitespace()
+            .map(|part| format!("{PLUGIN}/{part}.ts"))
+            .chain([format!("{PLUGIN}.ts")])
         {
             plan.change(root, &name, Some(Agent::Opencode), |_| Ok(None))?;
         }
         plan.instructions(root)?;
         plan.knowledge(root)?;
         if root.join(".wolf/daemon.pid").exists() {
-            plan.notes.push("OpenWolf's own daemon may be running. Stop it with `openwolf daemon stop`.".to_owned());
+            plan.notes
+                .push("OpenWolf's own daemon may be running. Stop it with `openwolf daemon stop`.".to_owned());
         }
         Ok(Some(plan))
     }
@@ -130,8 +152,10 @@ impl Plan {
         edit: impl FnOnce(&str) -> Result<Option<String>>,
     ) -> Result<()> {
         let Some(before) = read(root, name)? else { return Ok(()) };
-        let (path, after) =
-            (files::confine(root, name)?, edit(&before).with_context(|| format!("{name} was left as it is"))?);
+        let (path, after) = (
+            files::confine(root, name)?,
+            edit(&before).with_context(|| format!("{name} was left as it is"))?,
+        );
         // Two names may be links to one file.
         if after.as_ref() != Some(&before) && self.changes.iter().all(|change| change.path != path) {
             self.changes.push(Change::exact(path, Some(before), after));
@@ -141,7 +165,9 @@ impl Plan {
     }
 
     fn instructions(&mut self, root: &Path) -> Result<()> {
-        let own = read_json(root, config::FILE)["openwolf"]["claude"]["instructions_file"].as_str().map(str::to_owned);
+        let own = read_json(root, config::FILE)["openwolf"]["claude"]["instructions_file"]
+            .as_str()
+            .map(str::to_owned);
         let usual = [
             ("AGENTS.md", Agent::Antigravity),
             ("GEMINI.md", Agent::Gemini),
@@ -149,7 +175,10 @@ impl Plan {
             (".claude/CLAUDE.md", Agent::Claude),
         ];
         let mut edited = Vec::new();
-        for (name, agent) in usual.into_iter().chain(own.as_deref().map(|name| (name, Agent::Claude))) {
+        for (name, agent) in usual
+            .into_iter()
+            .chain(own.as_deref().map(|name| (name, Agent::Claude)))
+        {
             self.change(root, name, Some(agent), |text| {
                 let rest = without_instructions(text);
                 edited.extend(text::without_bom(&rest).starts_with("# OpenWolf").then_some(name));
@@ -157,13 +186,18 @@ impl Plan {
             })?;
         }
         for (name, hash) in GENERATED {
-            self.change(root, name, name.starts_with(".cursor").then_some(Agent::Cursor), |text| {
-                if text::short_hash(text::without_bom(text).replace("\r\n", "\n")) == hash {
-                    return Ok(name.starts_with(".wolf").then(|| PROTOCOL.to_owned()));
-                }
-                edited.extend((text.to_lowercase().contains("openwolf") && text != PROTOCOL).then_some(name));
-                Ok(Some(text.to_owned()))
-            })?;
+            self.change(
+                root,
+                name,
+                name.starts_with(".cursor").then_some(Agent::Cursor),
+                |text| {
+                    if text::short_hash(text::without_bom(text).replace("\r\n", "\n")) == hash {
+                        return Ok(name.starts_with(".wolf").then(|| PROTOCOL.to_owned()));
+                    }
+                    edited.extend((text.to_lowercase().contains("openwolf") && text != PROTOCOL).then_some(name));
+                    Ok(Some(text.to_owned()))
+                },
+            )?;
         }
         if !edited.is_empty() {
             self.notes.push(format!(
@@ -175,15 +209,21 @@ impl Plan {
     }
 
     fn knowledge(&mut self, root: &Path) -> Result<()> {
-        let pending = names_in(root, ".wolf/memory.md.pending").into_iter().map(|name| read_json(root, &name));
+        let pending = names_in(root, ".wolf/memory.md.pending")
+            .into_iter()
+            .map(|name| read_json(root, &name));
         let rows: Vec<String> = pending.map(|row| string(&row["line"]).trim().to_owned()).collect();
         self.change(root, journal::FILE, None, |text| {
             let missing = rows.iter().filter(|row| !text.contains(*row));
-            Ok(Some(missing.fold(text.to_owned(), |text, row| text::insert_lines(&text, text.len(), row))))
+            Ok(Some(missing.fold(text.to_owned(), |text, row| {
+                text::insert_lines(&text, text.len(), row)
+            })))
         })?;
         let mut claimed = 0;
         self.change(root, export::JSON_FILE, None, |text| {
-            Ok(Some(export::claim_descriptions(root, text, &mut claimed).unwrap_or_else(|_| text.to_owned())))
+            Ok(Some(
+                export::claim_descriptions(root, text, &mut claimed).unwrap_or_else(|_| text.to_owned()),
+            ))
         })?;
         self.descriptions = claimed;
         Ok(())
@@ -191,11 +231,18 @@ impl Plan {
 }
 
 fn without_instructions(text: &str) -> String {
-    let (body, stub_length) = (text::without_bom(text), STUB.0 + if text.contains("\r\n") { 6 } else { 0 });
+    let (body, stub_length) = (
+        text::without_bom(text),
+        STUB.0 + if text.contains("\r\n") { 6 } else { 0 },
+    );
     let is_stub = |start: &&str| text::short_hash(start.replace("\r\n", "\n")) == STUB.1;
-    let rest =
-        body.get(..stub_length).filter(is_stub).map_or(text, |_| body[stub_length..].trim_start_matches(['\r', '\n']));
-    block().replace_all(rest, |found: &regex::Captures| split_block(&found[0]).1).into_owned()
+    let rest = body
+        .get(..stub_length)
+        .filter(is_stub)
+        .map_or(text, |_| body[stub_length..].trim_start_matches(['\r', '\n']));
+    block()
+        .replace_all(rest, |found: &regex::Captures| split_block(&found[0]).1)
+        .into_owned()
 }
 
 fn block() -> &'static regex::Regex {
@@ -204,10 +251,14 @@ fn block() -> &'static regex::Regex {
 
 /// OpenWolf's own lines, which are its markers, its heading and one paragraph, and then any that a person added.
 fn split_block(block: &str) -> (String, String) {
-    let paragraph = block.split_inclusive('\n').find(|line| line.contains(".wolf/OPENWOLF.md"));
+    let paragraph = block
+        .split_inclusive('\n')
+        .find(|line| line.contains(".wolf/OPENWOLF.md"));
     let is_fixed =
         |line: &str| ["", "# OpenWolf", "<!-- openwolf:begin -->", "<!-- openwolf:end -->"].contains(&line.trim());
-    block.split_inclusive('\n').partition(|line| is_fixed(line) || Some(*line) == paragraph)
+    block
+        .split_inclusive('\n')
+        .partition(|line| is_fixed(line) || Some(*line) == paragraph)
 }
 
 /// The folders in OpenWolf's own list of projects.

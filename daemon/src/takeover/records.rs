@@ -40,8 +40,14 @@ fn micros(time: &Value) -> i64 {
 fn checkpoints(root: &Path) -> Vec<Session> {
     let mut all = BTreeMap::<(String, String), Session>::new();
     // A session's own file sorts before the folder of its unmerged events.
-    for record in names_in(root, ".wolf/handoff/active").iter().map(|name| read_json(root, name)) {
-        let (agent, id) = (string(&record["agent"]).to_owned(), string(&record["session"]).to_owned());
+    for record in names_in(root, ".wolf/handoff/active")
+        .iter()
+        .map(|name| read_json(root, name))
+    {
+        let (agent, id) = (
+            string(&record["agent"]).to_owned(),
+            string(&record["session"]).to_owned(),
+        );
         let session = all.entry((agent.clone(), id.clone())).or_insert(Session {
             agent,
             id,
@@ -54,9 +60,14 @@ fn checkpoints(root: &Path) -> Vec<Session> {
         if record["event"]["kind"] == "request" && session.checkpoint.task.objective.is_empty() {
             session.checkpoint.on_prompt(string(&record["event"]["text"]));
         }
-        session.updated_at = session.updated_at.max(micros(&record["updated_at"])).max(micros(&record["event"]["at"]));
+        session.updated_at = session
+            .updated_at
+            .max(micros(&record["updated_at"]))
+            .max(micros(&record["event"]["at"]));
     }
-    all.into_values().filter(|session| !session.id.is_empty() && session.checkpoint != Checkpoint::default()).collect()
+    all.into_values()
+        .filter(|session| !session.id.is_empty() && session.checkpoint != Checkpoint::default())
+        .collect()
 }
 
 fn receipt_counts(root: &Path) -> BTreeMap<Operation, u64> {
@@ -64,7 +75,10 @@ fn receipt_counts(root: &Path) -> BTreeMap<Operation, u64> {
     let counts = state["counts"].as_object().into_iter().flatten();
     counts
         .filter_map(|(name, count)| {
-            Some((serde_json::from_value(name.as_str().into()).ok()?, count.as_u64()?.min(u32::MAX.into())))
+            Some((
+                serde_json::from_value(name.as_str().into()).ok()?,
+                count.as_u64()?.min(u32::MAX.into()),
+            ))
         })
         .collect()
 }
@@ -72,25 +86,43 @@ fn receipt_counts(root: &Path) -> BTreeMap<Operation, u64> {
 /// By agent and session. OpenWolf's estimates are left out: they have another baseline than ours.
 fn measured(root: &Path) -> BTreeMap<(String, String), Value> {
     let ledger = read_json(root, ".wolf/token-ledger.json");
-    let each = names_in(root, ".wolf/ledger-sessions").into_iter().map(|name| read_json(root, &name));
-    let sessions = items(&ledger["sessions"]).cloned().chain(each).filter(|session| session["real_usage"].is_object());
+    let each = names_in(root, ".wolf/ledger-sessions")
+        .into_iter()
+        .map(|name| read_json(root, &name));
+    let sessions = items(&ledger["sessions"])
+        .cloned()
+        .chain(each)
+        .filter(|session| session["real_usage"].is_object());
     // Only Claude's transcripts were measured, whichever agent OpenWolf took the session for.
-    sessions.map(|session| (("claude".to_owned(), string(&session["id"]).to_owned()), session)).collect()
+    sessions
+        .map(|session| (("claude".to_owned(), string(&session["id"]).to_owned()), session))
+        .collect()
 }
 
 fn findings(root: &Path) -> Vec<Finding> {
     let mut findings = Vec::new();
     for ((agent, session), record) in measured(root) {
-        let (usage, at) = (&record["real_usage"], micros(&record["ended"]).max(micros(&record["started"])));
-        let thread =
-            Arc::new(Thread { agent, session, subagent: String::new(), cwd: root.to_string_lossy().into_owned() });
+        let (usage, at) = (
+            &record["real_usage"],
+            micros(&record["ended"]).max(micros(&record["started"])),
+        );
+        let thread = Arc::new(Thread {
+            agent,
+            session,
+            subagent: String::new(),
+            cwd: root.to_string_lossy().into_owned(),
+        });
         let models: Vec<_> = usage["per_model"]
             .as_object()
             .into_iter()
             .flatten()
             .map(|(model, counts)| (model.as_str(), counts))
             .collect();
-        for (model, counts) in if models.is_empty() { vec![("unknown", usage)] } else { models } {
+        for (model, counts) in if models.is_empty() {
+            vec![("unknown", usage)]
+        } else {
+            models
+        } {
             let [calls, input, cache_read, write_5m, output] = [
                 "api_calls",
                 "input_tokens",
@@ -99,11 +131,28 @@ fn findings(root: &Path) -> Vec<Finding> {
                 "output_tokens",
             ]
             .map(|key| counts[key].as_i64().unwrap_or(0));
-            let tokens = Tokens { input, cache_read, write_5m, write_1h: 0, output };
-            let request =
-                Request { kind: Kind::Inherited, model: model.to_owned(), calls, tokens, ..Request::default() };
+            let tokens = Tokens {
+                input,
+                cache_read,
+                write_5m,
+                write_1h: 0,
+                output,
+            };
+            let request = Request {
+                kind: Kind::Inherited,
+                model: model.to_owned(),
+                calls,
+                tokens,
+                ..Request::default()
+            };
             let key = ledger::key(&["openwolf", &thread.session, model]);
-            findings.push(Finding { key, thread: thread.clone(), is_copy: false, at, fact: Fact::Request(request) });
+            findings.push(Finding {
+                key,
+                thread: thread.clone(),
+                is_copy: false,
+                at,
+                fact: Fact::Request(request),
+            });
         }
     }
     findings
@@ -111,7 +160,12 @@ fn findings(root: &Path) -> Vec<Finding> {
 
 pub fn survey(root: &Path) -> Taken {
     let text = |name| read(root, name).ok().flatten().unwrap_or_default();
-    let count = |folder, ending| names_in(root, folder).iter().filter(|name| name.ends_with(ending)).count();
+    let count = |folder, ending| {
+        names_in(root, folder)
+            .iter()
+            .filter(|name| name.ends_with(ending))
+            .count()
+    };
     Taken {
         rules: cerebrum::parse(&text(cerebrum::FILE)).entries.len(),
         fixes: buglog::parse(&text(buglog::FILE)).map_or(0, |log| log.bugs.len()),
@@ -134,6 +188,11 @@ pub fn take_in(engine: &Engine, project: &Project) -> Result<Taken> {
     }
     engine.receipts.inherit(&project.id, receipt_counts(&project.root));
     engine.store.writer.commit()?;
-    ledger::import::run(&engine.home, &[], &findings(&project.root), &indicatif::ProgressBar::hidden())?;
+    ledger::import::run(
+        &engine.home,
+        &[],
+        &findings(&project.root),
+        &indicatif::ProgressBar::hidden(),
+    )?;
     Ok(survey(&project.root))
 }

@@ -38,7 +38,9 @@ fn unpack(archive: &Path, into: &Path) -> Result<()> {
     for program in wanted {
         let name = format!("bin/{}", program.file_name().unwrap_or_default().display());
         let hash = text::sha256(std::fs::read(&program).with_context(|| format!("it has no {name}"))?);
-        let is_listed = sums.lines().any(|line| line.starts_with(&hash) && line.trim_end().ends_with(&name));
+        let is_listed = sums
+            .lines()
+            .any(|line| line.starts_with(&hash) && line.trim_end().ends_with(&name));
         ensure!(is_listed, "{name} does not match {CHECKSUMS}. Fetch the archive again");
         File::options().write(true).open(program)?.sync_all()?;
     }
@@ -58,10 +60,17 @@ pub fn install(archive: &Path, bin_dir: &Path, home: &Home) -> Result<Release> {
         error.context("the candidate failed its self-test")
     };
     let release = candidate::release(staging.path(), "wolfd", home).map_err(|error| failed(None, error))?;
-    ensure!(release >= Release::current(), "the archive holds {release}, which is older than {}", Release::current());
+    ensure!(
+        release >= Release::current(),
+        "the archive holds {release}, which is older than {}",
+        Release::current()
+    );
     candidate::verify(staging.path(), home).map_err(|error| failed(Some(release), error))?;
     for program in PROGRAMS {
-        platform::replace_program(&launch::binary(staging.path(), program), &launch::binary(bin_dir, program))?;
+        platform::replace_program(
+            &launch::binary(staging.path(), program),
+            &launch::binary(bin_dir, program),
+        )?;
     }
     Ok(release)
 }

@@ -35,7 +35,9 @@ fn run(dir: &Path, program: &str, argument: &str, home: &Home) -> Result<String>
         std::thread::sleep(Duration::from_millis(5));
     }
     let (status, mut bytes) = (child.wait()?, Vec::new());
-    printed.rewind().and_then(|()| printed.take(400).read_to_end(&mut bytes))?;
+    printed
+        .rewind()
+        .and_then(|()| printed.take(400).read_to_end(&mut bytes))?;
     let printed = text::one_line(&String::from_utf8_lossy(&bytes));
     ensure!(status.success(), "its {program} ended with {status}. {printed}");
     Ok(printed)
@@ -50,21 +52,37 @@ pub fn release(dir: &Path, program: &str, home: &Home) -> Result<Release> {
 }
 
 pub fn verify(dir: &Path, home: &Home) -> Result<()> {
-    ensure!(run(dir, "wolfd", "--self-test", home)?.ends_with(PASSED), "its wolfd ran no self-test");
+    ensure!(
+        run(dir, "wolfd", "--self-test", home)?.ends_with(PASSED),
+        "its wolfd ran no self-test"
+    );
     Ok(())
 }
 
 /// It reads the user's databases and writes only to copies of them.
 pub fn self_test(home: &Home) -> Result<&'static str> {
     home.create()?;
-    let (folder, dir) = (tempfile::Builder::new().prefix("self-test").tempdir_in(home.dir())?, launch::bin_dir()?);
+    let (folder, dir) = (
+        tempfile::Builder::new().prefix("self-test").tempdir_in(home.dir())?,
+        launch::bin_dir()?,
+    );
     let scratch = Home::at(folder.path());
-    database::ALL.iter().try_for_each(|database| database.rehearse(home, &scratch))?;
-    ensure!(release(&dir, "wolfctl", &scratch)? == Release::current(), "its wolfctl is of another release");
+    database::ALL
+        .iter()
+        .try_for_each(|database| database.rehearse(home, &scratch))?;
+    ensure!(
+        release(&dir, "wolfctl", &scratch)? == Release::current(),
+        "its wolfctl is of another release"
+    );
     // Should the scratch folder lie in a project, the client must still start no daemon.
     std::fs::write(scratch.stopped_marker(), "")?;
-    ensure!(run(&dir, "wolf-hook", "", &scratch)?.is_empty(), "its wolf-hook is not silent");
+    ensure!(
+        run(&dir, "wolf-hook", "", &scratch)?.is_empty(),
+        "its wolf-hook is not silent"
+    );
     let grammar = Language::of("main.rs").context("it has no grammars")?.grammar();
-    tree_sitter::Parser::new().set_language(&grammar).context("its grammars do not load")?;
+    tree_sitter::Parser::new()
+        .set_language(&grammar)
+        .context("its grammars do not load")?;
     Ok(PASSED)
 }

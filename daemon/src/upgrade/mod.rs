@@ -48,7 +48,12 @@ impl Update {
 
     pub fn record(home: &Home, release: Option<Release>, stage: Stage, detail: String) {
         let release = release.map(|release| release.to_string()).unwrap_or_default();
-        let update = serde_json::json!(Self { release, stage, detail, at: Timestamp::now() });
+        let update = serde_json::json!(Self {
+            release,
+            stage,
+            detail,
+            at: Timestamp::now()
+        });
         let _ = files::replace(&file(home), &update.to_string());
     }
 
@@ -64,7 +69,14 @@ impl Update {
     }
 
     pub fn text(&self) -> String {
-        let (name, detail) = (if self.release.is_empty() { "A new release" } else { &self.release }, &self.detail);
+        let (name, detail) = (
+            if self.release.is_empty() {
+                "A new release"
+            } else {
+                &self.release
+            },
+            &self.detail,
+        );
         match self.stage {
             Stage::Available => format!("{name} is installed and verified. {detail}"),
             Stage::Ready => format!("{name} is verified, and takes over at the next quiet moment."),

@@ -21,14 +21,19 @@ pub fn render(document: &Document) -> String {
         number("hits"),
         number("misses")
     );
-    let mut sections: BTreeMap<String, Vec<String>> =
-        document.raw_lines.keys().map(|section| (section.clone(), Vec::new())).collect();
+    let mut sections: BTreeMap<String, Vec<String>> = document
+        .raw_lines
+        .keys()
+        .map(|section| (section.clone(), Vec::new()))
+        .collect();
     for (path, entry) in &document.files {
         let (section, name) = place(path);
         let description = Some(text::one_line(string(entry, "description"))).filter(|text| !text.is_empty());
         let tokens = entry.get("tokens").and_then(serde_json::Value::as_u64).unwrap_or(0);
-        let line =
-            format!("- `{name}`{} (~{tokens} tok)", description.map(|text| format!(" — {text}")).unwrap_or_default());
+        let line = format!(
+            "- `{name}`{} (~{tokens} tok)",
+            description.map(|text| format!(" — {text}")).unwrap_or_default()
+        );
         sections.entry(section).or_default().push(line);
     }
     let paragraph =
@@ -52,13 +57,21 @@ pub fn take_in(markdown: &str, document: &mut Document) {
     let (mut section, mut in_fence) = ("", false);
     for line in text::without_bom(markdown).lines().filter(|line| !ours.is_match(line)) {
         in_fence ^= line.trim_start().starts_with("```");
-        if let Some(folder) = line.trim_end().strip_prefix("## ").filter(|title| title.ends_with('/') && !in_fence) {
+        if let Some(folder) = line
+            .trim_end()
+            .strip_prefix("## ")
+            .filter(|title| title.ends_with('/') && !in_fence)
+        {
             section = folder;
             continue;
         }
         let parts = entry.captures(line).filter(|_| !section.is_empty() && !in_fence);
-        let listed =
-            parts.map(|parts| (format!("{}{}", section.strip_prefix("./").unwrap_or(section), &parts[1]), parts));
+        let listed = parts.map(|parts| {
+            (
+                format!("{}{}", section.strip_prefix("./").unwrap_or(section), &parts[1]),
+                parts,
+            )
+        });
         match listed.filter(|(path, parts)| parts.get(3).is_some() || document.files.contains_key(path)) {
             Some((path, parts)) => {
                 let written = parts.get(2).map_or("", |text| text.as_str());
@@ -74,7 +87,12 @@ pub fn take_in(markdown: &str, document: &mut Document) {
         }
     }
     for lines in notes.values_mut() {
-        lines.truncate(lines.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1));
+        lines.truncate(
+            lines
+                .iter()
+                .rposition(|line| !line.trim().is_empty())
+                .map_or(0, |last| last + 1),
+        );
         lines.drain(..lines.iter().take_while(|line| line.trim().is_empty()).count());
     }
     document.preamble = notes.remove("").unwrap_or_default();

@@ -72,18 +72,27 @@ struct Loaded {
 fn load(project: &Project) -> Result<Loaded> {
     let read = |name: &str| {
         let text = project.read(name)?;
-        ensure!(!text.as_deref().is_some_and(text::has_conflict_markers), "{name} has a merge conflict");
+        ensure!(
+            !text.as_deref().is_some_and(text::has_conflict_markers),
+            "{name} has a merge conflict"
+        );
         Ok(text)
     };
     let texts = [read(JSON_FILE)?, read(MARKDOWN_FILE)?];
-    let json = texts[0].as_deref().map(text::without_bom).filter(|json| !json.trim().is_empty());
+    let json = texts[0]
+        .as_deref()
+        .map(text::without_bom)
+        .filter(|json| !json.trim().is_empty());
     let stored: Document = json
         .map(serde_json::from_str)
         .transpose()
         .with_context(|| format!("{JSON_FILE} is not valid"))?
         .unwrap_or_default();
     let mut edited = stored.clone();
-    if let Some(text) = texts[1].as_deref().filter(|text| text::sha256(text) != string(&stored.meta, "renderedHash")) {
+    if let Some(text) = texts[1]
+        .as_deref()
+        .filter(|text| text::sha256(text) != string(&stored.meta, "renderedHash"))
+    {
         markdown::take_in(text, &mut edited);
     }
     Ok(Loaded { texts, stored, edited })
@@ -91,13 +100,24 @@ fn load(project: &Project) -> Result<Loaded> {
 
 /// Why the two files are not being kept up to date, if they are not.
 pub fn problem(project: &Project) -> Option<String> {
-    load(project).err().map(|error| format!("{error:#}. Mend or delete it, then run `wolfctl scan`."))
+    load(project)
+        .err()
+        .map(|error| format!("{error:#}. Mend or delete it, then run `wolfctl scan`."))
 }
 
 /// By path. `None` while the files cannot be read.
 pub fn hand_descriptions(project: &Project) -> Option<BTreeMap<String, String>> {
-    let entries = load(project).ok()?.edited.files.into_iter().filter(|(_, entry)| is_by_hand(entry));
-    Some(entries.map(|(path, entry)| (path, text::one_line(string(&entry, "description")))).collect())
+    let entries = load(project)
+        .ok()?
+        .edited
+        .files
+        .into_iter()
+        .filter(|(_, entry)| is_by_hand(entry));
+    Some(
+        entries
+            .map(|(path, entry)| (path, text::one_line(string(&entry, "description"))))
+            .collect(),
+    )
 }
 
 /// OpenWolf does not mark the descriptions that a person edited. Its own quote the file, count things or are
@@ -118,11 +138,19 @@ pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usiz
         )
     };
     crate::json::edit(text, |document| {
-        for file in document.object_value("files").iter().flat_map(|files| files.properties()) {
-            let path = file.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
-            if let (Some(object), Some(Value::Object(entry))) =
-                (file.object_value(), file.value().and_then(|value| value.to_serde_value()))
-                && (is_by_hand(&entry) || !entry.contains_key("generated") && is_foreign(&path, &entry) == Some(true))
+        for file in document
+            .object_value("files")
+            .iter()
+            .flat_map(|files| files.properties())
+        {
+            let path = file
+                .name()
+                .and_then(|name| name.decoded_value().ok())
+                .unwrap_or_default();
+            if let (Some(object), Some(Value::Object(entry))) = (
+                file.object_value(),
+                file.value().and_then(|value| value.to_serde_value()),
+            ) && (is_by_hand(&entry) || !entry.contains_key("generated") && is_foreign(&path, &entry) == Some(true))
             {
                 crate::json::set(&object, "source", &"md-import".into());
                 *claimed += 1;
@@ -134,17 +162,35 @@ pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usiz
 
 pub fn write(index: &Index, project: &Project, now: Timestamp) -> Result<()> {
     let _lock = project.lock_files()?;
-    let Loaded { texts, stored, edited: mut document } = load(project)?;
+    let Loaded {
+        texts,
+        stored,
+        edited: mut document,
+    } = load(project)?;
     let now = format!("{now:.3}");
     let mut previous = std::mem::take(&mut document.files);
 
     // Files that are listed stay listed, so that a shift in importance causes no churn.
     let mut entries = index.select("1", [])?;
-    let precedence = |entry: &Entry| previous.get(&entry.path).map_or(2, |listed| u8::from(!is_by_hand(listed)));
+    let precedence = |entry: &Entry| {
+        previous
+            .get(&entry.path)
+            .map_or(2, |listed| u8::from(!is_by_hand(listed)))
+    };
     entries.sort_by_cached_key(|entry| {
-        (precedence(entry), std::cmp::Reverse((entry.importance * 1e9) as u64), entry.path.clone())
+        (
+            precedence(entry),
+            std::cmp::Reverse((entry.importance * 1e9) as u64),
+            entry.path.clone(),
+        )
     });
-    entries.truncate(project.config().anatomy.max_files.max(entries.partition_point(|entry| precedence(entry) == 0)));
+    entries.truncate(
+        project
+            .config()
+            .anatomy
+            .max_files
+            .max(entries.partition_point(|entry| precedence(entry) == 0)),
+    );
     for entry in &entries {
         let fields = match previous.remove(&entry.path) {
             Some(listed) if string(&listed, "hash") == entry.hash && !string(&listed, "description").is_empty() => {
@@ -160,25 +206,33 @@ pub fn write(index: &Index, project: &Project, now: Timestamp) -> Result<()> {
             document.files.insert(path, fields);
         } else if is_by_hand(&fields) {
             let (section, name) = markdown::place(&path);
-            document
-                .raw_lines
-                .entry(section)
-                .or_default()
-                .push(format!("`{name}` (no longer indexed): {}", string(&fields, "description")));
+            document.raw_lines.entry(section).or_default().push(format!(
+                "`{name}` (no longer indexed): {}",
+                string(&fields, "description")
+            ));
         }
     }
-    let is_rendered = texts[1].as_deref().is_some_and(|text| text.lines().eq(markdown::render(&document).lines()));
+    let is_rendered = texts[1]
+        .as_deref()
+        .is_some_and(|text| text.lines().eq(markdown::render(&document).lines()));
     if document == stored && is_rendered && texts[0].is_some() {
         return Ok(());
     }
 
     document.version = document.version.max(1);
-    let root_hash = scan::root_hash(document.files.iter().map(|(path, entry)| (path.as_str(), string(entry, "hash"))));
+    let root_hash = scan::root_hash(
+        document
+            .files
+            .iter()
+            .map(|(path, entry)| (path.as_str(), string(entry, "hash"))),
+    );
     let counts = ["hits", "misses"].map(|key| document.meta.get(key).cloned().unwrap_or(0.into()));
     let meta = json!({ "lastScanned": now, "fileCount": document.files.len(), "hits": counts[0], "misses": counts[1], "storeUpdatedAt": now, "rootHash": root_hash });
     set(&mut document.meta, meta);
     let rendered = text::with_line_endings_of(texts[1].as_deref(), &markdown::render(&document));
-    document.meta.insert("renderedHash".into(), text::sha256(&rendered).into());
+    document
+        .meta
+        .insert("renderedHash".into(), text::sha256(&rendered).into());
     let json = text::with_line_endings_of(texts[0].as_deref(), &(serde_json::to_string_pretty(&document)? + "\n"));
     // The JSON first: it holds everything that was taken in from the Markdown.
     for (name, before, after) in [(JSON_FILE, &texts[0], json), (MARKDOWN_FILE, &texts[1], rendered)] {
@@ -190,8 +244,16 @@ pub fn write(index: &Index, project: &Project, now: Timestamp) -> Result<()> {
 
 /// `fields` is the file's earlier entry, of which a hand-written description and unknown keys stay.
 fn refreshed(index: &Index, project: &Project, entry: &Entry, mut fields: Fields, now: &str) -> Result<Fields> {
-    let modified = project.root.join(&entry.path).metadata().and_then(|metadata| metadata.modified()).ok();
-    let millis = modified.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_default().as_millisecond();
+    let modified = project
+        .root
+        .join(&entry.path)
+        .metadata()
+        .and_then(|metadata| metadata.modified())
+        .ok();
+    let millis = modified
+        .and_then(|time| Timestamp::try_from(time).ok())
+        .unwrap_or_default()
+        .as_millisecond();
     if !is_by_hand(&fields) {
         set(
             &mut fields,
@@ -201,13 +263,20 @@ fn refreshed(index: &Index, project: &Project, entry: &Entry, mut fields: Fields
     fields.retain(|key, _| !matches!(key.as_str(), "symbols" | "symbolSource" | "skeleton" | "imports"));
     let mut all = json!({ "tokens": entry.tokens, "hash": entry.hash, "size": entry.stamp.size, "mtimeMs": millis, "updatedAt": now });
     let symbols = index.symbols(entry)?;
-    let listed: Vec<&Symbol> = symbols.iter().filter(|symbol| !symbol.is_local && !symbol.kind.is_value()).collect();
+    let listed: Vec<&Symbol> = symbols
+        .iter()
+        .filter(|symbol| !symbol.is_local && !symbol.kind.is_value())
+        .collect();
     if entry.tokens >= SYMBOLS_FROM_TOKENS && !listed.is_empty() {
         all["symbols"] = listed.iter().map(|symbol| symbol_fields(symbol)).collect();
         all["symbolSource"] = "ts".into();
         if entry.tokens >= SKELETON_FROM_TOKENS {
-            all["skeleton"] =
-                listed.iter().map(|symbol| symbol.signature.as_str()).collect::<Vec<_>>().join("\n").into();
+            all["skeleton"] = listed
+                .iter()
+                .map(|symbol| symbol.signature.as_str())
+                .collect::<Vec<_>>()
+                .join("\n")
+                .into();
         }
     }
     let imports = index.imports(entry)?;

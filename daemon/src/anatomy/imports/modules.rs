@@ -19,7 +19,11 @@ pub struct Manifests {
 fn use_paths(tree: &str) -> Vec<String> {
     let (mut prefixes, mut paths) = (Vec::new(), Vec::new());
     for piece in tree.split_inclusive(['{', ',', '}']) {
-        let name = piece.trim_end_matches(['{', ',', '}']).split_whitespace().next().unwrap_or_default();
+        let name = piece
+            .trim_end_matches(['{', ',', '}'])
+            .split_whitespace()
+            .next()
+            .unwrap_or_default();
         if piece.ends_with('{') {
             prefixes.push(name);
         } else if !name.is_empty() {
@@ -45,21 +49,27 @@ impl Resolver<'_> {
     }
 
     pub(super) fn python(&self, from: &str, statement: &str) -> Vec<usize> {
-        let Some((head, names)) = statement.split_once("import ") else { return Vec::new() };
+        let Some((head, names)) = statement.split_once("import ") else {
+            return Vec::new();
+        };
         let package = head.trim_start_matches("from").trim();
         let dots = package.len() - package.trim_start_matches('.').len();
         let module = |path: &str| {
-            [format!("{path}.py"), join(path, "__init__.py")].iter().find_map(|file| match dots {
-                0 => self.ending_in(from, file).filter(|&at| {
-                    // An absolute import starts outside every package.
-                    let source_root = self.paths[at].strip_suffix(file.as_str()).unwrap_or_default();
-                    self.at(&format!("{source_root}__init__.py")).is_none()
-                }),
-                _ => self.at(&join(folders_above(from).nth(dots - 1)?, file)),
-            })
+            [format!("{path}.py"), join(path, "__init__.py")]
+                .iter()
+                .find_map(|file| match dots {
+                    0 => self.ending_in(from, file).filter(|&at| {
+                        // An absolute import starts outside every package.
+                        let source_root = self.paths[at].strip_suffix(file.as_str()).unwrap_or_default();
+                        self.at(&format!("{source_root}__init__.py")).is_none()
+                    }),
+                    _ => self.at(&join(folders_above(from).nth(dots - 1)?, file)),
+                })
         };
         let package = package[dots..].replace('.', "/");
-        let names = names.split(',').filter_map(|name| name.trim_matches(['(', ')', ' ', '\\']).split(' ').next());
+        let names = names
+            .split(',')
+            .filter_map(|name| name.trim_matches(['(', ')', ' ', '\\']).split(' ').next());
         names
             .filter_map(|name| {
                 module(&join(&package, &name.replace('.', "/")))
@@ -69,12 +79,16 @@ impl Resolver<'_> {
     }
 
     pub(super) fn go(&self, from: &str, import: &str) -> Vec<usize> {
-        let modules =
-            self.modules.go_modules.get_or_init(|| self.named_folders("go.mod", regex!(r"(?m)^module\s+(\S+)")));
+        let modules = self
+            .modules
+            .go_modules
+            .get_or_init(|| self.named_folders("go.mod", regex!(r"(?m)^module\s+(\S+)")));
         let folder = shortenings(import)
             .find_map(|name| Some(join(modules.get(name)?, import[name.len()..].trim_start_matches('/'))));
-        let mut files =
-            folder.as_ref().map(|folder| self.package(&join(folder, name_of(from)), folder)).unwrap_or_default();
+        let mut files = folder
+            .as_ref()
+            .map(|folder| self.package(&join(folder, name_of(from)), folder))
+            .unwrap_or_default();
         files.retain(|&at| Some(folder_of(self.paths[at])) == folder.as_deref());
         files
     }
@@ -82,12 +96,26 @@ impl Resolver<'_> {
     pub(super) fn rust(&self, from: &str, tree: &str) -> Vec<usize> {
         let crates = self.modules.crates.get_or_init(|| {
             let named = self.named_folders("Cargo.toml", regex!(r#"\[package\][^\[]*?\bname\s*=\s*"([^"]+)""#));
-            named.into_iter().map(|(name, folder)| (name.replace('-', "_"), join(&folder, "src"))).collect()
+            named
+                .into_iter()
+                .map(|(name, folder)| (name.replace('-', "_"), join(&folder, "src")))
+                .collect()
         });
         let is_folder_module = matches!(name_of(from), "mod.rs" | "lib.rs" | "main.rs");
-        let own = if is_folder_module { folder_of(from) } else { from.trim_end_matches(".rs") };
-        let file_of = |module: &str| self.at(&format!("{module}.rs")).or_else(|| self.at(&join(module, "mod.rs")));
-        let crate_root = |folder: &str| ["lib.rs", "main.rs"].iter().find_map(|name| self.at(&join(folder, name)));
+        let own = if is_folder_module {
+            folder_of(from)
+        } else {
+            from.trim_end_matches(".rs")
+        };
+        let file_of = |module: &str| {
+            self.at(&format!("{module}.rs"))
+                .or_else(|| self.at(&join(module, "mod.rs")))
+        };
+        let crate_root = |folder: &str| {
+            ["lib.rs", "main.rs"]
+                .iter()
+                .find_map(|name| self.at(&join(folder, name)))
+        };
         let resolve = |path: &String| {
             let path = path.replace("::", "/").replace("super/", "../").replace("self/", "./");
             let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
@@ -111,7 +139,10 @@ impl Resolver<'_> {
             return self.path(from, import).into_iter().collect();
         }
         let path = import.trim_start_matches('\\').replace(['.', '\\'], "/");
-        let class = |name: &str| self.ending_in(from, &format!("{name}.{extension}")).filter(|_| name.contains('/'));
+        let class = |name: &str| {
+            self.ending_in(from, &format!("{name}.{extension}"))
+                .filter(|_| name.contains('/'))
+        };
         match shortenings(&path)
             .take(2)
             .find_map(class)
@@ -134,8 +165,10 @@ impl Resolver<'_> {
             let mut prefixes = HashMap::default();
             for (folder, text) in self.manifests("composer.json") {
                 let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-                for (prefix, target) in
-                    ["autoload", "autoload-dev"].iter().filter_map(|key| manifest[key]["psr-4"].as_object()).flatten()
+                for (prefix, target) in ["autoload", "autoload-dev"]
+                    .iter()
+                    .filter_map(|key| manifest[key]["psr-4"].as_object())
+                    .flatten()
                 {
                     let target = target.as_str().or(target[0].as_str()).unwrap_or_default();
                     prefixes.insert(prefix.trim_end_matches('\\').replace('\\', "/"), join(folder, target));
@@ -144,7 +177,10 @@ impl Resolver<'_> {
             prefixes
         });
         folders_above(class).find_map(|prefix| {
-            self.at(&join(prefixes.get(prefix)?, &format!("{}.php", class[prefix.len()..].trim_start_matches('/'))))
+            self.at(&join(
+                prefixes.get(prefix)?,
+                &format!("{}.php", class[prefix.len()..].trim_start_matches('/')),
+            ))
         })
     }
 }

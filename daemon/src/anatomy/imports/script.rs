@@ -41,17 +41,25 @@ fn strings(value: &Value) -> Vec<&str> {
 
 /// What `wanted` becomes under a table of patterns, in which one `*` may stand for any text.
 fn mapped(table: &Value, wanted: &str) -> Vec<String> {
-    let patterns = table.as_object().into_iter().flatten().filter_map(|(pattern, targets)| {
-        let star = match pattern.split_once('*') {
-            Some((before, after)) => wanted.strip_prefix(before)?.strip_suffix(after)?,
-            None => (pattern == wanted).then_some("")?,
-        };
-        Some((star, targets))
-    });
+    let patterns = table
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(pattern, targets)| {
+            let star = match pattern.split_once('*') {
+                Some((before, after)) => wanted.strip_prefix(before)?.strip_suffix(after)?,
+                None => (pattern == wanted).then_some("")?,
+            };
+            Some((star, targets))
+        });
     let closest = patterns.min_by_key(|(star, _)| star.len());
     closest
         .into_iter()
-        .flat_map(|(star, targets)| strings(targets).into_iter().map(move |target| target.replace('*', star)))
+        .flat_map(|(star, targets)| {
+            strings(targets)
+                .into_iter()
+                .map(move |target| target.replace('*', star))
+        })
         .collect()
 }
 
@@ -65,10 +73,14 @@ impl Resolver<'_> {
 
     fn module_at(&self, path: &str) -> Option<usize> {
         // TypeScript imports name the compiled file.
-        let bare =
-            [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|compiled| path.strip_suffix(compiled)).unwrap_or(path);
+        let bare = [".js", ".jsx", ".mjs", ".cjs"]
+            .iter()
+            .find_map(|compiled| path.strip_suffix(compiled))
+            .unwrap_or(path);
         let with_ending = |stem: &str| ENDINGS.iter().find_map(|ending| self.at(&format!("{stem}{ending}")));
-        self.at(path).or_else(|| with_ending(bare)).or_else(|| with_ending(&join(path, "index")))
+        self.at(path)
+            .or_else(|| with_ending(bare))
+            .or_else(|| with_ending(&join(path, "index")))
     }
 
     fn aliased(&self, from: &str, import: &str) -> Option<usize> {
@@ -93,23 +105,39 @@ impl Resolver<'_> {
             base: options["baseUrl"].as_str().map(|base| join(folder, base)),
             paths: options.get("paths").map(|table| (folder.to_owned(), table.clone())),
         };
-        let related = strings(&settings["extends"]).into_iter().rev().chain(strings(&settings["references"]));
-        for other in related.filter(|_| depth < DEEPEST_EXTENDS).filter(|other| other.starts_with('.')) {
-            let inherited =
-                self.aliases(&join(folder, &format!("{}.json", other.trim_end_matches(".json"))), depth + 1);
+        let related = strings(&settings["extends"])
+            .into_iter()
+            .rev()
+            .chain(strings(&settings["references"]));
+        for other in related
+            .filter(|_| depth < DEEPEST_EXTENDS)
+            .filter(|other| other.starts_with('.'))
+        {
+            let inherited = self.aliases(
+                &join(folder, &format!("{}.json", other.trim_end_matches(".json"))),
+                depth + 1,
+            );
             aliases = Aliases {
                 base: aliases.base.or_else(|| inherited.base.clone()),
                 paths: aliases.paths.or_else(|| inherited.paths.clone()),
             };
         }
-        self.scripts.aliases.borrow_mut().entry(config.to_owned()).or_insert(aliases.into()).clone()
+        self.scripts
+            .aliases
+            .borrow_mut()
+            .entry(config.to_owned())
+            .or_insert(aliases.into())
+            .clone()
     }
 
     fn in_workspace(&self, from: &str, import: &str) -> Option<usize> {
         let packages = self.scripts.packages.get_or_init(|| {
-            let manifests =
-                self.manifests("package.json").map(|(folder, text)| (folder.to_owned(), lenient_json(&text)));
-            manifests.map(|package| (package.1["name"].as_str().unwrap_or(&package.0).to_owned(), package)).collect()
+            let manifests = self
+                .manifests("package.json")
+                .map(|(folder, text)| (folder.to_owned(), lenient_json(&text)));
+            manifests
+                .map(|package| (package.1["name"].as_str().unwrap_or(&package.0).to_owned(), package))
+                .collect()
         });
         if import.starts_with('#') {
             let (folder, manifest) =
@@ -118,8 +146,10 @@ impl Resolver<'_> {
                 .iter()
                 .find_map(|target| self.module_at(&join(folder, target)));
         }
-        let name_end =
-            import.match_indices('/').nth(usize::from(import.starts_with('@'))).map_or(import.len(), |(at, _)| at);
+        let name_end = import
+            .match_indices('/')
+            .nth(usize::from(import.starts_with('@')))
+            .map_or(import.len(), |(at, _)| at);
         let (name, inner) = import.split_at(name_end);
         let (folder, manifest) = packages.get(name)?;
         let mut targets = mapped(&manifest["exports"], &format!(".{inner}"));

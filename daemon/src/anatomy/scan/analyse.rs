@@ -41,9 +41,15 @@ pub fn analyse(
 ) -> io::Result<Option<Analysis>> {
     let (path, full_path) = (file.path.as_str(), root.join(&file.path));
     let mut bytes = Vec::with_capacity((file.stamp.size as usize).min(LARGEST_PARSED) + 1);
-    File::open(&full_path)?.take(LARGEST_PARSED as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(&full_path)?
+        .take(LARGEST_PARSED as u64 + 1)
+        .read_to_end(&mut bytes)?;
     let is_large = bytes.len() > LARGEST_PARSED;
-    let hash = if is_large { files::hash(&full_path)? } else { text::short_hash(&bytes) };
+    let hash = if is_large {
+        files::hash(&full_path)?
+    } else {
+        text::short_hash(&bytes)
+    };
     if file
         .known
         .as_ref()
@@ -52,7 +58,11 @@ pub fn analyse(
         return Ok(None);
     }
     if exclusions::hides(path, &bytes) {
-        return Ok(Some(Analysis { hash, is_hidden: true, ..Analysis::default() }));
+        return Ok(Some(Analysis {
+            hash,
+            is_hidden: true,
+            ..Analysis::default()
+        }));
     }
     let text = String::from_utf8_lossy(if is_large { &[] } else { &bytes });
     let language = Language::of(path);
@@ -71,8 +81,16 @@ pub fn analyse(
         None if is_large => format!("{}, over 1 MiB", describe::by_name(path)),
         None => describe::describe(path, &text, &symbols),
     };
-    let characters = if is_large { file.stamp.size as usize } else { text.chars().count() };
-    let per_token = if role::is_prose(path) { CHARS_PER_PROSE_TOKEN } else { text::CHARS_PER_CODE_TOKEN };
+    let characters = if is_large {
+        file.stamp.size as usize
+    } else {
+        text.chars().count()
+    };
+    let per_token = if role::is_prose(path) {
+        CHARS_PER_PROSE_TOKEN
+    } else {
+        text::CHARS_PER_CODE_TOKEN
+    };
     Ok(Some(Analysis {
         hash,
         is_hidden: false,

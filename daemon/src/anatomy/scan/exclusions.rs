@@ -18,13 +18,18 @@ const EXTENSIONS: &str = "lock lockb map snap tsbuildinfo swp pyc pem key p12 pf
 
 /// By name alone, for a file or a folder.
 pub fn is_never_indexed(name: &str) -> bool {
-    is_listed(FOLDERS, name) || name.rsplit_once('.').is_some_and(|(_, extension)| matches!(extension, "swp" | "tmp"))
+    is_listed(FOLDERS, name)
+        || name
+            .rsplit_once('.')
+            .is_some_and(|(_, extension)| matches!(extension, "swp" | "tmp"))
 }
 
 /// `patterns` are the project's own: an exact name, or `*.suffix`.
 fn is_configured(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| {
-        pattern.strip_prefix('*').map_or(pattern.trim_matches('/') == name, |suffix| name.ends_with(suffix))
+        pattern
+            .strip_prefix('*')
+            .map_or(pattern.trim_matches('/') == name, |suffix| name.ends_with(suffix))
     })
 }
 
@@ -38,7 +43,9 @@ pub fn excludes_folder(path: &Path, name: &str, patterns: &[String]) -> bool {
     }
     // A submodule is part of the project; another repository or worktree inside it is not.
     let is_submodule = || std::fs::read_to_string(path.join(".git")).is_ok_and(|link| link.contains("/modules/"));
-    ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"].iter().any(|marker| path.join(marker).exists())
+    ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"]
+        .iter()
+        .any(|marker| path.join(marker).exists())
         || path.join(".git").exists() && !is_submodule()
 }
 
@@ -53,14 +60,18 @@ pub fn excludes_file(name: &str, patterns: &[String]) -> bool {
         || stem.ends_with(".min")
         || lower.starts_with(".env")
         || is_data
-            && ["credential", "secret", "service-account", "service_account"].iter().any(|word| stem.contains(word))
+            && ["credential", "secret", "service-account", "service_account"]
+                .iter()
+                .any(|word| stem.contains(word))
         || is_configured(patterns, name)
 }
 
 /// By its content: binary, minified, or a private key.
 pub fn hides(path: &str, bytes: &[u8]) -> bool {
     let opening = &bytes[..bytes.len().min(8192)];
-    let is_web = [".js", ".mjs", ".cjs", ".css"].iter().any(|extension| path.ends_with(extension));
+    let is_web = [".js", ".mjs", ".cjs", ".css"]
+        .iter()
+        .any(|extension| path.ends_with(extension));
     let is_minified =
         || bytes.len() > 2000 && bytes.len() / (1 + bytes.iter().filter(|&&byte| byte == b'\n').count()) > 500;
     let has_key = || crate::text::regex!(r"-----BEGIN [A-Z ]*PRIVATE KEY").is_match(&String::from_utf8_lossy(opening));

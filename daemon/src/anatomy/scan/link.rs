@@ -39,15 +39,18 @@ pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Re
     let paths: Vec<&str> = nodes.iter().map(|node| node.path.as_str()).collect();
     let resolver = Resolver::new(root, &paths);
     let position: HashMap<i64, usize> = nodes.iter().enumerate().map(|(at, node)| (node.id, at)).collect();
-    let targets_of =
-        |node: &Node| match node.targets.as_ref().filter(|_| only.is_some_and(|only| !only.contains(&node.id))) {
-            Some(stored) => serde_json::from_str::<Vec<i64>>(stored)
-                .into_iter()
-                .flatten()
-                .filter_map(|id| position.get(&id).copied())
-                .collect(),
-            None => resolver.resolve(&node.path, &node.imports),
-        };
+    let targets_of = |node: &Node| match node
+        .targets
+        .as_ref()
+        .filter(|_| only.is_some_and(|only| !only.contains(&node.id)))
+    {
+        Some(stored) => serde_json::from_str::<Vec<i64>>(stored)
+            .into_iter()
+            .flatten()
+            .filter_map(|id| position.get(&id).copied())
+            .collect(),
+        None => resolver.resolve(&node.path, &node.imports),
+    };
     let targets: Vec<Vec<usize>> = nodes.iter().map(targets_of).collect();
     let ranks = pagerank::rank(&targets, &vec![1.0; nodes.len()]);
     for ((node, targets), &rank) in nodes.iter().zip(&targets).zip(&ranks) {
@@ -59,7 +62,13 @@ pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Re
                 .execute((node.id, ids, rank))?;
         }
     }
-    tree::store(writer.begin()?, nodes.iter().zip(ranks).map(|(node, rank)| (node.path.as_str(), node.tokens, rank)))
+    tree::store(
+        writer.begin()?,
+        nodes
+            .iter()
+            .zip(ranks)
+            .map(|(node, rank)| (node.path.as_str(), node.tokens, rank)),
+    )
 }
 
 pub fn root_hash<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> String {

@@ -66,13 +66,20 @@ enum Message {
 
 impl Outcome {
     pub fn evidence_of_keeping(&self) -> Option<String> {
-        self.index.partial.as_ref().filter(|_| self.kept > 0).map(|cause| format!("{cause}:{}", self.kept))
+        self.index
+            .partial
+            .as_ref()
+            .filter(|_| self.kept > 0)
+            .map(|cause| format!("{cause}:{}", self.kept))
     }
 }
 
 impl Job {
     pub fn whole(root: PathBuf) -> Self {
-        Self { root, ..Self::default() }
+        Self {
+            root,
+            ..Self::default()
+        }
     }
 
     /// Runs the child to its end, again after each crash.
@@ -89,7 +96,10 @@ impl Job {
             let mut stdin = child.stdin.take().context("the child has no input")?;
             let _ = writeln!(stdin, "{}", serde_json::to_string(&self)?);
             let lines = BufReader::new(child.stdout.take().context("the child has no output")?).lines();
-            let last = lines.map_while(Result::ok).filter_map(|line| serde_json::from_str(&line).ok()).last();
+            let last = lines
+                .map_while(Result::ok)
+                .filter_map(|line| serde_json::from_str(&line).ok())
+                .last();
             let status = child.wait()?;
             match last {
                 Some(Message::Done(outcome)) => return outcome.map_err(|error| anyhow!(error)),
@@ -105,7 +115,10 @@ impl Job {
 #[cfg(unix)]
 fn is_crash(status: std::process::ExitStatus) -> bool {
     use std::os::unix::process::ExitStatusExt;
-    matches!(status.signal(), Some(libc::SIGSEGV | libc::SIGABRT | libc::SIGBUS | libc::SIGILL | libc::SIGFPE))
+    matches!(
+        status.signal(),
+        Some(libc::SIGSEGV | libc::SIGABRT | libc::SIGBUS | libc::SIGILL | libc::SIGFPE)
+    )
 }
 
 /// An unhandled exception gives an exit code with the top bit set.

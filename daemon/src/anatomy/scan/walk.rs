@@ -29,8 +29,16 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 impl Scope {
     pub fn new(only: Option<&[String]>) -> Self {
         let only = only.filter(|targets| !targets.iter().any(String::is_empty));
-        let on_the_way = only.into_iter().flatten().flat_map(|target| ancestors(target)).map(str::to_owned).collect();
-        Self { targets: only.map(|targets| targets.iter().cloned().collect()), on_the_way }
+        let on_the_way = only
+            .into_iter()
+            .flatten()
+            .flat_map(|target| ancestors(target))
+            .map(str::to_owned)
+            .collect();
+        Self {
+            targets: only.map(|targets| targets.iter().cloned().collect()),
+            on_the_way,
+        }
     }
 
     pub fn targets(&self) -> Option<&HashSet<String>> {
@@ -38,7 +46,9 @@ impl Scope {
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        self.targets.as_ref().is_none_or(|targets| ancestors(path).any(|above| targets.contains(above)))
+        self.targets
+            .as_ref()
+            .is_none_or(|targets| ancestors(path).any(|above| targets.contains(above)))
     }
 }
 
@@ -50,8 +60,16 @@ pub struct Found {
 }
 
 fn relative(root: &Path, path: &Path) -> Option<String> {
-    let text = path.strip_prefix(root).ok()?.to_str().filter(|text| !text.contains(char::is_control))?;
-    Some(if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })
+    let text = path
+        .strip_prefix(root)
+        .ok()?
+        .to_str()
+        .filter(|text| !text.contains(char::is_control))?;
+    Some(if cfg!(windows) {
+        text.replace('\\', "/")
+    } else {
+        text.to_owned()
+    })
 }
 
 /// Always from the root, so that every ignore file on the way applies. Links are not followed.
@@ -59,9 +77,11 @@ pub fn walk(project: &Project, scope: &Scope) -> Found {
     let (config, root, wanted) = (project.config(), project.root.clone(), Arc::new(scope.clone()));
     let (obeys, in_git) = (config.anatomy.respect_gitignore, project.git.is_some());
     let belongs = move |entry: &DirEntry| {
-        let (Some(path), Some(name), Some(kind)) =
-            (relative(&root, entry.path()), entry.file_name().to_str(), entry.file_type())
-        else {
+        let (Some(path), Some(name), Some(kind)) = (
+            relative(&root, entry.path()),
+            entry.file_name().to_str(),
+            entry.file_type(),
+        ) else {
             return false;
         };
         let patterns = &config.anatomy.exclude_patterns;
@@ -71,13 +91,19 @@ pub fn walk(project: &Project, scope: &Scope) -> Found {
     };
     let found = Mutex::new(Found::default());
     let mut builder = WalkBuilder::new(&project.root);
-    builder.standard_filters(obeys).hidden(false).require_git(in_git).parents(obeys && in_git).filter_entry(belongs);
+    builder
+        .standard_filters(obeys)
+        .hidden(false)
+        .require_git(in_git)
+        .parents(obeys && in_git)
+        .filter_entry(belongs);
     builder.build_parallel().run(|| {
         Box::new(|entry| {
             match entry {
-                Err(error) => {
-                    found.lock().unreadable.extend(failed_path(&error).and_then(|path| relative(&project.root, path)))
-                }
+                Err(error) => found
+                    .lock()
+                    .unreadable
+                    .extend(failed_path(&error).and_then(|path| relative(&project.root, path))),
                 Ok(entry) => match (relative(&project.root, entry.path()), entry.metadata()) {
                     (Some(path), Ok(metadata)) if metadata.is_dir() => found.lock().folders.push(path),
                     (Some(path), Ok(metadata)) => found.lock().files.push((path, Stamp::from(&metadata))),
@@ -93,7 +119,9 @@ pub fn walk(project: &Project, scope: &Scope) -> Found {
 
 /// `None` for something that merely vanished, or a bad line in an ignore file.
 fn failed_path(error: &ignore::Error) -> Option<&Path> {
-    error.io_error().filter(|error| error.kind() != std::io::ErrorKind::NotFound)?;
+    error
+        .io_error()
+        .filter(|error| error.kind() != std::io::ErrorKind::NotFound)?;
     match error {
         ignore::Error::WithPath { path, .. } => Some(path),
         ignore::Error::WithDepth { err, .. } => failed_path(err),

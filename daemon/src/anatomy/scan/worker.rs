@@ -61,7 +61,9 @@ fn scan(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
     let scope = Scope::new(job.only.as_deref().filter(|_| writer.state.partial.is_none()));
     let by_hand = export::hand_descriptions(project);
     let keeps_description = |path: &str, known: &sweep::Known| {
-        by_hand.as_ref().is_none_or(|by_hand| by_hand.get(path) == known.hand_description.as_ref())
+        by_hand
+            .as_ref()
+            .is_none_or(|by_hand| by_hand.get(path) == known.hand_description.as_ref())
     };
     let mut sweep = sweep::sweep(&writer.index.db, project, &scope, keeps_description)?;
     if sweep.suspects.len() >= BACKGROUND_FROM_FILES {
@@ -74,7 +76,11 @@ fn scan(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         std::thread::sleep(crate::project::watched::CLOCK_TICK);
     }
 
-    let mut outcome = Outcome { removed: sweep.gone.len(), kept: sweep.unreached, ..Outcome::default() };
+    let mut outcome = Outcome {
+        removed: sweep.gone.len(),
+        kept: sweep.unreached,
+        ..Outcome::default()
+    };
     let mut relinks_all = was_interrupted || !sweep.gone.is_empty();
     let mut updated = HashSet::new();
     analyse_all(project, job, &sweep.suspects, by_hand.as_ref(), |file, analysis| {
@@ -100,10 +106,15 @@ fn scan(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         writer.index.entry(path).is_ok_and(|entry| entry.is_some()) || !project.root.join(path).exists()
     };
     if job.export || job.export_for.iter().any(is_indexed) && !project.is_mid_operation() {
-        outcome.export_problem =
-            export::write(&writer.index, project, jiff::Timestamp::now()).err().map(|error| format!("{error:#}"));
+        outcome.export_problem = export::write(&writer.index, project, jiff::Timestamp::now())
+            .err()
+            .map(|error| format!("{error:#}"));
     }
-    Ok(Outcome { index: writer.state, updated: updated.len(), ..outcome })
+    Ok(Outcome {
+        index: writer.state,
+        updated: updated.len(),
+        ..outcome
+    })
 }
 
 /// Analyses on every core, and hands each result to `store` on this thread.
@@ -114,10 +125,18 @@ fn analyse_all(
     by_hand: Option<&BTreeMap<String, String>>,
     mut store: impl FnMut(&Suspect, io::Result<Option<Analysis>>) -> Result<()>,
 ) -> Result<()> {
-    let progress = if job.shows_progress { ProgressBar::new(files.len() as u64) } else { ProgressBar::hidden() };
+    let progress = if job.shows_progress {
+        ProgressBar::new(files.len() as u64)
+    } else {
+        ProgressBar::hidden()
+    };
     progress.set_style(ProgressStyle::with_template("Indexing {wide_bar} {pos}/{len}")?);
     let chunks: Vec<&[Suspect]> = files.chunks(CHUNK).collect();
-    let threads = if job.careful { 1 } else { std::thread::available_parallelism()?.get().min(chunks.len()) };
+    let threads = if job.careful {
+        1
+    } else {
+        std::thread::available_parallelism()?.get().min(chunks.len())
+    };
     let analyse_one = |file: &Suspect| {
         if job.careful {
             say(&Message::Parsing(file.path.clone()));
@@ -134,13 +153,16 @@ fn analyse_all(
     std::thread::scope(|threads_scope| {
         let (sender, results) = mpsc::sync_channel(8 * threads);
         for sender in vec![sender; threads] {
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(threads_scope, || {
-                let sender = sender;
-                while let Some(chunk) = chunks.get(next.fetch_add(1, Ordering::Relaxed))
-                    && sender.send(chunk.iter().map(|file| (file, analyse_one(file))).collect::<Vec<_>>()).is_ok()
-                {
-                }
-            })?;
+            std::thread::Builder::new()
+                .stack_size(STACK)
+                .spawn_scoped(threads_scope, || {
+                    let sender = sender;
+                    while let Some(chunk) = chunks.get(next.fetch_add(1, Ordering::Relaxed))
+                        && sender
+                            .send(chunk.iter().map(|file| (file, analyse_one(file))).collect::<Vec<_>>())
+                            .is_ok()
+                    {}
+                })?;
         }
         for (file, analysis) in results.into_iter().flatten() {
             store(file, analysis)?;

@@ -28,7 +28,10 @@ pub struct Writer {
 /// Held by the one scan that may write this index.
 pub fn lock(path: &Path) -> Result<File> {
     path.parent().map(platform::create_private_dir).transpose()?;
-    let lock = platform::private_file().append(true).create(true).open(path.with_extension("lock"))?;
+    let lock = platform::private_file()
+        .append(true)
+        .create(true)
+        .open(path.with_extension("lock"))?;
     lock.lock()?;
     Ok(lock)
 }
@@ -36,7 +39,9 @@ pub fn lock(path: &Path) -> Result<File> {
 /// Also whether a scan is at work. If none is, none starts until `read` is done.
 pub fn between_scans<T>(path: &Path, read: impl FnOnce() -> T) -> (T, bool) {
     let lock = File::open(path.with_extension("lock"));
-    let is_scanning = lock.as_ref().is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    let is_scanning = lock
+        .as_ref()
+        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
     (read(), is_scanning)
 }
 
@@ -48,7 +53,12 @@ impl Writer {
         let index = Index { db };
         let is_new = store::schema_version(&index.db)? == 0;
         let state = if is_new { State::default() } else { index.state()? };
-        let mut writer = Self { index, stored_state: state.clone(), state, uncommitted: 0 };
+        let mut writer = Self {
+            index,
+            stored_state: state.clone(),
+            state,
+            uncommitted: 0,
+        };
         if is_new {
             writer.index.db.execute_batch(concat!(
                 "BEGIN;",
@@ -76,9 +86,10 @@ impl Writer {
 
     pub fn commit(&mut self) -> Result<()> {
         if self.state != self.stored_state {
-            self.index
-                .db
-                .execute("INSERT OR REPLACE INTO meta VALUES ('state', ?)", [serde_json::to_string(&self.state)?])?;
+            self.index.db.execute(
+                "INSERT OR REPLACE INTO meta VALUES ('state', ?)",
+                [serde_json::to_string(&self.state)?],
+            )?;
             self.stored_state = self.state.clone();
         }
         if !self.index.db.is_autocommit() {
@@ -92,8 +103,11 @@ impl Writer {
     pub fn store(&mut self, file: &Suspect, analysis: Option<&Analysis>) -> Result<i64> {
         self.state.parsed += u64::from(analysis.is_some_and(|analysis| analysis.was_parsed));
         let db = self.begin()?;
-        let (known_id, size, changed) =
-            (file.known.as_ref().map(|known| known.id), file.stamp.size, file.stamp.changed_nanos);
+        let (known_id, size, changed) = (
+            file.known.as_ref().map(|known| known.id),
+            file.stamp.size,
+            file.stamp.changed_nanos,
+        );
         let Some(analysis) = analysis else {
             db.prepare_cached("UPDATE files SET size = ?, changed = ? WHERE id = ?")?
                 .execute((size, changed, known_id))?;
@@ -104,13 +118,7 @@ impl Writer {
             // A REPLACE would open a savepoint, at each of which FTS5 writes out all that it has gathered.
             db.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([id])?;
         }
-        let Analysis { hash, is_hidden, tokens, lines, description, is_described_by_hand, unparsed, imports, .. } =
-            analysis;
-        db.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-            known_id,
-            file.path,
-            size,
-            changed,
+        let Analysis {
             hash,
             is_hidden,
             tokens,
@@ -118,10 +126,27 @@ impl Writer {
             description,
             is_described_by_hand,
             unparsed,
-            imports
-        ])?;
+            imports,
+            ..
+        } = analysis;
+        db.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+            .execute(params![
+                known_id,
+                file.path,
+                size,
+                changed,
+                hash,
+                is_hidden,
+                tokens,
+                lines,
+                description,
+                is_described_by_hand,
+                unparsed,
+                imports
+            ])?;
         let id = db.last_insert_rowid();
-        db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?, ?)")?.execute((id, &analysis.symbols))?;
+        db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?, ?)")?
+            .execute((id, &analysis.symbols))?;
         db.prepare_cached("INSERT INTO search (rowid, tokens) VALUES (?, ?)")?
             .execute((id, &analysis.search_tokens))?;
         Ok(id)
@@ -129,8 +154,14 @@ impl Writer {
 
     pub fn remove(&mut self, id: i64) -> Result<()> {
         let db = self.begin()?;
-        for (table, key) in [("files", "id"), ("outlines", "file"), ("graph", "file"), ("search", "rowid")] {
-            db.prepare_cached(&format!("DELETE FROM {table} WHERE {key} = ?"))?.execute([id])?;
+        for (table, key) in [
+            ("files", "id"),
+            ("outlines", "file"),
+            ("graph", "file"),
+            ("search", "rowid"),
+        ] {
+            db.prepare_cached(&format!("DELETE FROM {table} WHERE {key} = ?"))?
+                .execute([id])?;
         }
         Ok(())
     }
@@ -139,7 +170,9 @@ impl Writer {
     pub fn store_folders(&mut self, scope: &Scope, found: Vec<String>) -> Result<bool> {
         let stored: HashSet<String> = self.index.folders()?.into_iter().collect();
         let found: HashSet<String> = found.into_iter().collect();
-        let changes = found.difference(&stored).map(|folder| ("INSERT INTO folders VALUES (?)", folder));
+        let changes = found
+            .difference(&stored)
+            .map(|folder| ("INSERT INTO folders VALUES (?)", folder));
         let removals = stored
             .difference(&found)
             .filter(|folder| scope.covers(folder))

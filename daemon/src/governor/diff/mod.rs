@@ -47,7 +47,9 @@ impl Query {
 
     /// Why the output must not be cut. Only a look through history may be.
     pub fn must_pass_whole(&self, output: &str) -> Option<Whole> {
-        let Some(changes) = Changes::parse(output) else { return Some(Whole::UnknownShape) };
+        let Some(changes) = Changes::parse(output) else {
+            return Some(Whole::UnknownShape);
+        };
         if self.asks_for_context {
             Some(Whole::Context)
         } else if self.names_its_only_file(&changes) {

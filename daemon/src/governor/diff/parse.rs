@@ -65,16 +65,28 @@ impl<'a> Changes<'a> {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &File<'a>> {
-        self.items.iter().filter_map(|item| if let Item::File(file) = item { Some(file) } else { None })
+        self.items
+            .iter()
+            .filter_map(|item| if let Item::File(file) = item { Some(file) } else { None })
     }
 
     pub fn commits(&self) -> impl Iterator<Item = &Commit<'a>> {
-        self.items.iter().filter_map(|item| if let Item::Commit(commit) = item { Some(commit) } else { None })
+        self.items.iter().filter_map(|item| {
+            if let Item::Commit(commit) = item {
+                Some(commit)
+            } else {
+                None
+            }
+        })
     }
 }
 
 fn commit<'a>(hash: &'a str, decoration: &'a str, lines: &mut Peekable<Lines<'a>>) -> Commit<'a> {
-    let mut commit = Commit { hash, decoration, ..Commit::default() };
+    let mut commit = Commit {
+        hash,
+        decoration,
+        ..Commit::default()
+    };
     while let Some(line) = lines.next_if(|line| regex!("^(Author|Commit|Merge|(Author|Commit)?Date):").is_match(line)) {
         match line.split_once(':') {
             Some(("Author", author)) => commit.author = author.split('<').next().unwrap_or(author).trim(),
@@ -92,11 +104,17 @@ fn file<'a>(names: &'a str, lines: &mut Peekable<Lines<'a>>) -> Option<File<'a>>
     // The two names are equal unless a later line says otherwise, and may hold spaces.
     let second = names.get(names.len() / 2 + 1..).unwrap_or(names);
     let has_prefix = names.get(..2) != second.get(..2) && second.get(1..2) == Some("/");
-    let mut file = File { path: if has_prefix { &second[2..] } else { second }, ..File::default() };
+    let mut file = File {
+        path: if has_prefix { &second[2..] } else { second },
+        ..File::default()
+    };
     let header =
         regex!("^(index|---|[+]{3}|(new|deleted) file mode|(old|new) mode|(dis)?similarity|rename|copy|Binary files) ");
     while let Some(line) = lines.next_if(|line| header.is_match(line)) {
-        if let Some(path) = line.strip_prefix("rename to ").or_else(|| line.strip_prefix("copy to ")) {
+        if let Some(path) = line
+            .strip_prefix("rename to ")
+            .or_else(|| line.strip_prefix("copy to "))
+        {
             file.path = path;
         } else if let Some(note) = regex!(r"^((new|deleted) file|new mode .*|(rename|copy) from .*|Binary)").find(line)
         {
@@ -107,12 +125,23 @@ fn file<'a>(names: &'a str, lines: &mut Peekable<Lines<'a>>) -> Option<File<'a>>
         let Some(header) = regex!(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@(.*)").captures(line) else {
             return lines.peek().is_none().then_some(file);
         };
-        let number = |group| header.get(group).map_or(Some(1), |digits| digits.as_str().parse::<usize>().ok());
+        let number = |group| {
+            header
+                .get(group)
+                .map_or(Some(1), |digits| digits.as_str().parse::<usize>().ok())
+        };
         let (mut old, mut new) = (number(2)?, number(4)?);
         // An empty side is numbered by the line before it.
-        let (old_start, new_start) =
-            (number(1)?.checked_add(usize::from(old == 0))?, number(3)?.checked_add(usize::from(new == 0))?);
-        let mut hunk = Hunk { old_start, new_start, section: header.get(5)?.as_str(), lines: Vec::new() };
+        let (old_start, new_start) = (
+            number(1)?.checked_add(usize::from(old == 0))?,
+            number(3)?.checked_add(usize::from(new == 0))?,
+        );
+        let mut hunk = Hunk {
+            old_start,
+            new_start,
+            section: header.get(5)?.as_str(),
+            lines: Vec::new(),
+        };
         let belongs = |line: &str, remaining: usize| {
             line.starts_with('\\') || remaining > 0 && (line.is_empty() || line.starts_with([' ', '+', '-']))
         };

@@ -41,29 +41,49 @@ impl Changes<'_> {
     }
 
     fn files_by_item(&self) -> impl Iterator<Item = (usize, &File<'_>)> {
-        self.items
-            .iter()
-            .enumerate()
-            .filter_map(|(at, item)| if let Item::File(file) = item { Some((at, file)) } else { None })
+        self.items.iter().enumerate().filter_map(|(at, item)| {
+            if let Item::File(file) = item {
+                Some((at, file))
+            } else {
+                None
+            }
+        })
     }
 
     fn total(&self) -> String {
         let amounts = [(self.commits().count(), "commit"), (self.files().count(), "file diff")];
-        let named: Vec<String> =
-            amounts.iter().filter(|amount| amount.0 > 0).map(|&(number, noun)| count(number, noun)).collect();
-        if named.is_empty() { count(self.items.len(), "line") } else { named.join(", ") }
+        let named: Vec<String> = amounts
+            .iter()
+            .filter(|amount| amount.0 > 0)
+            .map(|&(number, noun)| count(number, noun))
+            .collect();
+        if named.is_empty() {
+            count(self.items.len(), "line")
+        } else {
+            named.join(", ")
+        }
     }
 
     fn render(&self, parts: &HashMap<usize, Vec<Part>>, shown: &HashMap<usize, usize>) -> String {
         let shows_hunks = shown.values().any(|&parts| parts > 0);
-        let context = if shows_hunks { "hunks are trimmed, or left out where marked" } else { "trimmed" };
+        let context = if shows_hunks {
+            "hunks are trimmed, or left out where marked"
+        } else {
+            "trimmed"
+        };
         let mut out = format!("[wolfd] {}; {context}. {REPEAT_FOR_ALL}\n", self.total());
         for (at, item) in self.items.iter().enumerate() {
             match item {
                 Item::Other(line) => _ = writeln!(out, "{line}"),
                 Item::Stat(path, amount) => _ = writeln!(out, " {path} | {amount}"),
                 Item::Commit(commit) => {
-                    let Commit { decoration, author, date, message, .. } = commit;
+                    let Commit {
+                        decoration,
+                        author,
+                        date,
+                        message,
+                        ..
+                    } = commit;
                     _ = writeln!(out, "commit {}{decoration} {author}, {date}", short_hash(commit));
                     message.iter().for_each(|line| _ = writeln!(out, "{line}"));
                 }
@@ -74,7 +94,11 @@ impl Changes<'_> {
                     if let Some(next) = elided.first() {
                         let is_cut = visible.last().is_some_and(|last| last.hunk == next.hunk);
                         let hunks = count(file.hunks.len() - next.hunk, "hunk");
-                        _ = writeln!(out, "[… {hunks} elided{}]", if is_cut { ", the first in part" } else { "" });
+                        _ = writeln!(
+                            out,
+                            "[… {hunks} elided{}]",
+                            if is_cut { ", the first in part" } else { "" }
+                        );
                     }
                 }
             }
@@ -83,7 +107,10 @@ impl Changes<'_> {
     }
 
     pub fn brief(&self) -> Brief {
-        let mut brief = Brief { headline: format!("{}.", self.total()), ..Brief::default() };
+        let mut brief = Brief {
+            headline: format!("{}.", self.total()),
+            ..Brief::default()
+        };
         let (mut commits, mut files, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for item in &self.items {
             match item {
@@ -101,9 +128,12 @@ impl Changes<'_> {
         }
         // Of one commit, the agent's own preview would have shown the whole message.
         if let [only] = self.commits().collect::<Vec<_>>()[..] {
-            brief
-                .verbatim
-                .splice(0..0, commits.drain(..).chain(only.message.iter().skip(1).map(|&line| line.to_owned())));
+            brief.verbatim.splice(
+                0..0,
+                commits
+                    .drain(..)
+                    .chain(only.message.iter().skip(1).map(|&line| line.to_owned())),
+            );
         }
         brief.sections = vec![("commit", commits), ("file", files), ("line", others)];
         brief
@@ -115,7 +145,13 @@ fn short_hash<'a>(commit: &Commit<'a>) -> &'a str {
 }
 
 fn file_line(file: &File) -> String {
-    let marked = |mark| file.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.starts_with(mark)).count();
+    let marked = |mark| {
+        file.hunks
+            .iter()
+            .flat_map(|hunk| &hunk.lines)
+            .filter(|line| line.starts_with(mark))
+            .count()
+    };
     let notes: String = file.notes.iter().map(|note| format!(", {note}")).collect();
     format!("{} (+{} -{}{notes})", file.path, marked('+'), marked('-'))
 }
@@ -143,19 +179,28 @@ fn split(hunk: &Hunk) -> Vec<String> {
     let (mut old, mut new, mut at) = (hunk.old_start, hunk.new_start, 0);
     let mut texts: Vec<String> = Vec::new();
     while at < lines.len() {
-        let length = (at..lines.len()).take(LINES_PER_PART).take_while(|&next| is_kept(next) == is_kept(at)).count();
+        let length = (at..lines.len())
+            .take(LINES_PER_PART)
+            .take_while(|&next| is_kept(next) == is_kept(at))
+            .count();
         let run = &lines[at..at + length];
         let (old_count, new_count) = (side(run, '+'), side(run, '-'));
         if is_kept(at) {
-            let (old_first, new_first) =
-                (old.saturating_sub(usize::from(old_count == 0)), new.saturating_sub(usize::from(new_count == 0)));
+            let (old_first, new_first) = (
+                old.saturating_sub(usize::from(old_count == 0)),
+                new.saturating_sub(usize::from(new_count == 0)),
+            );
             let section = if texts.is_empty() { hunk.section } else { "" };
             texts.push(format!(
                 "@@ -{old_first},{old_count} +{new_first},{new_count} @@{section}\n{}\n",
                 run.join("\n")
             ));
         }
-        (old, new, at) = (old.saturating_add(old_count), new.saturating_add(new_count), at + length);
+        (old, new, at) = (
+            old.saturating_add(old_count),
+            new.saturating_add(new_count),
+            at + length,
+        );
     }
     texts
 }

@@ -55,7 +55,11 @@ impl Mirror {
         if after.len() < SHORTEST_HELD_EDIT {
             return;
         }
-        for passage in self.passages.iter_mut().filter(|passage| passage.source.origin.file() == Some(file)) {
+        for passage in self
+            .passages
+            .iter_mut()
+            .filter(|passage| passage.source.origin.file() == Some(file))
+        {
             // An edit may begin or end inside a line, whose hash then matches nothing.
             for (head, tail) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
                 if before.len() > head + tail
@@ -76,7 +80,11 @@ impl Mirror {
     /// a marker could pass an old version off as the one last read.
     pub fn outdate(&mut self, file: &Path, first_line: usize, hashes: &[LineHash]) {
         let present: LazyCell<HashSet<LineHash>, _> = LazyCell::new(|| hashes.iter().copied().collect());
-        for passage in self.passages.iter_mut().filter(|passage| passage.source.origin.file() == Some(file)) {
+        for passage in self
+            .passages
+            .iter_mut()
+            .filter(|passage| passage.source.origin.file() == Some(file))
+        {
             let numbered = passage.hashes.iter_mut().zip(passage.source.lines.start..usize::MAX);
             for (hash, number) in numbered {
                 let now = number.checked_sub(first_line).and_then(|position| hashes.get(position));
@@ -97,7 +105,11 @@ impl Mirror {
 
     /// The runs of `hashes` that stand in a passage from an accepted origin, the oldest passage first.
     pub fn runs(&self, hashes: &[LineHash], is_accepted: impl Fn(&Origin) -> bool) -> Vec<Run> {
-        let mut passages = self.passages.iter().filter(|passage| is_accepted(&passage.source.origin)).peekable();
+        let mut passages = self
+            .passages
+            .iter()
+            .filter(|passage| is_accepted(&passage.source.origin))
+            .peekable();
         if passages.peek().is_none() {
             return Vec::new();
         }
@@ -112,7 +124,10 @@ impl Mirror {
             && let Some(text_hashes) = numbered::text_hashes(lines)
         {
             let found = self.runs(&text_hashes, |_| true);
-            runs.extend(found.into_iter().map(|run| Run { ignores_numbers: true, ..run }));
+            runs.extend(found.into_iter().map(|run| Run {
+                ignores_numbers: true,
+                ..run
+            }));
         }
         runs
     }
@@ -133,8 +148,16 @@ mod tests {
     fn a_run_names_its_place_in_both_results() {
         let mut mirror = Mirror::default();
         mirror.add(Passage::part(Origin::Read("a".into()), 100, numbered(0..50)));
-        let runs = mirror.runs(&[numbered(900..905), numbered(10..30), numbered(40..42)].concat(), |_| true);
-        assert_eq!(runs.iter().map(|run| (run.lines.clone(), run.source_line)).collect::<Vec<_>>(), [(5..25, 110)]);
+        let runs = mirror.runs(
+            &[numbered(900..905), numbered(10..30), numbered(40..42)].concat(),
+            |_| true,
+        );
+        assert_eq!(
+            runs.iter()
+                .map(|run| (run.lines.clone(), run.source_line))
+                .collect::<Vec<_>>(),
+            [(5..25, 110)]
+        );
     }
 
     #[test]
@@ -151,8 +174,10 @@ mod tests {
     fn the_oldest_passages_make_room() {
         let mut mirror = Mirror::default();
         for result in 0..400 {
-            mirror
-                .add(Passage::whole(Origin::output(&result.to_string()), numbered(result * 1000..(result + 1) * 1000)));
+            mirror.add(Passage::whole(
+                Origin::output(&result.to_string()),
+                numbered(result * 1000..(result + 1) * 1000),
+            ));
             assert!(mirror.bytes() <= MOST_BYTES);
         }
         assert!(mirror.runs(&numbered(0..1000), |_| true).is_empty());

@@ -59,8 +59,15 @@ pub struct Folding<'a> {
 impl Folding<'_> {
     pub fn fold(&self) -> Folded {
         let section = self.lines[self.section.clone()].iter();
-        let plain: Vec<Cow<str>> =
-            section.map(|&line| if self.strips_codes { terminal::plain(line) } else { line.into() }).collect();
+        let plain: Vec<Cow<str>> = section
+            .map(|&line| {
+                if self.strips_codes {
+                    terminal::plain(line)
+                } else {
+                    line.into()
+                }
+            })
+            .collect();
         let plain: Vec<&str> = plain.iter().map(Cow::as_ref).collect();
         let matched = self.makes_headings.then(|| MatchedNames::among(&plain));
         let start = self.section.start;
@@ -70,7 +77,9 @@ impl Folding<'_> {
         for repeat in repeats::choose(self.lines, self.section.clone(), self.runs, self.call) {
             folded.keep(&plain[position - start..repeat.lines.start - start], matched.as_ref());
             folded.lines.push(repeat.marker);
-            folded.lines.extend(repeat.samples.iter().map(|&at| plain[at - start].to_owned()));
+            folded
+                .lines
+                .extend(repeat.samples.iter().map(|&at| plain[at - start].to_owned()));
             position = repeat.lines.end;
             folded.left_out.push(repeat.lines);
         }

@@ -16,11 +16,18 @@ pub struct Numbered<'a> {
 impl<'a> Numbered<'a> {
     /// A matched line gives `None`: that it matched is news, whatever its text.
     pub fn parse(line: &'a str) -> Option<Self> {
-        let label = regex!(r"(?-u)^(?: *\d{1,9}\t|\d{1,9}-|[\w./@~+\[\]()-]+?\.\w+-\d{1,9}-)").find(line)?.as_str();
+        let label = regex!(r"(?-u)^(?: *\d{1,9}\t|\d{1,9}-|[\w./@~+\[\]()-]+?\.\w+-\d{1,9}-)")
+            .find(line)?
+            .as_str();
         let (place, mark) = label.split_at(label.len() - 1);
         let file = place.trim_end_matches(|c: char| c.is_ascii_digit());
         let number = place[file.len()..].parse().ok()?;
-        Some(Self { file: file.trim_start(), number, is_context: mark == "-", text: &line[label.len()..] })
+        Some(Self {
+            file: file.trim_start(),
+            number,
+            is_context: mark == "-",
+            text: &line[label.len()..],
+        })
     }
 
     fn follows(&self, previous: &Self) -> bool {
@@ -52,7 +59,16 @@ mod tests {
 
     #[test]
     fn only_unbroken_numbering_is_looked_through() {
-        let lines = ["     9\ta", "    10\tb", "    20\tc", "src/a-1.rs:4:d", "src/a-1.rs-5-e-6-f", "7-g", "8-h", "i"];
+        let lines = [
+            "     9\ta",
+            "    10\tb",
+            "    20\tc",
+            "src/a-1.rs:4:d",
+            "src/a-1.rs-5-e-6-f",
+            "7-g",
+            "8-h",
+            "i",
+        ];
         let hashes = text_hashes(&lines).unwrap();
         let texts = ["a", "b", "\n", "\n", "e-6-f", "\n", "h", "\n"];
         assert_eq!(hashes, texts.map(hash_line));

@@ -40,7 +40,10 @@ pub enum Origin {
 
 impl Origin {
     pub fn output(call: &str) -> Self {
-        Self::Output { call: call.to_owned(), name: short_name(call) }
+        Self::Output {
+            call: call.to_owned(),
+            name: short_name(call),
+        }
     }
 
     /// Whether a marker would name both alike.
@@ -70,7 +73,10 @@ fn short_name(call: &str) -> String {
     if characters.len() <= LONGEST_CALL_NAME {
         return call.into_owned();
     }
-    let (start, end) = (&characters[..LONGEST_CALL_NAME / 2], &characters[characters.len() - LONGEST_CALL_NAME / 2..]);
+    let (start, end) = (
+        &characters[..LONGEST_CALL_NAME / 2],
+        &characters[characters.len() - LONGEST_CALL_NAME / 2..],
+    );
     start.iter().chain(&['…']).chain(end).collect()
 }
 
@@ -99,12 +105,17 @@ pub struct Passage {
 
 impl Passage {
     pub fn whole(origin: Origin, hashes: Vec<LineHash>) -> Self {
-        Self { is_to_end: true, ..Self::part(origin, 1, hashes) }
+        Self {
+            is_to_end: true,
+            ..Self::part(origin, 1, hashes)
+        }
     }
 
     /// A diff is never folded itself, but it shows the new text of a file, which a later print may repeat.
     pub fn of_diff(origin: Origin, lines: &[&str]) -> Self {
-        let hashes = lines.iter().map(|line| hash_line(line.strip_prefix(['+', ' ']).unwrap_or(line)));
+        let hashes = lines
+            .iter()
+            .map(|line| hash_line(line.strip_prefix(['+', ' ']).unwrap_or(line)));
         let mut passage = Self::whole(origin, hashes.collect());
         Arc::make_mut(&mut passage.source).has_diff_signs = true;
         passage
@@ -113,8 +124,18 @@ impl Passage {
     pub fn part(origin: Origin, first_line: usize, mut hashes: Vec<LineHash>) -> Self {
         hashes.shrink_to_fit();
         let lines = first_line..first_line.saturating_add(hashes.len());
-        let source = Source { origin, lines, is_edited: false, holds_edits: false, has_diff_signs: false };
-        Self { source: Arc::new(source), hashes, is_to_end: false }
+        let source = Source {
+            origin,
+            lines,
+            is_edited: false,
+            holds_edits: false,
+            has_diff_signs: false,
+        };
+        Self {
+            source: Arc::new(source),
+            hashes,
+            is_to_end: false,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -127,8 +148,14 @@ impl Passage {
     }
 
     pub(super) fn replace_once(&mut self, before: &[LineHash], after: &[LineHash]) -> bool {
-        let mut places = self.hashes.windows(before.len()).enumerate().filter(|(_, window)| *window == before);
-        let (Some((start, _)), None) = (places.next(), places.next()) else { return false };
+        let mut places = self
+            .hashes
+            .windows(before.len())
+            .enumerate()
+            .filter(|(_, window)| *window == before);
+        let (Some((start, _)), None) = (places.next(), places.next()) else {
+            return false;
+        };
         self.hashes = [&self.hashes[..start], after, &self.hashes[start + before.len()..]].concat();
         Arc::make_mut(&mut self.source).holds_edits = true;
         true

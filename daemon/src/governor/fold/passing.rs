@@ -23,26 +23,46 @@ fn reports_a_pass(line: &str) -> bool {
 
 pub fn is_test_run(lines: &[&str]) -> bool {
     let reports_a_failure = |line: &str| regex!(r"^\s*(--- FAIL: |\(fail\) |not ok \d|FAILED \S+::)").is_match(line);
-    let results = lines.iter().filter(|line| reports_a_pass(line) || reports_a_failure(line)).count();
+    let results = lines
+        .iter()
+        .filter(|line| reports_a_pass(line) || reports_a_failure(line))
+        .count();
     results >= LEAST_RESULTS && results * MOST_LINES_PER_RESULT >= lines.len()
 }
 
 /// Every other line, with a count in place of the first pass. `None` without any.
 pub fn counted(lines: &[&str]) -> Option<Vec<String>> {
-    let passed_in_go: HashSet<&str> =
-        lines.iter().filter_map(|line| line.trim_start().strip_prefix("--- PASS: ")?.split(' ').next()).collect();
-    let failed_in_go: HashSet<&str> =
-        lines.iter().filter_map(|line| line.trim_start().strip_prefix("--- FAIL: ")?.split(' ').next()).collect();
+    let passed_in_go: HashSet<&str> = lines
+        .iter()
+        .filter_map(|line| line.trim_start().strip_prefix("--- PASS: ")?.split(' ').next())
+        .collect();
+    let failed_in_go: HashSet<&str> = lines
+        .iter()
+        .filter_map(|line| line.trim_start().strip_prefix("--- FAIL: ")?.split(' ').next())
+        .collect();
     let announces_a_pass = |line: &str| {
         let name = regex!(r"^=== (?:RUN|PAUSE|CONT) +(\S+)\s*$").captures(line);
         name.is_some_and(|name| passed_in_go.contains(&name[1]) && !failed_in_go.contains(&name[1]))
     };
-    let goes: Vec<bool> = lines.iter().map(|line| reports_a_pass(line) || announces_a_pass(line)).collect();
+    let goes: Vec<bool> = lines
+        .iter()
+        .map(|line| reports_a_pass(line) || announces_a_pass(line))
+        .collect();
     let first = goes.iter().position(|&goes| goes)?;
     let passes = lines.iter().filter(|line| reports_a_pass(line)).count();
-    let mut out: Vec<String> =
-        lines.iter().zip(&goes).filter(|(_, goes)| !**goes).map(|(&line, _)| line.to_owned()).collect();
-    out.insert(first, format!("[wolfd] {} left out. Repeat this call to get them.", count(passes, "passing result")));
+    let mut out: Vec<String> = lines
+        .iter()
+        .zip(&goes)
+        .filter(|(_, goes)| !**goes)
+        .map(|(&line, _)| line.to_owned())
+        .collect();
+    out.insert(
+        first,
+        format!(
+            "[wolfd] {} left out. Repeat this call to get them.",
+            count(passes, "passing result")
+        ),
+    );
     Some(out)
 }
 

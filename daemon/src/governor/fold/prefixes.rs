@@ -48,7 +48,13 @@ pub struct MatchedNames(HashSet<String>);
 
 impl MatchedNames {
     pub fn among(lines: &[&str]) -> Self {
-        Self(lines.iter().filter_map(|line| matched_file(line)).map(|file| name_of(file).to_owned()).collect())
+        Self(
+            lines
+                .iter()
+                .filter_map(|line| matched_file(line))
+                .map(|file| name_of(file).to_owned())
+                .collect(),
+        )
     }
 }
 
@@ -69,7 +75,9 @@ pub fn under_headings(lines: &[&str], matched: &MatchedNames) -> Option<Vec<Stri
     let mut groups = Vec::new();
     let mut end = blocks.len();
     while end > 0 {
-        let Choice { first_block, heading, .. } = choices[end];
+        let Choice {
+            first_block, heading, ..
+        } = choices[end];
         groups.push((heading, blocks[first_block].lines.start..blocks[end - 1].lines.end));
         end = first_block;
     }
@@ -129,9 +137,17 @@ fn folder_of(line: &str) -> &str {
     if line.starts_with(char::is_whitespace) {
         return "";
     }
-    let ends = start_of(line).match_indices(['/', '\\']).map(|(at, _)| at + 1).filter(|&end| end > 1);
-    let longest = ends.take_while(|&end| is_path(&line[..end]) || end == 3 && line.as_bytes()[1] == b':').last();
-    longest.map(|end| &line[..end]).filter(|folder| is_path(folder)).unwrap_or_default()
+    let ends = start_of(line)
+        .match_indices(['/', '\\'])
+        .map(|(at, _)| at + 1)
+        .filter(|&end| end > 1);
+    let longest = ends
+        .take_while(|&end| is_path(&line[..end]) || end == 3 && line.as_bytes()[1] == b':')
+        .last();
+    longest
+        .map(|end| &line[..end])
+        .filter(|folder| is_path(folder))
+        .unwrap_or_default()
 }
 
 /// What stands under a file's heading for this line, if the line can be rebuilt from it.
@@ -147,8 +163,9 @@ fn under_file<'a>(line: &'a str, file: &str) -> Option<&'a str> {
 fn blocks<'a>(lines: &[&'a str], matched: &MatchedNames) -> Vec<Block<'a>> {
     let mut blocks: Vec<Block> = Vec::new();
     for (at, &line) in lines.iter().enumerate() {
-        let file =
-            context_file(line, matched).or_else(|| matched_file(line)).filter(|file| under_file(line, file).is_some());
+        let file = context_file(line, matched)
+            .or_else(|| matched_file(line))
+            .filter(|file| under_file(line, file).is_some());
         match blocks.last_mut() {
             Some(last) if line == SEPARATOR && last.members > 0 => last.lines.end += 1,
             Some(last) if file.is_some() && file == last.file => {
@@ -158,7 +175,12 @@ fn blocks<'a>(lines: &[&'a str], matched: &MatchedNames) -> Vec<Block<'a>> {
             _ => {
                 // Under a heading of its own name, a folder's line would be blank.
                 let folder = folder_of(file.unwrap_or(line.trim_end().trim_end_matches(['/', '\\'])));
-                blocks.push(Block { lines: at..at + 1, members: usize::from(line != SEPARATOR), file, folder });
+                blocks.push(Block {
+                    lines: at..at + 1,
+                    members: usize::from(line != SEPARATOR),
+                    file,
+                    folder,
+                });
             }
         }
     }
@@ -166,20 +188,39 @@ fn blocks<'a>(lines: &[&'a str], matched: &MatchedNames) -> Vec<Block<'a>> {
 }
 
 fn shared_folder<'a>(first: &'a str, second: &str) -> &'a str {
-    let equal = first.bytes().zip(second.bytes()).take_while(|(first, second)| first == second).count();
-    let end = first.as_bytes()[..equal].iter().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1);
+    let equal = first
+        .bytes()
+        .zip(second.bytes())
+        .take_while(|(first, second)| first == second)
+        .count();
+    let end = first.as_bytes()[..equal]
+        .iter()
+        .rposition(|byte| matches!(byte, b'/' | b'\\'))
+        .map_or(0, |at| at + 1);
     &first[..end]
 }
 
 /// For each number of blocks from none to all, the grouping that saves most.
 fn choose<'a>(blocks: &[Block<'a>]) -> Vec<Choice<'a>> {
-    let mut choices = vec![Choice { saving: 0, first_block: 0, heading: Heading::None }];
+    let mut choices = vec![Choice {
+        saving: 0,
+        first_block: 0,
+        heading: Heading::None,
+    }];
     for (last, block) in blocks.iter().enumerate() {
-        let mut best = Choice { saving: choices[last].saving, first_block: last, heading: Heading::None };
+        let mut best = Choice {
+            saving: choices[last].saving,
+            first_block: last,
+            heading: Heading::None,
+        };
         let mut consider = |first_block: usize, heading: Heading<'a>, saved: usize| {
             let saving = choices[first_block].saving + saved.saturating_sub(LEAST_SAVING);
             if saved > LEAST_SAVING && saving > best.saving {
-                best = Choice { saving, first_block, heading };
+                best = Choice {
+                    saving,
+                    first_block,
+                    heading,
+                };
             }
         };
         if let Some(file) = block.file {
@@ -193,7 +234,11 @@ fn choose<'a>(blocks: &[Block<'a>]) -> Vec<Choice<'a>> {
             if folder.len() <= 3 {
                 break;
             }
-            consider(first, Heading::Folder(folder), ((members - 1) * folder.len()).saturating_sub(members));
+            consider(
+                first,
+                Heading::Folder(folder),
+                ((members - 1) * folder.len()).saturating_sub(members),
+            );
         }
         choices.push(best);
     }
@@ -228,14 +273,24 @@ mod tests {
     #[test]
     fn a_file_heads_its_matches_and_their_context() {
         let output = "src/my-app/part-1-a.py-9-before\nsrc/my-app/part-1-a.py:10:    found\n--\nsrc/my-app/part-1-a.py:20:x:1:\nThe end";
-        assert_eq!(folded(output).unwrap(), "src/my-app/part-1-a.py\n9-before\n10:    found\n--\n20:x:1:\n\nThe end");
+        assert_eq!(
+            folded(output).unwrap(),
+            "src/my-app/part-1-a.py\n9-before\n10:    found\n--\n20:x:1:\n\nThe end"
+        );
     }
 
     #[test]
     fn a_folder_heads_the_files_below_it() {
-        for folder in ["/home/dev/My Project/src/", "C:\\Users\\dev\\project\\src\\", "v1.2:packages/core/src/"] {
+        for folder in [
+            "/home/dev/My Project/src/",
+            "C:\\Users\\dev\\project\\src\\",
+            "v1.2:packages/core/src/",
+        ] {
             let output = format!("{folder}a.rs:1:one\n{folder}deep/b.rs:2:two\n{folder}c.rs");
-            assert_eq!(folded(&output).unwrap(), format!("{folder}\n a.rs:1:one\n deep/b.rs:2:two\n c.rs\n"));
+            assert_eq!(
+                folded(&output).unwrap(),
+                format!("{folder}\n a.rs:1:one\n deep/b.rs:2:two\n c.rs\n")
+            );
         }
     }
 

@@ -38,7 +38,12 @@ pub struct Read<'a> {
 impl Read<'_> {
     /// `runs` are from the same file.
     pub fn fold(&self, runs: &[Run]) -> Option<FoldedRead> {
-        let Self { name, lines, first_line, is_whole } = *self;
+        let Self {
+            name,
+            lines,
+            first_line,
+            is_whole,
+        } = *self;
         let mut head = held_head(runs);
         let mut tail = held_tail(runs, lines.len());
         if head.is_too_short(lines, first_line) {
@@ -48,7 +53,10 @@ impl Read<'_> {
             tail = End::empty_at(lines.len());
         }
         let mut kept = if head.lines.end == lines.len() {
-            tail = End { lines: head.lines.clone(), runs: head.runs.clone() };
+            tail = End {
+                lines: head.lines.clone(),
+                runs: head.runs.clone(),
+            };
             0..1
         } else {
             let new_lines_end = tail.lines.start.max(head.lines.end);
@@ -65,7 +73,11 @@ impl Read<'_> {
 
         let left_out: Vec<&End> = [&head, &tail].into_iter().filter(|end| !end.lines.is_empty()).collect();
         let statements: Vec<String> = left_out.iter().map(|end| end.statement(first_line)).collect();
-        let ending = if is_whole && tail.stops_short_of_its_source() { " The file now ends there." } else { "" };
+        let ending = if is_whole && tail.stops_short_of_its_source() {
+            " The file now ends there."
+        } else {
+            ""
+        };
         let marker = format!(
             "wolfd: the read of {name} leaves out {}.{ending} Repeat it to get them.",
             statements.join(", and ")
@@ -82,8 +94,12 @@ fn shift(run: &Run) -> isize {
 fn held_head(runs: &[Run]) -> End<'_> {
     let mut head = End::empty_at(0);
     loop {
-        let continuing = runs.iter().filter(|run| run.lines.contains(&head.lines.end) && head.is_in_step_with(run));
-        let Some(run) = continuing.max_by_key(|run| run.lines.end) else { return head };
+        let continuing = runs
+            .iter()
+            .filter(|run| run.lines.contains(&head.lines.end) && head.is_in_step_with(run));
+        let Some(run) = continuing.max_by_key(|run| run.lines.end) else {
+            return head;
+        };
         head.lines.end = run.lines.end;
         head.runs.push(run);
     }
@@ -94,7 +110,9 @@ fn held_tail(runs: &[Run], length: usize) -> End<'_> {
     loop {
         let reaches_tail = |run: &Run| run.lines.start < tail.lines.start && tail.lines.start <= run.lines.end;
         let continuing = runs.iter().filter(|run| reaches_tail(run) && tail.is_in_step_with(run));
-        let Some(run) = continuing.max_by_key(|run| std::cmp::Reverse(run.lines.start)) else { return tail };
+        let Some(run) = continuing.max_by_key(|run| std::cmp::Reverse(run.lines.start)) else {
+            return tail;
+        };
         tail.lines.start = run.lines.start;
         tail.runs.push(run);
     }
@@ -102,7 +120,10 @@ fn held_tail(runs: &[Run], length: usize) -> End<'_> {
 
 impl End<'_> {
     fn empty_at(position: usize) -> Self {
-        Self { lines: position..position, runs: Vec::new() }
+        Self {
+            lines: position..position,
+            runs: Vec::new(),
+        }
     }
 
     /// A step in the numbering means that lines were taken out there, which has to show.
@@ -111,7 +132,10 @@ impl End<'_> {
     }
 
     fn bytes(&self, lines: &[&str]) -> usize {
-        lines[self.lines.clone()].iter().map(|line| line.len() + 1 + NUMBER_BYTES).sum()
+        lines[self.lines.clone()]
+            .iter()
+            .map(|line| line.len() + 1 + NUMBER_BYTES)
+            .sum()
     }
 
     /// A few closing braces are shorter than the words that would name them.
@@ -121,7 +145,10 @@ impl End<'_> {
 
     /// Nothing else would show that the file has lost its last lines.
     fn stops_short_of_its_source(&self) -> bool {
-        let last_run = self.runs.iter().find(|run| !self.lines.is_empty() && run.lines.end == self.lines.end);
+        let last_run = self
+            .runs
+            .iter()
+            .find(|run| !self.lines.is_empty() && run.lines.end == self.lines.end);
         last_run.is_some_and(|run| !run.source.holds_edits && run.source_line_of(run.lines.end) < run.source.lines.end)
     }
 
@@ -129,12 +156,28 @@ impl End<'_> {
         let now = first_line + self.lines.start;
         let span = |start: usize| format!("{start}-{}", start + self.lines.len() - 1);
         if self.runs.iter().any(|run| run.source.holds_edits) {
-            return format!("lines {}, which stand in {} and your edits since", span(now), self.source_name());
+            return format!(
+                "lines {}, which stand in {} and your edits since",
+                span(now),
+                self.source_name()
+            );
         }
         let before = self.lines.start.saturating_add_signed(shift(self.runs[0]));
-        let place = if before == now { "in".to_owned() } else { format!("lines {} of", span(before)) };
-        let edited = if self.runs.iter().all(|run| run.source.is_edited) { " (before your edit)" } else { "" };
-        format!("lines {}, the same as {place} {}{edited}", span(now), self.source_name())
+        let place = if before == now {
+            "in".to_owned()
+        } else {
+            format!("lines {} of", span(before))
+        };
+        let edited = if self.runs.iter().all(|run| run.source.is_edited) {
+            " (before your edit)"
+        } else {
+            ""
+        };
+        format!(
+            "lines {}, the same as {place} {}{edited}",
+            span(now),
+            self.source_name()
+        )
     }
 
     fn source_name(&self) -> String {

@@ -31,7 +31,11 @@ pub fn choose(lines: &[&str], section: Range<usize>, runs: &[Run], call: &str) -
         let (begun, rest) = later.split_at(later.partition_point(|run| run.lines.start <= position));
         later = rest;
         // Among equals the oldest source wins, because later ones may hold only a marker.
-        let longest = begun.iter().rev().max_by_key(|run| run.lines.end).filter(|run| run.lines.end > position);
+        let longest = begun
+            .iter()
+            .rev()
+            .max_by_key(|run| run.lines.end)
+            .filter(|run| run.lines.end > position);
         match (longest, later.first()) {
             (Some(run), _) => {
                 let held = position..run.lines.end.min(section.end);
@@ -53,8 +57,19 @@ pub fn choose(lines: &[&str], section: Range<usize>, runs: &[Run], call: &str) -
 /// A model cannot count lines in unnumbered output, so a line that it can recognise stays at each end.
 fn between_anchors(lines: &[&str], held: Range<usize>) -> Option<Range<usize>> {
     let is_anchor = |line: &&str| line.trim().len() >= SHORTEST_ANCHOR;
-    let before = lines[held.clone()].iter().take(ANCHOR_REACH).position(is_anchor).unwrap_or(0) + 1;
-    let after = lines[held.clone()].iter().rev().take(ANCHOR_REACH).position(is_anchor).unwrap_or(0) + 1;
+    let before = lines[held.clone()]
+        .iter()
+        .take(ANCHOR_REACH)
+        .position(is_anchor)
+        .unwrap_or(0)
+        + 1;
+    let after = lines[held.clone()]
+        .iter()
+        .rev()
+        .take(ANCHOR_REACH)
+        .position(is_anchor)
+        .unwrap_or(0)
+        + 1;
     (before + after < held.len()).then(|| held.start + before..held.end - after)
 }
 
@@ -71,7 +86,11 @@ fn worthwhile_repeat(lines: &[&str], left_out: Range<usize>, run: &Run, call: &s
     let samples = samples(lines, left_out.clone(), run);
     let marker = marker(&left_out, !samples.is_empty(), run, call);
     let cost = marker.len() + samples.iter().copied().map(bytes_at).sum::<usize>();
-    (bytes >= cost + LEAST_SAVING).then_some(Repeat { lines: left_out, marker, samples })
+    (bytes >= cost + LEAST_SAVING).then_some(Repeat {
+        lines: left_out,
+        marker,
+        samples,
+    })
 }
 
 /// Whoever numbers text that they already have wants to cite it, so every tenth line stays to count from.
@@ -80,19 +99,32 @@ fn samples(lines: &[&str], left_out: Range<usize>, run: &Run) -> Vec<usize> {
         return Vec::new();
     }
     let is_tenth = |line: Numbered| !line.is_context && line.number.is_multiple_of(10);
-    left_out.filter(|&position| Numbered::parse(lines[position]).is_some_and(is_tenth)).collect()
+    left_out
+        .filter(|&position| Numbered::parse(lines[position]).is_some_and(is_tenth))
+        .collect()
 }
 
 fn marker(lines: &Range<usize>, has_samples: bool, run: &Run, call: &str) -> String {
     let amount = count(lines.len(), "line");
-    let what = if has_samples { format!("{amount} thinned to every tenth") } else { format!("{amount} left out") };
-    let likeness = if run.ignores_numbers || run.source.has_diff_signs { "same text" } else { "same" };
+    let what = if has_samples {
+        format!("{amount} thinned to every tenth")
+    } else {
+        format!("{amount} left out")
+    };
+    let likeness = if run.ignores_numbers || run.source.has_diff_signs {
+        "same text"
+    } else {
+        "same"
+    };
     let place = match (run.source_line_of(lines.start), run.source_line_of(lines.end - 1)) {
         _ if run.source.holds_edits => "a part".to_owned(),
         (first, last) if first == last => format!("line {first}"),
         (first, last) => format!("lines {first}-{last}"),
     };
-    format!("[wolfd] {what}, the {likeness} as {place} of {}. Repeat this call to get them.", source_name(run, call))
+    format!(
+        "[wolfd] {what}, the {likeness} as {place} of {}. Repeat this call to get them.",
+        source_name(run, call)
+    )
 }
 
 fn source_name(run: &Run, call: &str) -> String {

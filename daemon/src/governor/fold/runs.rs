@@ -51,7 +51,11 @@ impl<'a> RunFinder<'a> {
                 *free = Some(position);
             }
         }
-        Self { new, places, comparisons: 0 }
+        Self {
+            new,
+            places,
+            comparisons: 0,
+        }
     }
 
     pub fn runs_in(&mut self, passage: &Passage) -> Vec<Run> {
@@ -95,7 +99,9 @@ impl<'a> RunFinder<'a> {
 }
 
 fn window_key(window: &[LineHash]) -> u64 {
-    window.iter().fold(0, |key: u64, hash| key.rotate_left(7).wrapping_add(*hash))
+    window
+        .iter()
+        .fold(0, |key: u64, hash| key.rotate_left(7).wrapping_add(*hash))
 }
 
 fn equal_length<'a>(old: impl Iterator<Item = &'a LineHash>, new: impl Iterator<Item = &'a LineHash>) -> usize {

@@ -19,7 +19,9 @@ impl Trace {
     fn is_undone_in(&self, text: &str) -> bool {
         // After a deletion the new text is part of the old, so only the old one tells.
         let is_deletion = self.before.contains(&self.after);
-        let Some(at) = text.find(&self.before) else { return false };
+        let Some(at) = text.find(&self.before) else {
+            return false;
+        };
         // A part of the file may end in the middle of the new text.
         let may_be_cut_off = self.after.starts_with(&text[at..]);
         is_deletion || !text.contains(&self.after) && !may_be_cut_off
@@ -31,7 +33,11 @@ pub struct EditTraces(VecDeque<Trace>);
 
 impl EditTraces {
     pub fn add(&mut self, file: &Path, before: &str, after: &str) {
-        let equal = before.bytes().zip(after.bytes()).take_while(|(before, after)| before == after).count();
+        let equal = before
+            .bytes()
+            .zip(after.bytes())
+            .take_while(|(before, after)| before == after)
+            .count();
         let start = before.floor_char_boundary(equal.saturating_sub(CONTEXT_BYTES));
         let excerpt = |text: &str| text[start..text.floor_char_boundary(start + LONGEST_EXCERPT)].to_owned();
         if before == after || before.trim().is_empty() {
@@ -39,11 +45,16 @@ impl EditTraces {
         }
         // The model itself has changed these again.
         let is_replaced = |trace: &Trace| before.contains(&trace.after) || trace.after.contains(before);
-        self.0.retain(|trace| trace.file != file || !is_replaced(trace) && !after.contains(&trace.before));
+        self.0
+            .retain(|trace| trace.file != file || !is_replaced(trace) && !after.contains(&trace.before));
         if self.0.len() == MOST_EDITS {
             self.0.pop_front();
         }
-        self.0.push_back(Trace { file: file.to_owned(), before: excerpt(before), after: excerpt(after) });
+        self.0.push_back(Trace {
+            file: file.to_owned(),
+            before: excerpt(before),
+            after: excerpt(after),
+        });
     }
 
     pub fn forget(&mut self, file: &Path) {
@@ -71,11 +82,19 @@ mod tests {
     #[test]
     fn a_change_an_insertion_and_a_deletion_are_each_seen_to_be_undone() {
         let original = "let price = ราคา;\nlet tax = 2;\nlet sum = 4;\n";
-        for (before, after) in [("ราคา", "ราคี"), ("tax = 2;", "tax = 2;\nlet tip = 3;"), ("let tax = 2;\n", "")]
-        {
+        for (before, after) in [
+            ("ราคา", "ราคี"),
+            ("tax = 2;", "tax = 2;\nlet tip = 3;"),
+            ("let tax = 2;\n", ""),
+        ] {
             let mut traces = EditTraces::default();
             traces.add(Path::new("a.rs"), before, after);
-            assert!(traces.take_undone(&original.replace(before, after), |_| true).is_empty(), "{after}");
+            assert!(
+                traces
+                    .take_undone(&original.replace(before, after), |_| true)
+                    .is_empty(),
+                "{after}"
+            );
             assert_eq!(traces.take_undone(original, |_| true), [Path::new("a.rs")], "{after}");
         }
     }

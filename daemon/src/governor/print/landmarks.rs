@@ -20,7 +20,12 @@ pub struct Landmark {
 impl Landmark {
     fn plain(line: usize, text: &str) -> Self {
         let text = text::clip(text.trim(), LONGEST_LANDMARK).into_owned();
-        Self { line, label: text.clone(), text, is_minor: false }
+        Self {
+            line,
+            label: text.clone(),
+            text,
+            is_minor: false,
+        }
     }
 }
 
@@ -28,13 +33,17 @@ impl Landmark {
 pub struct Unparsed;
 
 fn extension(name: &str) -> String {
-    name.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_lowercase())
+    name.rsplit_once('.')
+        .map_or_else(String::new, |(_, extension)| extension.to_lowercase())
 }
 
 /// A log or a table: lines that are alike, and that nobody edits.
 pub fn is_record(name: &str) -> bool {
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    matches!(extension(name).as_str(), "log" | "out" | "err" | "output" | "csv" | "tsv" | "jsonl" | "ndjson" | "lock")
+    matches!(
+        extension(name).as_str(),
+        "log" | "out" | "err" | "output" | "csv" | "tsv" | "jsonl" | "ndjson" | "lock"
+    )
 }
 
 /// What the landmarks are called, and the landmarks; `None` for a kind of file that has none.
@@ -57,7 +66,11 @@ fn definitions(language: &Language, text: &str) -> Result<Vec<Landmark>, Unparse
     let outer = outline.symbols.into_iter().filter(|symbol| !symbol.is_local);
     let landmarks = outer.map(|symbol| {
         let signature = text::clip(&symbol.signature, LONGEST_LANDMARK);
-        let text = if signature.contains(&symbol.name) { signature.into_owned() } else { symbol.name.clone() };
+        let text = if signature.contains(&symbol.name) {
+            signature.into_owned()
+        } else {
+            symbol.name.clone()
+        };
         Landmark {
             line: symbol.name_line,
             text,
@@ -73,10 +86,17 @@ fn json_keys(text: &str) -> Vec<Landmark> {
     let mut seen = HashSet::new();
     let keys = text.lines().zip(1..).filter_map(|(line, number)| {
         let strings = regex!(r#"("(?:[^"\\]|\\.)*")(\s*:)?"#).captures_iter(line);
-        let keys = strings.filter(|string| string.get(2).is_some()).filter_map(|string| Some(string.get(1)?.as_str()));
+        let keys = strings
+            .filter(|string| string.get(2).is_some())
+            .filter_map(|string| Some(string.get(1)?.as_str()));
         let new = keys.filter(|key| seen.insert(*key)).collect::<Vec<_>>().join(" ");
         let is_minor = line.len() - line.trim_start().len() > 2;
-        (!new.is_empty()).then(|| Landmark { line: number, label: new.clone(), text: new, is_minor })
+        (!new.is_empty()).then(|| Landmark {
+            line: number,
+            label: new.clone(),
+            text: new,
+            is_minor,
+        })
     });
     keys.collect()
 }
@@ -95,8 +115,9 @@ fn headings(text: &str) -> Vec<Landmark> {
     let found = lines.iter().enumerate().filter(|&(at, line)| {
         in_fence ^= line.trim_start().starts_with("```") && !line.trim().chars().skip(3).all(|c| c == '`')
             || line.trim() == "```";
-        let is_underlined =
-            lines.get(at + 1).is_some_and(|next| regex!(r"^(={3,}|-{3,}|~{3,}|\^{3,}|`{4,})\s*$").is_match(next));
+        let is_underlined = lines
+            .get(at + 1)
+            .is_some_and(|next| regex!(r"^(={3,}|-{3,}|~{3,}|\^{3,}|`{4,})\s*$").is_match(next));
         !in_fence && (regex!("^(#{1,6}|={1,6}) +\\S").is_match(line) || is_underlined && !line.trim().is_empty())
     });
     found.map(|(at, line)| Landmark::plain(at + 1, line)).collect()

@@ -53,21 +53,38 @@ impl Source {
             Place::Disk(path) => files::read(path).ok()?,
             Place::Git(dir) => {
                 let size: u64 = git::output(dir, &["cat-file", "-s", &self.name])?.trim().parse().ok()?;
-                if size > LARGEST_SOURCE { None } else { git::output(dir, &["cat-file", "blob", &self.name]) }
+                if size > LARGEST_SOURCE {
+                    None
+                } else {
+                    git::output(dir, &["cat-file", "blob", &self.name])
+                }
             }
         }
     }
 
     pub(super) fn file(name: &str, dir: &Path, lines: Lines, is_numbered: bool) -> Self {
-        Self { name: name.to_owned(), place: Place::Disk(normalise(&dir.join(name))), lines, is_numbered }
+        Self {
+            name: name.to_owned(),
+            place: Place::Disk(normalise(&dir.join(name))),
+            lines,
+            is_numbered,
+        }
     }
 
     pub(super) fn revision(name: &str, dir: &Path) -> Self {
-        Self { name: name.to_owned(), place: Place::Git(dir.to_owned()), lines: Lines::All, is_numbered: false }
+        Self {
+            name: name.to_owned(),
+            place: Place::Git(dir.to_owned()),
+            lines: Lines::All,
+            is_numbered: false,
+        }
     }
 
     pub(super) fn numbered(self) -> Self {
-        Self { is_numbered: true, ..self }
+        Self {
+            is_numbered: true,
+            ..self
+        }
     }
 
     /// The sources after a later `head`, `tail` or `sed -n`.
@@ -76,7 +93,10 @@ impl Source {
             source.lines = match (source.lines, by) {
                 (Lines::Between(start, end), Lines::Between(first, last)) => {
                     let last = last.map(|last| (start - 1).saturating_add(last));
-                    Lines::Between((start - 1).saturating_add(first), [end, last].into_iter().flatten().min())
+                    Lines::Between(
+                        (start - 1).saturating_add(first),
+                        [end, last].into_iter().flatten().min(),
+                    )
                 }
                 (Lines::Last(amount), Lines::Between(_, last)) => Lines::Last(last.unwrap_or(amount).min(amount)),
                 _ => by,
@@ -93,12 +113,17 @@ pub fn must_pass_whole(sources: &[Source], output: &str) -> Option<Whole> {
         Lines::Between(first, last) => Some(last.map_or(usize::MAX, |last| last.saturating_sub(first - 1))),
         Lines::Last(amount) => Some(amount),
     };
-    let is_short =
-        sources.iter().filter_map(asked).any(|lines| lines.min(output.lines().count()) <= LONGEST_EXACT_RANGE);
+    let is_short = sources
+        .iter()
+        .filter_map(asked)
+        .any(|lines| lines.min(output.lines().count()) <= LONGEST_EXACT_RANGE);
     if is_short {
         return Some(Whole::Range);
     }
-    sources.iter().any(|source| is_worked_from(&source.name)).then_some(Whole::WorkingFile)
+    sources
+        .iter()
+        .any(|source| is_worked_from(&source.name))
+        .then_some(Whole::WorkingFile)
 }
 
 /// Settings, plans and notes are printed to be followed or edited, and their headings say too little for either.
@@ -131,8 +156,10 @@ pub fn printed<'a>(sources: &'a [Source], lines: &[&str], files: &mut Vec<(&'a P
     for segment in segments::align(sources, &bare, segments::LOOK_AHEAD) {
         let Some(file) = segment.file else { continue };
         covered = segment.printed.end;
-        if let Some(Place::Disk(path)) =
-            sources.iter().find(|source| source.name == file.name).map(|source| &source.place)
+        if let Some(Place::Disk(path)) = sources
+            .iter()
+            .find(|source| source.name == file.name)
+            .map(|source| &source.place)
         {
             files.push((path, bare[segment.printed].join("\n")));
         }
@@ -175,17 +202,26 @@ fn write_outlined(out: &mut String, file: &segments::File, lines: &[&str], noun:
         return write_all(out, lines);
     }
     let numbers = file.first_line + head..file.first_line + head + gap.len();
-    let in_gap: Vec<&Landmark> = landmarks.iter().filter(|landmark| numbers.contains(&landmark.line)).collect();
+    let in_gap: Vec<&Landmark> = landmarks
+        .iter()
+        .filter(|landmark| numbers.contains(&landmark.line))
+        .collect();
     if in_gap.is_empty() {
         return write_all(out, lines);
     }
     write_all(out, &lines[..head]);
     let (first, last, amount) = (numbers.start, numbers.end - 1, count(gap.len(), "line"));
-    _ = writeln!(out, "[wolfd] {} lines {first}-{last} elided ({amount}). {REPEAT_FOR_ALL} Their {noun}:", file.name);
+    _ = writeln!(
+        out,
+        "[wolfd] {} lines {first}-{last} elided ({amount}). {REPEAT_FOR_ALL} Their {noun}:",
+        file.name
+    );
     for landmark in in_gap {
         _ = writeln!(out, "{}: {}", landmark.line, landmark.text);
     }
-    gap.iter().filter(|line| is_tool_error(line)).for_each(|line| _ = writeln!(out, "{line}"));
+    gap.iter()
+        .filter(|line| is_tool_error(line))
+        .for_each(|line| _ = writeln!(out, "{line}"));
     if tail > 0 {
         _ = writeln!(out, "[wolfd] From line {}:", numbers.end);
     }
@@ -204,11 +240,16 @@ fn fitting<'a>(lines: impl Iterator<Item = &'a &'a str>) -> usize {
 
 pub fn brief(sources: &[Source], output: &str) -> Option<Brief> {
     let lines = lines_of(output)?;
-    let mut brief =
-        Brief { headline: format!("{}, outlined by line.", count(lines.len(), "line")), ..Brief::default() };
+    let mut brief = Brief {
+        headline: format!("{}, outlined by line.", count(lines.len(), "line")),
+        ..Brief::default()
+    };
     for segment in segments::split(sources, &lines)? {
         brief.verbatim.extend(
-            lines[segment.printed.clone()].iter().filter(|line| is_tool_error(line)).map(|&line| line.to_owned()),
+            lines[segment.printed.clone()]
+                .iter()
+                .filter(|line| is_tool_error(line))
+                .map(|&line| line.to_owned()),
         );
         let Some(file) = &segment.file else { continue };
         let Some((_, mut landmarks)) = landmarks::of(file.name, &file.text).ok()? else {
@@ -220,8 +261,12 @@ pub fn brief(sources: &[Source], output: &str) -> Option<Brief> {
             return Some(excerpt::log_brief(output));
         }
         landmarks.sort_by_key(|landmark| landmark.is_minor);
-        let listed = landmarks.iter().map(|landmark| format!("{}: {}", landmark.line, landmark.label));
-        brief.sections.push(("entry", std::iter::once(file.name.to_owned()).chain(listed).collect()));
+        let listed = landmarks
+            .iter()
+            .map(|landmark| format!("{}: {}", landmark.line, landmark.label));
+        brief
+            .sections
+            .push(("entry", std::iter::once(file.name.to_owned()).chain(listed).collect()));
     }
     Some(brief).filter(|brief| !brief.sections.is_empty())
 }

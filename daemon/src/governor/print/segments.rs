@@ -28,7 +28,10 @@ pub struct File<'a> {
 pub fn without_numbers<'a>(sources: &[Source], printed: &[&'a str]) -> Vec<&'a str> {
     let is_numbered = sources.iter().any(|source| source.is_numbered);
     let number = |line| regex!(r"^ *\d+(\t|$)|^ {7}$").find(line).filter(|_| is_numbered);
-    printed.iter().map(|&line| number(line).map_or(line, |prefix| &line[prefix.end()..])).collect()
+    printed
+        .iter()
+        .map(|&line| number(line).map_or(line, |prefix| &line[prefix.end()..]))
+        .collect()
 }
 
 /// `None` if the line numbers cannot be known.
@@ -44,8 +47,21 @@ pub fn split<'a>(sources: &'a [Source], printed: &[&str]) -> Option<Vec<Segment<
         return None;
     }
     let errors = printed.iter().take_while(|line| is_tool_error(line)).count();
-    let file = File { name: &source.name, first_line: 1, text: bare[errors..].join("\n") };
-    Some(vec![Segment { printed: 0..errors, file: None }, Segment { printed: errors..printed.len(), file: Some(file) }])
+    let file = File {
+        name: &source.name,
+        first_line: 1,
+        text: bare[errors..].join("\n"),
+    };
+    Some(vec![
+        Segment {
+            printed: 0..errors,
+            file: None,
+        },
+        Segment {
+            printed: errors..printed.len(),
+            file: Some(file),
+        },
+    ])
 }
 
 /// Finds each file's lines in the output, in order. What matches no file stays as it is.
@@ -67,9 +83,16 @@ pub fn align<'a>(sources: &'a [Source], printed: &[&str], reach: usize) -> Vec<S
         };
         let lines = &lines[..end];
         // Agents trim blank lines from the ends of a result.
-        let Some(start) = (start..lines.len()).find(|&at| !lines[at].trim().is_empty()) else { continue };
-        let run =
-            |from: usize| printed[from..].iter().zip(&lines[start..]).take_while(|(a, b)| a.trim() == b.trim()).count();
+        let Some(start) = (start..lines.len()).find(|&at| !lines[at].trim().is_empty()) else {
+            continue;
+        };
+        let run = |from: usize| {
+            printed[from..]
+                .iter()
+                .zip(&lines[start..])
+                .take_while(|(a, b)| a.trim() == b.trim())
+                .count()
+        };
         let best = (cursor..printed.len())
             .take(if segments.is_empty() { reach } else { LOOK_AHEAD })
             .map(|from| (run(from), from))
@@ -79,11 +102,24 @@ pub fn align<'a>(sources: &'a [Source], printed: &[&str], reach: usize) -> Vec<S
         let Some((length, from)) = best.filter(|&(length, _)| length >= (lines.len() - start).min(LOOK_AHEAD)) else {
             continue;
         };
-        segments.push(Segment { printed: cursor..from, file: None });
+        segments.push(Segment {
+            printed: cursor..from,
+            file: None,
+        });
         cursor = from + length;
-        let file = File { name: &source.name, first_line: start + 1, text };
-        segments.push(Segment { printed: from..cursor, file: Some(file) });
+        let file = File {
+            name: &source.name,
+            first_line: start + 1,
+            text,
+        };
+        segments.push(Segment {
+            printed: from..cursor,
+            file: Some(file),
+        });
     }
-    segments.push(Segment { printed: cursor..printed.len(), file: None });
+    segments.push(Segment {
+        printed: cursor..printed.len(),
+        file: None,
+    });
     segments
 }

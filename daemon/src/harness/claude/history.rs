@@ -64,15 +64,20 @@ struct Block<'a> {
 
 impl Message<'_> {
     fn context_tokens(&self) -> u64 {
-        let parts = self
-            .usage
-            .iter()
-            .flat_map(|usage| [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens]);
+        let parts = self.usage.iter().flat_map(|usage| {
+            [
+                usage.input_tokens,
+                usage.cache_read_input_tokens,
+                usage.cache_creation_input_tokens,
+            ]
+        });
         parts.flatten().fold(0, u64::saturating_add)
     }
 
     fn is_tool_result(&self) -> bool {
-        let blocks = self.content.and_then(|content| serde_json::from_str::<Vec<Block>>(content.get()).ok());
+        let blocks = self
+            .content
+            .and_then(|content| serde_json::from_str::<Vec<Block>>(content.get()).ok());
         blocks.is_some_and(|blocks| blocks.iter().any(|block| block.kind == "tool_result"))
     }
 }
@@ -155,7 +160,12 @@ impl Transcript {
 
 impl History for Transcript {
     fn loss(&mut self) -> Option<&'static str> {
-        let length = self.path.metadata().ok().filter(|found| found.is_file()).map_or(0, |file| file.len());
+        let length = self
+            .path
+            .metadata()
+            .ok()
+            .filter(|found| found.is_file())
+            .map_or(0, |file| file.len());
         let recent = length.saturating_sub(FIRST_LOOK_BYTES);
         let (from, known_loss) = match self.offset {
             Some(offset) if offset == length => return None,
@@ -167,8 +177,11 @@ impl History for Transcript {
             None => (recent, None),
         };
         let is_first_look = self.offset.replace(length).is_none();
-        let found =
-            if length == 0 { None } else { self.read_from(from).unwrap_or(Some("the transcript cannot be read")) };
+        let found = if length == 0 {
+            None
+        } else {
+            self.read_from(from).unwrap_or(Some("the transcript cannot be read"))
+        };
         known_loss.or(found).filter(|_| !is_first_look)
     }
 
@@ -227,7 +240,10 @@ mod tests {
             (user("next", Some("prompt"), "Go back".into()), Some(REWOUND)),
             (user("next", None, json!([{ "type": "text" }])), Some(REWOUND)),
             (json!({ "type": "last-prompt", "explicit": true }), Some(REWOUND)),
-            (json!({ "type": "system", "subtype": "microcompact_boundary" }), Some(CLEARED)),
+            (
+                json!({ "type": "system", "subtype": "microcompact_boundary" }),
+                Some(CLEARED),
+            ),
             (answer("more", "m3", 30_000), Some(CLEARED)),
         ];
         for (row, loss) in cases {

@@ -55,7 +55,10 @@ impl Host for ClaudeHost {
         }
         let path = match self.subagent.as_str() {
             "" => self.transcript.clone(),
-            subagent => self.transcript.with_extension("").join(format!("subagents/agent-{subagent}.jsonl")),
+            subagent => self
+                .transcript
+                .with_extension("")
+                .join(format!("subagents/agent-{subagent}.jsonl")),
         };
         Some(Box::new(Transcript::new(path, !self.subagent.is_empty())))
     }
@@ -63,7 +66,8 @@ impl Host for ClaudeHost {
 
 /// Payloads carry no version, but the hook's environment does.
 pub fn answers_repeated_reads(envelope: &Envelope) -> bool {
-    let version =
-        envelope.var("AI_AGENT").and_then(|name| regex!(r"^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(name));
+    let version = envelope
+        .var("AI_AGENT")
+        .and_then(|name| regex!(r"^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(name));
     version.is_some_and(|version| [1, 2, 3].map(|part| version[part].parse().unwrap_or(0)) < REPEATS_READS_FROM)
 }

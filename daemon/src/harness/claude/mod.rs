@@ -20,6 +20,10 @@ static ABILITIES: Abilities = Abilities {
     reports_batches: true,
     restarts_after_compaction: true,
     notices: Notices::Messages,
-    instructions: Layout { nested: &["CLAUDE.md"], scoped_folder: Some(".claude/rules"), kept_at_compaction: 5 },
+    instructions: Layout {
+        nested: &["CLAUDE.md"],
+        scoped_folder: Some(".claude/rules"),
+        kept_at_compaction: 5,
+    },
     ..Abilities::bare("claude")
 };

@@ -49,7 +49,9 @@ pub fn files(setup: &Setup, with_status_line: bool) -> Vec<ManagedFile> {
     } else {
         json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
     };
-    let groups = EVENTS.iter().map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
+    let groups = EVENTS
+        .iter()
+        .map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
     let settings = Part::Hooks(groups.collect());
     let mut files = setup.local_unless(travels, name, settings);
     files.extend(setup.skills(SKILLS));
@@ -76,20 +78,31 @@ pub fn read_settings(path: &Path) -> Result<Option<Value>> {
 /// A linked worktree also gets its main checkout's local settings.
 fn local_files(project: &Project) -> impl Iterator<Item = PathBuf> {
     let main_checkout = project.git.as_ref().and_then(GitDirs::main_checkout);
-    [Some(project.root.clone()), main_checkout].into_iter().flatten().map(|root| root.join(LOCAL))
+    [Some(project.root.clone()), main_checkout]
+        .into_iter()
+        .flatten()
+        .map(|root| root.join(LOCAL))
 }
 
 /// The program that a local handler runs; `None` for a guarded one.
 fn client_of(handler: &Value) -> Option<PathBuf> {
     let command = string(&handler["command"]);
-    let path =
-        if handler.get("args").is_some() { command.to_owned() } else { shlex::split(command)?.into_iter().next()? };
+    let path = if handler.get("args").is_some() {
+        command.to_owned()
+    } else {
+        shlex::split(command)?.into_iter().next()?
+    };
     Some(PathBuf::from(path)).filter(|path| path.is_absolute())
 }
 
 pub fn is_registered_locally(project: &Project) -> bool {
     let mut settings = local_files(project).filter_map(|path| read_settings(&path).ok()?);
-    settings.any(|settings| hooks::ours(&settings).next().and_then(client_of).is_some_and(|client| client.exists()))
+    settings.any(|settings| {
+        hooks::ours(&settings)
+            .next()
+            .and_then(client_of)
+            .is_some_and(|client| client.exists())
+    })
 }
 
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
@@ -97,18 +110,24 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
     for path in local_files(project).chain([project.root.join(SHARED)]) {
         let file = path.strip_prefix(&project.root).unwrap_or(&path).display().to_string();
         match read_settings(&path) {
-            Err(error) => {
-                problems.push(format!("{file} cannot be read, so Claude Code runs none of its hooks: {error}"))
-            }
+            Err(error) => problems.push(format!(
+                "{file} cannot be read, so Claude Code runs none of its hooks: {error}"
+            )),
             Ok(None) => {}
             Ok(Some(settings)) => {
                 if settings["disableAllHooks"] == true {
-                    problems.push(format!("{file} sets disableAllHooks, so no hook runs. Remove that setting."));
+                    problems.push(format!(
+                        "{file} sets disableAllHooks, so no hook runs. Remove that setting."
+                    ));
                 }
-                let Some(handler) = hooks::ours(&settings).next() else { continue };
+                let Some(handler) = hooks::ours(&settings).next() else {
+                    continue;
+                };
                 if let Some(client) = client_of(handler).filter(|client| !client.exists()) {
-                    problems
-                        .push(format!("{file} runs {}, which is gone. Run `wolfctl init` again.", client.display()));
+                    problems.push(format!(
+                        "{file} runs {}, which is gone. Run `wolfctl init` again.",
+                        client.display()
+                    ));
                 }
                 let missing = hooks::missing(&settings, EVENTS.iter().map(|event| event.0));
                 if !missing.is_empty() {
@@ -118,8 +137,9 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
                     ));
                 }
                 if hooks::is_ours(&settings["statusLine"]) && status_line::is_taken(&project.root) {
-                    problems
-                        .push(format!("wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."));
+                    problems.push(format!(
+                        "wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."
+                    ));
                 }
                 found.push(Registration {
                     agent: super::ABILITIES.name,

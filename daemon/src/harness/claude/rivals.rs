@@ -14,8 +14,11 @@ use crate::json::{self, items, string};
 use crate::platform;
 use crate::project::Project;
 
-const MANAGED_FOLDERS: [&str; 3] =
-    ["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"];
+const MANAGED_FOLDERS: [&str; 3] = [
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    r"C:\Program Files\ClaudeCode",
+];
 
 #[derive(Debug)]
 pub struct Places {
@@ -34,8 +37,10 @@ impl Places {
     pub fn of(envelope: &Envelope, project: &Project) -> Self {
         let started_in = envelope.var("CLAUDE_PROJECT_DIR").map(PathBuf::from);
         let main_checkout = project.git.as_ref().and_then(GitDirs::main_checkout);
-        let mut project_dirs: Vec<PathBuf> =
-            [started_in, Some(project.root.clone()), main_checkout].into_iter().flatten().collect();
+        let mut project_dirs: Vec<PathBuf> = [started_in, Some(project.root.clone()), main_checkout]
+            .into_iter()
+            .flatten()
+            .collect();
         project_dirs.dedup();
         Self {
             config_dir: folders::config_dir(envelope.var("CLAUDE_CONFIG_DIR")),
@@ -58,7 +63,9 @@ impl Places {
         }
         match self.process.map(platform::arguments_of) {
             Some(Some(arguments)) => self.search_arguments(search, &arguments),
-            Some(None) => search.note(OtherHooks::Unclear("the agent's command line cannot be read".to_owned())),
+            Some(None) => search.note(OtherHooks::Unclear(
+                "the agent's command line cannot be read".to_owned(),
+            )),
             None => {}
         }
     }
@@ -68,7 +75,11 @@ impl Places {
         let settings = self.settings_files();
         settings.iter().for_each(|file| search.in_file(file, None));
         self.search_installed_plugins(search, &settings);
-        let own_folders = self.project_dirs.iter().map(|dir| dir.join(".claude")).chain([self.config_dir.clone()]);
+        let own_folders = self
+            .project_dirs
+            .iter()
+            .map(|dir| dir.join(".claude"))
+            .chain([self.config_dir.clone()]);
         for folder in own_folders {
             search.in_front_matter(&folder, None);
             // A skill's folder may be a whole plugin.
@@ -79,14 +90,20 @@ impl Places {
 
     /// A later file overrides an earlier one.
     fn settings_files(&self) -> Vec<PathBuf> {
-        let mut files = vec![self.config_dir.join("settings.json"), self.config_dir.join("settings.local.json")];
+        let mut files = vec![
+            self.config_dir.join("settings.json"),
+            self.config_dir.join("settings.local.json"),
+        ];
         for name in [SHARED, LOCAL] {
             files.extend(self.project_dirs.iter().rev().map(|dir| dir.join(name)));
         }
         files.push(self.config_dir.join("remote-settings.json"));
         files.extend(self.managed.clone().filter(|path| path.is_file()));
-        for folder in
-            MANAGED_FOLDERS.iter().map(PathBuf::from).filter(|folder| folder.is_absolute()).chain(self.managed.clone())
+        for folder in MANAGED_FOLDERS
+            .iter()
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute())
+            .chain(self.managed.clone())
         {
             files.push(folder.join("managed-settings.json"));
             files.extend(children(&folder.join("managed-settings.d")));
@@ -95,13 +112,21 @@ impl Places {
     }
 
     fn search_installed_plugins(&self, search: &mut Search, settings: &[PathBuf]) {
-        let store = self.plugin_store.clone().unwrap_or_else(|| self.config_dir.join("plugins"));
+        let store = self
+            .plugin_store
+            .clone()
+            .unwrap_or_else(|| self.config_dir.join("plugins"));
         let installed = read_json(&store.join("installed_plugins.json"));
-        let Some(plugins) = installed["plugins"].as_object().filter(|plugins| !plugins.is_empty()) else { return };
+        let Some(plugins) = installed["plugins"].as_object().filter(|plugins| !plugins.is_empty()) else {
+            return;
+        };
         let settings: Vec<Value> = settings.iter().map(|file| read_json(file)).collect();
         let marketplaces = read_json(&store.join("known_marketplaces.json"));
         for (id, installs) in plugins {
-            let is_enabled = settings.iter().rev().find_map(|settings| settings["enabledPlugins"][id].as_bool());
+            let is_enabled = settings
+                .iter()
+                .rev()
+                .find_map(|settings| settings["enabledPlugins"][id].as_bool());
             // Older versions list one install, and not a list of them.
             for install in items(installs).chain(installs.is_object().then_some(installs)) {
                 let project = install["projectPath"].as_str();
@@ -123,7 +148,12 @@ impl Places {
                 "--add-dir" => search.in_front_matter(&self.project_dirs[0].join(value).join(".claude"), None),
                 "--settings" | "--managed-settings" => search.in_table(&self.inline_or_file(value), flag, None),
                 "--agents" => {
-                    for agent in self.inline_or_file(value).as_object().into_iter().flat_map(|agents| agents.values()) {
+                    for agent in self
+                        .inline_or_file(value)
+                        .as_object()
+                        .into_iter()
+                        .flat_map(|agents| agents.values())
+                    {
                         search.in_table(agent, flag, None);
                     }
                 }
@@ -133,7 +163,10 @@ impl Places {
     }
 
     fn inline_or_file(&self, value: &str) -> Value {
-        json::parse(value).ok().filter(Value::is_object).unwrap_or_else(|| read_json(&self.project_dirs[0].join(value)))
+        json::parse(value)
+            .ok()
+            .filter(Value::is_object)
+            .unwrap_or_else(|| read_json(&self.project_dirs[0].join(value)))
     }
 
     /// It is a plugin, a folder of plugins, or an archive, which we do not open.
@@ -143,7 +176,9 @@ impl Places {
             return search.note(OtherHooks::Rewriting(path.display().to_string()));
         }
         search.in_plugin(&path);
-        children(&path).filter(|child| child.is_dir()).for_each(|child| search.in_plugin(&child));
+        children(&path)
+            .filter(|child| child.is_dir())
+            .for_each(|child| search.in_plugin(&child));
     }
 }
 
@@ -156,8 +191,9 @@ fn search_install(search: &mut Search, id: &str, install: &Value, marketplaces: 
     let location = Path::new(string(&marketplace["installLocation"]));
     if let Some(declared) = install.get("entryDeclarations") {
         search.in_declaration(&declared["hooks"], root);
-        if let Some(source) =
-            declared["relativeSource"].as_str().filter(|_| marketplace["source"]["source"] == "directory")
+        if let Some(source) = declared["relativeSource"]
+            .as_str()
+            .filter(|_| marketplace["source"]["source"] == "directory")
         {
             search.in_plugin(&location.join(source));
         }

@@ -34,7 +34,10 @@ impl Adapter for StatusLine {
 }
 
 pub fn part(command: String) -> Part {
-    Part::Member(&["statusLine"], json!({ "type": "command", "command": command, "refreshInterval": REFRESH }))
+    Part::Member(
+        &["statusLine"],
+        json!({ "type": "command", "command": command, "refreshInterval": REFRESH }),
+    )
 }
 
 pub fn in_any_file(root: &Path) -> [ManagedFile; 2] {
@@ -44,7 +47,10 @@ pub fn in_any_file(root: &Path) -> [ManagedFile; 2] {
 /// In the project, a folder above it, or the user's own settings. A file that cannot be read may hold one.
 pub fn is_taken(root: &Path) -> bool {
     let own = folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()).join("settings.json");
-    let mut files = root.ancestors().flat_map(|folder| [LOCAL, SHARED].map(|name| folder.join(name))).chain([own]);
+    let mut files = root
+        .ancestors()
+        .flat_map(|folder| [LOCAL, SHARED].map(|name| folder.join(name)))
+        .chain([own]);
     files.any(|file| match read_settings(&file) {
         Ok(settings) => settings
             .is_some_and(|settings| !settings["statusLine"].is_null() && !hooks::is_ours(&settings["statusLine"])),

@@ -12,8 +12,14 @@ use crate::logfile;
 use crate::project::Project;
 
 /// Rows that look like prompts, but that the program wrote.
-const NOT_TYPED: [&str; 6] =
-    ["<local-command", "<command-", "<task-notification", "<system-reminder", "<bash-", "[Request interrupted"];
+const NOT_TYPED: [&str; 6] = [
+    "<local-command",
+    "<command-",
+    "<task-notification",
+    "<system-reminder",
+    "<bash-",
+    "[Request interrupted",
+];
 
 pub fn sessions(projects: &Path, project: &Project) -> Vec<Source> {
     // A session that started in a subfolder has a longer folder name. Other projects may have, too.
@@ -23,7 +29,11 @@ pub fn sessions(projects: &Path, project: &Project) -> Vec<Source> {
         .flatten()
         .flatten()
         .filter(|folder| folder.file_name().to_string_lossy().starts_with(&prefix));
-    let files = folders.flat_map(|folder| std::fs::read_dir(folder.path())).flatten().flatten().map(|file| file.path());
+    let files = folders
+        .flat_map(|folder| std::fs::read_dir(folder.path()))
+        .flatten()
+        .flatten()
+        .map(|file| file.path());
     let source = |file: std::path::PathBuf| {
         let id = file.file_name()?.to_str()?.strip_suffix(".jsonl")?;
         let row = logfile::rows(&file).ok()?.take(50).find(|row| row["cwd"].is_string())?;
@@ -33,7 +43,11 @@ pub fn sessions(projects: &Path, project: &Project) -> Vec<Source> {
 }
 
 pub fn read(file: &Path, listener: Listener) -> std::io::Result<()> {
-    let is_spoken = |row: &Value| ["isMeta", "isCompactSummary", "isSidechain"].iter().all(|flag| row[flag] != true);
+    let is_spoken = |row: &Value| {
+        ["isMeta", "isCompactSummary", "isSidechain"]
+            .iter()
+            .all(|flag| row[flag] != true)
+    };
     for row in logfile::rows(file)?.filter(|row| matches!(string(&row["type"]), "user" | "assistant") && is_spoken(row))
     {
         let content = &row["message"]["content"];

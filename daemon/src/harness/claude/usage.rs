@@ -70,19 +70,41 @@ struct Writes {
 
 impl Usage {
     fn request(self, kind: Kind, model: String, version: String) -> Request {
-        let write_1h = self.cache_creation.and_then(|writes| writes.ephemeral_1h_input_tokens).unwrap_or(0);
+        let write_1h = self
+            .cache_creation
+            .and_then(|writes| writes.ephemeral_1h_input_tokens)
+            .unwrap_or(0);
         let tokens = Tokens {
             input: self.input_tokens.unwrap_or(0),
             cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            write_5m: self.cache_creation_input_tokens.unwrap_or(0).saturating_sub(write_1h).max(0),
+            write_5m: self
+                .cache_creation_input_tokens
+                .unwrap_or(0)
+                .saturating_sub(write_1h)
+                .max(0),
             write_1h,
             output: self.output_tokens.unwrap_or(0),
         };
-        let words = [self.service_tier, self.speed, self.inference_geo].into_iter().flatten();
-        let tier: Vec<String> =
-            words.filter(|word| !matches!(&**word, "" | "standard" | "global" | "not_available")).collect();
-        let cache_seconds = if write_1h > 0 { 3600 } else { 300 * i64::from(tokens.write_5m > 0) };
-        Request { kind, model, tier: tier.join(" "), version, cache_seconds, calls: 1, tokens }
+        let words = [self.service_tier, self.speed, self.inference_geo]
+            .into_iter()
+            .flatten();
+        let tier: Vec<String> = words
+            .filter(|word| !matches!(&**word, "" | "standard" | "global" | "not_available"))
+            .collect();
+        let cache_seconds = if write_1h > 0 {
+            3600
+        } else {
+            300 * i64::from(tokens.write_5m > 0)
+        };
+        Request {
+            kind,
+            model,
+            tier: tier.join(" "),
+            version,
+            cache_seconds,
+            calls: 1,
+            tokens,
+        }
     }
 }
 
@@ -91,7 +113,10 @@ pub fn is_log(path: &Path) -> bool {
 }
 
 pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
-    let above = path.ancestors().skip_while(|folder| !folder.ends_with("subagents")).nth(1);
+    let above = path
+        .ancestors()
+        .skip_while(|folder| !folder.ends_with("subagents"))
+        .nth(1);
     let named_session = above.unwrap_or(path).file_stem().unwrap_or_default().to_string_lossy();
     let mut thread = Arc::<Thread>::default();
     cursor.read_lines(path, |state: &mut State, line| {
@@ -101,15 +126,36 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
         let mut row: Row = serde_json::from_slice(line).ok()?;
         state.cwd = state.cwd.take().or(row.cwd.take());
         state.started_at = state.started_at.or(row.timestamp);
-        let Some((identity, fact)) = fact(state, &mut row) else { return Some(()) };
-        let session = row.session_id.as_deref().filter(|_| above.is_none()).unwrap_or(&named_session);
-        let subagent = row.agent_id.as_deref().filter(|&id| id != "model-calls").unwrap_or_default();
+        let Some((identity, fact)) = fact(state, &mut row) else {
+            return Some(());
+        };
+        let session = row
+            .session_id
+            .as_deref()
+            .filter(|_| above.is_none())
+            .unwrap_or(&named_session);
+        let subagent = row
+            .agent_id
+            .as_deref()
+            .filter(|&id| id != "model-calls")
+            .unwrap_or_default();
         if (session, subagent) != (&thread.session, &thread.subagent) {
             let [agent, session, subagent] = ["claude", session, subagent].map(str::to_owned);
-            thread = Arc::new(Thread { agent, session, subagent, cwd: state.cwd.clone().unwrap_or_default() });
+            thread = Arc::new(Thread {
+                agent,
+                session,
+                subagent,
+                cwd: state.cwd.clone().unwrap_or_default(),
+            });
         }
         let (is_copy, at) = (row.timestamp < state.started_at, row.timestamp?.as_microsecond());
-        found(Finding { key: key(&["claude", &identity]), thread: thread.clone(), is_copy, at, fact });
+        found(Finding {
+            key: key(&["claude", &identity]),
+            thread: thread.clone(),
+            is_copy,
+            at,
+            fact,
+        });
         Some(())
     })
 }
@@ -118,11 +164,17 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
 fn fact(state: &mut State, row: &mut Row) -> Option<(String, Fact)> {
     let (attachment, version) = (&row.attachment, row.version.take().unwrap_or_default());
     let is_ours = string(&attachment["command"]).contains("wolf-hook");
-    let fact = match (&*row.kind, row.subtype.as_deref().unwrap_or(string(&attachment["type"]))) {
+    let fact = match (
+        &*row.kind,
+        row.subtype.as_deref().unwrap_or(string(&attachment["type"])),
+    ) {
         ("assistant", _) => {
             let Message { id, model, usage } = row.message.take()?;
             let request = usage?.request(Kind::Turn, model.filter(|model| model != "<synthetic>")?, version);
-            return Some((id.or(row.request_id.take()).or(row.uuid.take())?, Fact::Request(request)));
+            return Some((
+                id.or(row.request_id.take()).or(row.uuid.take())?,
+                Fact::Request(request),
+            ));
         }
         ("system", "compact_boundary") => Fact::Compacted,
         ("attachment", "model_call") => {

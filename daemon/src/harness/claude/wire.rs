@@ -31,7 +31,10 @@ impl Adapter for Claude {
             return None;
         }
         let mut event = bare_event(&ABILITIES, envelope, payload);
-        let call = || Call { id: string(&payload["tool_use_id"]).to_owned(), tool: tool(payload, &event) };
+        let call = || Call {
+            id: string(&payload["tool_use_id"]).to_owned(),
+            tool: tool(payload, &event),
+        };
         event.kind = match event.name.as_str() {
             "SessionStart" => Kind::SessionStart(match string(&payload["source"]) {
                 "compact" => Start::Compacted,
@@ -54,7 +57,11 @@ impl Adapter for Claude {
                 Kind::AfterTool(call(), Outcome::Shell(result))
             }
             "PostToolUseFailure" => Kind::AfterTool(call(), Outcome::Failed),
-            "PostToolBatch" => Kind::Batch(items(&payload["tool_calls"]).map(|call| delivery(call, &event)).collect()),
+            "PostToolBatch" => Kind::Batch(
+                items(&payload["tool_calls"])
+                    .map(|call| delivery(call, &event))
+                    .collect(),
+            ),
             "PreCompact" => Kind::BeforeCompaction,
             "Stop" => Kind::TurnEnd,
             "SessionEnd" => Kind::SessionEnd,
@@ -72,7 +79,10 @@ impl Adapter for Claude {
     }
 
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Value> {
-        let output = reply.replacement.as_ref().map(|replacement| replaced(payload, replacement));
+        let output = reply
+            .replacement
+            .as_ref()
+            .map(|replacement| replaced(payload, replacement));
         hook_reply(event, reply, output)
     }
 }
@@ -86,8 +96,10 @@ fn replaced(payload: &Value, replacement: &Replacement) -> Value {
     match replacement {
         Replacement::Lines(kept) => {
             let file = &mut response["file"];
-            let lines: Vec<&str> =
-                crate::text::split_lines(string(&file["content"])).skip(kept.start).take(kept.len()).collect();
+            let lines: Vec<&str> = crate::text::split_lines(string(&file["content"]))
+                .skip(kept.start)
+                .take(kept.len())
+                .collect();
             file["content"] = lines.join("\n").into();
             file["startLine"] = (first_line(file) + kept.start).into();
             file["numLines"] = kept.len().into();
@@ -104,24 +116,37 @@ fn replaced(payload: &Value, replacement: &Replacement) -> Value {
 }
 
 fn first_line(file: &Value) -> usize {
-    file["startLine"].as_u64().and_then(|line| u32::try_from(line).ok()).map_or(1, |line| line as usize)
+    file["startLine"]
+        .as_u64()
+        .and_then(|line| u32::try_from(line).ok())
+        .map_or(1, |line| line as usize)
 }
 
 fn tool(payload: &Value, event: &Event) -> Tool {
     let input = &payload["tool_input"];
     let path = |key: &str| event.cwd.join(string(&input[key]));
     match string(&payload["tool_name"]) {
-        "Bash" => Tool::Shell { command: string(&input["command"]).to_owned() },
-        "Read" => Tool::Read { path: path("file_path"), range: read_range(input) },
-        name @ ("Grep" | "Glob") => {
-            Tool::Search { search: search_call(name, input), lists_files: input["output_mode"] != "content" }
-        }
+        "Bash" => Tool::Shell {
+            command: string(&input["command"]).to_owned(),
+        },
+        "Read" => Tool::Read {
+            path: path("file_path"),
+            range: read_range(input),
+        },
+        name @ ("Grep" | "Glob") => Tool::Search {
+            search: search_call(name, input),
+            lists_files: input["output_mode"] != "content",
+        },
         "Write" => Tool::Edit(vec![FileEdit::whole(path("file_path"), string(&input["content"]))]),
         "Edit" => Tool::Edit(vec![FileEdit::replacing(path("file_path"), [replacement(input)])]),
-        "MultiEdit" => {
-            Tool::Edit(vec![FileEdit::replacing(path("file_path"), items(&input["edits"]).map(replacement))])
-        }
-        "NotebookEdit" => Tool::Edit(vec![FileEdit::whole(path("notebook_path"), string(&input["new_source"]))]),
+        "MultiEdit" => Tool::Edit(vec![FileEdit::replacing(
+            path("file_path"),
+            items(&input["edits"]).map(replacement),
+        )]),
+        "NotebookEdit" => Tool::Edit(vec![FileEdit::whole(
+            path("notebook_path"),
+            string(&input["new_source"]),
+        )]),
         _ => Tool::Other,
     }
 }

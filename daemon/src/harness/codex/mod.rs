@@ -22,7 +22,13 @@ static ABILITIES: Abilities = Abilities {
     ..Abilities::bare("codex")
 };
 /// On any other event, a note fails the hook.
-const CARRY_NOTES: [&str; 5] = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"];
+const CARRY_NOTES: [&str; 5] = [
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+];
 
 impl Adapter for Codex {
     fn decode(&self, envelope: &Envelope, payload: &Value, _: &Project) -> Option<Event> {
@@ -30,11 +36,16 @@ impl Adapter for Codex {
         let command = string(&payload["tool_input"]["command"]);
         let tool = match string(&payload["tool_name"]) {
             _ if payload["tool_target_is_remote"] == true || payload["review_only"] == true => Tool::Other,
-            "Bash" => Tool::Shell { command: command.to_owned() },
+            "Bash" => Tool::Shell {
+                command: command.to_owned(),
+            },
             "apply_patch" => Tool::Edit(patch::edits(command, &event.cwd)),
             _ => Tool::Other,
         };
-        let call = Call { id: string(&payload["tool_use_id"]).to_owned(), tool };
+        let call = Call {
+            id: string(&payload["tool_use_id"]).to_owned(),
+            tool,
+        };
         event.kind = match event.name.as_str() {
             "SessionStart" => Kind::SessionStart(match string(&payload["source"]) {
                 "compact" => Start::Compacted,

@@ -34,7 +34,10 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     };
     let group = |(event, label, timeout): (&'static str, &str, u32)| {
         let handler = json!({ "type": "command", "command": command, "timeout": timeout, "statusMessage": label });
-        (event, hooks::group(event.ends_with("ToolUse").then_some("Bash|apply_patch"), handler))
+        (
+            event,
+            hooks::group(event.ends_with("ToolUse").then_some("Bash|apply_patch"), handler),
+        )
     };
     let mut files = setup.local_unless(travels, HOOKS, Part::Hooks(EVENTS.map(group).into()));
     // No other agent reads this folder, so none gets the skills twice.
@@ -54,7 +57,11 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registration> {
     let read = read_settings(&project.root.join(HOOKS));
     let settings = read
-        .inspect_err(|error| problems.push(format!("{HOOKS} cannot be read, so Codex runs none of its hooks: {error}")))
+        .inspect_err(|error| {
+            problems.push(format!(
+                "{HOOKS} cannot be read, so Codex runs none of its hooks: {error}"
+            ))
+        })
         .ok()??;
     let client = shlex::split(string(&hooks::ours(&settings).next()?["command"]))?
         .get(2)
@@ -66,7 +73,10 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registra
     );
     let missing = hooks::missing(&settings, EVENTS.iter().map(|event| event.0));
     problems.extend((!missing.is_empty()).then(|| {
-        format!("{HOOKS} lacks wolfd's hook for {}. Run `wolfctl init --agent codex` again.", missing.join(", "))
+        format!(
+            "{HOOKS} lacks wolfd's hook for {}. Run `wolfctl init --agent codex` again.",
+            missing.join(", ")
+        )
     }));
     Some(Registration {
         agent: super::ABILITIES.name,

@@ -16,8 +16,10 @@ const TAIL_BYTES: u64 = 256 << 10;
 const MOST_LOOKED_AT: usize = 2000;
 
 pub fn files(home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let all =
-        ["sessions", "archived_sessions"].map(|name| logfile::files_under(&home.join(name))).into_iter().flatten();
+    let all = ["sessions", "archived_sessions"]
+        .map(|name| logfile::files_under(&home.join(name)))
+        .into_iter()
+        .flatten();
     all.filter(|file| file.to_string_lossy().trim_end_matches(".zst").ends_with(".jsonl"))
 }
 
@@ -25,13 +27,16 @@ pub fn files(home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 pub fn exit_code(rollout: &str, call_id: &str) -> Option<i64> {
     let mut file =
         std::fs::File::open(Some(Path::new(rollout)).filter(|path| path.is_file() && !call_id.is_empty())?).ok()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES))).ok()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES)))
+        .ok()?;
     let mut tail = Vec::with_capacity(TAIL_BYTES as usize);
     file.take(2 * TAIL_BYTES).read_to_end(&mut tail).ok()?;
     memchr::memmem::rfind_iter(&tail, call_id).take(4).find_map(|at| {
         let line = &tail[memchr::memrchr(b'\n', &tail[..at]).map_or(0, |end| end + 1)..];
         let row: Value = serde_json::Deserializer::from_slice(line).into_iter().next()?.ok()?;
-        row["payload"]["item"]["exit_code"].as_i64().filter(|_| row["payload"]["item"]["id"] == call_id)
+        row["payload"]["item"]["exit_code"]
+            .as_i64()
+            .filter(|_| row["payload"]["item"]["id"] == call_id)
     })
 }
 
@@ -61,12 +66,21 @@ pub fn read(file: &Path, listener: Listener) -> std::io::Result<()> {
             "user_message" => tell(Said::Prompt(string(&event["message"]).to_owned())),
             "agent_message" => tell(Said::Answer(string(&event["message"]).to_owned())),
             "CommandExecution" => {
-                tell(Said::Call(format!("Bash {}", items(&item["command"]).last().map_or("", string))));
-                tell(Said::Result(format!("Exit code {}\n{}", item["exit_code"], string(&item["aggregated_output"]))));
+                tell(Said::Call(format!(
+                    "Bash {}",
+                    items(&item["command"]).last().map_or("", string)
+                )));
+                tell(Said::Result(format!(
+                    "Exit code {}\n{}",
+                    item["exit_code"],
+                    string(&item["aggregated_output"])
+                )));
             }
-            "FileChange" => {
-                item["changes"].as_object().into_iter().flatten().for_each(|(path, _)| tell(Said::Edit(path.into())))
-            }
+            "FileChange" => item["changes"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(path, _)| tell(Said::Edit(path.into()))),
             _ => {}
         }
     }

@@ -16,7 +16,13 @@ use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key};
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
-    markers(&["session_meta", "turn_context", "token_usage_record", "compacted", "hooks.additional_context"])
+    markers(&[
+        "session_meta",
+        "turn_context",
+        "token_usage_record",
+        "compacted",
+        "hooks.additional_context",
+    ])
 });
 /// These matter only in a rollout that has no records.
 static RUNNING_TOTAL: LazyLock<Regex> = LazyLock::new(|| markers(&["token_count"]));
@@ -37,8 +43,13 @@ struct State {
 }
 
 fn counts(usage: &Value) -> [i64; 4] {
-    ["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"]
-        .map(|name| usage[name].as_i64().unwrap_or(0))
+    [
+        "input_tokens",
+        "cached_input_tokens",
+        "cache_write_input_tokens",
+        "output_tokens",
+    ]
+    .map(|name| usage[name].as_i64().unwrap_or(0))
 }
 
 pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
@@ -47,8 +58,14 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
             return Some(());
         }
         let row: Value = serde_json::from_slice(line).ok()?;
-        let Some((identity, fact)) = state.take(&row) else { return Some(()) };
-        let subagent = if state.thread == state.session { String::new() } else { state.thread.clone() };
+        let Some((identity, fact)) = state.take(&row) else {
+            return Some(());
+        };
+        let subagent = if state.thread == state.session {
+            String::new()
+        } else {
+            state.thread.clone()
+        };
         let thread = Arc::new(Thread {
             agent: "codex".to_owned(),
             session: state.session.clone(),
@@ -56,7 +73,13 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
             cwd: state.cwd.clone(),
         });
         let at = string(&row["timestamp"]).parse::<Timestamp>().ok()?.as_microsecond();
-        found(Finding { key: key(&["codex", &identity]), thread, is_copy: state.origin != state.thread, at, fact });
+        found(Finding {
+            key: key(&["codex", &identity]),
+            thread,
+            is_copy: state.origin != state.thread,
+            at,
+            fact,
+        });
         Some(())
     })
 }
@@ -120,7 +143,11 @@ impl State {
     }
 
     fn request(&self, [input, read, written, output]: [i64; 4]) -> Fact {
-        let model = if self.model.is_empty() { "unknown".to_owned() } else { self.model.clone() };
+        let model = if self.model.is_empty() {
+            "unknown".to_owned()
+        } else {
+            self.model.clone()
+        };
         let tokens = Tokens::from_inclusive(input, read, written, output);
         Fact::Request(Request {
             model,

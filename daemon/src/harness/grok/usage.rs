@@ -43,22 +43,42 @@ fn turns(file: &Path) -> Result<Vec<(Timestamp, Request)>> {
 
 pub fn read(path: &Path, _: &mut Cursor, found: Found) -> Result<()> {
     let summary = document(&path.with_file_name("summary.json"))?;
-    let Some(folder) = path.parent().filter(|_| summary["session_kind"] != "subagent") else { return Ok(()) };
+    let Some(folder) = path.parent().filter(|_| summary["session_kind"] != "subagent") else {
+        return Ok(());
+    };
     let session = folder.file_name().unwrap_or_default().to_string_lossy();
     let mut tell = |subagent: &str, (at, request): (Timestamp, Request)| {
         let [agent, session, subagent, cwd] =
             ["grok", &session, subagent, string(&summary["info"]["cwd"])].map(str::to_owned);
         // A turn's end is in nanoseconds, and is the same in a fork's copy.
-        let (key, thread) =
-            (key(&["grok", &at.to_string(), &request.model]), Arc::new(Thread { agent, session, subagent, cwd }));
-        found(Finding { key, thread, is_copy: false, at: at.as_microsecond(), fact: Fact::Request(request) });
+        let (key, thread) = (
+            key(&["grok", &at.to_string(), &request.model]),
+            Arc::new(Thread {
+                agent,
+                session,
+                subagent,
+                cwd,
+            }),
+        );
+        found(Finding {
+            key,
+            thread,
+            is_copy: false,
+            at: at.as_microsecond(),
+            fact: Fact::Request(request),
+        });
     };
     let mut own = turns(path)?;
-    for child in
-        std::fs::read_dir(folder.join("subagents")).into_iter().flatten().flatten().map(|entry| entry.file_name())
+    for child in std::fs::read_dir(folder.join("subagents"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name())
     {
         for (at, request) in turns(&folder.with_file_name(&child).join("usage.json"))? {
-            let mut later = own.iter_mut().filter(|(end, parent)| *end >= at && parent.model == request.model);
+            let mut later = own
+                .iter_mut()
+                .filter(|(end, parent)| *end >= at && parent.model == request.model);
             if let Some((rest, parent)) =
                 later.find_map(|(_, parent)| Some((parent.tokens.less(&request.tokens)?, parent)))
             {

@@ -12,17 +12,28 @@ fn member<'a>(document: &'a Value, keys: &[&str]) -> &'a Value {
 
 /// A person's own command that merely calls ours is theirs.
 fn is_ours(value: &Value) -> bool {
-    let program = value["command"].as_str().or(value["command"][0].as_str()).unwrap_or_default();
+    let program = value["command"]
+        .as_str()
+        .or(value["command"][0].as_str())
+        .unwrap_or_default();
     super::hooks::is_ours(value) || program.trim_end_matches(".exe").ends_with("wolfctl")
 }
 
 pub fn put_in(text: &str, keys: &[&str], value: &Value) -> Result<String> {
     let present = member(&parse(text)?, keys).clone();
-    let Some((last, outer)) = keys.split_last().filter(|_| present != *value) else { return Ok(text.to_owned()) };
-    ensure!(present.is_null() || is_ours(&present), "its \"{}\" is someone else's", keys.join("."));
+    let Some((last, outer)) = keys.split_last().filter(|_| present != *value) else {
+        return Ok(text.to_owned());
+    };
+    ensure!(
+        present.is_null() || is_ours(&present),
+        "its \"{}\" is someone else's",
+        keys.join(".")
+    );
     edit(text, |root| {
         let holder = outer.iter().try_fold(root.clone(), |object, key| {
-            object.object_value_or_create(key).with_context(|| format!("its \"{key}\" is not an object"))
+            object
+                .object_value_or_create(key)
+                .with_context(|| format!("its \"{key}\" is not an object"))
         })?;
         set(&holder, last, value);
         Ok(())
@@ -42,7 +53,10 @@ pub fn take_out(text: &str, keys: &[&str]) -> Result<String> {
 /// An object that this leaves empty goes too.
 fn remove(object: &CstObject, keys: &[&str]) {
     let Some(property) = object.get(keys[0]) else { return };
-    let inner = property.object_value().filter(|_| keys.len() > 1).inspect(|inner| remove(inner, &keys[1..]));
+    let inner = property
+        .object_value()
+        .filter(|_| keys.len() > 1)
+        .inspect(|inner| remove(inner, &keys[1..]));
     if inner.is_none_or(|inner| inner.properties().is_empty()) {
         property.remove();
     }

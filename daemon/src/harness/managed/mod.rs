@@ -49,17 +49,35 @@ pub struct Change {
 
 pub fn kept_out_of_git(root: &Path, name: &str) -> Option<ManagedFile> {
     let git = project::repository_around(root)?;
-    let line = format!("/{}", root.strip_prefix(&git.work_tree).ok()?.join(name).to_str()?.replace('\\', "/"));
-    let linked = fs::read_dir(git.common.join("worktrees")).into_iter().flatten().flatten();
+    let line = format!(
+        "/{}",
+        root.strip_prefix(&git.work_tree)
+            .ok()?
+            .join(name)
+            .to_str()?
+            .replace('\\', "/")
+    );
+    let linked = fs::read_dir(git.common.join("worktrees"))
+        .into_iter()
+        .flatten()
+        .flatten();
     let linked = linked.filter_map(|entry| {
-        Some(Path::new(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim()).parent()?.to_owned())
+        Some(
+            Path::new(fs::read_to_string(entry.path().join("gitdir")).ok()?.trim())
+                .parent()?
+                .to_owned(),
+        )
     });
-    let is_needed_elsewhere =
-        linked.chain(git.main_checkout()).any(|other| other != git.work_tree && other.join(&line[1..]).exists());
+    let is_needed_elsewhere = linked
+        .chain(git.main_checkout())
+        .any(|other| other != git.work_tree && other.join(&line[1..]).exists());
     Some(ManagedFile {
         root: git.common,
         name: "info/exclude".to_owned(),
-        parts: vec![Part::IgnoreLine { line, is_needed_elsewhere }],
+        parts: vec![Part::IgnoreLine {
+            line,
+            is_needed_elsewhere,
+        }],
     })
 }
 
@@ -80,7 +98,10 @@ impl Part {
             Self::Whole(_) => Ok(if whole::is_ours(text) { "" } else { text }.to_owned()),
             Self::Hooks(_) => hooks::take_out(text),
             Self::Block(markers, _) => Ok(marked::take_out(text, markers)),
-            Self::IgnoreLine { is_needed_elsewhere: true, .. } => Ok(text.to_owned()),
+            Self::IgnoreLine {
+                is_needed_elsewhere: true,
+                ..
+            } => Ok(text.to_owned()),
             Self::IgnoreLine { line, .. } => Ok(marked::take_out(text, &Markers::of_ignored(line))),
         }
     }
@@ -99,12 +120,18 @@ pub fn merged(files: impl IntoIterator<Item = ManagedFile>) -> Vec<ManagedFile> 
 }
 
 fn with_parts<'a>(text: &str, parts: impl IntoIterator<Item = &'a Part>) -> Result<String> {
-    parts.into_iter().try_fold(text.to_owned(), |text, part| part.put_in(&text))
+    parts
+        .into_iter()
+        .try_fold(text.to_owned(), |text, part| part.put_in(&text))
 }
 
 impl ManagedFile {
     pub fn in_project(root: &Path, name: &str, part: Part) -> Self {
-        Self { root: root.to_owned(), name: name.to_owned(), parts: vec![part] }
+        Self {
+            root: root.to_owned(),
+            name: name.to_owned(),
+            parts: vec![part],
+        }
     }
 
     fn location(&self) -> PathBuf {
@@ -155,7 +182,12 @@ impl ManagedFile {
             let path = files::confine(&self.root, &self.name)?;
             let before = files::read(&path)?;
             let (after, is_first) = edit(&path, before.as_deref())?;
-            anyhow::Ok((after != before).then_some(Change { path, before, after, is_first }))
+            anyhow::Ok((after != before).then_some(Change {
+                path,
+                before,
+                after,
+                is_first,
+            }))
         };
         plan().with_context(|| format!("{} was left as it is", self.name))
     }
@@ -163,7 +195,12 @@ impl ManagedFile {
 
 impl Change {
     pub fn exact(path: PathBuf, before: Option<String>, after: Option<String>) -> Self {
-        Self { path, before, after, is_first: false }
+        Self {
+            path,
+            before,
+            after,
+            is_first: false,
+        }
     }
 
     pub fn apply(&self, home: &Home) -> Result<()> {

@@ -9,7 +9,10 @@ use crate::project::files;
 use crate::text;
 
 fn record(home: &Home, path: &Path) -> PathBuf {
-    home.dir().join("originals").join(format!("{}.json", text::short_hash(path.as_os_str().as_encoded_bytes())))
+    home.dir().join("originals").join(format!(
+        "{}.json",
+        text::short_hash(path.as_os_str().as_encoded_bytes())
+    ))
 }
 
 pub fn remember(home: &Home, path: &Path, original: &Option<String>) -> Result<()> {

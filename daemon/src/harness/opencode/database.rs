@@ -28,7 +28,10 @@ pub fn sessions(file: &Path, project: &Project) -> Result<Vec<Source>> {
             file: Some(file.to_owned()),
         })
     };
-    rows.into_iter().filter(|row| logs::is_in(&row.1, project)).map(source).collect()
+    rows.into_iter()
+        .filter(|row| logs::is_in(&row.1, project))
+        .map(source)
+        .collect()
 }
 
 pub fn read(file: &Path, session: &str, listener: Listener) -> Result<()> {
@@ -39,20 +42,24 @@ pub fn read(file: &Path, session: &str, listener: Listener) -> Result<()> {
     )?;
     for row in select.query_map([session], |row| <(i64, String, String)>::try_from(row))? {
         let (at, role, part) = row?;
-        let (at, part): (_, Value) =
-            (Timestamp::from_millisecond(at)?.to_string(), serde_json::from_str(&part).unwrap_or_default());
+        let (at, part): (_, Value) = (
+            Timestamp::from_millisecond(at)?.to_string(),
+            serde_json::from_str(&part).unwrap_or_default(),
+        );
         let (state, mut tell) = (&part["state"], |said| listener(&at, said));
         match (string(&part["type"]), string(&part["tool"])) {
-            ("text", _) if part["synthetic"] != true => {
-                tell(if role == "user" { Said::Prompt } else { Said::Answer }(string(&part["text"]).to_owned()))
-            }
+            ("text", _) if part["synthetic"] != true => tell(if role == "user" { Said::Prompt } else { Said::Answer }(
+                string(&part["text"]).to_owned(),
+            )),
             ("tool", "edit" | "write") => tell(Said::Edit(string(&state["input"]["filePath"]).into())),
             ("tool", "apply_patch") => patch::edits(string(&state["input"]["patchText"]), Path::new(""))
                 .into_iter()
                 .for_each(|edit| tell(Said::Edit(edit.path))),
             ("tool", name) => {
                 tell(Said::Call(logs::call(name, &state["input"])));
-                tell(Said::Result(state["output"].as_str().unwrap_or(string(&state["error"])).to_owned()));
+                tell(Said::Result(
+                    state["output"].as_str().unwrap_or(string(&state["error"])).to_owned(),
+                ));
             }
             _ => {}
         }

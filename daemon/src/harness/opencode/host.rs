@@ -18,22 +18,35 @@ pub struct OpenCodeHost {
 
 impl OpenCodeHost {
     pub fn of(envelope: &Envelope, project: &Project) -> Self {
-        Self { root: project.root.clone(), config_home: envelope.var("XDG_CONFIG_HOME").map(PathBuf::from) }
+        Self {
+            root: project.root.clone(),
+            config_home: envelope.var("XDG_CONFIG_HOME").map(PathBuf::from),
+        }
     }
 }
 
 impl Host for OpenCodeHost {
     fn other_hooks(&self) -> OtherHooks {
-        let own = self.config_home.clone().unwrap_or_else(|| user_home().join(".config")).join("opencode");
+        let own = self
+            .config_home
+            .clone()
+            .unwrap_or_else(|| user_home().join(".config"))
+            .join("opencode");
         let folders = [self.root.join(".opencode"), user_home().join(".opencode"), own];
-        let plugins = folders.iter().flat_map(|folder| ["plugin", "plugins"].map(|name| folder.join(name)));
-        let local = plugins.flat_map(|folder| children(&folder)).map(|file| judge_plugin(&file));
+        let plugins = folders
+            .iter()
+            .flat_map(|folder| ["plugin", "plugins"].map(|name| folder.join(name)));
+        let local = plugins
+            .flat_map(|folder| children(&folder))
+            .map(|file| judge_plugin(&file));
         let configs = folders
             .iter()
             .chain([&self.root])
             .flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
         let lists_packages = |file: &PathBuf| items(&read_json(file)["plugin"]).next().is_some();
-        let packaged = configs.filter(lists_packages).map(|file| OtherHooks::Unclear(file.display().to_string()));
+        let packaged = configs
+            .filter(lists_packages)
+            .map(|file| OtherHooks::Unclear(file.display().to_string()));
         local.chain(packaged).max().unwrap_or(OtherHooks::None)
     }
 }

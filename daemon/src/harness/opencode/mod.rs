@@ -26,7 +26,11 @@ pub struct OpenCode;
 static ABILITIES: Abilities = Abilities {
     replaces_output: true,
     drops_results_between_prompts: true,
-    instructions: Layout { nested: &["AGENTS.md"], scoped_folder: None, kept_at_compaction: 0 },
+    instructions: Layout {
+        nested: &["AGENTS.md"],
+        scoped_folder: None,
+        kept_at_compaction: 0,
+    },
     notices: Notices::Toasts,
     ..Abilities::bare("opencode")
 };
@@ -42,7 +46,10 @@ impl Adapter for OpenCode {
         if let Some(folder) = payload["tool_input"]["workdir"].as_str() {
             event.cwd.push(folder);
         }
-        let call = || Call { id: string(&payload["tool_use_id"]).to_owned(), tool: tool(payload, &event) };
+        let call = || Call {
+            id: string(&payload["tool_use_id"]).to_owned(),
+            tool: tool(payload, &event),
+        };
         event.kind = match (event.name.as_str(), event.subagent.is_empty()) {
             ("tool.execute.before", _) => Kind::BeforeTool(call()),
             ("tool.execute.after", _) => Kind::AfterTool(call(), outcome(payload)),
@@ -66,8 +73,16 @@ impl Adapter for OpenCode {
             Replacement::Lines(kept) => Some(ShownFile::of(payload)?.with_only(kept)),
         });
         let note = (!reply.notes.is_empty()).then(|| reply.notes.join("\n"));
-        let fields = [("note", note), ("output", output), ("deny", reply.denial), ("toast", reply.notice)];
-        let given: Vec<(&str, String)> = fields.into_iter().filter_map(|(key, text)| Some((key, text?))).collect();
+        let fields = [
+            ("note", note),
+            ("output", output),
+            ("deny", reply.denial),
+            ("toast", reply.notice),
+        ];
+        let given: Vec<(&str, String)> = fields
+            .into_iter()
+            .filter_map(|(key, text)| Some((key, text?)))
+            .collect();
         (!given.is_empty()).then(|| given.into_iter().collect())
     }
 }
@@ -76,13 +91,22 @@ fn tool(payload: &Value, event: &Event) -> Tool {
     let field = |key: &str| string(&payload["tool_input"][key]);
     let path = event.cwd.join(field("filePath"));
     match string(&payload["tool_name"]) {
-        "bash" => Tool::Shell { command: field("command").to_owned() },
-        "read" => Tool::Read { path, range: read_range(&payload["tool_input"]) },
-        name @ ("grep" | "glob") => {
-            Tool::Search { search: search_call(name, &payload["tool_input"]), lists_files: name == "glob" }
-        }
+        "bash" => Tool::Shell {
+            command: field("command").to_owned(),
+        },
+        "read" => Tool::Read {
+            path,
+            range: read_range(&payload["tool_input"]),
+        },
+        name @ ("grep" | "glob") => Tool::Search {
+            search: search_call(name, &payload["tool_input"]),
+            lists_files: name == "glob",
+        },
         "write" => Tool::Edit(vec![FileEdit::whole(path, field("content"))]),
-        "edit" => Tool::Edit(vec![FileEdit::replacing(path, [(field("oldString"), field("newString"))])]),
+        "edit" => Tool::Edit(vec![FileEdit::replacing(
+            path,
+            [(field("oldString"), field("newString"))],
+        )]),
         "apply_patch" => Tool::Edit(patch::edits(field("patchText"), &event.cwd)),
         _ => Tool::Other,
     }
@@ -93,8 +117,10 @@ fn outcome(payload: &Value) -> Outcome {
     match string(&payload["tool_name"]) {
         "bash" => {
             let has_failed = payload["exit"].as_i64().map(|code| code != 0);
-            let (text, full_output) =
-                (string(&payload["output"]).to_owned(), payload["output_path"].as_str().map(Into::into));
+            let (text, full_output) = (
+                string(&payload["output"]).to_owned(),
+                payload["output_path"].as_str().map(Into::into),
+            );
             Outcome::Shell(ShellResult {
                 text,
                 full_output,
@@ -113,7 +139,9 @@ fn outcome(payload: &Value) -> Outcome {
             })
         }
         "read" => {
-            let Some(content) = payload["file_text"].as_str() else { return Outcome::Other };
+            let Some(content) = payload["file_text"].as_str() else {
+                return Outcome::Other;
+            };
             let shown = ShownFile::of(payload);
             Outcome::Read(ReadResult {
                 content: content.to_owned(),
@@ -143,11 +171,24 @@ impl<'a> ShownFile<'a> {
         let file: Vec<&str> = payload["file_text"].as_str()?.split('\n').collect();
         let mut lines: Vec<&str> = rest.split('\n').collect();
         let closing = lines.split_off(file.len().min(lines.len()));
-        let expected = file.iter().zip(first_line..).map(|(line, number)| format!("{number}: {line}"));
-        expected.eq(lines.iter().copied()).then_some(Self { opening, lines, closing, first_line })
+        let expected = file
+            .iter()
+            .zip(first_line..)
+            .map(|(line, number)| format!("{number}: {line}"));
+        expected.eq(lines.iter().copied()).then_some(Self {
+            opening,
+            lines,
+            closing,
+            first_line,
+        })
     }
 
     fn with_only(&self, kept: Range<usize>) -> String {
-        format!("{}<content>\n{}\n{}", self.opening, self.lines[kept].join("\n"), self.closing.join("\n"))
+        format!(
+            "{}<content>\n{}\n{}",
+            self.opening,
+            self.lines[kept].join("\n"),
+            self.closing.join("\n")
+        )
     }
 }

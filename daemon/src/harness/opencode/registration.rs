@@ -15,9 +15,16 @@ const ADVICE: &str = "Start OpenCode in this project, with the same HOME and WOL
 
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let travels = setup.travels(PLUGIN);
-    let client = json!(if travels { "wolf-hook".into() } else { setup.client.to_string_lossy() });
-    let mut files =
-        setup.local_unless(travels, PLUGIN, Part::Whole(SOURCE.replacen("\"wolf-hook\"", &client.to_string(), 1)));
+    let client = json!(if travels {
+        "wolf-hook".into()
+    } else {
+        setup.client.to_string_lossy()
+    });
+    let mut files = setup.local_unless(
+        travels,
+        PLUGIN,
+        Part::Whole(SOURCE.replacen("\"wolf-hook\"", &client.to_string(), 1)),
+    );
     // With a second copy under .opencode/, which one loads would vary, and with it the prompt's prefix.
     files.extend(setup.skills(SKILLS));
     if setup.with_mcp {
@@ -32,7 +39,9 @@ pub fn inspect(project: &Project) -> Option<Registration> {
     project.root.join(PLUGIN).exists().then(|| Registration {
         agent: super::ABILITIES.name,
         file: PLUGIN.to_owned(),
-        is_shared: project.read(PLUGIN).is_ok_and(|text| text.is_some_and(|text| text.contains("[\"wolf-hook\""))),
+        is_shared: project
+            .read(PLUGIN)
+            .is_ok_and(|text| text.is_some_and(|text| text.contains("[\"wolf-hook\""))),
         advice: ADVICE,
     })
 }

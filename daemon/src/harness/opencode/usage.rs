@@ -44,11 +44,27 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
             write_1h: 0,
             output: count("/output").saturating_add(count("/reasoning")),
         };
-        let thread = Arc::new(Thread { agent: "opencode".to_owned(), session, subagent, cwd });
+        let thread = Arc::new(Thread {
+            agent: "opencode".to_owned(),
+            session,
+            subagent,
+            cwd,
+        });
         let at = created.saturating_mul(1000);
-        let mut tell =
-            |fact| found(Finding { key: key(&["opencode", &id]), thread: thread.clone(), is_copy: false, at, fact });
-        let kind = if data["mode"] == "compaction" { Kind::Compaction } else { Kind::Turn };
+        let mut tell = |fact| {
+            found(Finding {
+                key: key(&["opencode", &id]),
+                thread: thread.clone(),
+                is_copy: false,
+                at,
+                fact,
+            })
+        };
+        let kind = if data["mode"] == "compaction" {
+            Kind::Compaction
+        } else {
+            Kind::Turn
+        };
         (kind == Kind::Compaction).then(|| tell(Fact::Compacted));
         tell(Fact::Request(Request {
             kind,

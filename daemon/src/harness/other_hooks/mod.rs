@@ -30,17 +30,29 @@ pub struct Search<'a> {
 
 /// The entries of a folder. None if it cannot be read.
 pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 /// Null if it is missing or broken. The agent then takes nothing from it either.
 pub fn read_json(path: &Path) -> Value {
-    files::read(path).ok().flatten().and_then(|text| json::parse(&text).ok()).unwrap_or_default()
+    files::read(path)
+        .ok()
+        .flatten()
+        .and_then(|text| json::parse(&text).ok())
+        .unwrap_or_default()
 }
 
 impl<'a> Search<'a> {
     pub fn new(tool: &'a [&'a str], project_dirs: &'a [PathBuf]) -> Self {
-        Self { tool, project_dirs, found: OtherHooks::None }
+        Self {
+            tool,
+            project_dirs,
+            found: OtherHooks::None,
+        }
     }
 
     pub fn finish(self) -> OtherHooks {
@@ -55,7 +67,11 @@ impl<'a> Search<'a> {
     pub fn in_file(&mut self, path: &Path, plugin: Option<&Path>) {
         match files::read(path) {
             Ok(Some(text)) if mentions_event(&text) => {
-                self.in_table(&json::parse(&text).unwrap_or_default(), &path.display().to_string(), plugin);
+                self.in_table(
+                    &json::parse(&text).unwrap_or_default(),
+                    &path.display().to_string(),
+                    plugin,
+                );
             }
             Err(_) if path.is_file() => self.note(OtherHooks::Unclear(path.display().to_string())),
             _ => {}
@@ -106,11 +122,22 @@ impl<'a> Search<'a> {
     /// The skills, agents and commands under `folder`. Nothing tells which are in use, so all count.
     pub fn in_front_matter(&mut self, folder: &Path, plugin: Option<&Path>) {
         let skills = children(&folder.join("skills")).map(|skill| skill.join("SKILL.md"));
-        let others = ["agents", "commands"].into_iter().flat_map(|name| children(&folder.join(name)));
-        let others = others.flat_map(|path| if path.is_dir() { children(&path).collect() } else { vec![path] });
+        let others = ["agents", "commands"]
+            .into_iter()
+            .flat_map(|name| children(&folder.join(name)));
+        let others = others.flat_map(|path| {
+            if path.is_dir() {
+                children(&path).collect()
+            } else {
+                vec![path]
+            }
+        });
         for path in skills.chain(others).filter(|path| path.is_file()) {
             let mut top = Vec::with_capacity(FRONT_MATTER_BYTES as usize);
-            if File::open(&path).and_then(|file| file.take(FRONT_MATTER_BYTES).read_to_end(&mut top)).is_err() {
+            if File::open(&path)
+                .and_then(|file| file.take(FRONT_MATTER_BYTES).read_to_end(&mut top))
+                .is_err()
+            {
                 continue;
             }
             let top = String::from_utf8_lossy(&top);
@@ -135,7 +162,10 @@ impl<'a> Search<'a> {
             return;
         }
         let arguments: Vec<&str> = items(&handler["args"]).map(string).collect();
-        let folders = Folders { project: self.project_dirs, plugin };
+        let folders = Folders {
+            project: self.project_dirs,
+            plugin,
+        };
         let may_rewrite = match handler["command"].as_str() {
             Some(program) if handler.get("args").is_some() => {
                 let command = shlex::try_join([program].into_iter().chain(arguments)).unwrap_or_default();
@@ -146,12 +176,18 @@ impl<'a> Search<'a> {
             None => true,
         };
         let place = place.to_owned();
-        self.note(if may_rewrite { OtherHooks::Rewriting(place) } else { OtherHooks::Unclear(place) });
+        self.note(if may_rewrite {
+            OtherHooks::Rewriting(place)
+        } else {
+            OtherHooks::Unclear(place)
+        });
     }
 }
 
 fn mentions_event(text: &str) -> bool {
-    [EVENT, "postToolUse", "post_tool_use"].iter().any(|name| text.contains(name))
+    [EVENT, "postToolUse", "post_tool_use"]
+        .iter()
+        .any(|name| text.contains(name))
 }
 
 fn to_json(yaml: &Yaml) -> Value {
@@ -159,7 +195,10 @@ fn to_json(yaml: &Yaml) -> Value {
         Yaml::String(text) => text.as_str().into(),
         Yaml::Boolean(flag) => (*flag).into(),
         Yaml::Array(items) => items.iter().map(to_json).collect(),
-        Yaml::Hash(fields) => fields.iter().filter_map(|(key, value)| Some((key.as_str()?, to_json(value)))).collect(),
+        Yaml::Hash(fields) => fields
+            .iter()
+            .filter_map(|(key, value)| Some((key.as_str()?, to_json(value))))
+            .collect(),
         _ => Value::Null,
     }
 }

@@ -15,7 +15,12 @@ use crate::text::{self, regex};
 
 /// The reply field as libraries spell it, and OpenWolf's governor.
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let signs = ["updatedToolOutput", "UpdatedToolOutput", "updated_tool_output", ".wolf/hooks/post-bash.js"];
+    let signs = [
+        "updatedToolOutput",
+        "UpdatedToolOutput",
+        "updated_tool_output",
+        ".wolf/hooks/post-bash.js",
+    ];
     AhoCorasick::new(signs).expect("the patterns are valid")
 });
 /// Whether a large program has one of the signs. Reading it for every result would take too long.
@@ -56,7 +61,9 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
         return true;
     }
     for simple in shell::commands(command) {
-        let Some((program, arguments)) = simple.words.split_first() else { continue };
+        let Some((program, arguments)) = simple.words.split_first() else {
+            continue;
+        };
         let name = program.rsplit('/').next().unwrap_or(program);
         let is_interpreter = text::is_listed(INTERPRETERS, name);
         if !is_interpreter && !text::is_listed(SHELL_WORDS, name) {
@@ -65,13 +72,16 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
         }
         // These run a package where they are given no file.
         if text::is_listed("uv bun deno", name)
-            && !arguments.iter().any(|word| word.contains('.') && folders.find(word).is_some())
+            && !arguments
+                .iter()
+                .any(|word| word.contains('.') && folders.find(word).is_some())
         {
             return true;
         }
         // An argument may itself be a command, as after `sh -c`.
-        for word in
-            arguments.iter().flat_map(|argument| [argument.as_str()].into_iter().chain(argument.split_whitespace()))
+        for word in arguments
+            .iter()
+            .flat_map(|argument| [argument.as_str()].into_iter().chain(argument.split_whitespace()))
         {
             let found = folders.find(word.trim_matches(['"', '\'', ';']));
             if found.is_none()
@@ -100,10 +110,17 @@ fn any_names_the_field(mut unread: Vec<PathBuf>, folders: &Folders) -> bool {
             continue;
         }
         let Ok(metadata) = file.metadata() else { continue };
-        let script = if metadata.len() <= LARGEST_SCRIPT { files::read(&file).ok().flatten() } else { None };
+        let script = if metadata.len() <= LARGEST_SCRIPT {
+            files::read(&file).ok().flatten()
+        } else {
+            None
+        };
         let Some(script) = script else {
-            if program_names_the_field(Stamp { path: file, bytes: metadata.len(), modified: metadata.modified().ok() })
-            {
+            if program_names_the_field(Stamp {
+                path: file,
+                bytes: metadata.len(),
+                modified: metadata.modified().ok(),
+            }) {
                 return true;
             }
             continue;
@@ -117,14 +134,24 @@ fn any_names_the_field(mut unread: Vec<PathBuf>, folders: &Folders) -> bool {
             let words = shell::commands(&script).into_iter().flat_map(|command| command.words);
             unread.extend(words.filter_map(|word| folders.find(&word)));
         }
-        let around = folders.plugin.filter(|root| file.starts_with(root)).or(file.parent()).unwrap_or(&file);
+        let around = folders
+            .plugin
+            .filter(|root| file.starts_with(root))
+            .or(file.parent())
+            .unwrap_or(&file);
         let nearby = neighbours.entry(around.to_owned()).or_insert_with(|| code_in(around));
         if imports_a_package(&script, nearby) {
             return true;
         }
-        let words: HashSet<&str> = script.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
-        unread
-            .extend(nearby.iter().filter(|other| module_name(other).is_some_and(|name| words.contains(name))).cloned());
+        let words: HashSet<&str> = script
+            .split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+            .collect();
+        unread.extend(
+            nearby
+                .iter()
+                .filter(|other| module_name(other).is_some_and(|name| words.contains(name)))
+                .cloned(),
+        );
     }
     false
 }
@@ -136,7 +163,9 @@ fn imports_a_package(script: &str, nearby: &[PathBuf]) -> bool {
                | (?: require\( | import\( | \bfrom \s | ^import \s ) \s* ["'] ([@\w][\w:-]*)"#
     );
     let is_local = |name: &str| nearby.iter().any(|file| module_name(file) == Some(name));
-    let mut names = import.captures_iter(script).filter_map(|found| found.iter().skip(1).flatten().next());
+    let mut names = import
+        .captures_iter(script)
+        .filter_map(|found| found.iter().skip(1).flatten().next());
     names.any(|name| {
         let name = name.as_str();
         !name.starts_with("node:") && !text::is_listed(STANDARD_MODULES, name) && !is_local(name)
@@ -144,10 +173,13 @@ fn imports_a_package(script: &str, nearby: &[PathBuf]) -> bool {
 }
 
 fn is_system_program(file: &Path) -> bool {
-    let is_interpreter = file.file_name().is_some_and(|name| text::is_listed(INTERPRETERS, &name.to_string_lossy()));
+    let is_interpreter = file
+        .file_name()
+        .is_some_and(|name| text::is_listed(INTERPRETERS, &name.to_string_lossy()));
     // Our own programs name the field too, and a script that calls one does not rewrite by that.
-    let is_ours =
-        file.file_stem().is_some_and(|name| text::is_listed("wolfctl wolfd wolf-hook", &name.to_string_lossy()));
+    let is_ours = file
+        .file_stem()
+        .is_some_and(|name| text::is_listed("wolfctl wolfd wolf-hook", &name.to_string_lossy()));
     is_interpreter || is_ours || file.starts_with("/bin") || file.starts_with("/usr/bin")
 }
 
@@ -170,21 +202,32 @@ fn code_in(folder: &Path) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).max_depth(Some(4));
     walk.filter_entry(|entry| {
-        !text::is_listed(".git node_modules target __pycache__", &entry.file_name().to_string_lossy())
+        !text::is_listed(
+            ".git node_modules target __pycache__",
+            &entry.file_name().to_string_lossy(),
+        )
     });
     let is_code = |path: &PathBuf| {
         path.extension().is_none_or(|extension| {
             text::is_listed("sh bash py js cjs mjs ts rb pl php jq", &extension.to_string_lossy())
         })
     };
-    let paths = walk.build().flatten().take(MOST_NEIGHBOURS).map(ignore::DirEntry::into_path);
+    let paths = walk
+        .build()
+        .flatten()
+        .take(MOST_NEIGHBOURS)
+        .map(ignore::DirEntry::into_path);
     paths.filter(|path| is_code(path) && path.is_file()).collect()
 }
 
 /// The word by which another file would refer to this one.
 fn module_name(file: &Path) -> Option<&str> {
     let stem = file.file_stem()?.to_str()?.split('.').next()?;
-    if matches!(stem, "index" | "__init__") { file.parent()?.file_name()?.to_str() } else { Some(stem) }
+    if matches!(stem, "index" | "__init__") {
+        file.parent()?.file_name()?.to_str()
+    } else {
+        Some(stem)
+    }
 }
 
 impl Folders<'_> {
@@ -193,22 +236,46 @@ impl Folders<'_> {
         let home = user_home();
         let start = regex!(r#"^(?:"?\$\{?(\w+)(?::-[^}]*)?\}?"?|(~))[/\\]"#).captures(word);
         let rest = &word[start.as_ref().map_or(0, |start| start[0].len())..];
-        let variable = start.as_ref().and_then(|start| start.get(1).or(start.get(2))).map(|name| name.as_str());
+        let variable = start
+            .as_ref()
+            .and_then(|start| start.get(1).or(start.get(2)))
+            .map(|name| name.as_str());
         let bases: Vec<PathBuf> = match variable {
             Some("~" | "HOME") => vec![home],
-            Some(_) => self.plugin.map(Path::to_owned).into_iter().chain(self.project.iter().cloned()).collect(),
-            None if rest.contains(['/', '\\']) => {
-                self.project.iter().cloned().chain(self.plugin.map(Path::to_owned)).collect()
-            }
+            Some(_) => self
+                .plugin
+                .map(Path::to_owned)
+                .into_iter()
+                .chain(self.project.iter().cloned())
+                .collect(),
+            None if rest.contains(['/', '\\']) => self
+                .project
+                .iter()
+                .cloned()
+                .chain(self.plugin.map(Path::to_owned))
+                .collect(),
             None => {
                 let usual = [".local/bin", ".cargo/bin", "go/bin", ".bun/bin"].map(|folder| home.join(folder));
                 let path = std::env::var_os("PATH").unwrap_or_default();
                 let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
-                self.project.iter().cloned().chain(usual).chain(std::env::split_paths(&path)).chain(system).collect()
+                self.project
+                    .iter()
+                    .cloned()
+                    .chain(usual)
+                    .chain(std::env::split_paths(&path))
+                    .chain(system)
+                    .collect()
             }
         };
-        let found = bases.into_iter().map(|base| normalise(&base.join(rest))).find(|file| file.is_file())?;
+        let found = bases
+            .into_iter()
+            .map(|base| normalise(&base.join(rest)))
+            .find(|file| file.is_file())?;
         // A program installed by a package manager is a link into its package.
-        Some(if found.is_symlink() && !is_system_program(&found) { found.canonicalize().ok()? } else { found })
+        Some(if found.is_symlink() && !is_system_program(&found) {
+            found.canonicalize().ok()?
+        } else {
+            found
+        })
     }
 }

@@ -50,10 +50,16 @@ impl Recall {
                 .flat_map(|text| names(text))
                 .map(signature::word)
                 .collect();
-            mentioned.into_iter().for_each(|name| recall.by_name.entry(name).or_default().push(at));
-            bug.files
-                .iter()
-                .for_each(|file| recall.by_file.entry(file.trim_start_matches("./").to_owned()).or_default().push(at));
+            mentioned
+                .into_iter()
+                .for_each(|name| recall.by_name.entry(name).or_default().push(at));
+            bug.files.iter().for_each(|file| {
+                recall
+                    .by_file
+                    .entry(file.trim_start_matches("./").to_owned())
+                    .or_default()
+                    .push(at)
+            });
         }
         Self { fixes, ..recall }
     }
@@ -77,7 +83,10 @@ impl Recall {
         let mut found: Vec<_> = shared
             .into_iter()
             .filter_map(|(at, anchors)| {
-                Some((Reverse(self.signatures[at].as_ref()?.strength_in(&output, anchors)?), at))
+                Some((
+                    Reverse(self.signatures[at].as_ref()?.strength_in(&output, anchors)?),
+                    at,
+                ))
             })
             .collect();
         found.sort_unstable();
@@ -86,17 +95,29 @@ impl Recall {
 
     /// Those for the same file, and those that share two rare names with the new text.
     pub fn for_edit(&self, path: &str, text: &str) -> Vec<usize> {
-        let mut scores: HashMap<usize, usize> =
-            self.by_file.get(path).into_iter().flatten().take(100).map(|&at| (at, 2)).collect();
+        let mut scores: HashMap<usize, usize> = self
+            .by_file
+            .get(path)
+            .into_iter()
+            .flatten()
+            .take(100)
+            .map(|&at| (at, 2))
+            .collect();
         if !self.by_name.is_empty() {
-            let used: HashSet<Word> =
-                names(&text[..text.floor_char_boundary(LONGEST_EDIT)]).map(signature::word).collect();
-            let sharers =
-                used.iter().filter_map(|name| self.by_name.get(name)).filter(|sharers| sharers.len() <= MOST_SHARERS);
+            let used: HashSet<Word> = names(&text[..text.floor_char_boundary(LONGEST_EDIT)])
+                .map(signature::word)
+                .collect();
+            let sharers = used
+                .iter()
+                .filter_map(|name| self.by_name.get(name))
+                .filter(|sharers| sharers.len() <= MOST_SHARERS);
             sharers.flatten().for_each(|&at| *scores.entry(at).or_default() += 1);
         }
-        let mut found: Vec<_> =
-            scores.into_iter().filter(|&(_, score)| score >= 2).map(|(at, score)| (Reverse(score), at)).collect();
+        let mut found: Vec<_> = scores
+            .into_iter()
+            .filter(|&(_, score)| score >= 2)
+            .map(|(at, score)| (Reverse(score), at))
+            .collect();
         found.sort_unstable();
         found.into_iter().take(MOST_CHOSEN).map(|(_, at)| at).collect()
     }

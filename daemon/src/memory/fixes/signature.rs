@@ -69,7 +69,11 @@ fn words(line: &str) -> Vec<Token> {
         if text.contains(char::is_alphanumeric) {
             let is_amount = !text.contains(char::is_alphabetic)
                 && !found.last().is_some_and(|last| is_listed(BEFORE_CODES, &last.text));
-            found.push(Token { text: text.to_lowercase(), is_amount, joint });
+            found.push(Token {
+                text: text.to_lowercase(),
+                is_amount,
+                joint,
+            });
             joint = Joint::Space;
         }
         if joint == Joint::Space && piece.as_str().ends_with(['.', ':']) {
@@ -123,7 +127,11 @@ fn phrases(line: &[Token]) -> Vec<Vec<Word>> {
 pub struct Output([Vec<Vec<Word>>; 2]);
 
 fn hashed(words: &[Token], with_amounts: bool) -> Vec<Word> {
-    words.iter().filter(|token| with_amounts || !token.is_amount).map(|token| word(&token.text)).collect()
+    words
+        .iter()
+        .filter(|token| with_amounts || !token.is_amount)
+        .map(|token| word(&token.text))
+        .collect()
 }
 
 fn holds(printed: &[Word], wanted: &[Word]) -> bool {
@@ -133,8 +141,14 @@ fn holds(printed: &[Word], wanted: &[Word]) -> bool {
 impl Output {
     pub fn of(text: &str) -> Self {
         let all: Vec<&str> = text.lines().collect();
-        let ends = all.iter().enumerate().filter(|&(at, _)| at < END_LINES || at + END_LINES >= all.len());
-        let lines: Vec<_> = ends.map(|(_, line)| words(line)).filter(|words| !words.is_empty()).collect();
+        let ends = all
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| at < END_LINES || at + END_LINES >= all.len());
+        let lines: Vec<_> = ends
+            .map(|(_, line)| words(line))
+            .filter(|words| !words.is_empty())
+            .collect();
         Self([false, true].map(|with_amounts| lines.iter().map(|words| hashed(words, with_amounts)).collect()))
     }
 
@@ -160,20 +174,40 @@ impl Signature {
             .lines()
             .enumerate()
             .filter(|&(at, line)| !frame.is_match(line) || at == 0 && !message.contains('\n'));
-        let lines: Vec<_> = lines.map(|(_, line)| words(line)).filter(|words| !words.is_empty()).take(6).collect();
+        let lines: Vec<_> = lines
+            .map(|(_, line)| words(line))
+            .filter(|words| !words.is_empty())
+            .take(6)
+            .collect();
         let is_telling = |token: &&Token| !token.is_amount && !is_listed(GENERIC, &token.text) && token.text.len() > 1;
         let needs_amounts = !lines.iter().flatten().any(|token| is_telling(&token));
         let anchors: HashSet<Word> = lines
             .iter()
             .flatten()
-            .filter(|token| if needs_amounts { token.is_amount } else { is_telling(token) })
+            .filter(|token| {
+                if needs_amounts {
+                    token.is_amount
+                } else {
+                    is_telling(token)
+                }
+            })
             .map(|token| word(&token.text))
             .collect();
-        let split = |line: &Vec<Token>| if needs_amounts { vec![hashed(line, true)] } else { phrases(line) };
+        let split = |line: &Vec<Token>| {
+            if needs_amounts {
+                vec![hashed(line, true)]
+            } else {
+                phrases(line)
+            }
+        };
         let lines: Vec<_> = lines.iter().map(split).filter(|line| !line.is_empty()).collect();
         let is_enough = anchors.len() > usize::from(needs_amounts)
             && (lines.iter().flatten().flatten().count() > 1 || message.trim().len() > 7);
-        is_enough.then(|| Self { lines, needs_amounts, anchors: anchors.into_iter().collect() })
+        is_enough.then(|| Self {
+            lines,
+            needs_amounts,
+            anchors: anchors.into_iter().collect(),
+        })
     }
 
     pub fn anchors(&self) -> impl Iterator<Item = Word> {
@@ -194,7 +228,11 @@ impl Signature {
             };
             match printed.windows(NEIGHBOURHOOD.min(printed.len()).max(1)).any(is_in) {
                 true => Some(wanted.len()),
-                false => printed.iter().filter_map(|line| overlap(&wanted, line)).max().filter(|_| !self.needs_amounts),
+                false => printed
+                    .iter()
+                    .filter_map(|line| overlap(&wanted, line))
+                    .max()
+                    .filter(|_| !self.needs_amounts),
             }
         };
         self.lines.iter().map(strength).sum()
@@ -210,5 +248,7 @@ fn overlap(wanted: &[Word], line: &[Word]) -> Option<usize> {
     let agreeing = shifts
         .filter(|(wanted, line)| wanted.iter().zip(*line).all(|(a, b)| a == b))
         .map(|(wanted, line)| wanted.len().min(line.len()));
-    agreeing.max().filter(|&length| length >= 5 && length * 10 >= wanted.len() * 7)
+    agreeing
+        .max()
+        .filter(|&length| length >= 5 && length * 10 >= wanted.len() * 7)
 }

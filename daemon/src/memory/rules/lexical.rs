@@ -36,21 +36,27 @@ pub fn places(path: &str, source: &str) -> Vec<(Range<usize>, Place)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(first) = source[at..].chars().next() {
         let (rest, line_so_far) = (&source[at..], source[..at].trim_end_matches(' '));
-        let until =
-            |skip: usize, closer: &str| rest[skip..].find(closer).map_or(rest.len(), |end| skip + end + closer.len());
+        let until = |skip: usize, closer: &str| {
+            rest[skip..]
+                .find(closer)
+                .map_or(rest.len(), |end| skip + end + closer.len())
+        };
         let starts_line = line_so_far.is_empty() || line_so_far.ends_with('\n');
         let is_glued = first == '#' && (!starts_line && !source[..at].ends_with(' ') || rest.starts_with("#["))
             || first == '/' && source[..at].ends_with(':');
-        let opener = openers.iter().find(|(opener, _, applies)| *applies && !is_glued && rest.starts_with(opener));
+        let opener = openers
+            .iter()
+            .find(|(opener, _, applies)| *applies && !is_glued && rest.starts_with(opener));
         let (length, place) = match opener {
             Some((opener, closer, _)) => (until(opener.len(), closer), Place::Comment),
             // The inside of a block comment that began before the fragment.
             None if starts_line && !is_scripted && rest.starts_with("* ") && !rest.starts_with("* {") => {
                 (until(1, "\n"), Place::Comment)
             }
-            None if rest.starts_with("\"\"\"") || rest.starts_with("'''") => {
-                (until(3, &rest[..3]), if starts_line { Place::Comment } else { Place::Sentence })
-            }
+            None if rest.starts_with("\"\"\"") || rest.starts_with("'''") => (
+                until(3, &rest[..3]),
+                if starts_line { Place::Comment } else { Place::Sentence },
+            ),
             None => match string_length(rest).map(|length| &rest[..length]) {
                 Some(string) if has_messages && string.contains(' ') && !string.contains(['{', '<']) => {
                     (string.len(), Place::Sentence)

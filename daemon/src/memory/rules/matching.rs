@@ -23,7 +23,11 @@ pub fn spellings(pattern: &str) -> Vec<String> {
         .and_then(|head| head.split('…').next())
         .filter(|head| head.len() > 2)
         .unwrap_or(pattern);
-    let needle = text::one_line(opening.strip_suffix("()").map_or(opening, |name| &opening[..=name.len()]));
+    let needle = text::one_line(
+        opening
+            .strip_suffix("()")
+            .map_or(opening, |name| &opening[..=name.len()]),
+    );
     let mut all = vec![
         needle.replace('\'', "\""),
         needle.replace('"', "'"),
@@ -39,7 +43,9 @@ pub fn spellings(pattern: &str) -> Vec<String> {
 /// By rule and pattern.
 pub fn count(rules: &Rules, path: &str, source: &str) -> BTreeMap<(usize, String), usize> {
     let mut counts = BTreeMap::new();
-    let Some(needles) = rules.needles.as_ref().filter(|_| !rules.owners.is_empty()) else { return counts };
+    let Some(needles) = rules.needles.as_ref().filter(|_| !rules.owners.is_empty()) else {
+        return counts;
+    };
     let source = regex!(r"[ \t]{2,}|\t").replace_all(source, " ");
     let places = std::cell::LazyCell::new(|| lexical::places(path, &source));
     for found in needles.find_overlapping_iter(&*source) {
@@ -49,10 +55,14 @@ pub fn count(rules: &Rules, path: &str, source: &str) -> BTreeMap<(usize, String
             && rule.covers(path)
             && !is_recommended(rule, &source, found.range())
         {
-            let place =
-                places.iter().find(|(range, _)| range.contains(&found.start())).map_or(Place::Code, |found| found.1);
+            let place = places
+                .iter()
+                .find(|(range, _)| range.contains(&found.start()))
+                .map_or(Place::Code, |found| found.1);
             if counts_in(place, needle, rule) {
-                *counts.entry((*owner, needle.replace(['\'', '"', ' '], ""))).or_default() += 1;
+                *counts
+                    .entry((*owner, needle.replace(['\'', '"', ' '], "")))
+                    .or_default() += 1;
             }
         }
     }
@@ -73,7 +83,9 @@ fn stands_alone(needle: &str, source: &str, at: Range<usize>) -> bool {
         && is_listed(FREE_FUNCTIONS, needle.trim_end_matches('('))
         && !before.ends_with("window.");
     let is_english = needle.chars().all(char::is_lowercase)
-        && [" a ", " the ", " one "].iter().any(|article| before.ends_with(article));
+        && [" a ", " the ", " one "]
+            .iter()
+            .any(|article| before.ends_with(article));
     let is_hyphenated = needle.starts_with('-') && (after.starts_with('-') || before.ends_with('-'));
     let is_joined = joins(needle.chars().next(), before.chars().next_back())
         || joins(needle.chars().next_back(), after.chars().next());
@@ -82,10 +94,15 @@ fn stands_alone(needle: &str, source: &str, at: Range<usize>) -> bool {
 
 /// "Avoid lodash; use lodash-es" does not ban `lodash-es`.
 fn is_recommended(rule: &Rule, source: &str, at: Range<usize>) -> bool {
-    let mut alternatives = rule.reading.alternatives.iter().flat_map(|alternative| spellings(alternative));
+    let mut alternatives = rule
+        .reading
+        .alternatives
+        .iter()
+        .flat_map(|alternative| spellings(alternative));
     alternatives.any(|alternative| {
-        let mut starts =
-            alternative.match_indices(&source[at.clone()]).filter_map(|(offset, _)| at.start.checked_sub(offset));
+        let mut starts = alternative
+            .match_indices(&source[at.clone()])
+            .filter_map(|(offset, _)| at.start.checked_sub(offset));
         alternative.len() > at.len()
             && starts.any(|start| source.get(start..).is_some_and(|rest| rest.starts_with(&alternative)))
     })
@@ -105,7 +122,9 @@ fn counts_in(place: Place, needle: &str, rule: &Rule) -> bool {
             || is_about(regex!(r"(?i-u)\bin (code )?comments\b")),
         Place::Document => {
             !rule.reading.paths.is_empty()
-                || is_about(regex!(r"(?i-u)\b(docs?|documentation|readme|markdown|changelog|prose)\b"))
+                || is_about(regex!(
+                    r"(?i-u)\b(docs?|documentation|readme|markdown|changelog|prose)\b"
+                ))
         }
     }
 }

@@ -59,10 +59,22 @@ fn tokens(rule: &str) -> Vec<Token<'_>> {
             continue;
         }
         let written = parts.get(7).map_or("", |word| word.as_str());
-        let mut word = written.trim_start_matches(['(', '[']).trim_end_matches([',', ';', ':', '.', '?', ']']);
-        word = word.strip_prefix("**").filter(|rest| !rest.starts_with('/')).unwrap_or(word);
-        word = word.strip_suffix("**").filter(|rest| !rest.ends_with('/')).unwrap_or(word);
-        word = if word.contains('(') { word } else { word.trim_end_matches(')') };
+        let mut word = written
+            .trim_start_matches(['(', '['])
+            .trim_end_matches([',', ';', ':', '.', '?', ']']);
+        word = word
+            .strip_prefix("**")
+            .filter(|rest| !rest.starts_with('/'))
+            .unwrap_or(word);
+        word = word
+            .strip_suffix("**")
+            .filter(|rest| !rest.ends_with('/'))
+            .unwrap_or(word);
+        word = if word.contains('(') {
+            word
+        } else {
+            word.trim_end_matches(')')
+        };
         found.extend((written.starts_with('(') || matches!(word, "-" | "--" | "—" | "–")).then_some(Token::Stop));
         found
             .extend((word.contains(|c: char| c.is_alphanumeric() || "/*=>→".contains(c))).then_some(Token::Word(word)));
@@ -87,7 +99,11 @@ fn looks_like_code(word: &str) -> bool {
 }
 
 fn word_at(tokens: &[Token], at: usize) -> String {
-    if let Some(Token::Word(word)) = tokens.get(at) { word.to_lowercase().replace('’', "'") } else { String::new() }
+    if let Some(Token::Word(word)) = tokens.get(at) {
+        word.to_lowercase().replace('’', "'")
+    } else {
+        String::new()
+    }
 }
 
 /// Takes out an explicit `(paths: a, b)`.
@@ -97,9 +113,17 @@ fn stated_paths(rule: &str, reading: &mut Reading) -> String {
     );
     let rest = stated.replace_all(rule, |found: &regex::Captures| {
         let list = found.get(2).or(found.get(3)).map_or("", |list| list.as_str());
-        for glob in regex!(r"(?:\{[^}]*\}|[^ ,`])+").find_iter(list).map(|glob| glob.as_str()) {
+        for glob in regex!(r"(?:\{[^}]*\}|[^ ,`])+")
+            .find_iter(list)
+            .map(|glob| glob.as_str())
+        {
             let spares = found.get(1).is_some() || glob.starts_with('!');
-            if spares { &mut reading.except } else { &mut reading.paths }.push(glob.trim_start_matches('!').to_owned());
+            if spares {
+                &mut reading.except
+            } else {
+                &mut reading.paths
+            }
+            .push(glob.trim_start_matches('!').to_owned());
         }
         ""
     });
@@ -113,12 +137,19 @@ pub fn read(rule: &str) -> Reading {
     let (mut stance, mut names_bare_word, mut spares, mut after_path) = (Stance::Neutral, false, false, false);
     let (mut mentioned, mut is_first_mention): (Vec<&str>, bool) = (Vec::new(), true);
     for (at, &token) in tokens.iter().enumerate() {
-        let (word, previous, next) =
-            (word_at(&tokens, at), word_at(&tokens, at.wrapping_sub(1)), word_at(&tokens, at + 1));
+        let (word, previous, next) = (
+            word_at(&tokens, at),
+            word_at(&tokens, at.wrapping_sub(1)),
+            word_at(&tokens, at + 1),
+        );
         let name = match token {
             Token::Stop => {
                 // "Never use these: a, b" goes on after its colon.
-                stance = if stance == Stance::Against && names_bare_word { stance } else { Stance::Neutral };
+                stance = if stance == Stance::Against && names_bare_word {
+                    stance
+                } else {
+                    Stance::Neutral
+                };
                 (spares, after_path, is_first_mention) = (false, false, is_first_mention && mentioned.is_empty());
                 continue;
             }
@@ -138,7 +169,12 @@ pub fn read(rule: &str) -> Reading {
         {
             let is_reason = stance == Stance::Neutral && !reading.patterns.is_empty() && !name.contains('*') && !spares;
             if !is_reason {
-                if spares { &mut reading.except } else { &mut reading.paths }.push(name.to_owned());
+                if spares {
+                    &mut reading.except
+                } else {
+                    &mut reading.paths
+                }
+                .push(name.to_owned());
             }
             after_path = true;
             continue;
