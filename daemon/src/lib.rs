@@ -8,16 +8,11 @@ pub mod server;
 
 mod http;
 
-mod api;
-mod jobs;
+mod app;
 
-mod service;
-mod takeover;
-mod upgrade;
+mod install;
 
 mod harness;
-
-mod hooks;
 
 mod anatomy;
 mod governor;
@@ -25,21 +20,16 @@ mod handover;
 mod ledger;
 mod memory;
 mod receipts;
+mod records;
 
-mod decisions;
-mod estimates;
-mod health;
-
-mod json;
-mod logfile;
-mod marked;
-mod platform;
 mod project;
-mod secrets;
-mod settings;
 mod store;
 mod syntax;
+
+mod platform;
 mod text;
+
+pub mod error;
 
 #[doc(hidden)]
 pub use syntax::{Language, use_fast_allocator};

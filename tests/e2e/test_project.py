@@ -19,7 +19,7 @@ def test_dependencies_point_one_way():
                 re.findall(r"\bcrate::(\w+|\{[^;]*\});?", path.read_text().split("#[cfg(test)]\nmod tests")[0])
             )
             uses[name] |= set(re.findall(r"(?<!:)\b\w+", named)) & set(layer) - {name}
-    assert "hooks" in uses["server"] and len(set(layer.values())) > 4
+    assert "app" in uses["server"] and len(set(layer.values())) > 4
     assert [(name, used) for name in uses for used in uses[name] if layer[used] < layer[name]] == []
     graphlib.TopologicalSorter(uses).prepare()
 

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Result, params};
 
-use crate::estimates::Account;
+use crate::records::estimates::Account;
 use crate::store::Store;
 
 const MOST_SEEDS: u32 = 50;

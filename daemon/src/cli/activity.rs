@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Invocation, output};
-use crate::api::activity::{self, Activity};
+use crate::app::reports::activity::{self, Activity};
 
 const MOST_SHOWN: usize = 20;
 

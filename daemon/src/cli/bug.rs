@@ -6,7 +6,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Invocation;
-use crate::api::memory::{self, Bugs};
+use crate::app::reports::memory::{self, Bugs};
 use crate::memory::buglog::{self, Bug};
 use crate::project::Project;
 

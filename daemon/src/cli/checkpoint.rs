@@ -8,10 +8,12 @@ use serde_json::json;
 
 use super::Invocation;
 use super::client::IN_INBOX;
-use crate::hooks::Statement;
+use crate::app::Statement;
+use crate::harness;
 use crate::memory::checkpoint::Task;
 use crate::project::Project;
-use crate::{harness, json, secrets};
+use crate::text::json;
+use crate::text::secrets;
 
 const LARGEST_FILE: usize = 64 << 10;
 

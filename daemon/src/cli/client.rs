@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
 use super::Invocation;
-use crate::api::{self, DaemonInfo, Request};
+use crate::app::reports::{self, DaemonInfo, Request};
+use crate::app::{Letter, Statement};
 use crate::handover::arrivals::Arrival;
-use crate::hooks::{Letter, Statement};
 use crate::memory::checkpoint::Checkpoint;
 use crate::memory::inbox;
 use crate::project::Project;
@@ -85,7 +85,7 @@ fn is_unseen() -> bool {
 }
 
 pub fn log_text(home: &Home) -> io::Result<String> {
-    let mut files: Vec<_> = std::fs::read_dir(api::log_dir(home))
+    let mut files: Vec<_> = std::fs::read_dir(reports::log_dir(home))
         .into_iter()
         .flatten()
         .flatten()

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::Invocation;
 use crate::anatomy::index::Index;
 use crate::anatomy::scan::{self, Job, Outcome};
-use crate::api::Request;
-use crate::api::code::{Answer, Code, FileEntry, Found};
+use crate::app::reports::Request;
+use crate::app::reports::code::{Answer, Code, FileEntry, Found};
 use crate::harness;
 use crate::project::Project;
 use crate::receipts::{Operation, Receipt};
@@ -22,7 +22,7 @@ impl Invocation {
     /// Asks the index, as fresh as the daemon can make it.
     pub(super) fn code<T>(&self, project: &Project, query: impl Fn(Code) -> Result<T>) -> Result<T> {
         let open = || Code::open(&self.home, project, self.ask(&Request::Refresh, true).problems);
-        crate::api::code::mending(&self.home, project, || query(open()?))
+        crate::app::reports::code::mending(&self.home, project, || query(open()?))
     }
 
     fn show_answer<T: Serialize>(&self, answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> Result<()> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{Invocation, client, output};
-use crate::api::DaemonInfo;
+use crate::app::reports::DaemonInfo;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

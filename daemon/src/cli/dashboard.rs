@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Invocation, rule};
-use crate::api::{Request, projects};
+use crate::app::reports::{Request, projects};
 use crate::http::tokens::{self, Access};
 
 #[derive(clap::Args)]

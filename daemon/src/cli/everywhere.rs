@@ -8,7 +8,7 @@ use wolf_protocol::project::WOLF_DIR;
 
 use super::Invocation;
 use super::init::{self, Options};
-use crate::api::projects;
+use crate::app::reports::projects;
 use crate::harness::{self, Registration};
 use crate::project::Project;
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{Invocation, output};
-use crate::api::explain::{self, Explanation};
-use crate::decisions::Decision;
+use crate::app::reports::explain::{self, Explanation};
+use crate::records::decisions::Decision;
 
 pub fn run(invocation: &Invocation, last: u32) -> Result<()> {
     let project = invocation.project()?;

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::client::IN_INBOX;
 use super::{Invocation, checkpoint, output};
-use crate::api::{DaemonInfo, Request, handover};
+use crate::app::Statement;
+use crate::app::reports::{DaemonInfo, Request, handover};
 use crate::handover::arrivals;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
 use crate::harness;
-use crate::hooks::Statement;
 use crate::project::Project;
 use crate::receipts::{Operation, Receipt};
 use crate::text;

@@ -9,13 +9,13 @@ use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
 use super::{Invocation, code, everywhere, takeover};
 use crate::anatomy::scan;
-use crate::api::Request;
+use crate::app::reports::Request;
 use crate::harness::managed::{self, Change};
 use crate::harness::{self, Agent, Setup};
+use crate::install::takeover::Plan;
+use crate::install::takeover::backup::{self, Backup};
 use crate::memory::{buglog, cerebrum, journal, status};
 use crate::project::{Project, config, files, user_home};
-use crate::takeover::Plan;
-use crate::takeover::backup::{self, Backup};
 
 /// Written only where they are missing.
 const STARTER_FILES: [(&str, &str); 7] = [
@@ -24,7 +24,7 @@ const STARTER_FILES: [(&str, &str); 7] = [
         include_str!("../../../packaging/templates/gitignore"),
     ),
     (".wolf/config.json", config::TEMPLATE),
-    (".wolf/OPENWOLF.md", crate::takeover::PROTOCOL),
+    (".wolf/OPENWOLF.md", crate::install::takeover::PROTOCOL),
     (cerebrum::FILE, cerebrum::TEMPLATE),
     (status::FILE, status::TEMPLATE),
     (journal::FILE, journal::TEMPLATE),
@@ -83,7 +83,9 @@ impl Options {
 
 pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
     if options.all {
-        return everywhere::for_each(invocation, crate::takeover::registry()?, |there| enrol(there, options));
+        return everywhere::for_each(invocation, crate::install::takeover::registry()?, |there| {
+            enrol(there, options)
+        });
     }
     let cwd = options.folder.as_ref().map_or(Ok(invocation.cwd.clone()), |folder| {
         folder

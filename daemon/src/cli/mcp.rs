@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Invocation;
 use super::bug::NewBug;
-use crate::api::code::{Answer, FileEntry, Found, MAP_TOKENS};
+use crate::app::reports::code::{Answer, FileEntry, Found, MAP_TOKENS};
 use crate::harness;
 use crate::project::Project;
 

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{Invocation, output, rule};
-use crate::api::Request;
-use crate::api::memory::short_id;
-use crate::jobs::{Job, JobState};
+use crate::app::jobs::{Job, JobState};
+use crate::app::reports::Request;
+use crate::app::reports::memory::short_id;
 use crate::memory::journal::{self, Row};
 use crate::memory::{archive, checked, sessions};
 use crate::text::count;
@@ -156,7 +156,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Revoke { id, .. } => {
             let approved = || {
                 anyhow::Ok(
-                    crate::api::memory::review(&invocation.home, project)
+                    crate::app::reports::memory::review(&invocation.home, project)
                         .approvals()?
                         .into_keys()
                         .collect(),

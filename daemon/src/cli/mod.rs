@@ -29,7 +29,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use wolf_protocol::{Home, Release};
 
-use crate::api::code::MAP_TOKENS;
+use crate::app::reports::code::MAP_TOKENS;
 use crate::project::Project;
 
 /// Set up and inspect wolfd, the quiet middleware for coding agents.

@@ -78,7 +78,7 @@ pub fn local_time(time: Timestamp) -> String {
 
 /// An enum's variant, as JSON spells it.
 pub fn word(value: &impl Serialize) -> String {
-    crate::json::string(&serde_json::json!(value)).to_owned()
+    crate::text::json::string(&serde_json::json!(value)).to_owned()
 }
 
 pub fn thousands(number: i64) -> String {

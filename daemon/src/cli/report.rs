@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Invocation;
 use super::output::{self, thousands};
 use super::usage::cost;
-use crate::api::report::{self, KeptOut, Report};
+use crate::app::reports::report::{self, KeptOut, Report};
 use crate::governor::track_record::{BackOff, Stage};
 use crate::text::count;
 

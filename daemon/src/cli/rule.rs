@@ -9,14 +9,14 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::json;
 
 use super::Invocation;
-use crate::api::memory::{self, RuleView, short_id};
+use crate::app::reports::memory::{self, RuleView, short_id};
 use crate::harness::{self, claude::folders};
 use crate::memory::by_id;
 use crate::memory::cerebrum::{self, Section};
 use crate::memory::native::{Candidate, Native, Synced};
 use crate::memory::rules::LONGEST_RULE;
 use crate::project::Project;
-use crate::settings::UserSettings;
+use crate::project::settings::UserSettings;
 use crate::text::count;
 
 #[derive(clap::Subcommand)]

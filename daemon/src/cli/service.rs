@@ -7,9 +7,9 @@ use serde_json::json;
 use wolf_protocol::{Release, launch};
 
 use super::{Invocation, output};
-use crate::service::{self, Manager, NATIVE};
-use crate::settings::UserSettings;
-use crate::upgrade::{self, Update};
+use crate::install::service::{self, Manager, NATIVE};
+use crate::install::upgrade::{self, Update};
+use crate::project::settings::UserSettings;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -7,9 +7,9 @@ use anyhow::Result;
 use wolf_protocol::spill;
 
 use super::{Invocation, daemon, output};
-use crate::api::Request;
-use crate::api::projects;
-use crate::api::status::{self, Status};
+use crate::app::reports::Request;
+use crate::app::reports::projects;
+use crate::app::reports::status::{self, Status};
 use crate::project::Project;
 use crate::text::count;
 

@@ -9,10 +9,10 @@ use super::Invocation;
 use super::init::{self, Outcome};
 use crate::anatomy::export::{JSON_FILE, MARKDOWN_FILE};
 use crate::harness::managed::Change;
+use crate::install::takeover::backup::Backup;
+use crate::install::takeover::records::{self, Taken};
+use crate::install::takeover::{Plan, config};
 use crate::project::files;
-use crate::takeover::backup::Backup;
-use crate::takeover::records::{self, Taken};
-use crate::takeover::{Plan, config};
 use crate::text::count;
 
 #[derive(Serialize)]
@@ -122,7 +122,7 @@ pub fn restore(invocation: &Invocation, name: Option<&str>) -> Result<()> {
     outcome.carry_out(home, &init::plan_removal(invocation, &root)?)?;
     for backup in &backups {
         outcome.carry_out(home, &backup.plan_entries()?)?;
-        backup.mark(crate::takeover::backup::UNDONE)?;
+        backup.mark(crate::install::takeover::backup::UNDONE)?;
     }
     invocation.show(&outcome, |outcome| {
         outcome.describe(&format!("The project is OpenWolf's again.{kept}"))

@@ -9,7 +9,7 @@ use jiff::{Span, ZonedDateTime};
 
 use super::Invocation;
 use super::output::{self, thousands};
-use crate::api::usage::{self, By, Usage};
+use crate::app::reports::usage::{self, By, Usage};
 use crate::harness;
 use crate::ledger::query::{Filter, Totals};
 

@@ -5,8 +5,8 @@ use rusqlite::{Connection, OptionalExtension, Result};
 use serde::Serialize;
 
 use crate::project::Project;
-use crate::secrets;
 use crate::store::Store;
+use crate::text::secrets;
 
 /// A shorter result is not worth a row.
 pub const LONG_FROM_TOKENS: i64 = 500;
@@ -38,7 +38,7 @@ pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i
     let sql = "INSERT INTO commands VALUES (?1, ?2, 1, ?3, ?4) ON CONFLICT DO UPDATE SET runs = runs + 1, tokens = tokens + ?3, last_at = ?4";
     store.writer.queue(move |db| {
         db.prepare_cached(sql)?
-            .execute((project, secrets::label(&command, LONGEST_COMMAND), tokens, at))
+            .execute((&project, secrets::label(&command, LONGEST_COMMAND), tokens, at))
             .map(drop)
     });
 }
@@ -46,8 +46,8 @@ pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i
 pub fn record_replacement(store: &Store, project: &Project, replacement: Replacement, text: String) {
     let root = project.root.to_string_lossy().into_owned();
     store.writer.queue(move |db| {
-        let Replacement { at, family, command, baseline, entered, .. } = replacement;
-        let row = (&root, at.as_microsecond(), family, secrets::label(&command, LONGEST_COMMAND), baseline, entered, text);
+        let Replacement { at, family, command, baseline, entered, .. } = &replacement;
+        let row = (&root, at.as_microsecond(), family, secrets::label(command, LONGEST_COMMAND), baseline, entered, &text);
         db.execute("INSERT INTO replacements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
         let sql = "DELETE FROM replacements WHERE root = ?1 AND id <= (SELECT id FROM replacements WHERE root = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)";
         db.execute(sql, (&root, MOST_REPLACEMENTS)).map(drop)

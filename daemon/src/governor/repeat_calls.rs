@@ -7,14 +7,14 @@ pub fn remember(store: &Store, call: String, at: i64) {
     let sql = "INSERT OR REPLACE INTO shortened_calls VALUES (?, ?)";
     store
         .writer
-        .queue(move |db| db.prepare_cached(sql)?.execute((call, at)).map(drop));
+        .queue(move |db| db.prepare_cached(sql)?.execute((&call, at)).map(drop));
 }
 
 pub fn forget(store: &Store, call: String) {
     let sql = "DELETE FROM shortened_calls WHERE call = ?";
     store
         .writer
-        .queue(move |db| db.prepare_cached(sql)?.execute([call]).map(drop));
+        .queue(move |db| db.prepare_cached(sql)?.execute([&call]).map(drop));
 }
 
 /// In doubt it was, since a whole result does no harm.

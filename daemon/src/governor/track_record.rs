@@ -190,7 +190,7 @@ impl TrackRecords {
         );
         store
             .writer
-            .queue(move |db| db.prepare_cached(sql)?.execute((project, id)).map(drop));
+            .queue(move |db| db.prepare_cached(sql)?.execute((&project, id)).map(drop));
     }
 }
 

@@ -47,7 +47,7 @@ impl Claims {
 }
 
 /// A later import for the same session takes the place of an earlier one.
-pub fn write(project: &Project, arrival: &Arrival) -> impl FnOnce(&Connection) -> Result<()> + Send + use<> {
+pub fn write(project: &Project, arrival: &Arrival) -> impl Fn(&Connection) -> Result<()> + Send + use<> {
     let row = (
         project.root.to_string_lossy().into_owned(),
         arrival.agent.clone(),
@@ -55,8 +55,8 @@ pub fn write(project: &Project, arrival: &Arrival) -> impl FnOnce(&Connection) -
         arrival.at,
         serde_json::json!(arrival).to_string(),
     );
-    |db| {
-        db.execute("INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?, ?)", row)
+    move |db| {
+        db.execute("INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?, ?)", row.clone())
             .map(drop)
     }
 }
@@ -92,7 +92,7 @@ pub fn delivered(store: &Store, project: &Project, arrival: Arrival, claim: Clai
     let sql = "DELETE FROM handovers WHERE root = ? AND agent = ? AND session = ? AND at = ?";
     store
         .writer
-        .queue_then(move |db| db.execute(sql, row).map(drop), move || drop(claim));
+        .queue_then(move |db| db.execute(sql, row.clone()).map(drop), move || drop(claim));
 }
 
 /// The agent that each waiting packet is for.
@@ -107,5 +107,5 @@ pub fn cancel(store: &Store, project: &Project) -> anyhow::Result<()> {
     let root = project.root.to_string_lossy().into_owned();
     store
         .writer
-        .store(|db| db.execute("DELETE FROM handovers WHERE root = ?", [root]).map(drop))
+        .store(move |db| db.execute("DELETE FROM handovers WHERE root = ?", [&root]).map(drop))
 }

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::memory::checkpoint::Checkpoint;
 use crate::project::Project;
-use crate::{secrets, text};
+use crate::text;
+use crate::text::secrets;
 
 const LONGEST_EVIDENCE: usize = 1000;
 const MOST_EVIDENCE: usize = 5000;

@@ -214,7 +214,7 @@ impl Packet {
             latest_request: brief(&stated.latest_request),
             ..Checkpoint::default()
         };
-        checkpoint.task.objective = brief(crate::json::string(&self.objective["text"]));
+        checkpoint.task.objective = brief(crate::text::json::string(&self.objective["text"]));
         checkpoint.state(&stated.task);
         stated
             .files_modified

@@ -10,12 +10,12 @@ use wolf_protocol::project::find_root;
 
 use super::{claude, codex, grok, opencode};
 use crate::handover::{Said, Source};
-use crate::json::{items, string};
 use crate::ledger::import::Log;
-use crate::logfile::files_under;
 use crate::project::watched::Stamp;
 use crate::project::{Project, user_home};
 use crate::store::Store;
+use crate::text::json::{items, string};
+use crate::text::logfile::files_under;
 
 /// An agent's name, and a folder or database of its logs.
 pub type Folders = BTreeSet<(String, PathBuf)>;
@@ -47,7 +47,7 @@ pub fn remember(store: &Store, variable: impl Fn(&str) -> Option<String>) {
         store.writer.queue(move |db| {
             db.execute(
                 "INSERT OR IGNORE INTO log_folders VALUES (?, ?)",
-                (agent, path.to_string_lossy()),
+                (&agent, path.to_string_lossy()),
             )
             .map(drop)
         });

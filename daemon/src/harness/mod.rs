@@ -2,7 +2,9 @@
 
 pub mod claude;
 mod codex;
+pub mod event;
 mod grok;
+pub mod host;
 pub mod logs;
 pub mod managed;
 mod opencode;
@@ -15,12 +17,12 @@ use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use wolf_protocol::Envelope;
 
-use crate::hooks::event::{Abilities, Kind, ReadRange};
-use crate::hooks::host::UnknownHost;
-use crate::hooks::{Event, Reply};
-use crate::json::string;
+use crate::harness::event::{Abilities, Kind, ReadRange};
+use crate::harness::event::{Event, Reply};
+use crate::harness::host::UnknownHost;
 use crate::project::Project;
 use crate::text;
+use crate::text::json::string;
 pub use setup::{Agent, Registration, Setup, all_files, inspect};
 
 pub const HOOKED_AGENTS: [&str; 4] = ["claude", "codex", "opencode", "grok"];
@@ -48,6 +50,58 @@ pub trait Adapter: Sync {
 
     /// `None` prints nothing.
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Value>;
+}
+
+/// What an envelope's payload turned out to be.
+pub enum Decoded {
+    Hook(Box<Hook>),
+    /// A call that another registration of ours handles.
+    NotOurs,
+    NotJson,
+}
+
+/// One call of the hook client, and the way to answer it in its agent's own terms.
+pub struct Hook {
+    pub event: Event,
+    adapter: &'static dyn Adapter,
+    payload: Value,
+}
+
+impl Hook {
+    /// What the client prints. `None` prints nothing.
+    pub fn encode(&self, reply: Reply) -> Option<Vec<u8>> {
+        match self.adapter.encode(&self.event, &self.payload, reply)? {
+            Value::String(plain_text) => Some(plain_text.into_bytes()),
+            json => Some(json.to_string().into_bytes()),
+        }
+    }
+}
+
+pub fn decode(envelope: &Envelope, project: &Project) -> Decoded {
+    let Some(payload) = parse(&String::from_utf8_lossy(&envelope.payload)) else {
+        return Decoded::NotJson;
+    };
+    let adapter = adapter(envelope, &payload);
+    match adapter.decode(envelope, &payload, project) {
+        Some(event) => Decoded::Hook(Box::new(Hook {
+            event,
+            adapter,
+            payload,
+        })),
+        None => Decoded::NotOurs,
+    }
+}
+
+/// JavaScript writes half of a surrogate pair where it cuts a string inside an emoji. That is no
+/// reason to lose the event.
+fn parse(payload: &str) -> Option<Value> {
+    serde_json::from_str(payload).ok().or_else(|| {
+        let escapes = text::regex!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)");
+        let mended = escapes.replace_all(payload, |found: &regex::Captures| {
+            if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned()
+        });
+        serde_json::from_str(&mended).ok()
+    })
 }
 
 pub fn adapter(envelope: &Envelope, payload: &Value) -> &'static dyn Adapter {

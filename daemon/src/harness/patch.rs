@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::hooks::event::FileEdit;
+use crate::harness::event::FileEdit;
 
 /// Context lines go into both sides, where they show whether a changed line is inside a comment.
 pub fn edits(patch: &str, cwd: &Path) -> Vec<FileEdit> {

@@ -7,8 +7,8 @@ use wolf_protocol::launch;
 
 use super::managed::{self, ManagedFile, Part};
 use super::{claude, codex, opencode};
-use crate::marked::{self, Markers};
 use crate::project::{Project, files, git, user_home};
+use crate::text::marked::{self, Markers};
 
 const SKILLS: [(&str, &str); 2] = [
     ("wolfd", include_str!("../../../packaging/skills/wolfd.md")),

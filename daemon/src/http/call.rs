@@ -14,8 +14,8 @@ use wolf_protocol::Home;
 
 use super::Site;
 use super::tokens::Access;
-use crate::api::projects::{self, Enrolled};
-use crate::hooks::{Engine, Worktree};
+use crate::app::reports::projects::{self, Enrolled};
+use crate::app::{Engine, Worktree};
 use crate::project::Project;
 
 const PAGE: usize = 50;

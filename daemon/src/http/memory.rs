@@ -7,7 +7,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::call::{Call, Id, Page, Refusal, Window};
-use crate::api::memory::{self, Block, BugView, RuleView};
+use crate::app::reports::memory::{self, Block, BugView, RuleView};
 use crate::memory::cerebrum::{self, Section};
 use crate::memory::review::Review;
 use crate::memory::{archive, buglog};

@@ -25,7 +25,7 @@ use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 use wolf_protocol::Home;
 
-use crate::hooks::Engine;
+use crate::app::Engine;
 
 const PORTS_TRIED: usize = 100;
 const LARGEST_BODY: usize = 64 << 10;

@@ -12,12 +12,12 @@ use ts_rs::TS;
 use super::call::{Call, Nothing, Page, Window};
 use crate::anatomy::index::State;
 use crate::anatomy::tree::Branch;
-use crate::api::code::{Code, FileEntry, Found};
-use crate::api::usage::{By, Session, Timeline, Usage};
-use crate::api::{self, DaemonInfo};
+use crate::app::Worktree;
+use crate::app::reports::code::{Code, FileEntry, Found};
+use crate::app::reports::usage::{By, Session, Timeline, Usage};
+use crate::app::reports::{self, DaemonInfo};
 use crate::governor::history::{self, Replacement};
 use crate::governor::saved;
-use crate::hooks::Worktree;
 use crate::ledger::query::Filter;
 use crate::{store, text};
 
@@ -39,19 +39,19 @@ struct Choice {
 /// Folders that share a name are told apart by their paths.
 pub fn access(call: &Call, _: Nothing) -> Result<Sight> {
     let all = call.in_sight()?;
-    let choice = |known: &api::projects::Enrolled| {
+    let choice = |known: &reports::projects::Enrolled| {
         let is_unique = all
             .iter()
             .filter(|other| other.root.file_name() == known.root.file_name())
             .count()
             == 1;
         let name = if is_unique {
-            api::projects::name(&known.root)
+            reports::projects::name(&known.root)
         } else {
             known.root.display().to_string()
         };
         Choice {
-            key: api::projects::key(&known.root),
+            key: reports::projects::key(&known.root),
             name,
         }
     };
@@ -67,24 +67,24 @@ fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
     DaemonInfo::own(call.engine.problems().into_iter().chain(worktree.problems()).collect())
 }
 
-pub fn projects(call: &Call, window: Window) -> Result<Page<api::projects::Summary>> {
+pub fn projects(call: &Call, window: Window) -> Result<Page<reports::projects::Summary>> {
     let Page { items, has_more } = window.of(call.in_sight()?);
     let worktrees = items.iter().filter_map(|known| call.open(known));
-    let summaries =
-        worktrees.map(|one| api::projects::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
+    let summaries = worktrees
+        .map(|one| reports::projects::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
     Ok(Page {
         items: summaries.collect::<Result<_>>()?,
         has_more,
     })
 }
 
-pub fn activity(call: &Call, _: Nothing) -> Result<api::activity::Activity> {
+pub fn activity(call: &Call, _: Nothing) -> Result<reports::activity::Activity> {
     let _ = call.engine.store.writer.commit();
-    api::activity::activity(call.home(), call.project()?)
+    reports::activity::activity(call.home(), call.project()?)
 }
 
-pub fn status(call: &Call, _: Nothing) -> Result<api::status::Status> {
-    api::status::status(
+pub fn status(call: &Call, _: Nothing) -> Result<reports::status::Status> {
+    reports::status::status(
         call.home(),
         call.project()?,
         daemon(call, call.worktree()?),
@@ -126,7 +126,7 @@ impl Period {
             ..Filter::default()
         };
         Ok((
-            api::usage::dated(own, day(&self.since)?, day(&self.until)?, &zone)?,
+            reports::usage::dated(own, day(&self.since)?, day(&self.until)?, &zone)?,
             zone,
         ))
     }
@@ -134,7 +134,7 @@ impl Period {
 
 pub fn usage(call: &Call, period: Period) -> Result<Usage> {
     let (filter, zone) = period.filter(call)?;
-    let mut usage = api::usage::usage(
+    let mut usage = reports::usage::usage(
         call.home(),
         &filter,
         period.by.unwrap_or(By::Day),
@@ -142,7 +142,7 @@ pub fn usage(call: &Call, period: Period) -> Result<Usage> {
         &zone,
     )?;
     if call.access.project.is_none() {
-        usage.notes.extend(api::usage::gaps(call.home())?);
+        usage.notes.extend(reports::usage::gaps(call.home())?);
     }
     Ok(usage)
 }
@@ -152,7 +152,7 @@ pub fn sessions(call: &Call, period: Period) -> Result<Page<Session>> {
         page: period.page,
         query: None,
     };
-    let sessions = api::usage::sessions(
+    let sessions = reports::usage::sessions(
         call.home(),
         &period.filter(call)?.0,
         window.offset(),
@@ -169,7 +169,7 @@ pub struct SessionName {
 
 pub fn timeline(call: &Call, SessionName { agent, session }: SessionName) -> Result<Timeline> {
     let (project, agent, session) = (Some(call.project()?.id.clone()), Some(agent), Some(session));
-    api::usage::timeline(
+    reports::usage::timeline(
         call.home(),
         &Filter {
             project,
@@ -185,11 +185,11 @@ pub fn refresh_usage(call: &Call, _: Nothing) -> Result<()> {
     static RUNNING: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
     RUNNING
         .try_lock()
-        .map_or(Ok(()), |_alone| crate::jobs::import_usage(call.home()))
+        .map_or(Ok(()), |_alone| crate::app::jobs::import_usage(call.home()))
 }
 
-pub fn kept_out(call: &Call, _: Nothing) -> Result<api::report::KeptOut> {
-    api::report::kept_out(call.home(), call.project()?)
+pub fn kept_out(call: &Call, _: Nothing) -> Result<reports::report::KeptOut> {
+    reports::report::kept_out(call.home(), call.project()?)
 }
 
 pub fn replacements(call: &Call, window: Window) -> Result<Page<Replacement>> {
@@ -222,7 +222,7 @@ pub fn comparison(call: &Call, Serial { id }: Serial) -> Result<Comparison> {
 
 fn code<T>(call: &Call, query: impl Fn(Code) -> Result<T>) -> Result<T> {
     let (home, Worktree { project, index, .. }) = (call.home(), &**call.worktree()?);
-    api::code::mending(home, project, || {
+    reports::code::mending(home, project, || {
         query(Code::open(
             home,
             project,

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::call::{Call, Id, Nothing, Page, Window};
-use crate::api::handover::{self, PacketView, RecentSession};
+use crate::app::Letter;
+use crate::app::jobs::{Job, JobState};
+use crate::app::reports::handover::{self, PacketView, RecentSession};
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
-use crate::hooks::Letter;
-use crate::jobs::{Job, JobState};
 use crate::receipts::{Operation, Receipt};
 use crate::{harness, store};
 

@@ -14,10 +14,10 @@ use wolf_protocol::Home;
 
 use super::Finding;
 use super::writer::Writer;
-use crate::logfile::{self, Lines};
 use crate::project::watched::Stamp;
 use crate::store::{self, database::LEDGER};
 use crate::text;
+use crate::text::logfile::{self, Lines};
 
 const BATCH: usize = 2048;
 const MOST_THREADS: usize = 3;

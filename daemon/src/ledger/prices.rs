@@ -10,7 +10,8 @@ use wolf_protocol::Home;
 
 use super::{BANDS, Tokens};
 use crate::project::files;
-use crate::{json, text};
+use crate::text;
+use crate::text::json;
 
 static LISTED: LazyLock<List> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../packaging/prices/prices.json")).expect("the price list is valid")

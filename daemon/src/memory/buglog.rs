@@ -6,9 +6,9 @@ use jsonc_parser::cst::{CstArray, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::json::{self, items, string};
 use crate::project::Project;
 use crate::text;
+use crate::text::json::{self, items, string};
 
 pub const FILE: &str = ".wolf/buglog.json";
 pub const TEMPLATE: &str = include_str!("../../../packaging/templates/buglog.json");

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::secrets;
+use crate::text::secrets;
 use crate::text::{self, regex};
 
 const LONGEST_FIELD: usize = 600;

@@ -10,10 +10,10 @@ use wolf_protocol::Home;
 use super::cerebrum::{self, Entry, Section};
 use super::review::Review;
 use super::{front_matter, rules};
-use crate::marked::{self, Markers};
+use crate::project::settings::Settings;
 use crate::project::{Project, files};
-use crate::settings::Settings;
 use crate::text;
+use crate::text::marked::{self, Markers};
 
 const INDEX: &str = "MEMORY.md";
 const OUR_MARK: &str = "wolfd_sync: true";

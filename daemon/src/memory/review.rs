@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
 use super::cerebrum::Entry;
+use crate::project::settings::{Settings, Trust};
 use crate::project::{Project, files};
-use crate::settings::{Settings, Trust};
 
 /// Where this folder exists, no user-level setting can opt out of it.
 const MACHINE_STORE: &str = if cfg!(target_os = "macos") {

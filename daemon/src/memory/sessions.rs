@@ -69,7 +69,7 @@ pub fn save(store: &Store, project: &Project, session: &SharedSession) {
 pub fn write(
     project: &Project,
     session: &SharedSession,
-) -> impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + use<> {
+) -> impl Fn(&Connection) -> rusqlite::Result<()> + Send + use<> {
     let (project, root, session) = (
         project.id.clone(),
         project.root.to_string_lossy().into_owned(),

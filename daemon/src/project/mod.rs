@@ -3,6 +3,7 @@
 pub mod config;
 pub mod files;
 pub mod git;
+pub mod settings;
 pub mod watched;
 
 use std::io::{self, ErrorKind, Write};
@@ -14,7 +15,8 @@ use wolf_protocol::envelope::now_micros;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 use wolf_protocol::{EventId, platform};
 
-use crate::{secrets, text};
+use crate::text;
+use crate::text::secrets;
 use config::Config;
 use watched::{Stamp, Watched};
 

@@ -124,7 +124,7 @@ impl Receipts {
             db.prepare_cached("DELETE FROM receipt_ids WHERE project = ? AND serial <= ?")?
                 .execute((&project, serial - MOST_IDS as i64))?;
             db.prepare_cached("INSERT OR REPLACE INTO receipt_ids VALUES (?, ?, ?)")?
-                .execute((project, serial, receipt.id.0))
+                .execute((&project, serial, receipt.id.0))
                 .map(drop)
         });
         self.save(&shared, &mut book);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use interprocess::local_socket::Stream;
 use wolf_protocol::{Envelope, frame};
 
-use crate::hooks::Promise;
+use crate::app::Promise;
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 

@@ -3,14 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use serde_json::Value;
+use crate::harness::Decoded;
 use wolf_protocol::envelope::{now_micros, var};
 use wolf_protocol::{Envelope, Verb};
 
 use super::Daemon;
 
-use crate::health::{self, Beat};
-use crate::hooks::{Arrival, Promise};
+use crate::app::{Arrival, Promise};
+use crate::records::health::{self, Beat};
 use crate::{harness, text};
 
 const MOST_RECENT: usize = 16_384;
@@ -73,34 +73,33 @@ impl Daemon {
     fn handle(&self, envelope: &Envelope, arrival: Arrival) -> Option<Answer> {
         let worktree = self.engine.worktree(Path::new(&envelope.cwd))?;
         let project = &worktree.project;
-        let payload = String::from_utf8_lossy(&envelope.payload);
-        let Some(payload) = parse(&payload).filter(|_| envelope.verb != Verb::REJECT) else {
-            let reason = if envelope.verb == Verb::REJECT {
-                text::clip(&payload, 40).into_owned()
-            } else {
-                "not JSON".to_owned()
-            };
-            health::record_rejection(&self.engine.store, project.id.clone(), envelope.id, reason);
+        let reject =
+            |reason: String| health::record_rejection(&self.engine.store, project.id.clone(), envelope.id, reason);
+        if envelope.verb == Verb::REJECT {
+            reject(text::clip(&String::from_utf8_lossy(&envelope.payload), 40).into_owned());
             return None;
-        };
+        }
         self.learn_log_folders(envelope);
-        let adapter = harness::adapter(envelope, &payload);
-        let event = adapter.decode(envelope, &payload, project)?;
+        let hook = match harness::decode(envelope, project) {
+            Decoded::Hook(hook) => hook,
+            Decoded::NotOurs => return None,
+            Decoded::NotJson => {
+                reject("not JSON".to_owned());
+                return None;
+            }
+        };
         let outcome = shielded(|| {
-            let (reply, promise) = self.engine.handle(&worktree, &event, arrival)?;
-            let Some(output) = adapter.encode(&event, &payload, reply) else {
+            let (reply, promise) = self.engine.handle(&worktree, &hook.event, arrival)?;
+            let Some(bytes) = hook.encode(reply) else {
                 promise.release();
                 return None;
             };
-            // A status line is plain text.
             Some(Answer {
-                bytes: output
-                    .as_str()
-                    .map_or_else(|| output.to_string(), str::to_owned)
-                    .into_bytes(),
+                bytes,
                 promise: Some(promise),
             })
         });
+        let event = hook.event;
         let beat = Beat {
             id: envelope.id,
             project: project.id.clone(),
@@ -141,18 +140,6 @@ impl Daemon {
             promise: None,
         }
     }
-}
-
-/// JavaScript writes half of a surrogate pair where it cuts a string inside an emoji. That is no
-/// reason to lose the event.
-fn parse(payload: &str) -> Option<Value> {
-    serde_json::from_str(payload).ok().or_else(|| {
-        let escapes = text::regex!(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)");
-        let mended = escapes.replace_all(payload, |found: &regex::Captures| {
-            if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned()
-        });
-        serde_json::from_str(&mended).ok()
-    })
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use wolf_protocol::{Envelope, Home, Verb, route};
 use super::connection::Connection;
 use super::dispatch::Answer;
 use super::{Daemon, Exit, platform};
-use crate::hooks::Arrival;
+use crate::app::Arrival;
 use crate::store::database::{LARGEST_LOG, MAIN};
 
 const TICK: Duration = Duration::from_secs(1);

@@ -5,7 +5,7 @@ use tracing_appender::rolling::{Builder, Rotation};
 use tracing_subscriber::fmt::writer::MakeWriterExt;
 use wolf_protocol::Home;
 
-use crate::api;
+use crate::app::reports;
 
 const DAYS: usize = 7;
 /// A fault that repeats with every event must not fill the disk.
@@ -13,13 +13,13 @@ const MOST_LINES_A_DAY: u32 = 2000;
 
 /// A daemon that cannot log still serves.
 pub fn start(home: &Home) {
-    let _ = std::fs::create_dir_all(api::log_dir(home));
+    let _ = std::fs::create_dir_all(reports::log_dir(home));
     let files = Builder::new()
         .rotation(Rotation::DAILY)
         .max_log_files(DAYS)
         .filename_prefix("wolfd")
         .filename_suffix("log");
-    if let Ok(files) = files.build(api::log_dir(home)) {
+    if let Ok(files) = files.build(reports::log_dir(home)) {
         let written = Mutex::new((0, 0u32));
         let has_room = move |_: &tracing::Metadata| {
             let (mut written, today) = (written.lock(), jiff::Timestamp::now().as_second() / 86_400);

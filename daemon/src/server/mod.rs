@@ -25,8 +25,8 @@ use parking_lot::Mutex;
 use wolf_protocol::{EventId, Home, Release, launch};
 
 use crate::anatomy::scan;
-use crate::api;
-use crate::hooks::Engine;
+use crate::app::Engine;
+use crate::app::reports;
 use crate::store::Store;
 
 /// How long to wait for a daemon that is draining to let go of the lock.
@@ -117,13 +117,13 @@ fn run(options: &Options) -> Result<()> {
     }
     if options.import {
         crate::platform::lower_priority();
-        return api::usage::refresh(&home, &indicatif::ProgressBar::hidden()).map(drop);
+        return reports::usage::refresh(&home, &indicatif::ProgressBar::hidden()).map(drop);
     }
     if options.self_test {
-        println!("{}", crate::upgrade::candidate::self_test(&home)?);
+        println!("{}", crate::install::upgrade::candidate::self_test(&home)?);
         return Ok(());
     }
-    if options.on_demand && (!home.dir().exists() || crate::service::start(&home)) {
+    if options.on_demand && (!home.dir().exists() || crate::install::service::start(&home)) {
         return Ok(());
     }
     platform::create_home(&home).with_context(|| format!("cannot create {}", home.dir().display()))?;
@@ -153,7 +153,7 @@ fn run(options: &Options) -> Result<()> {
     });
     let mut listener = listener::Listener::bind(daemon.clone(), same_file::Handle::from_file(lock)?)?;
     tracing::info!(version = %Release::current(), pid = std::process::id(), "started");
-    crate::upgrade::Update::settle(&home);
+    crate::install::upgrade::Update::settle(&home);
     daemon.dashboard.resume(&daemon.engine);
     upgrade::watch(daemon.clone());
     replay::watch(daemon.clone());

@@ -8,7 +8,7 @@ use notify::{EventKindMask, RecursiveMode, Watcher};
 use wolf_protocol::{launch, spill};
 
 use super::Daemon;
-use crate::hooks::Arrival;
+use crate::app::Arrival;
 
 /// How often to look without being told, where the watch fails or misses something.
 const POLL: Duration = Duration::from_secs(5);

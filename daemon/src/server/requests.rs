@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use wolf_protocol::Envelope;
 
 use super::{Daemon, Exit};
-use crate::api::{DaemonInfo, Request};
+use crate::app::reports::{DaemonInfo, Request};
 
 /// Less than wolfctl waits for an answer.
 const REFRESH_PATIENCE: Duration = Duration::from_secs(8);
@@ -64,7 +64,14 @@ impl Daemon {
                 Vec::new()
             }
             Request::Dashboard => return Ok(json!(self.dashboard.serve(engine, None)?)),
-            Request::Inherit => return Ok(json!(crate::takeover::records::take_in(engine, &worktree()?.project)?)),
+            Request::Inherit => {
+                return Ok(json!(crate::install::takeover::records::take_in(
+                    &engine.home,
+                    &engine.store,
+                    &engine.receipts,
+                    &worktree()?.project
+                )?));
+            }
             Request::Done { receipt } => {
                 engine.record_receipt(&worktree()?.project, receipt);
                 Vec::new()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Daemon, Exit};
-use crate::api::projects;
+use crate::app::reports::projects;
 use crate::store;
 
 const EVENTS_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);

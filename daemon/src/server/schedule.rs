@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Daemon;
 use super::dispatch::shielded;
-use crate::jobs;
+use crate::app::jobs;
 
 const TICK: Duration = Duration::from_secs(5);
 const TICKS_PER_LOOK: u64 = 12;

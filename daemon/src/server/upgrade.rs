@@ -14,12 +14,12 @@ use wolf_protocol::envelope::{now_micros, var};
 use wolf_protocol::{Envelope, Release, Verb, launch};
 
 use super::{Daemon, Exit};
-use crate::api::projects;
+use crate::app::reports::projects;
+use crate::install::upgrade::{self, PROGRAMS, Stage, Update, candidate};
 use crate::project::Project;
+use crate::project::settings::UpdateMode;
 use crate::project::watched::Stamp;
 use crate::receipts::{Operation, Receipt};
-use crate::settings::UpdateMode;
-use crate::upgrade::{self, PROGRAMS, Stage, Update, candidate};
 
 const TICK: Duration = Duration::from_secs(5);
 const QUIET_MICROS: i64 = 1_000_000;

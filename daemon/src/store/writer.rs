@@ -12,7 +12,7 @@ use rusqlite::Connection;
 /// How long a write may wait for others to share its commit.
 const BATCH_WINDOW: Duration = Duration::from_millis(25);
 
-type Write = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
+type Write = Box<dyn Fn(&Connection) -> rusqlite::Result<()> + Send>;
 
 #[derive(Default)]
 struct Batch {
@@ -64,7 +64,7 @@ impl Writer {
         writer
     }
 
-    pub fn queue(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) {
+    pub fn queue(&self, write: impl Fn(&Connection) -> rusqlite::Result<()> + Send + 'static) {
         let mut batch = self.0.batch.lock();
         batch.writes.push(Box::new(write));
         if batch.writes.len() == 1 && !self.0.wakes_later.load(Ordering::Relaxed) {
@@ -84,14 +84,14 @@ impl Writer {
     }
 
     /// Returns once this write is on disk, or says why it is not.
-    pub fn store(&self, write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
+    pub fn store(&self, write: impl Fn(&Connection) -> rusqlite::Result<()> + Send + 'static) -> Result<()> {
         self.await_batch(Some(Box::new(write)))
     }
 
     /// `sequel` runs only if the write is committed. It must not wait for the writer.
     pub fn queue_then(
         &self,
-        write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static,
+        write: impl Fn(&Connection) -> rusqlite::Result<()> + Send + 'static,
         sequel: impl FnOnce() + Send + 'static,
     ) {
         let mut batch = self.0.batch.lock();

@@ -137,7 +137,7 @@ pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usiz
                 && text::short_hash(&content) == string(entry, "hash"),
         )
     };
-    crate::json::edit(text, |document| {
+    crate::text::json::edit(text, |document| {
         for file in document
             .object_value("files")
             .iter()
@@ -152,7 +152,7 @@ pub fn claim_descriptions(root: &std::path::Path, text: &str, claimed: &mut usiz
                 file.value().and_then(|value| value.to_serde_value()),
             ) && (is_by_hand(&entry) || !entry.contains_key("generated") && is_foreign(&path, &entry) == Some(true))
             {
-                crate::json::set(&object, "source", &"md-import".into());
+                crate::text::json::set(&object, "source", &"md-import".into());
                 *claimed += 1;
             }
         }

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::hooks::host::History;
-use crate::logfile::Lines;
+use crate::harness::host::History;
+use crate::text::logfile::Lines;
 
 /// How far back the first look goes, to learn where the conversation stands.
 const FIRST_LOOK_BYTES: u64 = 256 << 10;

@@ -7,10 +7,10 @@ use wolf_protocol::Envelope;
 
 use super::history::Transcript;
 use super::rivals::Places;
+use crate::harness::host::{History, Host, OtherHooks};
 use crate::harness::other_hooks::Search;
-use crate::hooks::host::{History, Host, OtherHooks};
-use crate::json::string;
 use crate::project::Project;
+use crate::text::json::string;
 use crate::text::regex;
 
 /// The first version seen to send a file again when it is read again. 2.1.263 only says that it is unchanged.

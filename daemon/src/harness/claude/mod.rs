@@ -10,7 +10,7 @@ pub mod transcript;
 pub mod usage;
 mod wire;
 
-use crate::hooks::event::{Abilities, Notices};
+use crate::harness::event::{Abilities, Notices};
 use crate::memory::instructions::Layout;
 
 pub struct Claude;

@@ -9,8 +9,8 @@ use wolf_protocol::project::GitDirs;
 use super::status_line;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::{Registration, Setup, string};
-use crate::json;
 use crate::project::{Project, files};
+use crate::text::json;
 
 pub const LOCAL: &str = ".claude/settings.local.json";
 pub const SHARED: &str = ".claude/settings.json";

@@ -8,11 +8,11 @@ use wolf_protocol::project::GitDirs;
 
 use super::folders;
 use super::registration::{LOCAL, SHARED};
+use crate::harness::host::OtherHooks;
 use crate::harness::other_hooks::{Search, children, read_json};
-use crate::hooks::host::OtherHooks;
-use crate::json::{self, items, string};
 use crate::platform;
 use crate::project::Project;
+use crate::text::json::{self, items, string};
 
 const MANAGED_FOLDERS: [&str; 3] = [
     "/etc/claude-code",

@@ -7,10 +7,10 @@ use wolf_protocol::Envelope;
 
 use super::registration::{LOCAL, SHARED, read_settings};
 use super::{ABILITIES, folders};
+use crate::harness::event::Kind;
+use crate::harness::event::{Event, Reply};
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::{Adapter, bare_event};
-use crate::hooks::event::Kind;
-use crate::hooks::{Event, Reply};
 use crate::project::Project;
 
 pub const HOW_TO_COMPOSE: &str = "Your status line was left as it is. To show wolfd's receipts in it, pipe its input to `wolf-hook statusline` and print the result.";

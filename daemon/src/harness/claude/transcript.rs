@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::folders::folder_name;
 use crate::handover::{Said, Source};
 use crate::harness::logs::{self, Listener};
-use crate::json::{items, string};
-use crate::logfile;
 use crate::project::Project;
+use crate::text::json::{items, string};
+use crate::text::logfile;
 
 /// Rows that look like prompts, but that the program wrote.
 const NOT_TYPED: [&str; 6] = [

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::harness::logs::{markers, note_tokens};
-use crate::json::{items, string};
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
+use crate::text::json::{items, string};
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| markers(&["usage", "hookEvent", "compact_boundary", "model_call"]));

@@ -6,11 +6,13 @@ use wolf_protocol::envelope::var;
 
 use super::host::{self, ClaudeHost};
 use super::{ABILITIES, Claude, folders, registration};
+use crate::harness::event::{
+    Call, Delivery, FileEdit, Kind, Outcome, ReadResult, Replacement, ShellResult, Start, Tool,
+};
+use crate::harness::event::{Event, Reply};
 use crate::harness::{Adapter, bare_event, hook_reply, read_range, search_call, string};
-use crate::hooks::event::{Call, Delivery, FileEdit, Kind, Outcome, ReadResult, Replacement, ShellResult, Start, Tool};
-use crate::hooks::{Event, Reply};
-use crate::json::items;
 use crate::project::Project;
+use crate::text::json::items;
 
 /// How much of a persisted output Claude shows the model.
 const PREVIEW_BYTES: usize = 2000;

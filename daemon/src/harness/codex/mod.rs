@@ -8,10 +8,10 @@ use serde_json::Value;
 use wolf_protocol::Envelope;
 
 use super::{Adapter, bare_event, hook_reply, patch};
-use crate::hooks::event::{Abilities, Call, Kind, Notices, Outcome, ShellResult, Start, Tool};
-use crate::hooks::{Event, Reply};
-use crate::json::string;
+use crate::harness::event::{Abilities, Call, Kind, Notices, Outcome, ShellResult, Start, Tool};
+use crate::harness::event::{Event, Reply};
 use crate::project::Project;
+use crate::text::json::string;
 
 pub struct Codex;
 

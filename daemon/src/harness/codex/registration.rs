@@ -5,9 +5,9 @@ use serde_json::json;
 use crate::harness::claude::registration::read_settings;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::{Registration, Setup};
-use crate::json::string;
-use crate::marked::Markers;
 use crate::project::Project;
+use crate::text::json::string;
+use crate::text::marked::Markers;
 
 const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::handover::{Said, Source};
 use crate::harness::logs::{self, Listener};
-use crate::json::{items, string};
-use crate::logfile;
 use crate::project::Project;
+use crate::text::json::{items, string};
+use crate::text::logfile;
 
 /// A command's row holds up to 64 KiB of its output, more than once.
 const TAIL_BYTES: u64 = 256 << 10;

@@ -6,10 +6,10 @@ use serde_json::Value;
 use wolf_protocol::Envelope;
 
 use crate::harness::claude::rivals::Places;
+use crate::harness::host::{Host, OtherHooks};
 use crate::harness::other_hooks::{Search, children};
-use crate::hooks::host::{Host, OtherHooks};
-use crate::json::string;
 use crate::project::{Project, files, user_home};
+use crate::text::json::string;
 
 const CONFIG_FILES: [&str; 3] = ["config.toml", "managed_config.toml", "requirements.toml"];
 

@@ -12,12 +12,12 @@ use wolf_protocol::envelope::var;
 
 use super::claude::registration;
 use super::{Adapter, Family, bare_event, hook_reply, read_range};
-use crate::hooks::event::{
+use crate::harness::event::{
     Abilities, Call, FileEdit, Kind, Outcome, ReadResult, Replacement, ShellResult, Start, Tool,
 };
-use crate::hooks::{Event, Reply};
-use crate::json::string;
+use crate::harness::event::{Event, Reply};
 use crate::project::Project;
+use crate::text::json::string;
 use host::GrokHost;
 
 pub struct Grok;

@@ -7,10 +7,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::json::{self, items, string};
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
 use crate::project::files;
+use crate::text::json::{self, items, string};
 
 fn document(path: &Path) -> Result<Value> {
     json::parse(&files::read(path)?.unwrap_or_default())

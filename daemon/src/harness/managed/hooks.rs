@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wolf_protocol::envelope::var;
 
 use crate::harness::string;
-use crate::json;
+use crate::text::json;
 use crate::text::regex;
 
 /// For a file that travels in git: it names no path of this machine, and is silent where wolfd is absent.

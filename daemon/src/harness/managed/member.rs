@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::CstObject;
 use serde_json::Value;
 
-use crate::json::{edit, parse, set};
+use crate::text::json::{edit, parse, set};
 
 fn member<'a>(document: &'a Value, keys: &[&str]) -> &'a Value {
     keys.iter().fold(document, |value, key| &value[key])

@@ -12,8 +12,8 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use wolf_protocol::Home;
 
-use crate::marked::{self, Markers};
 use crate::project::{self, files};
+use crate::text::marked::{self, Markers};
 
 pub enum Part {
     /// One group of handlers per event, under `hooks`.

@@ -9,9 +9,9 @@ use serde_json::Value;
 use crate::handover::{Said, Source};
 use crate::harness::logs::{self, Listener};
 use crate::harness::patch;
-use crate::json::string;
 use crate::project::Project;
 use crate::store::open_read_only;
+use crate::text::json::string;
 
 pub fn sessions(file: &Path, project: &Project) -> Result<Vec<Source>> {
     let db = open_read_only(file)?;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use wolf_protocol::Envelope;
 
+use crate::harness::host::{Host, OtherHooks};
 use crate::harness::other_hooks::{children, read_json};
-use crate::hooks::host::{Host, OtherHooks};
-use crate::json::items;
 use crate::project::{Project, files, user_home};
+use crate::text::json::items;
 use crate::text::regex;
 
 #[derive(Debug)]

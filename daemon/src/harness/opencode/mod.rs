@@ -12,13 +12,13 @@ use serde_json::Value;
 use wolf_protocol::Envelope;
 
 use super::{Adapter, Family, bare_event, patch, read_range, search_call};
-use crate::hooks::event::{
+use crate::harness::event::{
     Abilities, Call, FileEdit, Kind, Notices, Outcome, ReadResult, Replacement, ShellResult, Start, Tool,
 };
-use crate::hooks::{Event, Reply};
-use crate::json::string;
+use crate::harness::event::{Event, Reply};
 use crate::memory::instructions::Layout;
 use crate::project::Project;
+use crate::text::json::string;
 use host::OpenCodeHost;
 
 pub struct OpenCode;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::json::string;
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
 use crate::store::open_read_only;
+use crate::text::json::string;
 
 /// A row's time is taken before its commit, so rows can appear a little out of order.
 const OVERLAP_MILLIS: u64 = 60_000;

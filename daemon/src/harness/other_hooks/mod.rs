@@ -10,10 +10,10 @@ use serde_json::Value;
 use yaml_rust2::Yaml;
 
 use super::managed::hooks::{handlers, is_ours};
-use crate::hooks::host::OtherHooks;
-use crate::json::{self, items, string};
+use crate::harness::host::OtherHooks;
 use crate::memory::front_matter;
 use crate::project::files;
+use crate::text::json::{self, items, string};
 use programs::Folders;
 
 const EVENT: &str = "PostToolUse";

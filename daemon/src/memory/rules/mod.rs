@@ -206,7 +206,9 @@ pub fn digest<'a>(rules: impl Iterator<Item = &'a Rule>, most: usize, bytes: usi
 
 pub fn record_hit(store: &Store, project: String, rule: String) {
     let sql = "INSERT INTO rule_hits VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET hits = hits + 1";
-    store.writer.queue(move |db| db.execute(sql, (project, rule)).map(drop));
+    store
+        .writer
+        .queue(move |db| db.execute(sql, (&project, &rule)).map(drop));
 }
 
 pub fn hits(db: &Connection, project: &str) -> rusqlite::Result<HashMap<String, i64>> {
