@@ -1,4 +1,4 @@
-"""The two kinds of install that tests/packages.sh makes, tried from outside the checkout."""
+"""The two kinds of install that tests/packages.sh makes, tried from outside the checkout, and what they weigh."""
 
 import re
 import shutil
@@ -8,9 +8,22 @@ import pytest
 
 from support.claude import call, run_claude
 from support.dashboard import Site, chromium, show
-from support.world import REPOSITORY
+from support.world import BIN, REPOSITORY
 
 PACKAGES = REPOSITORY / ".tools/packages"
+# A name that each grammar's tables hold, and that no query does.
+GRAMMARS = {
+    "TypeScript and JavaScript": b"_automatic_semicolon",
+    "Python": b"_simple_statements",
+    "Go": b"expression_switch_statement",
+    "Rust": b"_raw_string_literal_start",
+    "Java": b"try_with_resources_statement",
+    "Ruby": b"_heredoc_body_start",
+    "PHP": b"nowdoc_string",
+    "C and C++": b"gnu_asm_clobber_list",
+    "C#": b"_optional_semi",
+}
+DASHBOARD = {"the pages": b"No hook has fired yet", "the server": b"sec-websocket-accept"}
 
 
 def unpacked(world):
@@ -56,3 +69,16 @@ def test_the_installer_refuses_a_damaged_archive(world):
     assert (
         "damaged" in world.run(folder / "install.sh", check=False).stderr and not (world.home / ".local/bin").exists()
     )
+
+
+def test_only_wolfd_holds_the_grammars_and_the_dashboard():
+    daemon, command_line = (BIN / "wolfd").read_bytes(), (BIN / "wolfctl").read_bytes()
+    parts = GRAMMARS | DASHBOARD
+    assert [name for name, mark in parts.items() if mark not in daemon] == []
+    assert [name for name, mark in parts.items() if mark in command_line] == []
+
+
+@pytest.mark.parametrize("program", ["wolfd", "wolfctl", "wolf-hook"])
+def test_a_program_holds_no_symbol_table(world, program):
+    sections = world.run("readelf", "--section-headers", "--wide", BIN / program).stdout.split()
+    assert ".text" in sections and ".symtab" not in sections

@@ -24,7 +24,6 @@ pub struct Language {
     pub imports: ImportStyle,
     pub name: &'static str,
     extensions: &'static [&'static str],
-    grammar: fn() -> tree_sitter::Language,
     query_source: &'static str,
     query: OnceLock<Query>,
 }
@@ -35,10 +34,18 @@ macro_rules! languages {
             name: $name,
             imports: ImportStyle::$imports,
             extensions: &[$($extension),+],
-            grammar: || $grammar.into(),
             query_source: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
             query: OnceLock::new(),
         }),+];
+
+        /// The grammars take 18 MB. Outside `LANGUAGES`, they are linked only into a program that parses,
+        /// and not into `wolfctl`, which only asks what language a file is in.
+        fn grammar_named(name: &str) -> tree_sitter::Language {
+            match name {
+                $($name => $grammar.into(),)+
+                _ => unreachable!("every language comes from this table"),
+            }
+        }
     };
 }
 
@@ -69,7 +76,7 @@ impl Language {
     }
 
     pub fn grammar(&self) -> tree_sitter::Language {
-        (self.grammar)()
+        grammar_named(self.name)
     }
 
     pub fn query(&self) -> &Query {
