@@ -1,12 +1,14 @@
-"""Who may call the dashboard's server."""
+"""Who may call the dashboard's server, and where it listens."""
 
 import contextlib
 import re
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from support.dashboard import Site, routes
+from support.world import eventually
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -86,6 +88,96 @@ def test_a_taken_port_is_passed_over_and_only_loopback_is_bound(wolf):
     assert port < site.port < port + 100
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.2", site.port))
+
+
+@pytest.fixture
+def lone_site(wolf):
+    """On a port that the system chose, far from those that the daemons of other tests try."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        wolf.user_settings(dashboard={"port": probe.getsockname()[1]})
+    return Site(wolf)
+
+
+@contextlib.contextmanager
+def open_websocket(site):
+    headers = UPGRADE | {"Host": f"127.0.0.1:{site.port}", "Authorization": f"Bearer {site.token}"}
+    request = "GET /api/live HTTP/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    with socket.create_connection(("127.0.0.1", site.port)) as connection:
+        connection.sendall(f"{request}\r\n".encode())
+        assert connection.recv(12) == b"HTTP/1.1 101"
+        yield
+
+
+def answers(site):
+    try:
+        return site.call("access").status == 200
+    except ConnectionError:
+        return False
+
+
+def restart(world):
+    world.ctl("daemon", "restart")
+
+
+def stop_and_start(world):
+    world.ctl("daemon", "stop")
+    world.ctl("daemon", "start")
+
+
+def kill_and_start(world):
+    world.kill_daemon()
+    world.hook("SessionStart")
+    eventually(world.daemon_pid)
+
+
+@pytest.mark.parametrize("replace_daemon", [restart, stop_and_start, kill_and_start])
+def test_the_port_outlasts_the_daemon_while_a_page_is_open(wolf, lone_site, replace_daemon):
+    for _ in range(20):
+        with open_websocket(lone_site):
+            replace_daemon(wolf)
+            eventually(lambda: answers(lone_site))
+    assert Site(wolf).port == lone_site.port
+
+
+def test_the_port_outlasts_a_hand_over_while_a_page_is_open(wolf, lone_site):
+    newer = wolf.install_in(wolf.base / "newer", "0.9.0")
+    with open_websocket(lone_site):
+        wolf.send(wolf.payload("Stop"), client=newer / "wolf-hook")
+        eventually(lambda: wolf.json("daemon", "status")["version"] == "0.9.0", 90)
+        eventually(lambda: answers(lone_site))
+    assert Site(wolf).port == lone_site.port
+
+
+def test_a_port_that_is_held_for_a_moment_is_taken_back_and_hooks_do_not_wait(wolf, lone_site):
+    wolf.ctl("daemon", "stop")
+    with eventually(lambda: hold(lone_site.port)):
+        wolf.ctl("daemon", "start")
+        wolf.hook("Stop")
+        assert wolf.json("status")["events"] == 1
+    eventually(lambda: answers(lone_site))
+
+
+def test_a_new_link_waits_for_a_held_port_and_moves_only_if_it_stays_held(wolf, lone_site):
+    wolf.ctl("daemon", "stop")
+    with ThreadPoolExecutor() as pool:
+        with eventually(lambda: hold(lone_site.port)):
+            wolf.ctl("daemon", "start")
+            asked = pool.submit(Site, wolf)
+            with pytest.raises(TimeoutError):
+                asked.result(timeout=0.5)
+        assert asked.result().port == lone_site.port
+    wolf.ctl("daemon", "stop")
+    with eventually(lambda: hold(lone_site.port)):
+        wolf.ctl("daemon", "start")
+        moved = Site(wolf)
+    assert moved.port > lone_site.port
+    restart(wolf)
+    assert Site(wolf).port == moved.port
+
+
+def hold(port):
+    with contextlib.suppress(OSError):
+        return socket.create_server(("127.0.0.1", port))
 
 
 def test_idle_connections_cannot_starve_the_hooks(wolf):

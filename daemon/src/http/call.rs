@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wolf_protocol::Home;
 
-use super::Site;
+use super::site::Site;
 use super::tokens::Access;
 use crate::app::reports::projects::{self, Enrolled};
 use crate::app::{Engine, Worktree};

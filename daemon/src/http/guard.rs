@@ -11,7 +11,8 @@ use axum::response::Response;
 use tokio::net::{TcpListener, TcpStream};
 
 use super::call::Refusal;
-use super::{Site, tokens};
+use super::site::Site;
+use super::tokens;
 
 /// A process has few descriptors, and hooks need theirs: one this high means that too many are open.
 const HIGHEST_DESCRIPTOR: u64 = 400;

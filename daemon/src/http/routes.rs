@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
 use super::call::{Call, Nothing, Refusal};
-use super::{Site, memory, pages, work};
+use super::site::Site;
+use super::{memory, pages, work};
 
 pub type Handler<I, O> = fn(&Call, I) -> Result<O>;
 
