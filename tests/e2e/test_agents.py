@@ -123,7 +123,7 @@ def test_uninstall_reverses_init_for_every_agent(world, shared):
 def test_init_detects_agents_and_explains_the_trust_step(world):
     (world.home / ".codex").mkdir()
     assert "Trust all and continue" in world.ctl("init").stdout and not (world.project / ".opencode").exists()
-    assert any("Trust all and continue" in problem for problem in world.json("status")["problems"])
+    assert any("Trust all and continue" in line for line in world.json("status")["waiting"])
 
 
 def test_grok_adds_no_second_registration(wolf):

@@ -94,7 +94,7 @@ def test_i3_a_path_with_a_space_runs_with_a_bare_environment(world):
 
 def test_i4_status_is_not_healthy_until_an_event_arrives(wolf):
     done = wolf.ctl("status", check=False)
-    assert done.returncode == 1 and "no event has arrived" in done.stdout and "trust the folder" in done.stdout
+    assert done.returncode == 0 and "no event has arrived" in done.stdout and "trust the folder" in done.stdout
     wolf.hook("Stop")
     assert "No problems" in wolf.ctl("status").stdout
     wolf.write(SHARED, {"disableAllHooks": True})

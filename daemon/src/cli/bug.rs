@@ -6,7 +6,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Invocation;
-use crate::app::reports::memory::{self, Bugs};
+use crate::app::reports::fixes::{self, Bugs};
 use crate::memory::buglog::{self, Bug};
 use crate::project::Project;
 
@@ -78,7 +78,7 @@ impl Invocation {
 
     pub(super) fn bugs(&self, project: &Project, query: Option<&str>) -> Result<Bugs> {
         self.sync(false);
-        memory::bugs(&self.home, project, query)
+        fixes::bugs(&self.home, project, query)
     }
 
     /// The daemon looks before and after, and so knows this for a deletion and not a checkout.

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::{Invocation, output, rule};
 use crate::app::jobs::{Job, JobState};
 use crate::app::reports::Request;
-use crate::app::reports::memory::short_id;
+use crate::app::reports::rules::short_id;
 use crate::memory::journal::{self, Row};
-use crate::memory::{archive, checked, sessions};
+use crate::memory::{archive, checked};
 use crate::text::count;
 use crate::{harness, store};
 
@@ -107,12 +107,8 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         } => {
             let action = checked("the summary", &summary.unwrap_or_else(|| words.join(" ")))?.to_owned();
             checked("the line", &format!("{action}{files}{outcome}"))?;
-            let latest =
-                sessions::load(&store::snapshot(&invocation.home)?, project, None, None)?.map(|session| session.id);
-            let session = session
-                .or_else(harness::calling_session)
-                .or(latest)
-                .unwrap_or_else(|| now.strftime("%F").to_string());
+            let named = session.or_else(harness::calling_session);
+            let session = crate::app::reports::journal::session_for_line(&invocation.home, project, named, now)?;
             let row = Row {
                 at: now.as_microsecond(),
                 action,
@@ -156,7 +152,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Revoke { id, .. } => {
             let approved = || {
                 anyhow::Ok(
-                    crate::app::reports::memory::review(&invocation.home, project)
+                    crate::app::reports::rules::review(&invocation.home, project)
                         .approvals()?
                         .into_keys()
                         .collect(),

@@ -1,9 +1,11 @@
 //! Printing, as text or as JSON.
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -100,4 +102,18 @@ pub fn dollars(amount: Option<f64>, is_partial: bool) -> String {
         None if is_partial => "unpriced".to_owned(),
         None => "-".to_owned(),
     }
+}
+
+pub fn failure_if(has_failed: bool) -> ExitCode {
+    if has_failed {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    }
+}
+
+/// It shows only on a terminal, and only for a long import.
+pub fn import_progress() -> ProgressBar {
+    let style = ProgressStyle::with_template("Importing logs {wide_bar} {pos}/{len}").expect("the template is valid");
+    ProgressBar::no_length().with_style(style)
 }

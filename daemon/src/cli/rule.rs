@@ -9,7 +9,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::json;
 
 use super::Invocation;
-use crate::app::reports::memory::{self, RuleView, short_id};
+use crate::app::reports::rules::{self, RuleView, short_id};
 use crate::harness::{self, claude::folders};
 use crate::memory::by_id;
 use crate::memory::cerebrum::{self, Section};
@@ -76,23 +76,12 @@ pub enum Command {
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let project = &invocation.project()?;
-    let rules = || memory::rules(&invocation.home, project);
+    let rules = || rules::all(&invocation.home, project);
     match command {
         Command::Add { text, section, path } => {
-            path.iter().try_for_each(|glob| globset::Glob::new(glob).map(drop))?;
-            let scope = if path.is_empty() {
-                String::new()
-            } else {
-                format!(" (paths: {})", path.join(", "))
-            };
-            let rule = format!("{}{scope}", crate::memory::checked("the rule", &text.join(" "))?);
-            let entry = cerebrum::add(
-                project,
-                section,
-                memory::fitting_rule(&rule)?,
-                ZonedDateTime::now().date(),
-            )?;
-            invocation.show(&memory::rule(&invocation.home, project, &entry.hash)?, describe)
+            let rule = rules::scoped(&text.join(" "), &path)?;
+            let entry = rules::add(project, section, &rule)?;
+            invocation.show(&rules::one(&invocation.home, project, &entry.hash)?, describe)
         }
         Command::List => {
             invocation.sync(false);
@@ -113,7 +102,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Approve { id, block, reviewer } => {
             ensure_person()?;
-            let rule = memory::rule(&invocation.home, project, &id)?;
+            let rule = rules::one(&invocation.home, project, &id)?;
             block.then(|| rule.ensure_can_block()).transpose()?;
             eprint!(
                 "{}Approve this exact text{}? [y/N] ",
@@ -125,7 +114,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
                 "nothing was approved"
             );
-            memory::review(&invocation.home, project).approve(&rule.entry, block, &reviewer, Timestamp::now())?;
+            rules::review(&invocation.home, project).approve(&rule.entry, block, &reviewer, Timestamp::now())?;
             invocation.sync_native(project)?;
             invocation.show(&json!({ "approved": rule.id }), |_| {
                 "Approved. The approval lapses if the text changes.".to_owned()
@@ -133,7 +122,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         }
         Command::Revoke { id } => {
             ensure_person()?;
-            let revoked = memory::review(&invocation.home, project).revoke(&id)?;
+            let revoked = rules::review(&invocation.home, project).revoke(&id)?;
             invocation.sync_native(project)?;
             invocation.show(&revoked, |_| "Revoked.".to_owned())
         }
@@ -201,7 +190,7 @@ impl Invocation {
 fn describe(rule: &RuleView) -> String {
     let listed =
         |label: &str, items: &[String]| (!items.is_empty()).then(|| format!("{label} `{}`", items.join("`, `")));
-    let is_idle = rule.entry.section == Section::DoNotRepeat && rule.patterns.is_empty() && !rule.too_long;
+    let is_idle = rule.is_only_a_reminder();
     let facts = [
         Some(format!("line {}", rule.entry.line)),
         listed("matches", &rule.patterns),

@@ -1,141 +1,163 @@
 //! `wolfctl status`.
 
-use std::fmt::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
 use wolf_protocol::spill;
 
 use super::{Invocation, daemon, output};
-use crate::app::reports::Request;
-use crate::app::reports::projects;
-use crate::app::reports::status::{self, Status};
+use crate::app::reports::status::{self, Health, IndexStatus, Status, Summary};
+use crate::app::reports::{DaemonInfo, Request, projects};
 use crate::project::Project;
+use crate::records::health::HookHealth;
 use crate::text::count;
+
+const MOST_UNPARSED_NAMED: usize = 10;
+
+#[derive(Serialize)]
+struct AllProjects {
+    daemon: DaemonInfo,
+    projects: Vec<Summary>,
+    /// Worktrees that were moved or deleted.
+    gone: Vec<PathBuf>,
+}
 
 pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     let project = invocation.project()?;
-    let mut daemon = invocation.sync(!spill::pending(&invocation.home).is_empty());
+    let has_events_to_replay = !spill::pending(&invocation.home).is_empty();
+    import_recent_logs(invocation);
+    let mut daemon = invocation.sync(has_events_to_replay);
     if daemon.pid.is_some() {
-        daemon
-            .problems
-            .extend(invocation.ask(&Request::Inspect, false).problems);
+        let in_this_worktree = invocation.ask(&Request::Inspect, false);
+        daemon.problems.extend(in_this_worktree.problems);
     }
-    let status = status::status(&invocation.home, &project, daemon, jiff::Timestamp::now())?;
+    let status = status::status(&invocation.home, &project, daemon, Timestamp::now())?;
     invocation.show(&status, as_text)?;
-    Ok(if status.problems.is_empty() {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(output::failure_if(status.health == Health::Problems))
 }
 
 pub fn all(invocation: &Invocation) -> Result<ExitCode> {
-    let (home, daemon) = (&invocation.home, invocation.sync(true));
-    let (present, gone): (Vec<_>, Vec<_>) = projects::recorded(home)?
-        .into_iter()
-        .partition(projects::Enrolled::exists);
-    let summary = |known: &projects::Enrolled| {
-        projects::summary(
-            home,
-            &Project::open(&known.root)?,
-            daemon.clone(),
-            jiff::Timestamp::now(),
-        )
+    let home = &invocation.home;
+    import_recent_logs(invocation);
+    let mut all = AllProjects {
+        daemon: invocation.sync(true),
+        projects: Vec::new(),
+        gone: Vec::new(),
     };
-    let summaries = present.iter().map(summary).collect::<Result<Vec<_>>>()?;
-    let gone: Vec<_> = gone.into_iter().map(|known| known.root).collect();
-    invocation.show(
-        &serde_json::json!({ "daemon": daemon, "projects": summaries, "gone": gone }),
-        |_| {
-            let mut out = format!("The daemon is {}.\n", daemon::describe(&daemon));
-            for one in &summaries {
-                let last = one.last_at.map_or_else(
-                    || "no event yet".to_owned(),
-                    |at| format!("last event {}", output::ago(at)),
-                );
-                _ = writeln!(
-                    out,
-                    "{}: {last}, {}",
-                    one.root.display(),
-                    count(one.problems.len(), "problem")
-                );
-                one.problems
-                    .iter()
-                    .for_each(|problem| _ = writeln!(out, "  - {problem}"));
-            }
-            gone.iter()
-                .for_each(|root| _ = writeln!(out, "{}: moved or deleted; its usage is kept", root.display()));
-            out
-        },
-    )?;
-    Ok(ExitCode::from(u8::from(
-        summaries.iter().any(|one| !one.problems.is_empty()),
-    )))
+    for known in projects::recorded(home)? {
+        if known.exists() {
+            let project = Project::open(&known.root)?;
+            let summary = status::summary(home, &project, all.daemon.clone(), Timestamp::now())?;
+            all.projects.push(summary);
+        } else {
+            all.gone.push(known.root);
+        }
+    }
+    invocation.show(&all, all_as_text)?;
+    let has_problems = all.projects.iter().any(|one| one.health == Health::Problems);
+    Ok(output::failure_if(has_problems))
+}
+
+/// Before the daemon commits, so that the events of every session that is found are stored by then.
+fn import_recent_logs(invocation: &Invocation) {
+    // A sandbox refuses the write, and there the ledger is read as it stands.
+    let _ = status::import_recent_logs(&invocation.home, &output::import_progress());
+}
+
+fn all_as_text(all: &AllProjects) -> String {
+    let mut lines = vec![format!("The daemon is {}.", daemon::describe(&all.daemon))];
+    for project in &all.projects {
+        lines.push(format!("{}: {}", project.root.display(), in_short(project)));
+        lines.extend(project.problems.iter().map(|problem| format!("  - {problem}")));
+    }
+    for root in &all.gone {
+        lines.push(format!("{}: moved or deleted; its usage is kept", root.display()));
+    }
+    lines.join("\n")
+}
+
+fn in_short(project: &Summary) -> String {
+    if project.health == Health::Waiting {
+        return "waiting for the first event".to_owned();
+    }
+    let problems = count(project.problems.len(), "problem");
+    match project.last_at {
+        Some(at) => format!("last event {}, {problems}", output::ago(at)),
+        None => format!("no event yet, {problems}"),
+    }
 }
 
 fn as_text(status: &Status) -> String {
-    let mut out = format!("Project  {}\n", status.project.display());
-    if !status.enabled {
-        out.push_str("         silenced by \"enabled\": false in .wolf/config.json\n");
+    let mut paragraphs = vec![facts(status).join("\n")];
+    if !status.hooks.is_empty() {
+        paragraphs.push(hook_table(&status.hooks));
     }
-    _ = writeln!(out, "Daemon   {}", daemon::describe(&status.daemon));
-    _ = writeln!(
-        out,
+    paragraphs.extend(status.waiting.iter().cloned());
+    paragraphs.extend(status.notes.iter().cloned());
+    paragraphs.push(match status.health {
+        Health::Waiting => "Waiting for the first event.".to_owned(),
+        Health::Healthy => "No problems.".to_owned(),
+        Health::Problems => format!("Problems:\n- {}", status.problems.join("\n- ")),
+    });
+    paragraphs.join("\n\n")
+}
+
+fn facts(status: &Status) -> Vec<String> {
+    let mut lines = vec![format!("Project  {}", status.project.display())];
+    if !status.enabled {
+        lines.push("         silenced by \"enabled\": false in .wolf/config.json".to_owned());
+    }
+    lines.push(format!("Daemon   {}", daemon::describe(&status.daemon)));
+    lines.push(format!(
         "Events   {} recorded, {} in the spill, {} dropped",
         status.events, status.spill.pending, status.spill.dropped
-    );
-    _ = writeln!(out, "Receipts {}", output::word(&status.visibility));
-    status
-        .update
-        .iter()
-        .for_each(|update| _ = writeln!(out, "Update   {}", update.text()));
+    ));
+    lines.push(format!("Receipts {}", output::word(&status.visibility)));
+    if let Some(update) = &status.update {
+        lines.push(format!("Update   {}", update.text()));
+    }
     if let Some(index) = &status.index {
-        _ = writeln!(out, "Index    {}", count(index.state.files, "file"));
-        index
-            .unparsed
-            .iter()
-            .take(10)
-            .for_each(|(path, cause)| _ = writeln!(out, "         {path} has no symbols: {cause}"));
+        lines.extend(index_facts(index));
     }
-    for (reason, count) in &status.rejected {
-        _ = writeln!(out, "Refused  {count} ({reason})");
+    for (reason, times) in &status.rejected {
+        lines.push(format!("Refused  {times} ({reason})"));
     }
-    if !status.hooks.is_empty() {
-        let millis = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.1}"));
-        let rows = status.hooks.iter().map(|hook| {
-            let [count, errors, missed] =
-                [hook.count, hook.errors, hook.missed_deadlines].map(|number| number.to_string());
-            let (mean, max) = (millis(hook.mean_latency_ms), millis(hook.max_latency_ms));
-            [
-                hook.agent.clone(),
-                hook.event.clone(),
-                output::ago(hook.last_at),
-                count,
-                mean,
-                max,
-                errors,
-                missed,
-            ]
-        });
-        let header = [
-            "Agent", "Event", "Last", "Count", "Mean ms", "Max ms", "Errors", "Missed",
-        ];
-        _ = writeln!(out, "\n{}", output::table(header, 3, rows));
+    lines
+}
+
+fn index_facts(index: &IndexStatus) -> Vec<String> {
+    let mut lines = vec![format!("Index    {}", count(index.state.files, "file"))];
+    for (path, cause) in index.unparsed.iter().take(MOST_UNPARSED_NAMED) {
+        lines.push(format!("         {path} has no symbols: {cause}"));
     }
-    status
-        .waiting
-        .iter()
-        .chain(&status.notes)
-        .for_each(|line| _ = writeln!(out, "\n{line}"));
-    out.push_str(if status.problems.is_empty() {
-        "\nNo problems.\n"
-    } else {
-        "\nProblems:\n"
+    lines
+}
+
+fn hook_table(hooks: &[HookHealth]) -> String {
+    let header = [
+        "Agent", "Event", "Last", "Count", "Mean ms", "Max ms", "Errors", "Missed",
+    ];
+    let rows = hooks.iter().map(|hook| {
+        [
+            hook.agent.clone(),
+            hook.event.clone(),
+            output::ago(hook.last_at),
+            hook.count.to_string(),
+            milliseconds(hook.mean_latency_ms),
+            milliseconds(hook.max_latency_ms),
+            hook.errors.to_string(),
+            hook.missed_deadlines.to_string(),
+        ]
     });
-    status
-        .problems
-        .iter()
-        .for_each(|problem| _ = writeln!(out, "- {problem}"));
-    out
+    output::table(header, 3, rows)
+}
+
+fn milliseconds(latency: Option<f64>) -> String {
+    match latency {
+        Some(latency) => format!("{latency:.1}"),
+        None => "-".to_owned(),
+    }
 }

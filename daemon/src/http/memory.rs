@@ -2,18 +2,20 @@
 
 use anyhow::{Result, anyhow};
 use axum::http::StatusCode;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde::Deserialize;
 use ts_rs::TS;
 
 use super::call::{Call, Id, Page, Refusal, Window};
-use crate::app::reports::memory::{self, Block, BugView, RuleView};
+use crate::app::reports::fixes::{self, BugView};
+use crate::app::reports::journal::{self, Block};
+use crate::app::reports::rules::{self, RuleView};
 use crate::memory::cerebrum::{self, Section};
 use crate::memory::review::Review;
 use crate::memory::{archive, buglog};
 
 pub fn rules(call: &Call, window: Window) -> Result<Page<RuleView>> {
-    let mut rules = memory::rules(call.home(), call.project()?)?;
+    let mut rules = rules::all(call.home(), call.project()?)?;
     rules.sort_by_key(|rule| rule.entry.section as usize);
     Ok(window.of(rules))
 }
@@ -25,13 +27,7 @@ pub struct NewRule {
 }
 
 pub fn add_rule(call: &Call, new: NewRule) -> Result<()> {
-    cerebrum::add(
-        call.project()?,
-        new.section,
-        memory::fitting_rule(&new.text)?,
-        ZonedDateTime::now().date(),
-    )
-    .map(drop)
+    rules::add(call.project()?, new.section, &new.text).map(drop)
 }
 
 #[derive(Deserialize, TS)]
@@ -41,7 +37,7 @@ pub struct RuleEdit {
 }
 
 pub fn edit_rule(call: &Call, edit: RuleEdit) -> Result<()> {
-    cerebrum::replace(call.project()?, &edit.id, memory::fitting_rule(&edit.text)?).map(drop)
+    rules::replace(call.project()?, &edit.id, &edit.text).map(drop)
 }
 
 pub fn remove_rule(call: &Call, Id { id }: Id) -> Result<()> {
@@ -53,7 +49,7 @@ fn review(call: &Call) -> Result<Review> {
         let advice = "This link cannot approve or revoke. Run `wolfctl dashboard` in your own terminal.";
         return Err(anyhow!(Refusal(StatusCode::FORBIDDEN, advice.to_owned())));
     }
-    Ok(memory::review(call.home(), call.project()?))
+    Ok(rules::review(call.home(), call.project()?))
 }
 
 #[derive(Deserialize, TS)]
@@ -63,7 +59,7 @@ pub struct Approval {
 }
 
 pub fn approve_rule(call: &Call, Approval { id, blocks }: Approval) -> Result<()> {
-    let (review, rule) = (review(call)?, memory::rule(call.home(), call.project()?, &id)?);
+    let (review, rule) = (review(call)?, rules::one(call.home(), call.project()?, &id)?);
     blocks.then(|| rule.ensure_can_block()).transpose()?;
     review.approve(&rule.entry, blocks, "the dashboard", Timestamp::now())
 }
@@ -74,7 +70,7 @@ pub fn revoke_rule(call: &Call, Id { id }: Id) -> Result<()> {
 
 /// Without a search, the latest first.
 pub fn fixes(call: &Call, window: Window) -> Result<Page<BugView>> {
-    let mut bugs = memory::bugs(call.home(), call.project()?, window.query.as_deref())?.bugs;
+    let mut bugs = fixes::bugs(call.home(), call.project()?, window.query.as_deref())?.bugs;
     if window.query.is_none() {
         bugs.reverse();
     }
@@ -113,7 +109,7 @@ pub fn remove_fix(call: &Call, Id { id }: Id) -> Result<()> {
 }
 
 pub fn journal(call: &Call, window: Window) -> Result<Page<Block>> {
-    Ok(window.of(memory::blocks(call.project()?, window.reach())?))
+    Ok(window.of(journal::blocks(call.project()?, window.reach())?))
 }
 
 pub fn restore_block(call: &Call, Id { id }: Id) -> Result<()> {

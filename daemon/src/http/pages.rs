@@ -16,6 +16,7 @@ use crate::app::Worktree;
 use crate::app::reports::code::{Code, FileEntry, Found};
 use crate::app::reports::usage::{By, Session, Timeline, Usage};
 use crate::app::reports::{self, DaemonInfo};
+use crate::error::OrWarn;
 use crate::governor::history::{self, Replacement};
 use crate::governor::saved;
 use crate::ledger::query::Filter;
@@ -67,11 +68,11 @@ fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
     DaemonInfo::own(call.engine.problems().into_iter().chain(worktree.problems()).collect())
 }
 
-pub fn projects(call: &Call, window: Window) -> Result<Page<reports::projects::Summary>> {
+pub fn projects(call: &Call, window: Window) -> Result<Page<reports::status::Summary>> {
     let Page { items, has_more } = window.of(call.in_sight()?);
     let worktrees = items.iter().filter_map(|known| call.open(known));
-    let summaries = worktrees
-        .map(|one| reports::projects::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
+    let summaries =
+        worktrees.map(|one| reports::status::summary(call.home(), &one.project, daemon(call, &one), Timestamp::now()));
     Ok(Page {
         items: summaries.collect::<Result<_>>()?,
         has_more,
@@ -84,12 +85,25 @@ pub fn activity(call: &Call, _: Nothing) -> Result<reports::activity::Activity> 
 }
 
 pub fn status(call: &Call, _: Nothing) -> Result<reports::status::Status> {
+    import_usage_unless_fresh(call.home());
     reports::status::status(
         call.home(),
         call.project()?,
         daemon(call, call.worktree()?),
         Timestamp::now(),
     )
+}
+
+/// Only its log shows a session that sends no event. A page reads the status often, and an import is a process.
+fn import_usage_unless_fresh(home: &wolf_protocol::Home) {
+    const FRESH_FOR: Duration = Duration::from_secs(5);
+    static LAST_IMPORT: parking_lot::Mutex<Option<std::time::Instant>> = parking_lot::Mutex::new(None);
+    if let Some(mut last) = LAST_IMPORT.try_lock()
+        && last.is_none_or(|last| last.elapsed() > FRESH_FOR)
+    {
+        crate::app::jobs::import_usage(home).or_warn("the agents' logs were not imported");
+        *last = Some(std::time::Instant::now());
+    }
 }
 
 pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {

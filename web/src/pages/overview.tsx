@@ -64,7 +64,7 @@ function ActivityCard({ counts, history, mode, version, update }: Activity): JSX
 }
 
 function Readiness({ status }: { status: Status }): JSX.Element {
-  const { problems, waiting, notes, spill, index, events, visibility } = status;
+  const { health, problems, waiting, notes, spill, index, events, visibility } = status;
   const facts = [
     counted(events, "event"),
     `${whole(spill.pending)} waiting`,
@@ -74,7 +74,7 @@ function Readiness({ status }: { status: Status }): JSX.Element {
   return (
     <>
       <p class="lead">
-        <Health problems={problems} />
+        <Health health={health} problems={problems} />
       </p>
       {problems.map((text) => (
         <Note key={text} text={text} kind="problem" />
@@ -105,7 +105,8 @@ function NextStep({ lines }: { lines: string[] }): JSX.Element {
 
 export function Overview(): JSX.Element {
   const activity = useRead("activity", {}, ["events", "files"], true);
-  const status = useRead("status", {}, ["events", "files", "index"]);
+  // A session that sends no event changes nothing that is watched, so this polls too.
+  const status = useRead("status", {}, ["events", "files", "index"], true);
   const next = useRead("next-step", {}, ["files"]);
   return (
     <>

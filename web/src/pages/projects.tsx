@@ -5,12 +5,10 @@ import { cost, counted, when } from "../format";
 import { type Column, Note, Pager, Panel, pageOf, Show, Table } from "../parts";
 import { link } from "../place";
 
-export function Health({ problems }: { problems: string[] }): JSX.Element {
-  return problems.length ? (
-    <span class="state warn">{counted(problems.length, "problem")}</span>
-  ) : (
-    <span class="state good">Healthy</span>
-  );
+export function Health({ health, problems }: Pick<Summary, "health" | "problems">): JSX.Element {
+  if (health === "problems") return <span class="state warn">{counted(problems.length, "problem")}</span>;
+  if (health === "waiting") return <span class="state">Waiting for the first event</span>;
+  return <span class="state good">Healthy</span>;
 }
 
 const COLUMNS: Column<Summary>[] = [
@@ -26,7 +24,7 @@ const COLUMNS: Column<Summary>[] = [
     ),
     "wide",
   ],
-  ["Health", ({ problems }) => <Health problems={problems} />],
+  ["Health", ({ health, problems }) => <Health health={health} problems={problems} />],
   ["Agents", ({ agents }) => agents.join(", ") || "none yet"],
   ["Last activity", ({ last_at }) => when(last_at)],
   ["Cost, 7 days", ({ recent }) => (recent ? cost(recent) : "unknown"), "number"],

@@ -11,7 +11,7 @@ use wolf_protocol::Home;
 use crate::anatomy::find::{self, Hit};
 use crate::anatomy::index::{self, Entry, Index, State, Symbol};
 use crate::anatomy::map::{self, Map};
-use crate::anatomy::{export, outline, scan, touches};
+use crate::anatomy::{outline, touches};
 use crate::project::Project;
 use crate::{store, text};
 
@@ -44,8 +44,8 @@ pub struct FileEntry {
 /// Runs `query`. If that finds the index damaged, sets it aside and runs it again, on one that `query` has had rebuilt.
 pub fn mending<T>(home: &Home, project: &Project, query: impl Fn() -> Result<T>) -> Result<T> {
     query().or_else(|error| {
-        let is_set_aside = store::is_corruption(&error)
-            && store::set_aside(&crate::anatomy::index::path(home, project), "corrupt").is_ok();
+        let is_set_aside =
+            store::is_corruption(&error) && store::set_aside(&index::path(home, project), "corrupt").is_ok();
         if is_set_aside { query() } else { Err(error) }
     })
 }
@@ -187,44 +187,4 @@ impl FileEntry {
         }
         out + &outline::signatures(&self.symbols)
     }
-}
-
-#[derive(Serialize, ts_rs::TS)]
-pub struct IndexStatus {
-    #[serde(flatten)]
-    pub state: State,
-    /// Source files that have no symbols, and why.
-    pub unparsed: BTreeMap<String, String>,
-}
-
-pub fn index_status(
-    home: &Home,
-    project: &Project,
-    problems: &mut Vec<String>,
-    notes: &mut Vec<String>,
-) -> Option<IndexStatus> {
-    problems.extend(export::problem(project));
-    let read = |index: Index| {
-        let unparsed = index
-            .unparsed()?
-            .into_iter()
-            .filter_map(|entry| Some((entry.path, entry.unparsed?)))
-            .collect();
-        Ok(IndexStatus {
-            state: index.state()?,
-            unparsed,
-        })
-    };
-    let (status, is_scanning) = scan::between_scans(&index::path(home, project), || {
-        Index::open(home, project).and_then(|index| index.map(read).transpose())
-    });
-    let status = status
-        .inspect_err(|error| problems.push(format!("The index cannot be read: {error:#}. Run `wolfctl scan`.")))
-        .ok()??;
-    match &status.state.partial {
-        Some(_) if is_scanning => notes.push("A scan is running, so the index is partial for now.".to_owned()),
-        Some(cause) => problems.push(format!("The index is partial: {cause}. `wolfctl scan` tries again.")),
-        None => {}
-    }
-    Some(status)
 }

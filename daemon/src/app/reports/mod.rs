@@ -6,10 +6,12 @@
 pub mod activity;
 pub mod code;
 pub mod explain;
+pub mod fixes;
 pub mod handover;
-pub mod memory;
+pub mod journal;
 pub mod projects;
 pub mod report;
+pub mod rules;
 pub mod status;
 pub mod usage;
 

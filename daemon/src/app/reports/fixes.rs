@@ -1,0 +1,147 @@
+//! Past fixes as a person looks through them.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use serde::Serialize;
+use wolf_protocol::Home;
+
+use crate::error::Error;
+use crate::memory::buglog::{self, Bug, Buglog};
+use crate::memory::fixes;
+use crate::project::Project;
+use crate::store;
+use crate::text::{self, one_line};
+
+#[derive(Clone, Serialize, ts_rs::TS)]
+pub struct BugView {
+    #[serde(flatten)]
+    pub bug: Bug,
+    pub key: String,
+    /// Seen on another branch or in another worktree, and not in this one's file.
+    pub elsewhere: bool,
+}
+
+#[derive(Serialize)]
+pub struct Bugs {
+    pub bugs: Vec<BugView>,
+    pub problems: Vec<String>,
+}
+
+pub fn in_this_worktree(project: &Project) -> Result<Buglog> {
+    let text = project.read(buglog::FILE)?.unwrap_or_default();
+    if text::has_conflict_markers(&text) {
+        let conflict = Error::config(format!("{} has a merge conflict", buglog::FILE));
+        return Err(conflict.hint("Resolve it").into());
+    }
+    buglog::parse(&text).with_context(|| Error::config(format!("{} cannot be used until it is mended", buglog::FILE)))
+}
+
+/// With a query, the best matches among all that the repository has seen. Without, this worktree's own.
+pub fn bugs(home: &Home, project: &Project, query: Option<&str>) -> Result<Bugs> {
+    let Buglog { bugs, problems } = in_this_worktree(project)?;
+    let mut bugs = once_each(bugs);
+    if let Some(query) = query {
+        add_those_from_elsewhere(home, project, &mut bugs)?;
+        bugs = best_matches(&bugs, query)?;
+    }
+    Ok(Bugs { bugs, problems })
+}
+
+/// Of two entries for one bug, the later is shown, in the place of the earlier.
+fn once_each(bugs: Vec<Bug>) -> Vec<BugView> {
+    let by_key: IndexMap<String, Bug> = bugs.into_iter().map(|bug| (bug.key(), bug)).collect();
+    let views = by_key.into_iter().map(|(key, bug)| BugView {
+        bug,
+        key,
+        elsewhere: false,
+    });
+    views.collect()
+}
+
+fn add_those_from_elsewhere(home: &Home, project: &Project, views: &mut Vec<BugView>) -> Result<()> {
+    let mut known: HashSet<String> = views.iter().map(|view| view.key.clone()).collect();
+    for (key, (_, bug)) in fixes::stored(&store::snapshot(home)?, &project.id)? {
+        if known.insert(key.clone()) {
+            views.push(BugView {
+                bug: (*bug).clone(),
+                key,
+                elsewhere: true,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// OpenWolf's guesses come last.
+fn best_matches(views: &[BugView], query: &str) -> Result<Vec<BugView>> {
+    let positions = fixes::search(views.iter().map(|view| &view.bug), query)?;
+    let mut matches: Vec<BugView> = positions.into_iter().map(|at| views[at].clone()).collect();
+    matches.sort_by_key(|view| view.bug.is_guess);
+    Ok(matches)
+}
+
+impl Bugs {
+    pub fn text(&self) -> String {
+        let mut out: String = self.bugs.iter().map(BugView::text).collect();
+        if self.bugs.is_empty() {
+            out += "No fixes found.\n";
+        }
+        out + &self.problems.join("\n")
+    }
+}
+
+impl BugView {
+    fn text(&self) -> String {
+        let bug = &self.bug;
+        let name = if bug.id.is_empty() { &self.key } else { &bug.id };
+        let mut out = format!(
+            "{}  {}{}\n",
+            one_line(name),
+            one_line(&bug.error_message),
+            self.remark()
+        );
+        let files = bug.files.join(", ");
+        for (label, value) in [("File", &files), ("Cause", &bug.root_cause), ("Fix", &bug.fix)] {
+            if !value.is_empty() {
+                out += &format!("  {label}: {}\n", one_line(value));
+            }
+        }
+        out
+    }
+
+    fn remark(&self) -> &'static str {
+        if self.bug.is_guess {
+            " (guessed by OpenWolf; never recalled)"
+        } else if self.elsewhere {
+            " (from another branch or worktree)"
+        } else {
+            ""
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fix_is_shown_on_single_lines_without_its_empty_fields() {
+        let bug = Bug {
+            id: "bug-007".to_owned(),
+            error_message: "KeyError:\n'payer'".to_owned(),
+            fix: "Open it as utf-8-sig".to_owned(),
+            ..Bug::default()
+        };
+        let view = BugView {
+            key: bug.key(),
+            bug,
+            elsewhere: true,
+        };
+        assert_eq!(
+            view.text(),
+            "bug-007  KeyError: 'payer' (from another branch or worktree)\n  Fix: Open it as utf-8-sig\n"
+        );
+    }
+}

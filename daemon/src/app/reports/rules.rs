@@ -1,0 +1,142 @@
+//! Rules as a person reviews them.
+
+use anyhow::Result;
+use jiff::ZonedDateTime;
+use serde::Serialize;
+use wolf_protocol::Home;
+
+use crate::error::{Error, OrWarn};
+use crate::memory::cerebrum::{self, Entry, Section};
+use crate::memory::review::Review;
+use crate::memory::rules::{self, LONGEST_RULE, Rulebook};
+use crate::memory::{by_id, checked};
+use crate::project::Project;
+use crate::project::settings::UserSettings;
+use crate::store;
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct RuleView {
+    pub id: String,
+    #[serde(flatten)]
+    pub entry: Entry,
+    pub patterns: Vec<String>,
+    pub paths: Vec<String>,
+    pub except: Vec<String>,
+    pub hits: i64,
+    pub reviewed: bool,
+    pub blocks: bool,
+    /// It is neither matched nor quoted.
+    pub too_long: bool,
+}
+
+impl RuleView {
+    pub fn ensure_can_block(&self) -> Result<()> {
+        if self.patterns.is_empty() {
+            let refusal = Error::usage("this entry matches no text, so it cannot block");
+            return Err(refusal
+                .hint("Put the banned text in backticks, under Do-Not-Repeat")
+                .into());
+        }
+        Ok(())
+    }
+
+    /// It stands among the bans, but names no text to look for.
+    pub fn is_only_a_reminder(&self) -> bool {
+        self.entry.section == Section::DoNotRepeat && self.patterns.is_empty() && !self.too_long
+    }
+}
+
+pub fn short_id(hash: &str) -> String {
+    hash.chars().take(8).collect()
+}
+
+pub fn review(home: &Home, project: &Project) -> Review {
+    Review::of(home, project, &UserSettings::new(home).get())
+}
+
+/// In the order of the file.
+pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
+    let book = Rulebook::new(project).get();
+    if let Some(problem) = &book.problem {
+        return Err(Error::config(problem.clone()).into());
+    }
+    let approvals = review(home, project).approvals();
+    let approvals = approvals.or_warn("no rule is shown as reviewed").unwrap_or_default();
+    let hits = rules::hits(&store::snapshot(home)?, &project.id)?;
+    let mut views = Vec::new();
+    for rule in book.value.all.iter() {
+        let approval = approvals.get(&rule.entry.hash);
+        views.push(RuleView {
+            id: short_id(&rule.entry.hash),
+            entry: rule.entry.clone(),
+            patterns: rule.reading.patterns.clone(),
+            paths: rule.reading.paths.clone(),
+            except: rule.reading.except.clone(),
+            hits: hits.get(&rule.entry.hash).copied().unwrap_or(0),
+            reviewed: approval.is_some(),
+            blocks: approval.is_some_and(|approval| approval.blocks),
+            too_long: rule.entry.text.len() > LONGEST_RULE,
+        });
+    }
+    Ok(views)
+}
+
+/// `id` may be only the start of one.
+pub fn one(home: &Home, project: &Project, id: &str) -> Result<RuleView> {
+    by_id(all(home, project)?, |rule| &rule.entry.hash, id, "wolfctl rule list")
+}
+
+pub fn add(project: &Project, section: Section, rule: &str) -> Result<Entry> {
+    ensure_fits(rule)?;
+    cerebrum::add(project, section, rule, ZonedDateTime::now().date())
+}
+
+pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
+    ensure_fits(rule)?;
+    cerebrum::replace(project, id, rule)
+}
+
+/// The text of a rule that holds only for the files that match one of `globs`, if there are any.
+pub fn scoped(rule: &str, globs: &[String]) -> Result<String> {
+    for glob in globs {
+        globset::Glob::new(glob)?;
+    }
+    let rule = checked("the rule", rule)?;
+    if globs.is_empty() {
+        return Ok(rule.to_owned());
+    }
+    Ok(format!("{rule} (paths: {})", globs.join(", ")))
+}
+
+/// Refuses a rule that would never be used.
+fn ensure_fits(rule: &str) -> Result<()> {
+    if rule.len() > LONGEST_RULE {
+        let refusal = Error::usage(format!("the rule is over {LONGEST_RULE} bytes"));
+        return Err(refusal.hint("Shorten or split it").into());
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::{Kind, kind_of};
+
+    #[test]
+    fn a_rule_names_its_paths_only_if_it_has_some() {
+        assert_eq!(scoped("Never use `x`", &[]).unwrap(), "Never use `x`");
+        let globs = ["src/**".to_owned(), "*.ts".to_owned()];
+        assert_eq!(
+            scoped("Never use `x`", &globs).unwrap(),
+            "Never use `x` (paths: src/**, *.ts)"
+        );
+        assert!(scoped("Never use `x`", &["src/[".to_owned()]).is_err());
+    }
+
+    #[test]
+    fn a_rule_too_long_to_be_used_is_the_writers_to_mend() {
+        assert!(ensure_fits(&"x".repeat(LONGEST_RULE)).is_ok());
+        let refusal = ensure_fits(&"x".repeat(LONGEST_RULE + 1)).unwrap_err();
+        assert_eq!(kind_of(&refusal), Kind::Usage);
+    }
+}

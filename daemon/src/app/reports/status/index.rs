@@ -1,0 +1,60 @@
+//! Checks of the code index.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use wolf_protocol::Home;
+
+use super::findings::Findings;
+use crate::anatomy::index::{self, Index, State};
+use crate::anatomy::{export, scan};
+use crate::project::Project;
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct IndexStatus {
+    #[serde(flatten)]
+    pub state: State,
+    /// Source files that have no symbols, and why.
+    pub unparsed: BTreeMap<String, String>,
+}
+
+/// `None` before the first scan, and if the index cannot be read.
+pub fn check(home: &Home, project: &Project, findings: &mut Findings) -> Option<IndexStatus> {
+    findings.problems.extend(export::problem(project));
+    let (status, is_scanning) = scan::between_scans(&index::path(home, project), || read(home, project));
+    let status = match status {
+        Ok(status) => status?,
+        Err(error) => {
+            let problem = format!("The index cannot be read: {error:#}. Run `wolfctl scan`.");
+            findings.problems.push(problem);
+            return None;
+        }
+    };
+    if let Some(cause) = &status.state.partial {
+        if is_scanning {
+            let note = "A scan is running, so the index is partial for now.";
+            findings.notes.push(note.to_owned());
+        } else {
+            let problem = format!("The index is partial: {cause}. `wolfctl scan` tries again.");
+            findings.problems.push(problem);
+        }
+    }
+    Some(status)
+}
+
+fn read(home: &Home, project: &Project) -> Result<Option<IndexStatus>> {
+    let Some(index) = Index::open(home, project)? else {
+        return Ok(None);
+    };
+    let mut unparsed = BTreeMap::new();
+    for entry in index.unparsed()? {
+        if let Some(cause) = entry.unparsed {
+            unparsed.insert(entry.path, cause);
+        }
+    }
+    Ok(Some(IndexStatus {
+        state: index.state()?,
+        unparsed,
+    }))
+}

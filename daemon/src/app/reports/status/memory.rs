@@ -1,0 +1,55 @@
+//! Checks of the knowledge files, of the user's settings that govern them, and of the jobs that keep them.
+
+use anyhow::Result;
+use wolf_protocol::Home;
+
+use super::findings::Findings;
+use crate::app::jobs::Job;
+use crate::app::reports::{fixes, rules};
+use crate::error::OrWarn;
+use crate::memory::{cerebrum, journal, status};
+use crate::project::Project;
+use crate::project::settings::UserSettings;
+use crate::{store, text};
+
+const MOST_BAD_FIXES_NAMED: usize = 5;
+
+pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
+    let problems = &mut findings.problems;
+    match fixes::in_this_worktree(project) {
+        Ok(log) => problems.extend(log.problems.into_iter().take(MOST_BAD_FIXES_NAMED)),
+        Err(error) => problems.push(format!("{error:#}")),
+    }
+    problems.extend(UserSettings::new(home).get().problem.clone());
+    if let Err(error) = rules::review(home, project).approvals() {
+        problems.push(format!("{error:#}"));
+    }
+    for name in [cerebrum::FILE, status::FILE, journal::FILE] {
+        problems.extend(file_problem(project, name));
+    }
+    check_jobs(home, project, problems).or_warn("the jobs cannot be checked");
+}
+
+fn file_problem(project: &Project, name: &str) -> Option<String> {
+    match project.read(name) {
+        Ok(Some(text)) if text::has_conflict_markers(&text) => {
+            Some(format!("{name} has a merge conflict. Resolve it."))
+        }
+        Ok(_) => None,
+        Err(error) => Some(format!("{error:#}. Save it as UTF-8 text, inside the project.")),
+    }
+}
+
+fn check_jobs(home: &Home, project: &Project, problems: &mut Vec<String>) -> Result<()> {
+    let db = store::snapshot(home)?;
+    for job in Job::ALL {
+        let state = job.state(&db, project)?;
+        if state.failures > 0 {
+            let (name, cause) = (job.name(), state.outcome.unwrap_or_default());
+            problems.push(format!(
+                "The job {name} failed: {cause}. `wolfctl cron run {name}` tries again."
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Whether wolfd is working in a project, and what to do if it is not.
+//!
+//! `report` gathers the status. Each other file holds the checks of one subject.
+
+mod findings;
+mod hooks;
+mod index;
+mod memory;
+mod report;
+mod silence;
+mod summary;
+
+pub use findings::Health;
+pub use index::IndexStatus;
+pub use report::{Status, status};
+pub use silence::import_recent_logs;
+pub use summary::{Summary, summary};

@@ -1,0 +1,166 @@
+//! Gathers one project's status. Problems are listed in the order of the checks here.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use wolf_protocol::{Home, spill};
+
+use super::findings::{Findings, Health, is_recent};
+use super::index::{self, IndexStatus};
+use super::{hooks, memory, silence};
+use crate::app::reports::{DaemonInfo, projects};
+use crate::error::OrWarn;
+use crate::handover::arrivals;
+use crate::install::takeover;
+use crate::install::upgrade::Update;
+use crate::project::Project;
+use crate::project::config::Visibility;
+use crate::records::health::{self, HookHealth};
+use crate::{harness, store};
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct Status {
+    pub project: PathBuf,
+    pub health: Health,
+    pub enabled: bool,
+    pub visibility: Visibility,
+    /// Registered agents that have sent nothing yet, each with what to check.
+    pub waiting: Vec<String>,
+    /// What has happened and needs no action.
+    pub notes: Vec<String>,
+    pub daemon: DaemonInfo,
+    pub update: Option<Update>,
+    pub events: i64,
+    pub hooks: Vec<HookHealth>,
+    /// Hook input that was no event, by reason.
+    pub rejected: BTreeMap<String, i64>,
+    pub spill: Spill,
+    /// `None` before the first scan.
+    pub index: Option<IndexStatus>,
+    pub problems: Vec<String>,
+}
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct Spill {
+    pub pending: usize,
+    pub dropped: u64,
+}
+
+/// What `wolf.db` holds of a project's hooks.
+#[derive(Default)]
+struct Recorded {
+    hooks: Vec<HookHealth>,
+    rejected: BTreeMap<String, i64>,
+}
+
+pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Timestamp) -> Result<Status> {
+    let config = project.config();
+    let mut findings = Findings::default();
+    findings.problems.append(&mut daemon.problems);
+    findings.problems.extend(config.problem.clone());
+
+    // The spill comes first: an event that leaves it meanwhile is then in the database.
+    let spill = Spill {
+        pending: spill::pending(home).len(),
+        dropped: spill::dropped(home),
+    };
+    let recorded = check_database(home, project, &mut findings);
+    let registrations = harness::inspect(project, &mut findings.problems);
+    if registrations.is_empty() {
+        let problem = "No hooks are registered in this project. Run `wolfctl init`.";
+        findings.problems.push(problem.to_owned());
+    }
+    if let Some(Recorded { hooks, .. }) = &recorded {
+        // A session's events may be among those that wait in the spill.
+        let silent = if spill.pending == 0 {
+            silence::find(home, project, &registrations, hooks).or_warn("the agents' sessions cannot be checked")
+        } else {
+            None
+        };
+        silence::describe(&registrations, hooks, &silent.unwrap_or_default(), &mut findings);
+        check_former_place(home, project, &mut findings).or_warn("the known worktrees cannot be read");
+        hooks::check_failures(hooks, now, &mut findings);
+        hooks::check_clock(hooks, now, &mut findings);
+        check_handovers(home, project, now, &mut findings).or_warn("the waiting packets cannot be read");
+    }
+    hooks::check_drops(home, spill.dropped, now, &mut findings);
+    let update = check_update(home, now, &mut findings);
+    findings.problems.extend(takeover::problem(project));
+    memory::check(home, project, &mut findings);
+    let index = index::check(home, project, &mut findings);
+
+    let Recorded { hooks, rejected } = recorded.unwrap_or_default();
+    let events = hooks.iter().map(|hook| hook.count).sum();
+    Ok(Status {
+        project: project.root.clone(),
+        health: findings.health(events),
+        enabled: config.enabled,
+        visibility: config.visibility(),
+        waiting: findings.waiting,
+        notes: findings.notes,
+        daemon,
+        update,
+        events,
+        hooks,
+        rejected,
+        spill,
+        index,
+        problems: findings.problems,
+    })
+}
+
+/// `None` if the database cannot be read.
+fn check_database(home: &Home, project: &Project, findings: &mut Findings) -> Option<Recorded> {
+    for copy in store::set_aside_copies(home) {
+        findings.problems.push(format!(
+            "The database was damaged, so a new one was started. The old one is {}; move it away to clear this.",
+            copy.display()
+        ));
+    }
+    match recorded(home, project) {
+        Ok(recorded) => Some(recorded),
+        Err(error) => {
+            findings.problems.push(format!("{error:#}"));
+            None
+        }
+    }
+}
+
+fn recorded(home: &Home, project: &Project) -> Result<Recorded> {
+    let db = store::snapshot(home)?;
+    Ok(Recorded {
+        hooks: health::hooks(&db, &project.id)?,
+        rejected: health::rejections(&db, &project.id)?,
+    })
+}
+
+fn check_former_place(home: &Home, project: &Project, findings: &mut Findings) -> Result<()> {
+    let mut known = projects::recorded(home)?.into_iter();
+    if let Some(former) = known.find(|known| known.project == project.id && !known.exists()) {
+        findings.notes.push(format!(
+            "This repository was also at {}, which was moved or deleted. Its history is kept here.",
+            former.root.display()
+        ));
+    }
+    Ok(())
+}
+
+fn check_handovers(home: &Home, project: &Project, now: Timestamp, findings: &mut Findings) -> Result<()> {
+    for agent in arrivals::all_waiting(&store::snapshot(home)?, project, now.as_microsecond())? {
+        findings.notes.push(format!(
+            "A packet waits for a {agent} session. `wolfctl handoff cancel` withdraws it."
+        ));
+    }
+    Ok(())
+}
+
+fn check_update(home: &Home, now: Timestamp, findings: &mut Findings) -> Option<Update> {
+    let update = Update::known(home)?;
+    if update.has_failed() && is_recent(update.at, now) {
+        findings.problems.push(update.text());
+    }
+    Some(update)
+}
