@@ -1,5 +1,9 @@
 //! What differs between operating systems, other than the socket loop and the service manager.
 
+pub mod process_group;
+pub mod protected_store;
+pub mod shared_files;
+
 use std::io;
 use std::path::Path;
 use std::process::Command;
