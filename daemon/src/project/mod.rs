@@ -1,26 +1,43 @@
 //! An enrolled worktree: its identity, its configuration and its `.wolf/` files.
 
+mod cache;
 pub mod config;
+mod declaring;
 pub mod files;
 pub mod git;
+mod identity;
+mod paths;
+mod patience;
 pub mod settings;
 pub mod watched;
 
-use std::io::{self, ErrorKind, Write};
-use std::path::{Component, Path, PathBuf};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use wolf_protocol::envelope::now_micros;
-use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
-use wolf_protocol::{EventId, platform};
+use anyhow::{Context, Result};
+use wolf_protocol::project::{GitDirs, find_root};
 
+use crate::error::{Error, OrWarn};
 use crate::text;
 use crate::text::secrets;
 use config::Config;
+pub use identity::{known_id, repository_around};
+pub use paths::{normalise, user_home};
 use watched::{Stamp, Watched};
 
-const MOST_EDIT_ATTEMPTS: usize = 20;
+const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(10);
+
+/// What git keeps in its folder during a rebase, merge, cherry-pick, revert or bisect.
+const OPERATION_MARKERS: [&str; 6] = [
+    "rebase-merge",
+    "rebase-apply",
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "BISECT_LOG",
+];
 
 pub struct Project {
     /// Canonical.
@@ -28,44 +45,45 @@ pub struct Project {
     /// Shared by every worktree of the repository, and unchanged by a move.
     pub id: String,
     pub git: Option<GitDirs>,
-    id_file: (PathBuf, Option<Stamp>),
+    id_file: PathBuf,
+    /// Of `id_file`, when the id was read.
+    id_stamp: Option<Stamp>,
     config: Watched<Config>,
 }
 
 impl Project {
     pub fn around(dir: &Path) -> Result<Self> {
-        let root = find_root(dir).with_context(|| {
-            format!(
-                "{} is not in an enrolled project. Run `wolfctl init` in the project.",
-                dir.display()
-            )
-        })?;
+        let Some(root) = find_root(dir) else {
+            let error = Error::usage(format!("{} is not in an enrolled project", dir.display()));
+            return Err(error.hint("Run `wolfctl init` in the project.").into());
+        };
         Ok(Self::open(root)?)
     }
 
     pub fn open(root: &Path) -> io::Result<Self> {
         let root = root.canonicalize()?;
         let git = repository_around(&root);
-        let id_file = id_file(&root, git.as_ref());
         if git.is_none() {
-            let _ = cache_dir(&root);
+            cache::prepare(&root).or_warn("the folder for a project's id cannot be made");
         }
-        // A project that cannot be written to is still served, under a name made from its path.
-        let id = read_or_create_id(&id_file, &root)
-            .unwrap_or_else(|_| text::short_hash(root.as_os_str().as_encoded_bytes()));
-        let config = Watched::new(&root, ".wolf/config.json");
+        let id_file = identity::id_file(&root, git.as_ref());
+        // A project that cannot be written to is still served.
+        let id = identity::read_or_create_id(&id_file, &root)
+            .or_warn("a project is served under a name made from its path")
+            .unwrap_or_else(|| text::short_hash(root.as_os_str().as_encoded_bytes()));
         Ok(Self {
             id,
             git,
-            id_file: (id_file.clone(), Stamp::of(&id_file)),
-            config,
+            id_stamp: Stamp::of(&id_file),
+            id_file,
+            config: Watched::new(&root, ".wolf/config.json"),
             root,
         })
     }
 
     /// False once another repository has taken this one's place.
     pub fn is_current(&self) -> bool {
-        Stamp::of(&self.id_file.0) == self.id_file.1
+        Stamp::of(&self.id_file) == self.id_stamp
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -81,164 +99,113 @@ impl Project {
 
     /// Held while a `.wolf/` file is read and rewritten, by the daemon and by wolfctl alike.
     pub fn lock_files(&self) -> io::Result<std::fs::File> {
-        cache_dir(&self.root)?;
-        let lock = platform::private_file()
-            .append(true)
-            .create(true)
-            .open(files::confine(&self.root, ".wolf/cache/files.lock")?)?;
-        lock.lock()?;
-        Ok(lock)
+        cache::lock(&self.root, LONGEST_WAIT_FOR_LOCK)
     }
 
-    /// One atomic edit of the file as it now stands. If someone else writes in between, `change` runs again.
+    /// One atomic edit of the file as it now stands, or of `template` if it is absent.
+    /// If someone else rewrites the file in between, `change` runs again.
     pub fn edit<T>(
         &self,
         name: &str,
         template: &str,
         mut change: impl FnMut(&str) -> Result<(String, T)>,
     ) -> Result<T> {
-        let mut attempt = || {
-            let _lock = self.lock_files()?;
-            for _ in 0..MOST_EDIT_ATTEMPTS {
-                let before = self.read(name)?;
-                let text = before.as_deref().unwrap_or(template);
-                ensure!(
-                    !text::has_conflict_markers(text),
-                    "it has a merge conflict; resolve that first"
-                );
-                let (after, outcome) = change(text)?;
-                if after == text
-                    || files::replace_if_still(&files::confine(&self.root, name)?, before.as_deref(), &after)?
-                {
-                    return Ok(outcome);
-                }
+        let change_if_sound = |before: Option<&str>| {
+            let text = before.unwrap_or(template);
+            if text::has_conflict_markers(text) {
+                return Err(Error::config("it has a merge conflict; resolve that first").into());
             }
-            bail!("something else keeps changing it; try again")
+            let (after, outcome) = change(text)?;
+            let changed = if after == text { None } else { Some(after) };
+            Ok((changed, outcome))
         };
-        attempt().with_context(|| format!("{name} was left as it is"))
+        let edit = || {
+            let _lock = self.lock_files()?;
+            let path = files::confine(&self.root, name).with_context(|| format!("{name} cannot be read"))?;
+            files::edit(&path, name, change_if_sound)
+        };
+        edit().with_context(|| format!("{name} was left as it is"))
     }
 
     /// Text that may go into a file which git picks up: no secret, and no path of this machine.
     pub fn publishable(&self, text: &str) -> String {
-        let (root, home) = (self.root.join(""), user_home().join(""));
-        let local = secrets::mask(text).replace(&*root.to_string_lossy(), "");
-        if home.parent().is_some() {
-            local.replace(&*home.to_string_lossy(), "~/")
-        } else {
-            local
+        // Joining nothing adds the separator at the end.
+        let root = self.root.join("");
+        let home = user_home().join("");
+        let without_root = secrets::mask(text).replace(&*root.to_string_lossy(), "");
+        if home.parent().is_none() {
+            return without_root;
         }
+        without_root.replace(&*home.to_string_lossy(), "~/")
     }
 
     /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.
     pub fn is_mid_operation(&self) -> bool {
-        let markers = [
-            "rebase-merge",
-            "rebase-apply",
-            "MERGE_HEAD",
-            "CHERRY_PICK_HEAD",
-            "REVERT_HEAD",
-            "BISECT_LOG",
-        ];
-        self.git
-            .as_ref()
-            .is_some_and(|git| markers.iter().any(|marker| git.own.join(marker).exists()))
+        let Some(git) = &self.git else { return false };
+        OPERATION_MARKERS.iter().any(|marker| git.own.join(marker).exists())
     }
 
     /// With links resolved and forward slashes; `None` outside the project. The file need not exist.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        let path = normalise(path);
-        let real = path
-            .ancestors()
-            .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)))?;
-        let parts: Option<Vec<&str>> = real
-            .strip_prefix(&self.root)
-            .ok()?
-            .iter()
-            .map(|part| part.to_str())
-            .collect();
-        Some(parts?.join("/"))
+        paths::relative(&self.root, path)
     }
 
     /// A folder under `.wolf/cache/`, created if need be.
     pub fn cache(&self, name: &str) -> io::Result<PathBuf> {
-        cache_dir(&self.root)?;
-        let dir = files::confine(&self.root, format!("{WOLF_DIR}/cache/{name}"))?;
-        platform::create_private_dir(&dir)?;
-        Ok(dir)
+        cache::subfolder(&self.root, name)
     }
 }
 
-pub fn user_home() -> PathBuf {
-    directories::BaseDirs::new()
-        .map(|dirs| dirs.home_dir().to_owned())
-        .unwrap_or_default()
+/// A project in a folder of its own, which goes when the first value is dropped.
+#[cfg(test)]
+pub fn throwaway() -> (tempfile::TempDir, Project) {
+    let dir = tempfile::tempdir().unwrap();
+    let project = Project::open(dir.path()).unwrap();
+    (dir, project)
 }
 
-/// A home folder that is a repository of dotfiles does not count for the projects below it.
-pub fn repository_around(root: &Path) -> Option<GitDirs> {
-    let home = user_home().canonicalize().ok();
-    GitDirs::around(root).filter(|git| Some(&git.work_tree) != home.as_ref())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn cache_dir(root: &Path) -> io::Result<PathBuf> {
-    let dir = files::confine(root, Path::new(WOLF_DIR).join("cache"))?;
-    platform::create_private_dir(&dir)?;
-    if !dir.join(".gitignore").exists() {
-        files::replace(&dir.join(".gitignore"), "*\n")?;
+    const NAME: &str = ".wolf/notes.md";
+
+    #[test]
+    fn a_project_keeps_its_id() {
+        let (dir, project) = throwaway();
+        assert_eq!(Project::open(dir.path()).unwrap().id, project.id);
+        assert_eq!(known_id(&project.root), Some(project.id));
     }
-    Ok(dir)
-}
 
-fn id_file(root: &Path, git: Option<&GitDirs>) -> PathBuf {
-    let Some(git) = git else {
-        return files::confine(root, ".wolf/cache/id").unwrap_or_default();
-    };
-    git.common
-        .join(match root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str) {
-            None | Some("") => "wolfd-id".to_owned(),
-            Some(folder) => format!("wolfd-id-{}", text::short_hash(folder)),
-        })
-}
-
-fn read_id(file: &Path) -> Option<String> {
-    let id = files::read(file).ok()??.trim().to_owned();
-    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
-}
-
-/// `None` where wolfd has never served. It writes nothing. `root` is canonical.
-pub fn known_id(root: &Path) -> Option<String> {
-    read_id(&id_file(root, repository_around(root).as_ref()))
-}
-
-fn read_or_create_id(file: &Path, root: &Path) -> io::Result<String> {
-    if !file.exists() {
-        let mut draft = tempfile::NamedTempFile::new_in(
-            file.parent()
-                .filter(|dir| dir.is_absolute())
-                .ok_or(ErrorKind::NotFound)?,
-        )?;
-        // A folder keeps its history when it becomes a repository.
-        let earlier = read_id(&id_file(root, None));
-        writeln!(
-            draft,
-            "{}",
-            earlier.unwrap_or_else(|| EventId::new(now_micros()).to_string())
-        )?;
-        // Whoever loses a race reads the winner's id.
-        let _ = draft.persist_noclobber(file);
+    #[test]
+    fn an_edit_starts_from_the_template_and_one_that_changes_nothing_writes_nothing() {
+        let (_dir, project) = throwaway();
+        project
+            .edit(NAME, "# Notes\n", |text| Ok((text.to_owned(), ())))
+            .unwrap();
+        assert_eq!(project.read(NAME).unwrap(), None);
+        project
+            .edit(NAME, "# Notes\n", |text| Ok((format!("{text}a\n"), ())))
+            .unwrap();
+        assert_eq!(project.read(NAME).unwrap().unwrap(), "# Notes\na\n");
     }
-    read_id(file).ok_or(ErrorKind::InvalidData.into())
-}
 
-/// Resolves `.` and `..` without asking the file system.
-pub fn normalise(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if resolved.file_name().is_some() => drop(resolved.pop()),
-            other => resolved.push(other),
-        }
+    #[test]
+    fn a_file_with_a_merge_conflict_is_not_edited() {
+        let (_dir, project) = throwaway();
+        std::fs::write(project.root.join(NAME), "<<<<<<< ours\n=======\n>>>>>>> theirs\n").unwrap();
+        let error = project.edit(NAME, "", |_| Ok((String::new(), ()))).unwrap_err();
+        assert_eq!(crate::error::kind_of(&error), crate::error::Kind::Config);
+        assert_eq!(
+            format!("{error:#}"),
+            ".wolf/notes.md was left as it is: it has a merge conflict; resolve that first"
+        );
     }
-    resolved
+
+    #[test]
+    fn publishable_text_has_no_secret_and_no_path_to_the_project() {
+        let (_dir, project) = throwaway();
+        let text = format!("{} has password=hunter22", project.root.join("a.rs").display());
+        assert_eq!(project.publishable(&text), "a.rs has password=[masked]");
+    }
 }

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use wolf_protocol::envelope::now_micros;
 
 use super::files;
+use crate::platform::shared_files;
 use crate::text;
 
 /// File times come from a coarse clock, so a second write this soon can leave them unchanged.
@@ -22,8 +23,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// `None` if the file is absent or out of reach.
     pub fn of(path: &Path) -> Option<Self> {
-        path.metadata().ok().as_ref().map(Self::from)
+        Some(Self::from(&path.metadata().ok()?))
     }
 
     /// Whether any later write is sure to give another stamp.
@@ -34,20 +36,9 @@ impl Stamp {
 
 impl From<&std::fs::Metadata> for Stamp {
     fn from(metadata: &std::fs::Metadata) -> Self {
-        #[cfg(unix)]
-        let changed_nanos = {
-            use std::os::unix::fs::MetadataExt;
-            metadata
-                .ctime()
-                .saturating_mul(1_000_000_000)
-                .saturating_add(metadata.ctime_nsec())
-        };
-        #[cfg(windows)]
-        let changed_nanos =
-            (std::os::windows::fs::MetadataExt::last_write_time(metadata) as i64 - 116_444_736_000_000_000) * 100;
         Self {
             size: metadata.len() as i64,
-            changed_nanos,
+            changed_nanos: shared_files::changed_nanos(metadata),
         }
     }
 }
@@ -59,8 +50,10 @@ pub struct Watched<T> {
 }
 
 struct Loaded<T> {
-    /// `None` while the file is too fresh for its stamp to prove anything.
-    trusted: Option<Option<Stamp>>,
+    stamp: Option<Stamp>,
+    /// False if the file was too fresh for its stamp to prove anything.
+    is_stamp_trusted: bool,
+    /// `None` if there was no text.
     hash: Option<String>,
     value: Arc<T>,
 }
@@ -80,37 +73,62 @@ impl<T> Watched<T> {
 
     /// The value, if it needs no reading.
     pub fn if_current(&self, stamp: Option<Stamp>) -> Option<Arc<T>> {
-        self.loaded
-            .lock()
-            .as_ref()
-            .filter(|loaded| loaded.trusted == Some(stamp))
-            .map(|loaded| loaded.value.clone())
+        match &*self.loaded.lock() {
+            Some(loaded) if loaded.is_stamp_trusted && loaded.stamp == stamp => Some(loaded.value.clone()),
+            _ => None,
+        }
     }
 
-    /// `parse` gets the file's text (`None` if it is absent) and the previous value.
+    /// `parse` gets the file's text (`None` if it is absent) and the previous value. No lock is held meanwhile.
     pub fn get(&self, parse: impl FnOnce(io::Result<Option<String>>, Option<&T>) -> T) -> Arc<T> {
         let stamp = self.stamp();
         if let Some(value) = self.if_current(stamp) {
             return value;
         }
-        let trusted = stamp.is_none_or(|stamp| stamp.is_settled()).then_some(stamp);
+        let is_stamp_trusted = stamp.is_none_or(|stamp| stamp.is_settled());
         let text = files::confine(&self.root, &self.relative).and_then(|path| files::read(&path));
-        let hash = text.as_ref().ok().and_then(Option::as_ref).map(text::short_hash);
-        // No lock is held during a parse, which may be long.
-        let previous = self
-            .loaded
-            .lock()
-            .as_ref()
-            .map(|loaded| (hash.is_some() && loaded.hash == hash, loaded.value.clone()));
-        let value = match previous {
-            Some((true, unchanged)) => unchanged,
-            previous => Arc::new(parse(text, previous.as_ref().map(|previous| &*previous.1))),
+        let hash = match &text {
+            Ok(Some(text)) => Some(text::short_hash(text)),
+            Ok(None) | Err(_) => None,
+        };
+        let value = match self.if_unchanged(hash.as_deref()) {
+            Some(unchanged) => unchanged,
+            None => Arc::new(parse(text, self.latest().as_deref())),
         };
         *self.loaded.lock() = Some(Loaded {
-            trusted,
+            stamp,
+            is_stamp_trusted,
             hash,
             value: value.clone(),
         });
         value
+    }
+
+    fn if_unchanged(&self, hash: Option<&str>) -> Option<Arc<T>> {
+        match &*self.loaded.lock() {
+            Some(loaded) if hash.is_some() && loaded.hash.as_deref() == hash => Some(loaded.value.clone()),
+            _ => None,
+        }
+    }
+
+    fn latest(&self) -> Option<Arc<T>> {
+        Some(self.loaded.lock().as_ref()?.value.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_parsed_again_only_when_its_text_changes_even_within_one_tick() {
+        let dir = tempfile::tempdir().unwrap();
+        let watched = Watched::<String>::new(dir.path(), "notes.md");
+        let all_readings_after = |text: &str| {
+            std::fs::write(dir.path().join("notes.md"), text).unwrap();
+            let readings = watched.get(|text, earlier| earlier.cloned().unwrap_or_default() + &text.unwrap().unwrap());
+            readings.to_string()
+        };
+        assert_eq!(["a", "a", "b"].map(all_readings_after), ["a", "a", "ab"]);
     }
 }

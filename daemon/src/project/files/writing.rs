@@ -1,0 +1,28 @@
+//! Writing a whole file, so that no reader and no crash finds half of it.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use crate::platform::shared_files;
+
+/// Replaces the file in one step, keeping its permissions. For a file that others write to, see `edit`.
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    draft(path, text)?.persist(path)?;
+    Ok(())
+}
+
+/// The new text, on disk beside `path`.
+pub(super) fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+    let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
+    fs::create_dir_all(dir)?;
+    let mut draft = shared_files::draft_in(dir)?;
+    if let Ok(existing) = fs::metadata(path) {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_data()?;
+    Ok(draft)
+}

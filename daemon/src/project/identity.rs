@@ -1,0 +1,74 @@
+//! A project's generated id, which its worktrees share and which a move does not change.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use wolf_protocol::EventId;
+use wolf_protocol::envelope::now_micros;
+use wolf_protocol::project::GitDirs;
+
+use super::files;
+use super::paths::user_home;
+use crate::error::OrWarn;
+use crate::text;
+
+const ID_LENGTH: usize = 32;
+
+/// A home folder that is a repository of dotfiles does not count for the projects below it.
+pub fn repository_around(root: &Path) -> Option<GitDirs> {
+    let git = GitDirs::around(root)?;
+    let is_home = user_home().canonicalize().is_ok_and(|home| home == git.work_tree);
+    if is_home { None } else { Some(git) }
+}
+
+/// `None` where wolfd has never served. It writes nothing. `root` is canonical.
+pub fn known_id(root: &Path) -> Option<String> {
+    let file = id_file(root, repository_around(root).as_ref());
+    read_id(&file).or_warn("a project's id cannot be read")?
+}
+
+/// Empty if a link would lead it out of the project.
+pub fn id_file(root: &Path, git: Option<&GitDirs>) -> PathBuf {
+    let Some(git) = git else {
+        let file = files::confine(root, ".wolf/cache/id");
+        return file.or_warn("a project has no place for its id").unwrap_or_default();
+    };
+    let subfolder = root.strip_prefix(&git.work_tree).ok().and_then(Path::to_str);
+    match subfolder {
+        None | Some("") => git.common.join("wolfd-id"),
+        Some(folder) => git.common.join(format!("wolfd-id-{}", text::short_hash(folder))),
+    }
+}
+
+pub fn read_or_create_id(file: &Path, root: &Path) -> io::Result<String> {
+    if !file.exists() {
+        create_id(file, root)?;
+    }
+    read_id(file)?.ok_or_else(|| io::Error::new(ErrorKind::InvalidData, format!("{} holds no id", file.display())))
+}
+
+fn read_id(file: &Path) -> io::Result<Option<String>> {
+    let Some(text) = files::read(file)? else {
+        return Ok(None);
+    };
+    let id = text.trim();
+    let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Ok(is_id.then(|| id.to_owned()))
+}
+
+fn create_id(file: &Path, root: &Path) -> io::Result<()> {
+    let dir = file.parent().filter(|dir| dir.is_absolute());
+    let mut draft = tempfile::NamedTempFile::new_in(dir.ok_or(ErrorKind::NotFound)?)?;
+    // A folder keeps its history when it becomes a repository.
+    let earlier = read_id(&id_file(root, None)).or_warn("a project's earlier id cannot be read");
+    let id = earlier
+        .flatten()
+        .unwrap_or_else(|| EventId::new(now_micros()).to_string());
+    writeln!(draft, "{id}")?;
+    match draft.persist_noclobber(file) {
+        Ok(_) => Ok(()),
+        // Whoever loses a race reads the winner's id.
+        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        Err(failure) => Err(failure.error),
+    }
+}

@@ -1,0 +1,60 @@
+//! The user's home, and paths as a project names them.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Empty if the user has none.
+pub fn user_home() -> PathBuf {
+    match directories::BaseDirs::new() {
+        Some(dirs) => dirs.home_dir().to_owned(),
+        None => PathBuf::new(),
+    }
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if resolved.file_name().is_some() => {
+                resolved.pop();
+            }
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}
+
+/// With links resolved and forward slashes; `None` outside `root`. The file need not exist.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let real = resolve_links(&normalise(path))?;
+    let mut parts = Vec::new();
+    for part in real.strip_prefix(root).ok()? {
+        parts.push(part.to_str()?);
+    }
+    Some(parts.join("/"))
+}
+
+/// In as much of the path as exists.
+fn resolve_links(path: &Path) -> Option<PathBuf> {
+    for ancestor in path.ancestors() {
+        if let Ok(real) = ancestor.canonicalize() {
+            return Some(real.join(path.strip_prefix(ancestor).ok()?));
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_does_not_exist_yet_has_a_name_in_its_project() {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().canonicalize().unwrap();
+        let name_of = |path| relative(&root, &root.join(path));
+        assert_eq!(name_of("src/./old/../new.rs").as_deref(), Some("src/new.rs"));
+        assert_eq!(name_of("../elsewhere.rs"), None);
+    }
+}
