@@ -59,7 +59,7 @@ struct Prefix {
 impl Prefix {
     fn of(file: &Path, most: u64) -> Option<Self> {
         let is_log = file.is_file() && file.extension().is_some_and(|extension| extension == "jsonl");
-        let mut rest = std::fs::File::open(is_log.then_some(file)?).ok()?.take(most);
+        let mut rest = files::open(is_log.then_some(file)?).ok()?.take(most);
         let (mut hasher, mut chunk, mut bytes) = (Sha256::new(), vec![0; 1 << 16], 0);
         while let length @ 1.. = rest.read(&mut chunk).ok()? {
             hasher.update(&chunk[..length]);
@@ -104,7 +104,7 @@ impl Packet {
                 agent: source.agent.clone(),
                 id: source.id.clone(),
             },
-            repo: Repository::of(project),
+            repo: Repository::of(project)?,
             sources: source
                 .file
                 .iter()
@@ -192,7 +192,7 @@ impl Packet {
 
     /// What has changed since the export. An error if it is another repository's.
     pub fn drift(&self, project: &Project) -> Result<Vec<String>> {
-        let now = Repository::of(project);
+        let now = Repository::of(project)?;
         ensure!(
             self.repo.is_same(&now),
             "the packet is from another repository ({})",
