@@ -9,15 +9,11 @@ use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
 use super::cerebrum::Entry;
+use super::input::by_id;
+use crate::error::Error;
+use crate::platform::protected_store::{MACHINE_STORE, ensure_only_root_writes};
 use crate::project::settings::{Settings, Trust};
 use crate::project::{Project, files};
-
-/// Where this folder exists, no user-level setting can opt out of it.
-const MACHINE_STORE: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/wolfd/trust"
-} else {
-    "/var/lib/wolfd/trust"
-};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
@@ -28,6 +24,7 @@ pub struct Approval {
     pub at: Timestamp,
 }
 
+/// By the hash of the entry.
 type Approvals = BTreeMap<String, Approval>;
 
 pub struct Review {
@@ -39,55 +36,27 @@ pub struct Review {
 
 impl Review {
     pub fn of(home: &Home, project: &Project, settings: &Settings) -> Self {
-        let protected = Some(PathBuf::from(MACHINE_STORE))
-            .filter(|store| store.exists())
-            .or_else(|| settings.rules.store.clone());
-        let is_protected = protected.is_some();
-        let file = protected
-            .unwrap_or_else(|| home.dir().join("approvals"))
-            .join(format!("{}.json", project.id));
+        // Where the machine has a store, no user-level setting can opt out of it.
+        let protected_store = if Path::new(MACHINE_STORE).exists() {
+            Some(PathBuf::from(MACHINE_STORE))
+        } else {
+            settings.rules.store.clone()
+        };
+        let is_protected = protected_store.is_some();
+        let store = protected_store.unwrap_or_else(|| home.dir().join("approvals"));
         Self {
-            file,
+            file: store.join(format!("{}.json", project.id)),
             is_protected,
             is_strict: is_protected || settings.rules.trust == Trust::Reviewed,
         }
     }
 
-    /// By the hash of the entry. On an error, nothing counts as approved.
+    /// On an error, nothing counts as approved.
     pub fn approvals(&self) -> Result<Approvals> {
-        let read = || {
-            if self.is_protected {
-                self.file
-                    .ancestors()
-                    .filter(|path| *path != self.file || path.is_symlink() || path.exists())
-                    .try_for_each(ensure_only_root_writes)?;
-            }
-            anyhow::Ok(
-                files::read(&self.file)?
-                    .map(|text| serde_json::from_str(&text))
-                    .transpose()?
-                    .unwrap_or_default(),
-            )
-        };
-        read().with_context(|| {
-            format!(
-                "No rule counts as reviewed, because {} cannot be trusted",
-                self.file.display()
-            )
+        self.read().with_context(|| {
+            let file = self.file.display();
+            Error::config(format!("No rule counts as reviewed, because {file} cannot be trusted"))
         })
-    }
-
-    fn change<T>(&self, change: impl FnOnce(&mut Approvals) -> Result<T>) -> Result<T> {
-        let mut approvals = self.approvals()?;
-        let outcome = change(&mut approvals)?;
-        let advice = if self.is_protected {
-            ". The store is protected: run this as root, with your own WOLF_HOME"
-        } else {
-            ""
-        };
-        files::replace(&self.file, &serde_json::to_string_pretty(&approvals)?)
-            .with_context(|| format!("cannot write {}{advice}", self.file.display()))?;
-        Ok(outcome)
     }
 
     pub fn approve(&self, entry: &Entry, blocks: bool, by: &str, at: Timestamp) -> Result<()> {
@@ -97,37 +66,88 @@ impl Review {
             by: by.to_owned(),
             at,
         };
-        self.change(|approvals| Ok(_ = approvals.insert(entry.hash.clone(), approval)))
+        let mut approvals = self.approvals()?;
+        approvals.insert(entry.hash.clone(), approval);
+        self.write(&approvals)
     }
 
     /// The rule need not be in the file any more.
     pub fn revoke(&self, id: &str) -> Result<Option<Approval>> {
-        self.change(|approvals| {
-            let hash = super::by_id(approvals.keys(), |hash| hash, id, "wolfctl rule list")
-                .context("no such rule is approved")?
-                .clone();
-            Ok(approvals.remove(&hash))
+        let mut approvals = self.approvals()?;
+        let hash = by_id(approvals.keys(), |hash| hash, id, "wolfctl rule list")
+            .context(Error::usage("no such rule is approved"))?
+            .clone();
+        let revoked = approvals.remove(&hash);
+        self.write(&approvals)?;
+        Ok(revoked)
+    }
+
+    fn read(&self) -> Result<Approvals> {
+        if self.is_protected {
+            self.ensure_protected()?;
+        }
+        match files::read(&self.file)? {
+            Some(text) => Ok(serde_json::from_str(&text)?),
+            None => Ok(Approvals::new()),
+        }
+    }
+
+    /// Whoever can write to a folder above the file can replace it.
+    fn ensure_protected(&self) -> Result<()> {
+        if self.file.is_symlink() || self.file.exists() {
+            ensure_only_root_writes(&self.file)?;
+        }
+        for folder in self.file.ancestors().skip(1) {
+            ensure_only_root_writes(folder)?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, approvals: &Approvals) -> Result<()> {
+        files::replace(&self.file, &serde_json::to_string_pretty(approvals)?).with_context(|| {
+            let error = Error::environment(format!("cannot write {}", self.file.display()));
+            if self.is_protected {
+                error.hint("The store is protected: run this as root, with your own WOLF_HOME")
+            } else {
+                error
+            }
         })
     }
 }
 
-#[cfg(unix)]
-fn ensure_only_root_writes(path: &Path) -> Result<()> {
-    use std::os::unix::fs::MetadataExt;
-    let metadata = path
-        .symlink_metadata()
-        .with_context(|| format!("{} is missing", path.display()))?;
-    // In a sticky folder, nobody else can replace what root owns.
-    let is_open = metadata.mode() & 0o022 != 0 && !(metadata.is_dir() && metadata.mode() & 0o1000 != 0);
-    anyhow::ensure!(
-        metadata.uid() == 0 && !is_open && !metadata.is_symlink(),
-        "{} must be owned and writable by root alone, and no link",
-        path.display()
-    );
-    Ok(())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::cerebrum;
 
-#[cfg(windows)]
-fn ensure_only_root_writes(_: &Path) -> Result<()> {
-    anyhow::bail!("a protected store is not supported on Windows")
+    fn review_in(dir: &Path) -> (Review, Entry) {
+        let review = Review {
+            file: dir.join("approvals.json"),
+            is_protected: false,
+            is_strict: false,
+        };
+        let entry = cerebrum::parse("## Do-Not-Repeat\n- Never use `eval`.\n")
+            .entries
+            .remove(0);
+        (review, entry)
+    }
+
+    #[test]
+    fn an_approval_lasts_until_it_is_revoked() {
+        let dir = tempfile::tempdir().unwrap();
+        let (review, entry) = review_in(dir.path());
+        review.approve(&entry, true, "ada", Timestamp::UNIX_EPOCH).unwrap();
+        assert!(review.approvals().unwrap()[&entry.hash].blocks);
+        assert_eq!(review.revoke(&entry.hash[..6]).unwrap().unwrap().by, "ada");
+        assert!(review.approvals().unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_store_that_does_not_parse_is_not_overwritten() {
+        let dir = tempfile::tempdir().unwrap();
+        let (review, entry) = review_in(dir.path());
+        std::fs::write(&review.file, "{").unwrap();
+        assert!(review.approve(&entry, false, "ada", Timestamp::UNIX_EPOCH).is_err());
+        assert_eq!(std::fs::read_to_string(&review.file).unwrap(), "{");
+    }
 }
