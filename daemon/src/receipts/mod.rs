@@ -1,148 +1,69 @@
 //! Receipts: rare, factual notes to the person about operations that were completed.
 
+mod book;
 mod receipt;
 mod state;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
-use indexmap::IndexSet;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
+use crate::error::OrWarn;
 use crate::store::Store;
+pub use book::stored;
+use book::{Book, Stage};
 pub use receipt::{Digest, Operation, Receipt};
 use state::Claim;
-pub use state::{State, Surface};
-
-/// How many of the latest receipts are known again when their evidence returns.
-const MOST_IDS: usize = 8192;
-
-struct Book {
-    project: String,
-    state: State,
-    ids: IndexSet<Digest>,
-    serial: i64,
-    /// Alive while a reply that shows a receipt is on its way.
-    claim: Weak<Claim>,
-    is_queued: bool,
-}
+pub use state::Surface;
 
 type SharedBook = Arc<Mutex<Book>>;
 
 pub struct Receipts {
     store: Arc<Store>,
-    books: Mutex<HashMap<String, SharedBook>>,
+    /// By project. This lock is shared by all of them, so it is held only to find, add or remove a book.
+    shelf: Arc<Mutex<HashMap<String, SharedBook>>>,
 }
 
 /// Dropping it gives the receipt back.
-pub struct Showing(Arc<Claim>, SharedBook);
-
-pub fn stored(db: &Connection, project: &str) -> rusqlite::Result<State> {
-    let state: Option<String> = db
-        .query_row("SELECT state FROM receipts WHERE project = ?", [project], |row| {
-            row.get(0)
-        })
-        .optional()?;
-    Ok(state
-        .and_then(|state| serde_json::from_str(&state).ok())
-        .unwrap_or_default())
+pub struct Showing {
+    claim: Arc<Claim>,
+    book: SharedBook,
 }
 
 impl Receipts {
     pub fn new(store: Arc<Store>) -> Self {
         Self {
             store,
-            books: Mutex::default(),
-        }
-    }
-
-    /// `None` if the stored state cannot be read: losing a receipt is better than losing the counts.
-    fn book(&self, project: &str) -> Option<SharedBook> {
-        let mut books = self.books.lock();
-        if !books.contains_key(project) {
-            let db = self.store.read();
-            let mut select = db
-                .prepare("SELECT serial, id FROM receipt_ids WHERE project = ? ORDER BY serial")
-                .ok()?;
-            let rows: Vec<(i64, i64)> = select
-                .query_map([project], |row| row.try_into())
-                .ok()?
-                .collect::<Result<_, _>>()
-                .ok()?;
-            let (serial, ids) = (
-                rows.last().map_or(0, |row| row.0),
-                rows.iter().map(|row| Digest(row.1)).collect(),
-            );
-            let book = Book {
-                project: project.to_owned(),
-                state: stored(&db, project).ok()?,
-                ids,
-                serial,
-                claim: Weak::new(),
-                is_queued: false,
-            };
-            books.insert(project.to_owned(), Arc::new(book.into()));
-        }
-        books.get(project).cloned()
-    }
-
-    /// Many changes in one batch cost one write.
-    fn save(&self, shared: &SharedBook, book: &mut Book) {
-        if !std::mem::replace(&mut book.is_queued, true) {
-            let shared = shared.clone();
-            self.store.writer.queue(move |db| {
-                let (project, state) = {
-                    let mut book = shared.lock();
-                    book.is_queued = false;
-                    (book.project.clone(), book.state.clone())
-                };
-                db.execute(
-                    "INSERT OR REPLACE INTO receipts VALUES (?, ?)",
-                    (project, serde_json::to_string(&state).unwrap_or_default()),
-                )
-                .map(drop)
-            });
+            shelf: Arc::default(),
         }
     }
 
     /// Only for an operation that has been committed or acknowledged.
     pub fn record(&self, project: &str, receipt: Receipt) {
-        let Some(shared) = self.book(project) else { return };
-        let mut book = shared.lock();
-        if !book.ids.insert(receipt.id) {
-            return;
-        }
-        if book.ids.len() >= 2 * MOST_IDS {
-            book.ids.drain(..MOST_IDS);
-        }
-        book.serial += 1;
-        book.state.add(receipt);
-        let (project, serial) = (project.to_owned(), book.serial);
-        self.store.writer.queue(move |db| {
-            db.prepare_cached("DELETE FROM receipt_ids WHERE project = ? AND serial <= ?")?
-                .execute((&project, serial - MOST_IDS as i64))?;
-            db.prepare_cached("INSERT OR REPLACE INTO receipt_ids VALUES (?, ?, ?)")?
-                .execute((&project, serial, receipt.id.0))
-                .map(drop)
+        self.with_book(project, |shared, book| {
+            if let Some(row) = book.add(receipt) {
+                self.store.writer.queue(move |db| row.write(db));
+                self.save(shared, book);
+            }
         });
-        self.save(&shared, &mut book);
     }
 
-    pub fn inherit(&self, project: &str, counts: std::collections::BTreeMap<Operation, u64>) {
-        let Some(shared) = self.book(project) else { return };
-        let mut book = shared.lock();
-        book.state.inherit(counts);
-        self.save(&shared, &mut book);
+    pub fn inherit(&self, project: &str, counts: BTreeMap<Operation, u64>) {
+        self.with_book(project, |shared, book| {
+            book.state.inherit(counts);
+            self.save(shared, book);
+        });
     }
 
     pub fn begin_turn(&self, project: &str, session: Digest) {
-        let Some(shared) = self.book(project) else { return };
-        let mut book = shared.lock();
-        if book.state.begin_turn(session) {
-            self.save(&shared, &mut book);
-        }
+        self.with_book(project, |shared, book| {
+            if book.state.begin_turn(session) {
+                self.save(shared, book);
+            }
+        });
     }
 
     /// The text to show, and the claim on it if it is new. While another claim is open, there is none.
@@ -153,27 +74,160 @@ impl Receipts {
         surface: Surface,
         now: Timestamp,
     ) -> Option<(String, Option<Showing>)> {
-        let shared = self.book(project)?;
-        let mut book = shared.lock();
-        if let Some(current) = book
-            .state
-            .segment(session, now)
-            .filter(|_| surface == Surface::StatusLine)
-        {
-            return Some((current.text(), None));
-        }
-        let claim = Arc::new(
-            book.state
-                .choose(session, surface, now)
-                .filter(|_| book.claim.strong_count() == 0)?,
-        );
-        book.claim = Arc::downgrade(&claim);
-        Some((claim.shown.text(), Some(Showing(claim, shared.clone()))))
+        self.with_book(project, |shared, book| {
+            if surface == Surface::StatusLine
+                && let Some(current) = book.state.segment(session, now)
+            {
+                return Some((current.text(), None));
+            }
+            if book.is_being_shown() {
+                return None;
+            }
+            let claim = book.state.choose(session, surface, now)?;
+            let text = claim.shown.text();
+            let showing = Showing {
+                claim: book.show(claim),
+                book: shared.clone(),
+            };
+            Some((text, Some(showing)))
+        })?
     }
 
-    pub fn settle(&self, Showing(claim, shared): Showing) {
-        let mut book = shared.lock();
-        book.state.settle(&claim);
-        self.save(&shared, &mut book);
+    pub fn settle(&self, showing: Showing) {
+        let mut book = showing.book.lock();
+        book.state.settle(&showing.claim);
+        self.save(&showing.book, &mut book);
+    }
+
+    /// Drops the project's book from memory, once all of it is committed. It does not wait for that.
+    /// The book stays if it changes meanwhile, or if one of its receipts is being shown.
+    #[allow(dead_code, reason = "for a worktree that goes idle")]
+    pub fn release(&self, project_id: &str) {
+        let Some(shared) = self.shelf.lock().get(project_id).cloned() else {
+            return;
+        };
+        let changes = shared.lock().changes;
+        let drop_book = {
+            let (shelf, shared, project) = (self.shelf.clone(), shared.clone(), project_id.to_owned());
+            move || {
+                let mut book = shared.lock();
+                if book.stage != Stage::Released && book.changes == changes && !book.is_being_shown() {
+                    book.stage = Stage::Released;
+                    shelf.lock().remove(&project);
+                }
+            }
+        };
+        if changes == 0 {
+            drop_book();
+        } else {
+            self.store.writer.queue_then(move |db| write(db, &shared), drop_book);
+        }
+    }
+
+    /// `None` if the stored state cannot be read: losing a receipt is better than losing the counts.
+    fn with_book<T>(&self, project: &str, work: impl FnOnce(&SharedBook, &mut Book) -> T) -> Option<T> {
+        loop {
+            let shared = self.shelf.lock().entry(project.to_owned()).or_default().clone();
+            let mut book = shared.lock();
+            match book.stage {
+                Stage::Released => continue,
+                Stage::Unread => *book = Book::read(&self.store.read(), project).or_warn("receipts are not kept")?,
+                Stage::Open => {}
+            }
+            return Some(work(&shared, &mut book));
+        }
+    }
+
+    /// Many changes in one batch cost one write.
+    fn save(&self, shared: &SharedBook, book: &mut Book) {
+        book.changes += 1;
+        if book.waiting_write.strong_count() > 0 {
+            return;
+        }
+        // If the writer gives up on the write, this goes with it, and the next change queues another.
+        let waiting = Arc::new(());
+        book.waiting_write = Arc::downgrade(&waiting);
+        let shared = shared.clone();
+        self.store.writer.queue(move |db| {
+            let _lives_as_long_as_the_write = &waiting;
+            write(db, &shared)
+        });
+    }
+}
+
+/// Stores the state as it stands, so it may run any number of times.
+fn write(db: &Connection, shared: &SharedBook) -> rusqlite::Result<()> {
+    let mut book = shared.lock();
+    if book.stage == Stage::Released {
+        // All of it is stored, and its successor may have stored more.
+        return Ok(());
+    }
+    book.waiting_write = Weak::new();
+    let (project, state) = (book.project.clone(), book.state.clone());
+    drop(book);
+    book::write_state(db, &project, &state)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PROJECT: &str = "project";
+    const NOW: Timestamp = Timestamp::UNIX_EPOCH;
+
+    fn receipts() -> (tempfile::TempDir, Receipts) {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::open(&wolf_protocol::Home::at(dir.path().to_owned())).unwrap();
+        (dir, Receipts::new(Arc::new(store)))
+    }
+
+    fn record(receipts: &Receipts, evidence: &str) {
+        receipts.record(PROJECT, Receipt::new(Operation::FixRetrieved, &[evidence], NOW));
+    }
+
+    /// How many books are in memory afterwards.
+    fn release(receipts: &Receipts) -> usize {
+        receipts.release(PROJECT);
+        receipts.store.writer.commit().unwrap();
+        receipts.store.writer.commit().unwrap();
+        receipts.shelf.lock().len()
+    }
+
+    #[test]
+    fn a_released_book_comes_back_with_its_counts_and_knows_a_repeat() {
+        let (_dir, receipts) = receipts();
+        record(&receipts, "first");
+        assert_eq!(release(&receipts), 0);
+        record(&receipts, "first");
+        record(&receipts, "second");
+        assert_eq!(release(&receipts), 0);
+        let state = stored(&receipts.store.read(), PROJECT).unwrap();
+        assert_eq!(state.counts[&Operation::FixRetrieved], 2);
+    }
+
+    #[test]
+    fn a_book_stays_while_one_of_its_receipts_is_being_shown() {
+        let (_dir, receipts) = receipts();
+        record(&receipts, "first");
+        let claim = || receipts.claim(PROJECT, Digest::of(&["session"]), Surface::Toast, NOW);
+        let (_, showing) = claim().unwrap();
+        assert_eq!(release(&receipts), 1);
+        receipts.settle(showing.unwrap());
+        assert_eq!(release(&receipts), 0);
+        assert!(claim().is_none());
+    }
+
+    #[test]
+    fn a_state_that_cannot_be_decoded_is_not_overwritten() {
+        let (_dir, receipts) = receipts();
+        let damage = |db: &Connection| db.execute_batch("INSERT INTO receipts VALUES ('project', '{\"counts\": ')");
+        receipts.store.writer.store(damage).unwrap();
+        record(&receipts, "first");
+        assert_eq!(release(&receipts), 0);
+        let db = receipts.store.read();
+        let kept: String = db
+            .query_row("SELECT state FROM receipts", [], |row| row.get(0))
+            .unwrap();
+        assert_eq!(kept, "{\"counts\": ");
     }
 }
