@@ -6,9 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+use super::folding::Folding;
 use super::mirror::Mirror;
 use super::passage::{Origin, Passage, hash_lines};
-use super::{Folding, prefixes, read};
+use super::{prefixes, read};
 use crate::text::regex;
 
 /// Lines that look like one another, like paths, and like what folding writes.

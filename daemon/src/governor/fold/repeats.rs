@@ -56,21 +56,21 @@ pub fn choose(lines: &[&str], section: Range<usize>, runs: &[Run], call: &str) -
 
 /// A model cannot count lines in unnumbered output, so a line that it can recognise stays at each end.
 fn between_anchors(lines: &[&str], held: Range<usize>) -> Option<Range<usize>> {
-    let is_anchor = |line: &&str| line.trim().len() >= SHORTEST_ANCHOR;
-    let before = lines[held.clone()]
-        .iter()
+    let held_lines = &lines[held.clone()];
+    let before = lines_through_anchor(held_lines.iter());
+    let after = lines_through_anchor(held_lines.iter().rev());
+    if before + after >= held.len() {
+        return None;
+    }
+    Some(held.start + before..held.end - after)
+}
+
+/// Without an anchor in reach, the first line has to serve as one.
+fn lines_through_anchor<'a>(lines: impl Iterator<Item = &'a &'a str>) -> usize {
+    let anchor = lines
         .take(ANCHOR_REACH)
-        .position(is_anchor)
-        .unwrap_or(0)
-        + 1;
-    let after = lines[held.clone()]
-        .iter()
-        .rev()
-        .take(ANCHOR_REACH)
-        .position(is_anchor)
-        .unwrap_or(0)
-        + 1;
-    (before + after < held.len()).then(|| held.start + before..held.end - after)
+        .position(|line| line.trim().len() >= SHORTEST_ANCHOR);
+    anchor.unwrap_or(0) + 1
 }
 
 fn worthwhile_repeat(lines: &[&str], left_out: Range<usize>, run: &Run, call: &str) -> Option<Repeat> {
@@ -116,10 +116,14 @@ fn marker(lines: &Range<usize>, has_samples: bool, run: &Run, call: &str) -> Str
     } else {
         "same"
     };
-    let place = match (run.source_line_of(lines.start), run.source_line_of(lines.end - 1)) {
-        _ if run.source.holds_edits => "a part".to_owned(),
-        (first, last) if first == last => format!("line {first}"),
-        (first, last) => format!("lines {first}-{last}"),
+    let first = run.source_line_of(lines.start);
+    let last = run.source_line_of(lines.end - 1);
+    let place = if run.source.holds_edits {
+        "a part".to_owned()
+    } else if first == last {
+        format!("line {first}")
+    } else {
+        format!("lines {first}-{last}")
     };
     format!(
         "[wolfd] {what}, the {likeness} as {place} of {}. Repeat this call to get them.",
