@@ -27,6 +27,23 @@ impl Hashes {
     fn contains(&self, hash: LineHash) -> bool {
         self.0.binary_search(&hash).is_ok()
     }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn shares_any_with(&self, other: &Self) -> bool {
+        self.0.iter().any(|&hash| other.contains(hash))
+    }
+
+    fn remove_all(&mut self, other: &Self) {
+        self.0.retain(|&hash| !other.contains(hash));
+        self.0.shrink_to_fit();
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.0[..])
+    }
 }
 
 /// A line's own text, without the file, number or diff sign that a tool put before it.
@@ -39,26 +56,18 @@ fn text_hash(line: &str) -> Option<LineHash> {
 
 /// The names of the files that a call or its result mentions.
 fn file_names(call: &str, lines: &[&str]) -> Hashes {
-    let in_call = call.split(|c: char| c.is_whitespace() || "'\":;".contains(c));
-    let in_result = lines.iter().flat_map(|line| match line.strip_prefix("diff --git ") {
-        Some(paths) => [paths.rsplit(' ').next(), None],
-        // The second field is the file's if a revision comes first.
-        None => {
-            let mut fields = line
-                .splitn(3, ':')
-                .filter(|field| field.len() < line.len() && !field.contains(' '));
-            [fields.next(), fields.next()]
+    let mut words: Vec<&str> = call.split(|c: char| c.is_whitespace() || "'\":;".contains(c)).collect();
+    for line in lines {
+        if let Some(paths) = line.strip_prefix("diff --git ") {
+            words.extend(paths.rsplit(' ').next());
+        } else if line.contains(':') {
+            // The second field is the file's if a revision comes first.
+            words.extend(line.splitn(3, ':').filter(|field| !field.contains(' ')).take(2));
         }
-    });
-    let paths = in_call
-        .chain(in_result.flatten())
-        .filter(|word| word.contains(['.', '/', '\\']));
-    Hashes::of(
-        paths
-            .filter_map(|path| path.rsplit(['/', '\\']).next())
-            .filter(|name| name.len() > 2)
-            .map(hash_line),
-    )
+    }
+    let paths = words.into_iter().filter(|word| word.contains(['.', '/', '\\']));
+    let names = paths.filter_map(|path| path.rsplit(['/', '\\']).next());
+    Hashes::of(names.filter(|name| name.len() > 2).map(hash_line))
 }
 
 /// What a shortened result is charged under.
@@ -96,7 +105,12 @@ impl Cut {
     }
 
     fn bytes(&self) -> usize {
-        2 * size_of::<(Charge, Self)>() + size_of_val(&self.missing.0[..]) + size_of_val(&self.files.0[..])
+        2 * size_of::<ChargedCut>() + self.missing.bytes() + self.files.bytes()
+    }
+
+    /// Other files share licences and idioms with the one that was cut.
+    fn is_about(&self, files: &Hashes) -> bool {
+        self.files.is_empty() || files.shares_any_with(&self.files)
     }
 }
 
@@ -110,10 +124,21 @@ pub struct Refetch {
     hashes: Hashes,
 }
 
+struct ChargedCut {
+    charge: Charge,
+    cut: Cut,
+}
+
+/// A line that is long enough to be recognised.
+struct TellingLine<'a> {
+    hash: LineHash,
+    line: &'a str,
+}
+
 #[derive(Default)]
 pub struct Cuts {
     /// The oldest first.
-    cuts: VecDeque<(Charge, Cut)>,
+    cuts: VecDeque<ChargedCut>,
 }
 
 impl Cuts {
@@ -122,48 +147,48 @@ impl Cuts {
     }
 
     pub fn add(&mut self, charge: Charge, cut: Cut) {
-        if cut.missing.0.is_empty() || cut.bytes() > MOST_BYTES {
+        if cut.missing.is_empty() || cut.bytes() > MOST_BYTES {
             return;
         }
-        let mut bytes: usize = cut.bytes() + self.cuts.iter().map(|(_, cut)| cut.bytes()).sum::<usize>();
+        let mut bytes = cut.bytes() + self.cuts.iter().map(|earlier| earlier.cut.bytes()).sum::<usize>();
         while bytes > MOST_BYTES
-            && let Some((_, oldest)) = self.cuts.pop_front()
+            && let Some(oldest) = self.cuts.pop_front()
         {
-            bytes -= oldest.bytes();
+            bytes -= oldest.cut.bytes();
         }
-        self.cuts.push_back((charge, cut));
+        self.cuts.push_back(ChargedCut { charge, cut });
     }
 
     /// What `shown`, the lines of `original` that reach the model, bring back. The latest cut that lacks a line is charged.
     pub fn refetches(&self, call: &str, original: &[&str], shown: &[&str]) -> Vec<Refetch> {
-        // Other files share licences and idioms with the one that was cut.
         let files = file_names(call, original);
-        let is_related =
-            |(_, cut): &&(Charge, Cut)| cut.files.0.is_empty() || files.0.iter().any(|&name| cut.files.contains(name));
-        let mut related = self.cuts.iter().rev().filter(is_related).peekable();
-        if related.peek().is_none() {
+        let latest_first = self.cuts.iter().rev();
+        let related: Vec<&ChargedCut> = latest_first.filter(|charged| charged.cut.is_about(&files)).collect();
+        if related.is_empty() {
             return Vec::new();
         }
-        let mut unclaimed: Vec<(LineHash, &str)> = shown
-            .iter()
-            .filter_map(|&line| Some((text_hash(line)?, line)))
-            .collect();
+        let mut unclaimed = Vec::new();
+        for &line in shown {
+            if let Some(hash) = text_hash(line) {
+                unclaimed.push(TellingLine { hash, line });
+            }
+        }
         let telling_lines = unclaimed.len();
         let mut refetches = Vec::new();
-        for (charge, cut) in related {
-            let back: Vec<(LineHash, &str)> = unclaimed
-                .extract_if(.., |(hash, _)| cut.missing.contains(*hash))
+        for ChargedCut { charge, cut } in related {
+            let back: Vec<TellingLine> = unclaimed
+                .extract_if(.., |line| cut.missing.contains(line.hash))
                 .collect();
             if back.is_empty() {
                 continue;
             }
-            let lines: Vec<&str> = back.iter().map(|(_, line)| *line).collect();
+            let lines: Vec<&str> = back.iter().map(|telling| telling.line).collect();
             refetches.push(Refetch {
                 charge: charge.clone(),
                 lines: lines.len(),
                 tokens: text::tokens(&lines.join("\n")),
                 is_aimed: 2 * lines.len() >= telling_lines && original.len() < cut.original_lines,
-                hashes: Hashes::of(back.iter().map(|(hash, _)| *hash)),
+                hashes: Hashes::of(back.iter().map(|telling| telling.hash)),
             });
         }
         refetches
@@ -171,11 +196,10 @@ impl Cuts {
 
     /// Lines are charged for once: the model now has them.
     pub fn settle(&mut self, refetch: &Refetch) {
-        for (_, cut) in &mut self.cuts {
-            cut.missing.0.retain(|&hash| !refetch.hashes.contains(hash));
-            cut.missing.0.shrink_to_fit();
+        for charged in &mut self.cuts {
+            charged.cut.missing.remove_all(&refetch.hashes);
         }
-        self.cuts.retain(|(_, cut)| !cut.missing.0.is_empty());
+        self.cuts.retain(|charged| !charged.cut.missing.is_empty());
     }
 }
 

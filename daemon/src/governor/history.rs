@@ -1,9 +1,10 @@
 //! Which commands filled the context, and the latest results that were condensed.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, Result};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 use serde::Serialize;
 
+use crate::error::OrWarn;
 use crate::project::Project;
 use crate::store::Store;
 use crate::text::secrets;
@@ -34,53 +35,79 @@ pub struct Replacement {
 }
 
 pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i64, at: i64) {
-    let (project, command) = (project.id.clone(), command.to_owned());
-    let sql = "INSERT INTO commands VALUES (?1, ?2, 1, ?3, ?4) ON CONFLICT DO UPDATE SET runs = runs + 1, tokens = tokens + ?3, last_at = ?4";
+    let project = project.id.clone();
+    let command = command.to_owned();
     store.writer.queue(move |db| {
-        db.prepare_cached(sql)?
-            .execute((&project, secrets::label(&command, LONGEST_COMMAND), tokens, at))
-            .map(drop)
+        let mut upsert = db.prepare_cached(
+            "INSERT INTO commands VALUES (?1, ?2, 1, ?3, ?4)
+             ON CONFLICT DO UPDATE SET runs = runs + 1, tokens = tokens + ?3, last_at = ?4",
+        )?;
+        upsert.execute((&project, secrets::label(&command, LONGEST_COMMAND), tokens, at))?;
+        Ok(())
     });
 }
 
 pub fn record_replacement(store: &Store, project: &Project, replacement: Replacement, text: String) {
     let root = project.root.to_string_lossy().into_owned();
     store.writer.queue(move |db| {
-        let Replacement { at, family, command, baseline, entered, .. } = &replacement;
-        let row = (&root, at.as_microsecond(), family, secrets::label(command, LONGEST_COMMAND), baseline, entered, &text);
-        db.execute("INSERT INTO replacements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)?;
-        let sql = "DELETE FROM replacements WHERE root = ?1 AND id <= (SELECT id FROM replacements WHERE root = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)";
-        db.execute(sql, (&root, MOST_REPLACEMENTS)).map(drop)
+        db.execute(
+            "INSERT INTO replacements (root, at, family, command, baseline, entered, text)
+             VALUES (?, ?, ?, ?, ?, ?, ?)",
+            params![
+                root,
+                replacement.at.as_microsecond(),
+                replacement.family,
+                secrets::label(&replacement.command, LONGEST_COMMAND),
+                replacement.baseline,
+                replacement.entered,
+                text
+            ],
+        )?;
+        db.execute(
+            "DELETE FROM replacements
+             WHERE root = ?1
+               AND id <= (SELECT id FROM replacements WHERE root = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
+            (&root, MOST_REPLACEMENTS),
+        )?;
+        Ok(())
     });
 }
 
 pub fn costliest_commands(db: &Connection, project: &str, limit: u32) -> Result<Vec<Command>> {
-    db.prepare("SELECT command, runs, tokens FROM commands WHERE project = ? ORDER BY tokens DESC LIMIT ?")?
-        .query_map((project, limit), |row| {
-            Ok(Command {
-                command: row.get(0)?,
-                runs: row.get(1)?,
-                tokens: row.get(2)?,
-            })
-        })?
-        .collect()
+    let mut select = db.prepare(
+        "SELECT command, runs, tokens FROM commands
+         WHERE project = ?
+         ORDER BY tokens DESC LIMIT ?",
+    )?;
+    let rows = select.query_map((project, limit), |row| {
+        Ok(Command {
+            command: row.get("command")?,
+            runs: row.get("runs")?,
+            tokens: row.get("tokens")?,
+        })
+    })?;
+    rows.collect()
 }
 
 /// The latest first.
 pub fn replacements(db: &Connection, project: &Project) -> Result<Vec<Replacement>> {
-    db.prepare("SELECT id, at, family, command, baseline, entered FROM replacements WHERE root = ? ORDER BY id DESC")?
-        .query_map([project.root.to_string_lossy()], |row| {
-            let (id, at, family, command, baseline, entered) = row.try_into()?;
-            Ok(Replacement {
-                id,
-                at: Timestamp::from_microsecond(at).unwrap_or_default(),
-                family,
-                command,
-                baseline,
-                entered,
-            })
-        })?
-        .collect()
+    let mut select = db.prepare(
+        "SELECT id, at, family, command, baseline, entered FROM replacements
+         WHERE root = ?
+         ORDER BY id DESC",
+    )?;
+    let rows = select.query_map([project.root.to_string_lossy()], |row| {
+        let at = Timestamp::from_microsecond(row.get("at")?).or_warn("a replacement has an impossible time");
+        Ok(Replacement {
+            id: row.get("id")?,
+            at: at.unwrap_or_default(),
+            family: row.get("family")?,
+            command: row.get("command")?,
+            baseline: row.get("baseline")?,
+            entered: row.get("entered")?,
+        })
+    })?;
+    rows.collect()
 }
 
 pub fn replacement_text(db: &Connection, project: &Project, id: i64) -> Result<Option<String>> {

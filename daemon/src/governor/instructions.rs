@@ -56,9 +56,11 @@ mod tests {
             "cat docs/subagents.md",
             "cat .claude/worktrees/a/main.go",
         ];
-        instructions
-            .iter()
-            .for_each(|text| assert!(is_named_in(text), "{text}"));
-        others.iter().for_each(|text| assert!(!is_named_in(text), "{text}"));
+        for text in instructions {
+            assert!(is_named_in(text), "{text}");
+        }
+        for text in others {
+            assert!(!is_named_in(text), "{text}");
+        }
     }
 }

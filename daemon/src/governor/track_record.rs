@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
-use parking_lot::Mutex;
-use rusqlite::{Connection, Result};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use rusqlite::{Connection, Result, Row};
 use serde::Serialize;
 
+use crate::error::OrWarn;
 use crate::store::Store;
 
 /// A family is judged by this many of its latest results.
@@ -58,75 +59,89 @@ struct Entry {
     is_fetched_again: bool,
 }
 
-/// One project's latest shortened results, the oldest first.
-#[derive(Default)]
-pub struct TrackRecord(Vec<Entry>);
-
-impl TrackRecord {
-    pub fn load(db: &Connection, project: &str) -> Result<Self> {
-        let sql = "SELECT at, family, stage, is_fetched_again FROM shortenings WHERE project = ? ORDER BY at";
-        let mut statement = db.prepare(sql)?;
-        let entries = statement.query_map([project], |row| {
-            let stage = if row.get::<_, String>(2)? == Stage::Fold.key() {
+impl Entry {
+    fn from_row(row: &Row) -> Result<Self> {
+        let stage: String = row.get("stage")?;
+        Ok(Self {
+            id: row.get("at")?,
+            family: row.get("family")?,
+            stage: if stage == Stage::Fold.key() {
                 Stage::Fold
             } else {
                 Stage::Condense
-            };
-            Ok(Entry {
-                id: row.get(0)?,
-                family: row.get(1)?,
-                stage,
-                is_fetched_again: row.get(3)?,
-            })
-        })?;
-        Ok(Self(entries.collect::<Result<_>>()?))
+            },
+            is_fetched_again: row.get("is_fetched_again")?,
+        })
+    }
+
+    fn is_of(&self, family: &str, stage: Stage) -> bool {
+        self.family == family && self.stage == stage
+    }
+
+    fn is_evidence_until(&self) -> Option<Timestamp> {
+        Timestamp::from_microsecond(self.id)
+            .and_then(|at| at.checked_add(EVIDENCE_LASTS))
+            .or_warn("a shortened result has an impossible time")
+    }
+}
+
+/// One project's latest shortened results.
+#[derive(Default)]
+pub struct TrackRecord {
+    /// The oldest first.
+    entries: Vec<Entry>,
+}
+
+impl TrackRecord {
+    pub fn load(db: &Connection, project: &str) -> Result<Self> {
+        let mut select = db.prepare(
+            "SELECT at, family, stage, is_fetched_again FROM shortenings
+             WHERE project = ?
+             ORDER BY at",
+        )?;
+        let entries = select.query_map([project], Entry::from_row)?.collect::<Result<_>>()?;
+        Ok(Self { entries })
     }
 
     pub fn backed_off(&self, now: Timestamp) -> Vec<BackOff> {
         let mut tallies: Vec<BackOff> = Vec::new();
-        for entry in &self.0 {
-            let until = Timestamp::from_microsecond(entry.id).and_then(|at| at.checked_add(EVIDENCE_LASTS));
-            let Some(until) = until.ok().filter(|&until| until > now) else {
+        for entry in &self.entries {
+            let Some(until) = entry.is_evidence_until().filter(|&until| until > now) else {
                 continue;
             };
             let fetched_again = usize::from(entry.is_fetched_again);
-            match tallies
-                .iter_mut()
-                .find(|tally| tally.family == entry.family && tally.stage == entry.stage)
-            {
-                Some(tally) => {
-                    tally.results += 1;
-                    tally.fetched_again += fetched_again;
-                    tally.until = until;
-                }
-                None => {
-                    let (family, stage) = (entry.family.clone(), entry.stage);
-                    tallies.push(BackOff {
-                        family,
-                        stage,
-                        results: 1,
-                        fetched_again,
-                        until,
-                    });
-                }
+            if let Some(tally) = tallies.iter_mut().find(|tally| entry.is_of(&tally.family, tally.stage)) {
+                tally.results += 1;
+                tally.fetched_again += fetched_again;
+                tally.until = until;
+            } else {
+                tallies.push(BackOff {
+                    family: entry.family.clone(),
+                    stage: entry.stage,
+                    results: 1,
+                    fetched_again,
+                    until,
+                });
             }
         }
         tallies.retain(|tally| tally.stage.has_failed(tally.fetched_again, tally.results));
         tallies
     }
 
+    fn unused_id(&self, at: i64) -> i64 {
+        self.entries.last().map_or(at, |last| at.max(last.id + 1))
+    }
+
     /// Returns the id of an entry that made room.
     fn add(&mut self, entry: Entry) -> Option<i64> {
-        let is_alike = |other: &Entry| other.family == entry.family && other.stage == entry.stage;
-        let is_full = self.0.iter().filter(|other| is_alike(other)).count() >= RESULTS_JUDGED;
-        let oldest = self
-            .0
-            .iter()
-            .position(is_alike)
-            .filter(|_| is_full)
-            .map(|at| self.0.remove(at).id);
-        self.0.push(entry);
-        oldest
+        let is_alike = |other: &Entry| other.is_of(&entry.family, entry.stage);
+        let oldest = self.entries.iter().position(is_alike);
+        let is_full = self.entries.iter().filter(|other| is_alike(other)).count() >= RESULTS_JUDGED;
+        self.entries.push(entry);
+        if !is_full {
+            return None;
+        }
+        Some(self.entries.remove(oldest?).id)
     }
 }
 
@@ -135,62 +150,54 @@ impl TrackRecord {
 pub struct TrackRecords(Mutex<HashMap<String, TrackRecord>>);
 
 impl TrackRecords {
-    fn with<T>(&self, store: &Store, project: &str, work: impl FnOnce(&mut TrackRecord) -> T) -> T {
-        let mut records = self.0.lock();
-        let record = records.entry(project.to_owned()).or_insert_with(|| {
-            TrackRecord::load(&store.read(), project).unwrap_or_else(|error| {
-                tracing::warn!(%error, "cannot read how earlier results fared");
-                TrackRecord::default()
-            })
-        });
-        work(record)
+    fn of(&self, store: &Store, project: &str) -> MappedMutexGuard<'_, TrackRecord> {
+        let load = || {
+            TrackRecord::load(&store.read(), project)
+                .or_warn("cannot read how earlier results fared")
+                .unwrap_or_default()
+        };
+        MutexGuard::map(self.0.lock(), |records| {
+            records.entry(project.to_owned()).or_insert_with(load)
+        })
     }
 
     pub fn backed_off(&self, store: &Store, project: &str, now: Timestamp) -> Vec<BackOff> {
-        self.with(store, project, |record| record.backed_off(now))
+        self.of(store, project).backed_off(now)
     }
 
     /// Returns the new entry's id.
     pub fn add(&self, store: &Store, project: &str, family: &'static str, stage: Stage, at: i64) -> i64 {
-        let (id, dropped) = self.with(store, project, |record| {
-            let id = record.0.last().map_or(at, |last| at.max(last.id + 1));
-            (
-                id,
-                record.add(Entry {
-                    id,
-                    family: family.to_owned(),
-                    stage,
-                    is_fetched_again: false,
-                }),
-            )
+        let mut record = self.of(store, project);
+        let id = record.unused_id(at);
+        let dropped = record.add(Entry {
+            id,
+            family: family.to_owned(),
+            stage,
+            is_fetched_again: false,
         });
+        drop(record);
+
         let project = project.to_owned();
         store.writer.queue(move |db| {
             db.prepare_cached("DELETE FROM shortenings WHERE project = ? AND at = ?")?
                 .execute((&project, dropped))?;
-            let sql = "INSERT OR REPLACE INTO shortenings VALUES (?, ?, ?, ?, 0)";
-            db.prepare_cached(sql)?
-                .execute((&project, id, family, stage.key()))
-                .map(drop)
+            db.prepare_cached("INSERT OR REPLACE INTO shortenings VALUES (?, ?, ?, ?, 0)")?
+                .execute((&project, id, family, stage.key()))?;
+            Ok(())
         });
         id
     }
 
     pub fn mark_fetched_again(&self, store: &Store, project: &str, id: i64) {
-        self.with(store, project, |record| {
-            record
-                .0
-                .iter_mut()
-                .filter(|entry| entry.id == id)
-                .for_each(|entry| entry.is_fetched_again = true);
+        if let Some(entry) = self.of(store, project).entries.iter_mut().find(|entry| entry.id == id) {
+            entry.is_fetched_again = true;
+        }
+        let project = project.to_owned();
+        store.writer.queue(move |db| {
+            db.prepare_cached("UPDATE shortenings SET is_fetched_again = 1 WHERE project = ? AND at = ?")?
+                .execute((&project, id))?;
+            Ok(())
         });
-        let (project, sql) = (
-            project.to_owned(),
-            "UPDATE shortenings SET is_fetched_again = 1 WHERE project = ? AND at = ?",
-        );
-        store
-            .writer
-            .queue(move |db| db.prepare_cached(sql)?.execute((&project, id)).map(drop));
     }
 }
 
