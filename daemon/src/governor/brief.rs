@@ -1,11 +1,13 @@
 //! A summary that has to fit a fixed, small size.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
+use super::output::push_lines;
 use crate::text;
 
 const LONGEST_LINE: usize = 200;
-/// Room for the line that counts what a section left out.
+/// Room for the line that counts what a list left out.
 const OMISSION_BYTES: usize = 40;
 
 #[derive(Default)]
@@ -13,8 +15,23 @@ pub struct Brief {
     pub headline: String,
     /// Shown in full, or there is no brief.
     pub verbatim: Vec<String>,
-    /// What each section's lines are, and the lines, the most useful first.
-    pub sections: Vec<(&'static str, Vec<String>)>,
+    pub lists: Vec<List>,
+}
+
+pub struct List {
+    /// What one line is, for counting those that are not shown.
+    noun: &'static str,
+    /// The most useful first.
+    lines: Vec<String>,
+}
+
+impl List {
+    pub fn of(noun: &'static str, lines: impl IntoIterator<Item = String>) -> Self {
+        Self {
+            noun,
+            lines: lines.into_iter().collect(),
+        }
+    }
 }
 
 impl Brief {
@@ -23,30 +40,71 @@ impl Brief {
             "[wolfd] {} This is only a summary, as the output is too long to show.\n",
             self.headline
         );
-        self.verbatim.iter().for_each(|line| _ = writeln!(out, "{line}"));
-        let mut room = limit.checked_sub(out.len() + OMISSION_BYTES * self.sections.len())?;
-        let mut shown = vec![Vec::new(); self.sections.len()];
-        let longest = self.sections.iter().map(|(_, lines)| lines.len()).max().unwrap_or(0);
-        for rank in 0..longest.min(limit) {
-            for ((_, lines), shown) in self
-                .sections
-                .iter()
-                .zip(&mut shown)
-                .filter(|(_, shown)| shown.len() == rank)
-            {
-                let line = lines.get(rank).map(|line| text::clip(line, LONGEST_LINE));
-                if let Some(line) = line.filter(|line| line.len() < room) {
+        push_lines(&mut out, &self.verbatim);
+        let room = limit.checked_sub(out.len() + OMISSION_BYTES * self.lists.len())?;
+        for (list, shown) in self.lists.iter().zip(self.share_out(room)) {
+            push_lines(&mut out, &shown);
+            let left_out = list.lines.len() - shown.len();
+            if left_out > 0 {
+                _ = writeln!(out, "[… {} not shown]", text::count(left_out, list.noun));
+            }
+        }
+        Some(out)
+    }
+
+    /// The lists take a line each in turn. One whose next line does not fit takes no more.
+    fn share_out(&self, mut room: usize) -> Vec<Vec<Cow<'_, str>>> {
+        let mut shown = vec![Vec::new(); self.lists.len()];
+        let longest = self.lists.iter().map(|list| list.lines.len()).max().unwrap_or(0);
+        for round in 0..longest.min(room) {
+            for (list, shown) in self.lists.iter().zip(&mut shown) {
+                if shown.len() < round || round >= list.lines.len() {
+                    continue;
+                }
+                let line = text::clip(&list.lines[round], LONGEST_LINE);
+                if line.len() < room {
                     room -= line.len() + 1;
                     shown.push(line);
                 }
             }
         }
-        for ((noun, lines), shown) in self.sections.iter().zip(shown) {
-            shown.iter().for_each(|line| _ = writeln!(out, "{line}"));
-            if lines.len() > shown.len() {
-                _ = writeln!(out, "[… {} not shown]", text::count(lines.len() - shown.len(), noun));
-            }
+        shown
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn brief() -> Brief {
+        let list = |noun| List::of(noun, (1..=9).map(|number| format!("{noun} {number}")));
+        Brief {
+            headline: "Much.".to_owned(),
+            verbatim: vec!["error: x".to_owned()],
+            lists: vec![list("file"), list("line")],
         }
-        Some(out)
+    }
+
+    #[test]
+    fn lists_share_the_room_evenly_and_count_the_rest() {
+        let fitted = brief().fit(195).unwrap();
+        let body: Vec<&str> = fitted.lines().skip(1).collect();
+        assert_eq!(
+            body,
+            [
+                "error: x",
+                "file 1",
+                "file 2",
+                "[… 7 files not shown]",
+                "line 1",
+                "line 2",
+                "[… 7 lines not shown]"
+            ]
+        );
+    }
+
+    #[test]
+    fn there_is_no_brief_without_room_for_its_verbatim_lines() {
+        assert_eq!(brief().fit(160), None);
     }
 }

@@ -3,70 +3,42 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::Arguments;
-use super::print::{Lines, Source};
-use super::{Family, diff, listing, search};
+use super::family::Family;
+use super::invocation::Invocation;
+use super::line_range::{self, Lines};
+use super::print::Source;
+use super::search::{Input, Request};
+use super::shape::Shape;
+use super::{diff, listing, print, runners};
 use crate::project::normalise;
-use crate::syntax::shell::{self, Command};
+use crate::syntax::shell::Command;
 use crate::text::regex;
 
-#[derive(Debug)]
-pub enum Shape {
-    Search(search::Query),
-    Diff(diff::Query),
-    Print(Vec<Source>),
-    Listing(listing::Query),
-    /// The text of an `echo`, which marks a place in the output.
-    Echo(String),
-    /// A few lines, as from `pwd` or `git status`, that look like no other shape.
-    Remark,
-    /// `is_capped`: the output is already cut, filtered, quietened or sent to a file.
-    Run {
-        family: Family,
-        is_capped: bool,
-    },
-}
-
-pub const UNKNOWN: Shape = Shape::Run {
-    family: Family::Unknown,
-    is_capped: false,
-};
-
-impl Shape {
-    pub fn family(&self) -> Family {
-        match self {
-            Self::Search(_) => Family::Search,
-            Self::Diff(_) => Family::Diff,
-            Self::Print(_) => Family::Print,
-            Self::Listing(_) => Family::Listing,
-            Self::Echo(_) | Self::Remark => Family::Unknown,
-            Self::Run { family, .. } => *family,
-        }
-    }
-}
+const SILENT_PROGRAMS: &[&str] = &["true", ":", "set", "export", "mkdir", "sleep", "test", "["];
+const GIT_OPTIONS_WITH_VALUES: &[&str] = &[
+    "n", "S", "G", "L", "U", "x", "author", "grep", "since", "until", "after", "before",
+];
 
 /// `None` for a pipeline that prints nothing. A `cd` changes `dir`.
 pub fn shape_of(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
-    let mut stages = pipeline.iter().map(|command| program_and_arguments(&command.words));
-    let (program, words) = stages.next()?;
-    let mut shape = match program {
+    let (first, later) = pipeline.split_first()?;
+    let first = Invocation::of(&first.words);
+    let mut shape = match first.program {
         "cd" | "pushd" => {
-            *dir = enter(dir, words.last().map_or("~", String::as_str));
+            *dir = enter(dir, first.words.last().map_or("~", String::as_str));
             return None;
         }
-        "true" | ":" | "set" | "export" | "mkdir" | "sleep" | "test" | "[" if pipeline.len() == 1 => return None,
-        "echo" | "printf" if pipeline.len() == 1 => echo(program, words),
-        "pwd" | "wc" | "date" | "which" | "whoami" => Shape::Remark,
-        _ => source(program, words, dir).unwrap_or_else(|| run(program, words)),
+        program if later.is_empty() && SILENT_PROGRAMS.contains(&program) => return None,
+        "echo" | "printf" if later.is_empty() => echo(first),
+        _ => first_stage(first, dir).unwrap_or_else(|| run(first)),
     };
-    for (program, words) in stages {
-        shape = match run_family(program, words) {
-            Family::Unknown => filtered(shape, program, words, dir).unwrap_or(UNKNOWN),
-            _ if shape.family() == Family::Test => shape,
-            _ => run(program, words),
-        };
+    for stage in later {
+        shape = after_stage(shape, Invocation::of(&stage.words), dir);
+    }
+    if !pipeline.last()?.is_redirected {
+        return Some(shape);
     }
     match shape {
-        shape if !pipeline.last()?.is_redirected => Some(shape),
         // Its errors still show.
         Shape::Run { family, .. } => Some(Shape::Run {
             family,
@@ -80,61 +52,22 @@ pub fn shape_of(pipeline: &[Command], dir: &mut PathBuf) -> Option<Shape> {
 pub fn picks_lines(pipeline: &[Command]) -> bool {
     pipeline
         .iter()
-        .any(|command| matches!(program_and_arguments(&command.words).0, "tail" | "sed"))
+        .any(|command| matches!(Invocation::of(&command.words).program, "tail" | "sed"))
 }
 
 /// How many lines a final `head` lets through.
 pub fn head_limit(pipeline: &[Command]) -> Option<usize> {
-    let (program, words) = program_and_arguments(&pipeline.last()?.words);
-    match line_range(program, words).filter(|_| program == "head")? {
-        (Lines::Between(_, last), _) => last,
-        _ => None,
+    let last = Invocation::of(&pipeline.last()?.words);
+    if last.program != "head" {
+        return None;
     }
+    line_range::selection(last)?.lines.amount()
 }
 
 /// Whether its arguments are files to stage or a message to store, which it does not print.
 pub fn only_records(command: &Command) -> bool {
-    let opening = command
-        .words
-        .iter()
-        .take(6)
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join(" ");
+    let opening = command.words[..command.words.len().min(6)].join(" ");
     regex!(r"\bgit (-C \S+ )?(add|commit)\b|\bgh (pr|issue) (create|comment|edit)\b").is_match(&opening)
-}
-
-fn echo(program: &str, words: &[String]) -> Shape {
-    if words.iter().any(|word| word.contains("$(") || word.contains('`')) {
-        return UNKNOWN;
-    }
-    let text = match (program, words) {
-        ("printf", [format]) if !format.contains('%') => format.replace("\\n", "\n"),
-        ("printf", [dashes, format]) if dashes == "--" && !format.contains('%') => format.replace("\\n", "\n"),
-        ("printf", [format, text]) if format.matches('%').count() == 1 => {
-            format.replace("\\n", "\n").replace("%s", text)
-        }
-        ("printf", _) => return Shape::Remark,
-        (_, [flag, words @ ..]) if flag == "-e" => words.join(" ").replace("\\n", "\n"),
-        _ => words.join(" "),
-    };
-    if text.contains(['$', '\\']) {
-        Shape::Remark
-    } else {
-        Shape::Echo(text.trim_matches('\n').to_owned())
-    }
-}
-
-fn run(program: &str, words: &[String]) -> Shape {
-    let quiet_flag =
-        regex!(r"^(-q+|-[a-z]?q[a-z]?|--quiet|--silent|--reporter=dots?|--log-?level=(error|warn|silent))$");
-    let is_silenced = matches!(program, "make" | "npm" | "pnpm" | "yarn") && words.iter().any(|word| word == "-s");
-    // wolfctl keeps its own output within a budget.
-    let is_capped = program == "wolfctl" || is_silenced || words.iter().any(|word| quiet_flag.is_match(word));
-    Shape::Run {
-        family: run_family(program, words),
-        is_capped,
-    }
 }
 
 /// An unexpanded folder gives a path that names no file, so nothing is looked up under it.
@@ -142,100 +75,107 @@ fn enter(dir: &Path, target: &str) -> PathBuf {
     normalise(&dir.join(target))
 }
 
-/// Looks through wrappers such as `env`, `timeout` and `npx` to the program that does the work.
-fn program_and_arguments(mut words: &[String]) -> (&str, &[String]) {
-    loop {
-        let Some((first, rest)) = words.split_first() else {
-            return ("", words);
-        };
-        let program = first.rsplit('/').next().unwrap_or(first);
-        let rest = match (program, rest.first().map(String::as_str)) {
-            ("env" | "time" | "timeout" | "command" | "nice" | "stdbuf" | "npx" | "bunx" | "uvx", Some(_)) => rest,
-            ("uv" | "poetry" | "pipenv" | "hatch", Some("run")) | ("bundle" | "pnpm", Some("exec")) => &rest[1..],
-            (_, Some("-m")) if program.starts_with("python") => &rest[1..],
-            _ => return (program, rest),
-        };
-        let is_wrapper_argument =
-            |word: &String| word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('=');
-        words = &rest[rest.iter().take_while(|word| is_wrapper_argument(word)).count()..];
-    }
-}
-
-fn run_family(program: &str, words: &[String]) -> Family {
-    let mentions = |stems: &[&str]| {
-        words
-            .iter()
-            .take(4)
-            .any(|word| stems.iter().any(|stem| word.starts_with(stem)))
-    };
-    match program {
-        "pytest" | "unittest" | "tox" | "nox" | "jest" | "vitest" | "mocha" | "ava" | "playwright" | "rspec"
-        | "phpunit" | "pest" | "ctest" | "bats" => Family::Test,
-        "node" if words.iter().any(|word| word == "--test") => Family::Test,
-        "sh" | "bash" | "zsh" if words.first().is_some_and(|flag| matches!(flag.as_str(), "-c" | "-lc")) => {
-            let inner = words.get(1).map(|script| shell::commands(script)).unwrap_or_default();
-            let families = inner.iter().map(|command| program_and_arguments(&command.words));
-            Family::of_runs(families.map(|(program, words)| run_family(program, words)))
+/// The shape of a command that starts a pipeline, if it is one whose output we can read.
+fn first_stage(invocation: Invocation, dir: &Path) -> Option<Shape> {
+    let words = invocation.words;
+    match invocation.program {
+        "pwd" | "wc" | "date" | "which" | "whoami" => Some(Shape::Remark),
+        "grep" | "egrep" | "fgrep" | "rg" => search(invocation, dir, Input::Files),
+        "git" => git(words, dir),
+        "find" => find(words, dir),
+        "fd" | "fdfind" => fd(words),
+        "ls" => listing::Query::of_ls(words).map(Shape::Listing),
+        "cat" => cat(words, dir),
+        "nl" => {
+            let files = Arguments::parse(words, &["b", "w", "s"]).operands;
+            Some(Shape::Print(
+                print::Query::of_files(&files, dir, Lines::All)?.numbered(),
+            ))
         }
-        "cargo" | "go" | "npm" | "pnpm" | "yarn" | "bun" | "deno" | "mvn" | "mvnw" | "gradle" | "gradlew"
-        | "dotnet" | "make" | "rake" | "composer" | "bazel" | "swift" | "mix" | "just" | "mise" | "task" | "turbo"
-            if mentions(&["test", "nextest", "spec", "verify"]) =>
-        {
-            Family::Test
-        }
-        "cargo" | "go" | "npm" | "pnpm" | "yarn" | "bun" | "dotnet" | "docker" | "bazel" | "swift" | "vite"
-        | "next" | "just" | "mise" | "task" | "turbo"
-            if mentions(&["build", "check", "clippy", "vet", "lint", "compile", "typecheck"]) =>
-        {
-            Family::Build
-        }
-        "make" | "cmake" | "ninja" | "mvn" | "mvnw" | "gradle" | "gradlew" | "tsc" | "javac" | "gcc" | "g++" | "cc"
-        | "clang" | "clang++" | "rustc" | "webpack" | "msbuild" | "xcodebuild" => Family::Build,
-        _ => Family::Unknown,
-    }
-}
-
-/// The shape of a command that starts a pipeline.
-fn source(program: &str, words: &[String], dir: &Path) -> Option<Shape> {
-    let print = |files: &[&str], lines: Lines, is_numbered: bool| {
-        let sources = files.iter().map(|name| Source::file(name, dir, lines, is_numbered));
-        (!files.is_empty()).then(|| Shape::Print(sources.collect()))
-    };
-    match program {
-        "grep" | "egrep" | "fgrep" | "rg" => search::shape(program, words, dir, search::Input::Files),
-        "git" => git(words, dir.to_owned()),
-        "find" => match words.iter().position(|word| word == "-exec") {
-            Some(at) => {
-                let (program, words) = program_and_arguments(&words[at + 1..]);
-                let end = words.iter().position(|word| word == "+")?;
-                search::shape(program, &words[..end], dir, search::Input::UnknownFiles)
-            }
-            None => {
-                let has_own_format = words
-                    .iter()
-                    .any(|word| regex!("^-(f?printf|f?ls|execdir|ok)").is_match(word));
-                (!has_own_format).then_some(Shape::Listing(listing::Query::Paths))
-            }
-        },
-        "fd" | "fdfind" => (!Arguments::parse(words, "e t d E").has("x X exec exec-batch l 0"))
-            .then_some(Shape::Listing(listing::Query::Paths)),
-        "ls" => listing::ls(words).map(Shape::Listing),
-        "cat" => {
-            let arguments = Arguments::parse(words, "");
-            print(&arguments.operands, Lines::All, arguments.has("n number"))
-                .filter(|_| !arguments.has("b s A v e E t T"))
-        }
-        "nl" => print(&Arguments::parse(words, "b w s").operands, Lines::All, true),
         "head" | "tail" | "sed" => {
-            let (lines, files) = line_range(program, words)?;
-            print(&files, lines, false)
+            let selection = line_range::selection(invocation)?;
+            print::Query::of_files(&selection.files, dir, selection.lines).map(Shape::Print)
         }
         _ => None,
     }
 }
 
-fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
-    let (subcommand, words) = loop {
+fn run(invocation: Invocation) -> Shape {
+    Shape::Run {
+        family: runners::family(invocation),
+        is_capped: runners::is_quiet(invocation),
+    }
+}
+
+fn echo(invocation: Invocation) -> Shape {
+    let runs_a_command = |word: &String| word.contains("$(") || word.contains('`');
+    if invocation.words.iter().any(runs_a_command) {
+        return Shape::UNKNOWN;
+    }
+    match echoed_text(invocation) {
+        Some(text) if !text.contains(['$', '\\']) => Shape::Echo(text.trim_matches('\n').to_owned()),
+        _ => Shape::Remark,
+    }
+}
+
+/// `None` for a format that is too intricate to follow.
+fn echoed_text(invocation: Invocation) -> Option<String> {
+    let unescaped = |text: &str| text.replace("\\n", "\n");
+    match (invocation.program, invocation.words) {
+        ("printf", [format]) if !format.contains('%') => Some(unescaped(format)),
+        ("printf", [dashes, format]) if dashes == "--" && !format.contains('%') => Some(unescaped(format)),
+        ("printf", [format, text]) if format.matches('%').count() == 1 => Some(unescaped(format).replace("%s", text)),
+        ("printf", _) => None,
+        (_, [flag, words @ ..]) if flag == "-e" => Some(unescaped(&words.join(" "))),
+        (_, words) => Some(words.join(" ")),
+    }
+}
+
+fn search(invocation: Invocation, dir: &Path, input: Input) -> Option<Shape> {
+    match Request::parse(invocation, dir, input)? {
+        Request::Matches(query) => Some(Shape::Search(query)),
+        Request::FileNames => Some(Shape::PATHS),
+    }
+}
+
+fn find(words: &[String], dir: &Path) -> Option<Shape> {
+    if let Some(at) = words.iter().position(|word| word == "-exec") {
+        let mut executed = Invocation::of(&words[at + 1..]);
+        // With `;` in place of `+` it runs once for each file, and prints no names.
+        let end = executed.words.iter().position(|word| word == "+")?;
+        executed.words = &executed.words[..end];
+        return search(executed, dir, Input::UnknownFiles);
+    }
+    let own_format = regex!("^-(f?printf|f?ls|execdir|ok)");
+    if words.iter().any(|word| own_format.is_match(word)) {
+        return None;
+    }
+    Some(Shape::PATHS)
+}
+
+fn fd(words: &[String]) -> Option<Shape> {
+    let arguments = Arguments::parse(words, &["e", "t", "d", "E"]);
+    let has_own_format = arguments.has_any(&["x", "X", "exec", "exec-batch", "l", "0"]);
+    if has_own_format {
+        return None;
+    }
+    Some(Shape::PATHS)
+}
+
+fn cat(words: &[String], dir: &Path) -> Option<Shape> {
+    let arguments = Arguments::parse(words, &[]);
+    let alters_lines = arguments.has_any(&["b", "s", "A", "v", "e", "E", "t", "T"]);
+    if alters_lines {
+        return None;
+    }
+    let query = print::Query::of_files(&arguments.operands, dir, Lines::All)?;
+    let is_numbered = arguments.has_any(&["n", "number"]);
+    Some(Shape::Print(if is_numbered { query.numbered() } else { query }))
+}
+
+fn git(mut words: &[String], dir: &Path) -> Option<Shape> {
+    let mut dir = dir.to_owned();
+    loop {
         words = match words {
             [flag, target, rest @ ..] if flag == "-C" => {
                 dir = enter(&dir, target);
@@ -243,100 +183,154 @@ fn git(mut words: &[String], mut dir: PathBuf) -> Option<Shape> {
             }
             [flag, _setting, rest @ ..] if flag == "-c" => rest,
             [flag, rest @ ..] if flag.starts_with('-') => rest,
-            _ => break words.split_first()?,
+            [subcommand, rest @ ..] => return git_subcommand(subcommand, rest, dir),
+            [] => return None,
         };
-    };
-    let arguments = Arguments::parse(words, "n S G L U x author grep since until after before");
-    match subcommand.as_str() {
-        "grep" => search::shape("git", words, &dir, search::Input::Files),
-        "ls-files" if !arguments.has("s stage t v z eol debug format") => Some(Shape::Listing(listing::Query::Paths)),
-        "ls-tree" if arguments.has("name-only") => Some(Shape::Listing(listing::Query::Paths)),
-        "show" if !arguments.operands.is_empty() && arguments.operands.iter().all(|operand| operand.contains(':')) => {
-            Some(Shape::Print(
-                arguments
-                    .operands
-                    .iter()
-                    .map(|name| Source::revision(name, &dir))
-                    .collect(),
-            ))
+    }
+}
+
+fn git_subcommand(subcommand: &str, words: &[String], dir: PathBuf) -> Option<Shape> {
+    let arguments = Arguments::parse(words, GIT_OPTIONS_WITH_VALUES);
+    let operands = &arguments.operands;
+    let names_files_at_revisions = !operands.is_empty() && operands.iter().all(|operand| operand.contains(':'));
+    match subcommand {
+        "grep" => search(Invocation { program: "git", words }, &dir, Input::Files),
+        "ls-files" if !arguments.has_any(&["s", "stage", "t", "v", "z", "eol", "debug", "format"]) => {
+            Some(Shape::PATHS)
         }
-        "show" | "log" | "diff" if !arguments.has("word-diff color-words graph L") => {
-            Some(Shape::Diff(diff::Query::new(subcommand, &arguments, dir)))
+        "ls-tree" if arguments.has("name-only") => Some(Shape::PATHS),
+        "show" if names_files_at_revisions => {
+            let sources = operands.iter().map(|name| Source::at_revision(name, &dir)).collect();
+            Some(Shape::Print(print::Query { sources }))
         }
+        "show" | "log" | "diff" => diff::Query::parse(subcommand, &arguments, dir).map(Shape::Diff),
         "status" | "branch" | "rev-parse" | "remote" => Some(Shape::Remark),
         _ => None,
     }
 }
 
-/// The lines that `head`, `tail` or `sed -n` select, and the files that they name.
-fn line_range<'a>(program: &str, words: &'a [String]) -> Option<(Lines, Vec<&'a str>)> {
-    if program == "sed" {
-        let mut arguments = Arguments::parse(words, "e");
-        let script = arguments
-            .value("e")
-            .or_else(|| (!arguments.operands.is_empty()).then(|| arguments.operands.remove(0)))?;
-        let range = regex!(r"^(\d+)(?:,(\+?)(\d+|\$))?p$")
-            .captures(script.trim())
-            .filter(|_| arguments.has("n") && !arguments.has("i"))?;
-        let first: usize = range[1].parse().ok()?;
-        let last = match (
-            range.get(2).map(|plus| plus.as_str()),
-            range.get(3).map(|end| end.as_str().parse::<usize>()),
-        ) {
-            (_, None) => Some(first),
-            (Some("+"), Some(more)) => Some(first.saturating_add(more.ok()?)),
-            (_, Some(last)) => last.ok(),
-        };
-        return Some((Lines::Between(first.max(1), last), arguments.operands));
+/// What becomes of `shape` in a later stage of its pipeline.
+fn after_stage(shape: Shape, stage: Invocation, dir: &Path) -> Shape {
+    if runners::family(stage) == Family::Unknown {
+        filtered(shape, stage, dir).unwrap_or(Shape::UNKNOWN)
+    } else if shape.family() == Family::Test {
+        shape
+    } else {
+        run(stage)
     }
-    let arguments = Arguments::parse(words, "n c lines bytes");
-    let amount = arguments.value("n lines #").unwrap_or("10");
-    let number = amount.parse::<usize>().ok().filter(|_| !arguments.has("c bytes f F"))?;
-    let lines = match program {
-        "head" => Lines::Between(1, Some(number)),
-        _ if amount.starts_with('+') => Lines::Between(number.max(1), None),
-        _ => Lines::Last(number),
-    };
-    Some((lines, arguments.operands))
 }
 
-/// What is left of `shape` after a later stage of its pipeline.
-fn filtered(shape: Shape, program: &str, words: &[String], dir: &Path) -> Option<Shape> {
-    let arguments = Arguments::parse(words, "e k t");
-    let numbers_lines = program == "nl" || program == "cat" && arguments.has("n");
-    match (shape, program) {
-        (Shape::Run { family, is_capped }, _) => Some(Shape::Run {
+/// `None` if the filter leaves output that we cannot read.
+fn filtered(shape: Shape, filter: Invocation, dir: &Path) -> Option<Shape> {
+    let only_copies = filter.program == "tee" || (filter.program == "cat" && filter.words.is_empty());
+    if only_copies {
+        return Some(shape);
+    }
+    match shape {
+        Shape::Run { family, is_capped } => Some(Shape::Run {
             family,
-            is_capped: is_capped || !matches!(program, "tee" | "cat"),
+            is_capped: is_capped || filter.program != "cat",
         }),
-        (shape, "tee") | (shape @ Shape::Remark, _) => Some(shape),
-        (shape, "cat") if words.is_empty() => Some(shape),
-        (Shape::Print(sources), "head" | "tail" | "sed") => {
-            let (lines, _) = line_range(program, words).filter(|(_, files)| files.is_empty())?;
-            Some(Shape::Print(Source::narrowed(sources, lines)))
-        }
-        (Shape::Print(sources), _) if numbers_lines => {
-            Some(Shape::Print(sources.into_iter().map(Source::numbered).collect()))
-        }
-        (Shape::Print(_), "grep" | "egrep" | "rg") => search::shape(program, words, dir, search::Input::Pipe),
-        (Shape::Listing(listing::Query::Paths), "xargs") => {
-            let at = words
-                .iter()
-                .position(|word| regex!("^([ef]?grep|rg)$").is_match(word))?;
-            let runs_one_by_one = words[..at].iter().any(|word| regex!("^-([IiL]|n1?$)").is_match(word));
-            search::shape(&words[at], &words[at + 1..], dir, search::Input::UnknownFiles).filter(|_| !runs_one_by_one)
-        }
-        (shape, "head" | "tail" | "sed") => line_range(program, words)
-            .filter(|(_, files)| files.is_empty())
-            .map(|_| shape),
-        (shape @ (Shape::Search(_) | Shape::Listing(listing::Query::Paths)), "sort" | "uniq" | "grep" | "egrep") => {
-            let changes_lines = if program == "sort" {
-                "z"
-            } else {
-                "c count n o l b H A B C"
-            };
-            (!arguments.has(changes_lines)).then_some(shape)
-        }
+        Shape::Remark => Some(shape),
+        Shape::Print(query) => filtered_print(query, filter, dir),
+        _ => filtered_lines(shape, filter, dir),
+    }
+}
+
+fn filtered_print(query: print::Query, filter: Invocation, dir: &Path) -> Option<Shape> {
+    match filter.program {
+        "head" | "tail" | "sed" => Some(Shape::Print(query.narrowed(lines_taken_from_pipe(filter)?))),
+        "nl" => Some(Shape::Print(query.numbered())),
+        "cat" if filter_arguments(filter).has("n") => Some(Shape::Print(query.numbered())),
+        "grep" | "egrep" | "rg" => search(filter, dir, Input::Pipe),
         _ => None,
+    }
+}
+
+/// A shape survives a filter that only drops or reorders lines which stand by themselves.
+fn filtered_lines(shape: Shape, filter: Invocation, dir: &Path) -> Option<Shape> {
+    let lines_stand_alone = shape.is_paths() || matches!(shape, Shape::Search(_));
+    let survives = match filter.program {
+        "xargs" if shape.is_paths() => return xargs(filter.words, dir),
+        "head" | "tail" | "sed" => lines_taken_from_pipe(filter).is_some(),
+        "sort" => lines_stand_alone && !filter_arguments(filter).has("z"),
+        "uniq" | "grep" | "egrep" => {
+            let changing_lines = ["c", "count", "n", "o", "l", "b", "H", "A", "B", "C"];
+            lines_stand_alone && !filter_arguments(filter).has_any(&changing_lines)
+        }
+        _ => false,
+    };
+    survives.then_some(shape)
+}
+
+fn filter_arguments(filter: Invocation<'_>) -> Arguments<'_> {
+    Arguments::parse(filter.words, &["e", "k", "t"])
+}
+
+fn lines_taken_from_pipe(filter: Invocation) -> Option<Lines> {
+    let selection = line_range::selection(filter)?;
+    selection.files.is_empty().then_some(selection.lines)
+}
+
+fn xargs(words: &[String], dir: &Path) -> Option<Shape> {
+    let at = words
+        .iter()
+        .position(|word| regex!("^([ef]?grep|rg)$").is_match(word))?;
+    let runs_one_by_one = words[..at].iter().any(|word| regex!("^-([IiL]|n1?$)").is_match(word));
+    if runs_one_by_one {
+        return None;
+    }
+    search(Invocation::of(&words[at..]), dir, Input::UnknownFiles)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::shell;
+
+    fn shape(line: &str) -> Option<Shape> {
+        shape_of(&shell::parse(line).unwrap()[0], &mut PathBuf::from("/p"))
+    }
+
+    #[test]
+    fn a_cd_prints_nothing_and_moves_what_follows() {
+        let mut dir = PathBuf::from("/p/a");
+        assert!(shape_of(&shell::parse("cd ../b").unwrap()[0], &mut dir).is_none());
+        assert_eq!(dir, Path::new("/p/b"));
+    }
+
+    #[test]
+    fn an_echo_is_a_marker_only_when_its_text_is_known() {
+        for line in ["echo next part", r"echo -e '\nnext part'", r"printf 'next %s\n' part"] {
+            assert!(
+                matches!(shape(line), Some(Shape::Echo(text)) if text == "next part"),
+                "{line}"
+            );
+        }
+        assert!(matches!(shape("echo $HOME"), Some(Shape::Remark)));
+        assert!(shape("echo `date`").unwrap().is_run());
+    }
+
+    #[test]
+    fn a_filter_keeps_a_shape_only_if_it_leaves_lines_as_they_are() {
+        let cases = [
+            ("grep -rn x . | sort | uniq | tee out", Family::Search),
+            ("grep -rn x . | uniq -c", Family::Unknown),
+            ("git diff | sort", Family::Unknown),
+            ("cat a | nl | head -5", Family::Print),
+            ("cat a | head other", Family::Unknown),
+            ("find . | xargs -n1 grep x", Family::Unknown),
+            ("find . -printf %s", Family::Unknown),
+            ("git log --graph", Family::Unknown),
+        ];
+        for (line, family) in cases {
+            assert_eq!(shape(line).unwrap().family(), family, "{line}");
+        }
+    }
+
+    #[test]
+    fn of_redirected_commands_only_a_run_still_prints() {
+        assert!(shape("cat a > b").is_none());
+        assert!(matches!(shape("make > log"), Some(Shape::Run { is_capped: true, .. })));
     }
 }

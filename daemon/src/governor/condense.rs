@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::command::Shape;
+use super::excerpt;
 use super::plan::{Part, Plan};
-use super::{Whole, diff, excerpt, listing, print, search};
+use super::shape::Shape;
+use super::whole::Whole;
 
 /// A cut result, its pointer included, may be at most this share of the original.
 pub const LARGEST_SHARE: f64 = 0.7;
@@ -13,33 +14,31 @@ const LARGEST_SAMPLE: usize = 200;
 
 /// Why `output`, which this part printed, was asked for on purpose and must not be cut.
 pub(super) fn must_pass_whole(part: &Part, output: &str) -> Option<Whole> {
-    match &part.shape {
-        _ if part.shows_instructions => Some(Whole::Instructions),
-        Shape::Print(_) | Shape::Search(_) | Shape::Diff(_) | Shape::Listing(_) if part.picks_lines => {
-            Some(Whole::Range)
-        }
-        Shape::Print(sources) => print::must_pass_whole(sources, output),
-        Shape::Search(_) if part.head_limit.is_some_and(|lines| lines <= LARGEST_SAMPLE) => Some(Whole::Range),
-        Shape::Search(query) => query.must_pass_whole(output),
-        Shape::Diff(query) => query.must_pass_whole(output),
-        Shape::Run { .. } if part.may_show_diff => Some(Whole::Review),
-        Shape::Listing(_) | Shape::Run { .. } => None,
-        Shape::Echo(_) | Shape::Remark => Some(Whole::UnknownShape),
+    if part.shows_instructions {
+        return Some(Whole::Instructions);
     }
+    let Some(condenser) = part.shape.condenser() else {
+        return match part.shape {
+            Shape::Run { .. } => part.may_show_diff.then_some(Whole::Review),
+            _ => Some(Whole::UnknownShape),
+        };
+    };
+    let is_search = matches!(part.shape, Shape::Search(_));
+    let is_sample = is_search && part.head_limit.is_some_and(|lines| lines <= LARGEST_SAMPLE);
+    if part.picks_lines || is_sample {
+        return Some(Whole::Range);
+    }
+    condenser.must_pass_whole(output)
 }
 
 pub(super) fn condensed(part: &Part, output: &str) -> Result<String, Whole> {
     if let Some(reason) = must_pass_whole(part, output) {
         return Err(reason);
     }
-    let shorter = match &part.shape {
-        Shape::Search(query) => search::Results::parse(query, output).map(|results| results.condensed(output.len())),
-        Shape::Diff(_) => diff::Changes::parse(output).map(|changes| changes.condensed(output.len())),
-        Shape::Print(sources) => print::condense(sources, output),
-        Shape::Listing(query) => listing::Listing::parse(query, output).map(|listing| listing.condensed()),
-        Shape::Run { .. } | Shape::Echo(_) | Shape::Remark => Some(excerpt::log(output)),
-    };
-    shorter.ok_or(Whole::UnknownShape)
+    match part.shape.condenser() {
+        Some(condenser) => condenser.condense(output).ok_or(Whole::UnknownShape),
+        None => Ok(excerpt::log(output)),
+    }
 }
 
 /// A summary of all of `output` in at most `limit` bytes, to stand in for an agent's own preview.
@@ -47,23 +46,55 @@ pub fn summarise(plan: &Plan, output: &str, limit: usize) -> Result<String, Whol
     let [part] = &plan.parts[..] else {
         return Err(Whole::UnknownShape);
     };
-    let brief = match (must_pass_whole(part, output), &part.shape) {
-        // The preview is no more whole than a summary, which also tells of the files that it does not reach.
-        (None | Some(Whole::Review), Shape::Diff(_)) => diff::Changes::parse(output).map(|changes| changes.brief()),
-        (None | Some(Whole::Context), Shape::Search(query)) => {
-            search::Results::parse(query, output).map(|results| results.brief())
-        }
-        (Some(reason), _) => return Err(reason),
-        (None, Shape::Print(sources)) => print::brief(sources, output),
-        (None, Shape::Listing(query)) => listing::Listing::parse(query, output).map(|listing| listing.brief()),
-        (None, _) => Some(excerpt::log_brief(output)),
+    let condenser = part.shape.condenser();
+    if let Some(reason) = must_pass_whole(part, output)
+        && !condenser.is_some_and(|condenser| condenser.allows_brief_despite(&reason))
+    {
+        return Err(reason);
+    }
+    let brief = match condenser {
+        Some(condenser) => condenser.brief(output).ok_or(Whole::UnknownShape)?,
+        None => excerpt::log_brief(output),
     };
-    brief
-        .ok_or(Whole::UnknownShape)?
-        .fit(limit)
-        .ok_or(Whole::TooLittleSaved)
+    brief.fit(limit).ok_or(Whole::TooLittleSaved)
 }
 
 pub fn pointer(copy: &Path) -> String {
     format!("[wolfd] Full output: {}", copy.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MATCHES: &str = "a.rs:1:x\nb.rs:2:x\n";
+
+    fn plan(command: &str) -> Plan {
+        Plan::of(command, Path::new("/p"))
+    }
+
+    #[test]
+    fn what_was_asked_for_on_purpose_is_never_cut() {
+        let cases = [
+            ("grep -rn x", None),
+            ("grep -rn x | head -500", None),
+            ("grep -rn x | head -200", Some(Whole::Range)),
+            ("grep -rn x | tail -500", Some(Whole::Range)),
+            ("grep -rn -C2 x", Some(Whole::Context)),
+            ("cat AGENTS.md", Some(Whole::Instructions)),
+            ("cat docs/plan.md", Some(Whole::WorkingFile)),
+            ("diff -u a b", Some(Whole::Review)),
+            ("git status", Some(Whole::UnknownShape)),
+        ];
+        for (command, reason) in cases {
+            assert_eq!(must_pass_whole(&plan(command).parts[0], MATCHES), reason, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_search_with_context_is_summarised_though_a_range_is_not() {
+        let summary = summarise(&plan("grep -rn -C2 x"), MATCHES, 1000).unwrap();
+        assert!(summary.starts_with("[wolfd] 2 matches in 2 files."), "{summary}");
+        assert_eq!(summarise(&plan("grep -rn x | tail"), MATCHES, 1000), Err(Whole::Range));
+    }
 }

@@ -1,19 +1,23 @@
-//! Head and tail of a run of lines, with chosen lines of the gap and the size of every cut.
+//! The two ends of a log, with the lines between that report trouble and the size of every cut.
 
 use std::fmt::Write;
 
-use super::brief::Brief;
-use super::is_tool_error;
+use super::brief::{Brief, List};
+use super::output::{is_tool_error, push_line};
 use crate::text::{count, regex};
 
 pub const HEAD_LINES: usize = 30;
-pub const TAIL_LINES: usize = 12;
-const LOG_TAIL_LINES: usize = 40;
+const TAIL_LINES: usize = 40;
+const END_LINES_IN_BRIEF: usize = 5;
 
-/// A line of a log that reports trouble.
-pub fn reports_trouble(line: &str) -> bool {
-    is_tool_error(line)
-        || regex!(r"(?i-u)\b(err(or)?|fail(s|ed|ure)?|fatal|panic(ked)?|traceback|not found|denied|critical|aborted|killed|segmentation fault)\b|\w(?-i:Error|Exception|Interrupt)\b|^\s+(?u:File .*, line [0-9]|at .*:[0-9])").is_match(line)
+fn reports_trouble(line: &str) -> bool {
+    let trouble = regex!(
+        r"(?xi-u) \b ( err(or)? | fail(s|ed|ure)? | fatal | panic(ked)? | traceback | not\x20found | denied | critical
+                     | aborted | killed | segmentation\x20fault ) \b
+                | \w (?-i: Error | Exception | Interrupt ) \b
+                | ^ \s+ (?u: File\x20.*,\x20line\x20[0-9] | at\x20.*:[0-9] )"
+    );
+    is_tool_error(line) || trouble.is_match(line)
 }
 
 pub fn log(output: &str) -> String {
@@ -23,37 +27,34 @@ pub fn log(output: &str) -> String {
 }
 
 pub fn write_log(out: &mut String, lines: &[&str]) {
-    let is_kept = |at: usize| at < HEAD_LINES || at + LOG_TAIL_LINES >= lines.len() || reports_trouble(lines[at]);
     let mut gap = 0;
     for (at, line) in lines.iter().enumerate() {
-        if !is_kept(at) {
+        let is_at_an_end = at < HEAD_LINES || at + TAIL_LINES >= lines.len();
+        if !is_at_an_end && !reports_trouble(line) {
             gap += 1;
             continue;
         }
         if gap > 0 {
-            _ = writeln!(out, "[… {} elided]", count(std::mem::take(&mut gap), "line"));
+            _ = writeln!(out, "[… {} elided]", count(gap, "line"));
+            gap = 0;
         }
-        _ = writeln!(out, "{line}");
+        push_line(out, line);
     }
 }
 
 pub fn log_brief(output: &str) -> Brief {
-    let numbered = || {
-        output
-            .lines()
-            .zip(1..)
-            .map(|(line, number): (&str, usize)| (line, format!("{number}: {line}")))
-    };
     let total = output.lines().count();
-    let trouble: Vec<String> = numbered()
-        .filter(|(line, _)| reports_trouble(line))
-        .map(|(_, shown)| shown)
-        .collect();
-    let (head, tail) = (total.min(5), total.saturating_sub(5).min(5));
-    let ends = numbered()
-        .take(head)
-        .chain(numbered().skip(total - tail))
-        .map(|(_, shown)| shown);
+    let mut ends = Vec::new();
+    let mut trouble = Vec::new();
+    for (at, line) in output.lines().enumerate() {
+        let numbered = || format!("{}: {line}", at + 1);
+        if at < END_LINES_IN_BRIEF || at + END_LINES_IN_BRIEF >= total {
+            ends.push(numbered());
+        }
+        if reports_trouble(line) {
+            trouble.push(numbered());
+        }
+    }
     let errors = if trouble.is_empty() { "" } else { ", then errors" };
     Brief {
         headline: format!(
@@ -61,6 +62,44 @@ pub fn log_brief(output: &str) -> Brief {
             count(total, "line")
         ),
         verbatim: Vec::new(),
-        sections: vec![("line", ends.collect()), ("error line", trouble)],
+        lists: vec![List::of("line", ends), List::of("error line", trouble)],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn log_with_trouble_at_line_41() -> String {
+        format!("{}KeyError: 'a'\n{}", "step\n".repeat(40), "step\n".repeat(59))
+    }
+
+    #[test]
+    fn a_log_keeps_its_ends_and_its_trouble_and_counts_the_rest() {
+        let (head, tail) = ("step\n".repeat(30), "step\n".repeat(40));
+        assert_eq!(
+            log(&log_with_trouble_at_line_41()),
+            format!("{head}[… 10 lines elided]\nKeyError: 'a'\n[… 19 lines elided]\n{tail}")
+        );
+    }
+
+    #[test]
+    fn a_brief_numbers_its_lines_as_the_full_output_does() {
+        let brief = log_brief(&log_with_trouble_at_line_41()).fit(1000).unwrap();
+        assert!(brief.contains("\n5: step\n96: step\n"), "{brief}");
+        assert!(brief.ends_with("100: step\n41: KeyError: 'a'\n"), "{brief}");
+    }
+
+    #[test]
+    fn stack_frames_are_trouble_and_words_that_merely_hold_error_are_not() {
+        for line in [
+            "  File \"a.py\", line 3",
+            "    at run (a.js:3)",
+            "Segmentation fault",
+            "x: not found",
+        ] {
+            assert!(reports_trouble(line), "{line}");
+        }
+        assert!(!reports_trouble("Compiling thiserror"));
     }
 }

@@ -2,12 +2,16 @@
 //!
 //! Folding comes first and loses nothing. Condensing then cuts what is still a flood. Every condenser
 //! returns `None` for a shape that it does not fully understand, and the output is then not cut.
+//!
+//! `plan` reads a command into parts, and `command` gives each its `shape`. `shorten` divides the output among
+//! the parts, and hands each section to `fold` and then to its family's `condenser`.
 
 mod arguments;
 mod brief;
 mod command;
 mod compound;
 pub mod condense;
+mod condenser;
 pub mod cuts;
 mod diff;
 mod excerpt;
@@ -15,37 +19,21 @@ mod family;
 pub mod fold;
 pub mod history;
 pub mod instructions;
+mod invocation;
+mod line_range;
 mod listing;
+mod output;
 mod plan;
 mod print;
 pub mod repeat_calls;
+mod runners;
 pub mod saved;
 mod search;
+mod shape;
 pub mod shorten;
 pub mod track_record;
 mod whole;
 
-use crate::text::regex;
-
-use command::Shape;
 pub use family::Family;
 pub use plan::Plan;
 pub use whole::Whole;
-
-const REPEAT_FOR_ALL: &str = "Repeat this call to get everything.";
-
-/// A complaint from the shell or from a tool, as opposed to its output.
-fn is_tool_error(line: &str) -> bool {
-    regex!(
-        r"(?x) ^ (?: (?:/\S*/)? (?: [efz]?grep|rg|cat|bat|head|tail|sed|nl|ls|find|fd|xargs|sort|jq|git|(?:ba|z|da)?sh|cd ) :\x20
-                   | (?: fatal|error|warning ) :\x20
-                   | Binary\x20file\x20.*\x20matches $ )
-             | ^ [^:]+ :\x20 (?: Permission\x20denied | No\x20such\x20file\x20or\x20directory | binary\x20file\x20matches )"
-    )
-    .is_match(line)
-}
-
-/// A path as its folder, with the final separator, and its name.
-fn split_path(path: &str) -> (&str, &str) {
-    path.split_at(path.trim_end_matches('/').rfind(['/', '\\']).map_or(0, |at| at + 1))
-}

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::command::{self, Shape, UNKNOWN};
-use super::{Family, instructions, print};
-use crate::syntax::shell::{self, Command};
+use super::family::Family;
+use super::shape::Shape;
+use super::{command, instructions};
+use crate::syntax::shell::{self, Command, Pipeline};
 use crate::text::regex;
 
 /// One pipeline that prints something.
@@ -28,45 +29,43 @@ pub struct Plan {
 
 impl Plan {
     pub fn of(command: &str, cwd: &Path) -> Self {
-        let mut dir = cwd.to_owned();
         let pipelines = shell::parse(command);
         let is_in_order = pipelines.is_some();
-        let pipelines = pipelines.unwrap_or_else(|| {
-            shell::commands(command)
-                .into_iter()
-                .map(|command| vec![command])
-                .collect()
-        });
-        let mut parts: Vec<Part> = Vec::new();
+        let pipelines = pipelines.unwrap_or_else(|| each_command_by_itself(command));
+        let mut dir = cwd.to_owned();
+        let mut parts = Vec::new();
         for pipeline in &pipelines {
-            parts.extend(command::shape_of(pipeline, &mut dir).map(|shape| Part::new(shape, pipeline)));
+            if let Some(shape) = command::shape_of(pipeline, &mut dir) {
+                parts.push(Part::new(shape, pipeline));
+            }
         }
         if parts.is_empty() || !is_in_order {
-            parts.push(Part::new(UNKNOWN, &[]));
+            parts.push(Part::new(Shape::UNKNOWN, &[]));
         }
-        // A variable or a redirection may carry the name to any part.
-        if (!is_in_order || regex!(r"\$[\w{]|(^|[^<])<[^<]").is_match(command)) && instructions::is_named_in(command) {
-            parts.iter_mut().for_each(|part| part.shows_instructions = true);
+        // A loop, a variable or a redirection may carry a file's name to any part.
+        let names_travel = !is_in_order || regex!(r"\$[\w{]|(^|[^<])<[^<]").is_match(command);
+        if names_travel && instructions::is_named_in(command) {
+            for part in &mut parts {
+                part.shows_instructions = true;
+            }
         }
         Self { parts, is_in_order }
     }
 
     /// For a tool of the agent's own that prints as this family's commands do. Its output is never cut.
     pub fn of_tool(family: Family) -> Self {
+        let shape = Shape::Run {
+            family,
+            is_capped: true,
+        };
         Self {
-            parts: vec![Part::new(
-                Shape::Run {
-                    family,
-                    is_capped: true,
-                },
-                &[],
-            )],
+            parts: vec![Part::new(shape, &[])],
             is_in_order: false,
         }
     }
 
     pub fn family(&self) -> Family {
-        family_of(&self.parts.iter().collect::<Vec<_>>())
+        family_of(&self.parts)
     }
 
     pub fn shows_instructions(&self) -> bool {
@@ -89,13 +88,42 @@ impl Plan {
             return Vec::new();
         }
         let lines: Vec<&str> = output.lines().collect();
-        let (mut files, mut position) = (Vec::new(), 0);
+        let mut files = Vec::new();
+        let mut position = 0;
         for part in &self.parts {
-            if let Shape::Print(sources) = &part.shape {
-                position += print::printed(sources, &lines[position..], &mut files);
+            if let Shape::Print(query) = &part.shape {
+                position += query.add_printed_files(&lines[position..], &mut files);
             }
         }
         files
+    }
+}
+
+fn each_command_by_itself(source: &str) -> Vec<Pipeline> {
+    shell::commands(source)
+        .into_iter()
+        .map(|command| vec![command])
+        .collect()
+}
+
+/// Separators and remarks have no say.
+pub fn family_of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Family {
+    let families: Vec<Family> = parts
+        .into_iter()
+        .filter(|part| !matches!(part.shape, Shape::Echo(_) | Shape::Remark))
+        .map(|part| part.shape.family())
+        .collect();
+    Family::of_mixed(&families)
+}
+
+fn shows_instructions(shape: &Shape, words: &[&str]) -> bool {
+    match shape {
+        Shape::Print(query) => query.shows_instructions() || instructions::is_named_in(&words.join(" ")),
+        Shape::Run { .. } => instructions::is_named_in(&words.join(" ")),
+        Shape::Search(_) => words
+            .iter()
+            .any(|word| is_plain_operand(word) && instructions::is_named_in(word)),
+        _ => false,
     }
 }
 
@@ -104,42 +132,30 @@ fn is_plain_operand(word: &str) -> bool {
     !word.starts_with('-') && !word.contains('*')
 }
 
-/// Separators and remarks have no say.
-pub fn family_of(parts: &[&Part]) -> Family {
-    let has_a_say = |part: &&&Part| !matches!(part.shape, Shape::Echo(_) | Shape::Remark);
-    Family::of_mixed(
-        &parts
-            .iter()
-            .filter(has_a_say)
-            .map(|part| part.shape.family())
-            .collect::<Vec<_>>(),
-    )
+fn may_show_diff(shape: &Shape, words: &[&str]) -> bool {
+    match shape {
+        Shape::Diff(_) => true,
+        Shape::Print(_) => regex!(r"\.(diff|patch|rej)\b").is_match(&words.join(" ")),
+        Shape::Run { .. } => runs_a_diff_program(&words.join(" ")),
+        _ => false,
+    }
+}
+
+fn runs_a_diff_program(text: &str) -> bool {
+    let diff_program = regex!(r"\b(diff|difft|delta|range-diff|format-patch)\b|\bgit .*\b(show|log .*(-p|--patch))\b");
+    let show_of_a_file = regex!(r"\bshow \S+:\S+");
+    diff_program.is_match(&show_of_a_file.replace_all(text, ""))
 }
 
 impl Part {
     fn new(shape: Shape, pipeline: &[Command]) -> Self {
         let showing = pipeline.iter().filter(|command| !command::only_records(command));
         let words: Vec<&str> = showing.flat_map(|command| &command.words).map(String::as_str).collect();
-        let text = words.join(" ");
-        let diff_program =
-            regex!(r"\b(diff|difft|delta|range-diff|format-patch)\b|\bgit .*\b(show|log .*(-p|--patch))\b");
         Self {
             picks_lines: command::picks_lines(pipeline),
             head_limit: command::head_limit(pipeline),
-            shows_instructions: match &shape {
-                Shape::Print(sources) => print::shows_instructions(sources) || instructions::is_named_in(&text),
-                Shape::Run { .. } => instructions::is_named_in(&text),
-                Shape::Search(_) => words
-                    .iter()
-                    .any(|word| is_plain_operand(word) && instructions::is_named_in(word)),
-                _ => false,
-            },
-            may_show_diff: match &shape {
-                Shape::Diff(_) => true,
-                Shape::Print(_) => regex!(r"\.(diff|patch|rej)\b").is_match(&text),
-                Shape::Run { .. } => diff_program.is_match(&regex!(r"\bshow \S+:\S+").replace_all(&text, "")),
-                _ => false,
-            },
+            shows_instructions: shows_instructions(&shape, &words),
+            may_show_diff: may_show_diff(&shape, &words),
             shape,
         }
     }
@@ -156,18 +172,27 @@ mod tests {
     #[test]
     fn a_run_that_is_already_quiet_needs_no_hint() {
         let is_unbounded = |command: &str| Plan::of(command, Path::new("/p")).is_unbounded_run();
-        assert!(["pytest -v", "cd a && cargo build", "make -j4"].map(is_unbounded) == [true; 3]);
-        assert!(
-            [
-                "pytest -xq",
-                "cargo test --quiet",
-                "make -s",
-                "npm test | tail",
-                "mvn -q verify"
-            ]
-            .map(is_unbounded)
-                == [false; 5]
-        );
+        for command in ["pytest -v", "cd a && cargo build", "make -j4"] {
+            assert!(is_unbounded(command), "{command}");
+        }
+        for command in [
+            "pytest -xq",
+            "cargo test --quiet",
+            "make -s",
+            "npm test | tail",
+            "mvn -q verify",
+        ] {
+            assert!(!is_unbounded(command), "{command}");
+        }
+    }
+
+    #[test]
+    fn instructions_count_where_they_may_be_printed_and_not_where_they_are_only_staged() {
+        let shows = |command: &str| Plan::of(command, Path::new("/p")).shows_instructions();
+        assert!(shows("f=AGENTS.md; cat $f"));
+        assert!(shows("grep -n x CLAUDE.md"));
+        assert!(!shows("grep -rn x --include=*.md ."));
+        assert!(!shows("git add AGENTS.md"));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Family;
+use super::family::Family;
 use crate::project::config::Governing;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,93 +1,50 @@
-//! Git's output as commits, files and hunks. A line that is none of these is kept as it is.
+//! Reading git's output.
 
 use std::iter::Peekable;
 use std::str::Lines;
 
+use regex::{Captures, Match};
+
+use super::changes::{Changes, Commit, File, Hunk, Item, is_in_new, is_in_old};
 use crate::text::regex;
 
-pub struct Changes<'a> {
-    pub(super) items: Vec<Item<'a>>,
-}
+type Reader<'a> = Peekable<Lines<'a>>;
 
-pub enum Item<'a> {
-    Commit(Commit<'a>),
-    File(File<'a>),
-    /// A line of `--stat`: the path and the amount.
-    Stat(&'a str, &'a str),
-    Other(&'a str),
-}
-
-#[derive(Default)]
-pub struct Commit<'a> {
-    pub hash: &'a str,
-    pub decoration: &'a str,
-    pub author: &'a str,
-    pub date: &'a str,
-    /// The subject first.
-    pub message: Vec<&'a str>,
-}
-
-#[derive(Default)]
-pub struct File<'a> {
-    pub path: &'a str,
-    /// "new file", "renamed from x" and so on.
-    pub notes: Vec<String>,
-    pub hunks: Vec<Hunk<'a>>,
-}
-
-pub struct Hunk<'a> {
-    pub old_start: usize,
-    pub new_start: usize,
-    /// What git prints after the second `@@`.
-    pub section: &'a str,
-    pub lines: Vec<&'a str>,
-}
-
-impl<'a> Changes<'a> {
-    pub fn parse(output: &'a str) -> Option<Self> {
-        let mut lines = output.lines().peekable();
-        let mut items = Vec::new();
-        while let Some(line) = lines.next() {
-            if let Some(header) = regex!("^commit ([0-9a-f]{7,64})( .*)?$").captures(line) {
-                let decoration = header.get(2).map_or("", |decoration| decoration.as_str());
-                items.push(Item::Commit(commit(header.get(1)?.as_str(), decoration, &mut lines)));
-            } else if let Some(names) = line.strip_prefix("diff --git ") {
-                items.push(Item::File(file(names, &mut lines)?));
-            } else if line.starts_with("diff --c") || line.starts_with('\x1b') {
-                return None;
-            } else if let Some(stat) = regex!(r"^ (\S.*?) +\| +(\d+|Bin.*?) ?[+-]*$").captures(line) {
-                items.push(Item::Stat(stat.get(1)?.as_str(), stat.get(2)?.as_str()));
-            } else if !line.is_empty() {
-                items.push(Item::Other(line));
-            }
+/// `None` for a merge's combined diff, for colour, and for a broken hunk.
+pub fn parse(output: &str) -> Option<Changes<'_>> {
+    let mut lines = output.lines().peekable();
+    let mut items = Vec::new();
+    while let Some(line) = lines.next() {
+        if let Some(header) = regex!("^commit ([0-9a-f]{7,64})( .*)?$").captures(line) {
+            items.push(Item::Commit(commit(group(&header, 1), group(&header, 2), &mut lines)));
+        } else if let Some(names) = line.strip_prefix("diff --git ") {
+            items.push(Item::File(file(names, &mut lines)?));
+        } else if line.starts_with("diff --c") || line.starts_with('\x1b') {
+            return None;
+        } else if let Some(stat) = regex!(r"^ (\S.*?) +\| +(\d+|Bin.*?) ?[+-]*$").captures(line) {
+            items.push(Item::Stat {
+                path: group(&stat, 1),
+                amount: group(&stat, 2),
+            });
+        } else if !line.is_empty() {
+            items.push(Item::Other(line));
         }
-        Some(Self { items })
     }
-
-    pub fn files(&self) -> impl Iterator<Item = &File<'a>> {
-        self.items
-            .iter()
-            .filter_map(|item| if let Item::File(file) = item { Some(file) } else { None })
-    }
-
-    pub fn commits(&self) -> impl Iterator<Item = &Commit<'a>> {
-        self.items.iter().filter_map(|item| {
-            if let Item::Commit(commit) = item {
-                Some(commit)
-            } else {
-                None
-            }
-        })
-    }
+    Some(Changes { items })
 }
 
-fn commit<'a>(hash: &'a str, decoration: &'a str, lines: &mut Peekable<Lines<'a>>) -> Commit<'a> {
+fn group<'a>(captures: &Captures<'a>, number: usize) -> &'a str {
+    captures.get(number).as_ref().map_or("", Match::as_str)
+}
+
+fn commit<'a>(hash: &'a str, decoration: &'a str, lines: &mut Reader<'a>) -> Commit<'a> {
     let mut commit = Commit {
         hash,
         decoration,
         ..Commit::default()
     };
-    while let Some(line) = lines.next_if(|line| regex!("^(Author|Commit|Merge|(Author|Commit)?Date):").is_match(line)) {
+    let header = regex!("^(Author|Commit|Merge|(Author|Commit)?Date):");
+    while let Some(line) = lines.next_if(|line| header.is_match(line)) {
         match line.split_once(':') {
             Some(("Author", author)) => commit.author = author.split('<').next().unwrap_or(author).trim(),
             Some(("Date" | "AuthorDate", date)) => commit.date = date.trim(),
@@ -95,62 +52,118 @@ fn commit<'a>(hash: &'a str, decoration: &'a str, lines: &mut Peekable<Lines<'a>
         }
     }
     while let Some(line) = lines.next_if(|line| line.is_empty() || line.starts_with("    ")) {
-        commit.message.extend(Some(line).filter(|line| !line.trim().is_empty()));
+        if !line.trim().is_empty() {
+            commit.message.push(line);
+        }
     }
     commit
 }
 
-fn file<'a>(names: &'a str, lines: &mut Peekable<Lines<'a>>) -> Option<File<'a>> {
-    // The two names are equal unless a later line says otherwise, and may hold spaces.
-    let second = names.get(names.len() / 2 + 1..).unwrap_or(names);
-    let has_prefix = names.get(..2) != second.get(..2) && second.get(1..2) == Some("/");
+fn file<'a>(names: &'a str, lines: &mut Reader<'a>) -> Option<File<'a>> {
     let mut file = File {
-        path: if has_prefix { &second[2..] } else { second },
+        path: second_name(names),
         ..File::default()
     };
     let header =
         regex!("^(index|---|[+]{3}|(new|deleted) file mode|(old|new) mode|(dis)?similarity|rename|copy|Binary files) ");
+    let note = regex!(r"^((new|deleted) file|new mode .*|(rename|copy) from .*|Binary)");
     while let Some(line) = lines.next_if(|line| header.is_match(line)) {
         if let Some(path) = line
             .strip_prefix("rename to ")
             .or_else(|| line.strip_prefix("copy to "))
         {
             file.path = path;
-        } else if let Some(note) = regex!(r"^((new|deleted) file|new mode .*|(rename|copy) from .*|Binary)").find(line)
-        {
-            file.notes.push(note.as_str().to_owned());
+        } else if let Some(note) = note.find(line) {
+            file.notes.push(note.as_str());
         }
     }
     while let Some(line) = lines.next_if(|line| line.starts_with("@@ ")) {
-        let Some(header) = regex!(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@(.*)").captures(line) else {
-            return lines.peek().is_none().then_some(file);
-        };
-        let number = |group| {
-            header
-                .get(group)
-                .map_or(Some(1), |digits| digits.as_str().parse::<usize>().ok())
-        };
-        let (mut old, mut new) = (number(2)?, number(4)?);
-        // An empty side is numbered by the line before it.
-        let (old_start, new_start) = (
-            number(1)?.checked_add(usize::from(old == 0))?,
-            number(3)?.checked_add(usize::from(new == 0))?,
-        );
-        let mut hunk = Hunk {
-            old_start,
-            new_start,
-            section: header.get(5)?.as_str(),
-            lines: Vec::new(),
-        };
-        let belongs = |line: &str, remaining: usize| {
-            line.starts_with('\\') || remaining > 0 && (line.is_empty() || line.starts_with([' ', '+', '-']))
-        };
-        while let Some(line) = lines.next_if(|line| belongs(line, old.max(new))) {
-            old = old.saturating_sub(usize::from(!line.starts_with(['+', '\\'])));
-            new = new.saturating_sub(usize::from(!line.starts_with(['-', '\\'])));
-            hunk.lines.push(line);
+        match regex!(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@(.*)").captures(line) {
+            Some(header) => file.hunks.push(hunk(&header, lines)?),
+            // Something cut the output there.
+            None if lines.peek().is_none() => break,
+            None => return None,
         }
-        file.hunks.push(hunk);
     }
     Some(file)
+}
+
+/// Of `a/x y b/x y`. The two names are equal unless a later line says otherwise, and may hold spaces.
+fn second_name(names: &str) -> &str {
+    let second = names.get(names.len() / 2 + 1..).unwrap_or(names);
+    let has_prefix = names.get(..2) != second.get(..2) && second.get(1..2) == Some("/");
+    if has_prefix { &second[2..] } else { second }
+}
+
+/// The lines of the old or the new file that a hunk's header announces.
+struct Side {
+    start: usize,
+    unread: usize,
+}
+
+impl Side {
+    /// `None` if a number is too large to be true.
+    fn parse(start: &str, length: &str) -> Option<Self> {
+        let start: usize = start.parse().ok()?;
+        let unread = if length.is_empty() { 1 } else { length.parse().ok()? };
+        // An empty side is numbered by the line before it.
+        let start = if unread == 0 { start.checked_add(1)? } else { start };
+        Some(Self { start, unread })
+    }
+}
+
+fn hunk<'a>(header: &Captures<'a>, lines: &mut Reader<'a>) -> Option<Hunk<'a>> {
+    let mut old = Side::parse(group(header, 1), group(header, 2))?;
+    let mut new = Side::parse(group(header, 3), group(header, 4))?;
+    let mut own_lines = Vec::new();
+    while let Some(line) = lines.next_if(|line| belongs_to_hunk(line, old.unread.max(new.unread))) {
+        if is_in_old(line) {
+            old.unread = old.unread.saturating_sub(1);
+        }
+        if is_in_new(line) {
+            new.unread = new.unread.saturating_sub(1);
+        }
+        own_lines.push(line);
+    }
+    Some(Hunk {
+        old_start: old.start,
+        new_start: new.start,
+        section: group(header, 5),
+        lines: own_lines,
+    })
+}
+
+fn belongs_to_hunk(line: &str, unread: usize) -> bool {
+    let is_content = line.is_empty() || line.starts_with([' ', '+', '-']);
+    line.starts_with('\\') || (unread > 0 && is_content)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_known_by_its_new_name_even_with_spaces() {
+        let output = "diff --git a/x y b/x y\nnew file mode 100644\n\
+                      diff --git a/old b/newer\nrename from old\nrename to newer\n";
+        let changes = parse(output).unwrap();
+        let files: Vec<_> = changes.files().map(|file| (file.path, file.notes[0])).collect();
+        assert_eq!(files, [("x y", "new file"), ("newer", "rename from old")]);
+    }
+
+    #[test]
+    fn a_hunk_ends_where_its_header_says() {
+        let changes = parse("diff --git a/x b/x\n@@ -3,0 +4 @@\n+new\n- not of the hunk\n").unwrap();
+        let hunk = &changes.files().next().unwrap().hunks[0];
+        assert_eq!((hunk.old_start, hunk.new_start), (4, 4));
+        assert_eq!(hunk.lines, ["+new"]);
+        assert!(matches!(changes.items[1], Item::Other("- not of the hunk")));
+    }
+
+    #[test]
+    fn a_broken_header_is_borne_only_at_the_very_end() {
+        assert!(parse("diff --git a/x b/x\n@@ -3").is_some());
+        assert!(parse("diff --git a/x b/x\n@@ -3\n+new").is_none());
+        assert!(parse("diff --cc x\n").is_none());
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::syntax::{self, Language, TimeLimit};
+use crate::syntax::{self, Language, Symbol, TimeLimit};
 use crate::text::{self, regex};
 
 const PARSE_LIMIT: Duration = Duration::from_millis(400);
@@ -27,10 +27,31 @@ impl Landmark {
             is_minor: false,
         }
     }
+
+    fn of_definition(symbol: Symbol) -> Self {
+        let signature = text::clip(&symbol.signature, LONGEST_LANDMARK);
+        let text = if signature.contains(&symbol.name) {
+            signature.into_owned()
+        } else {
+            symbol.name.clone()
+        };
+        Self {
+            line: symbol.name_line,
+            text,
+            is_minor: symbol.kind.is_value() || !symbol.owner.is_empty(),
+            label: symbol.name,
+        }
+    }
 }
 
-/// The file took too long to parse.
-pub struct Unparsed;
+pub enum Landmarks {
+    Found {
+        /// What they are called, in the plural.
+        noun: &'static str,
+        landmarks: Vec<Landmark>,
+    },
+    NotForThisKind,
+}
 
 fn extension(name: &str) -> String {
     name.rsplit_once('.')
@@ -46,79 +67,127 @@ pub fn is_record(name: &str) -> bool {
     )
 }
 
-/// What the landmarks are called, and the landmarks; `None` for a kind of file that has none.
-pub fn of(name: &str, text: &str) -> Result<Option<(&'static str, Vec<Landmark>)>, Unparsed> {
+/// `None` if the file took too long to parse.
+pub fn of(name: &str, text: &str) -> Option<Landmarks> {
+    let found = |noun, landmarks| Some(Landmarks::Found { noun, landmarks });
     if let Some(language) = Language::of(name) {
-        return Ok(Some(("definitions", definitions(language, text)?)));
+        return found("definitions", definitions(language, text)?);
     }
-    Ok(match extension(name).as_str() {
-        "json" | "jsonc" | "json5" => Some(("keys", json_keys(text))),
-        "yml" | "yaml" | "toml" | "ini" => Some(("keys", matching(text, regex!(r#"^(\[.+\]|( {2})?[\w"'/.-]+:)"#)))),
-        "md" | "markdown" | "mdx" | "rst" | "adoc" => Some(("headings", headings(text))),
-        _ => None,
-    })
+    match extension(name).as_str() {
+        "json" | "jsonc" | "json5" => found("keys", json_keys(text)),
+        "yml" | "yaml" | "toml" | "ini" => found("keys", settings_keys(text)),
+        "md" | "markdown" | "mdx" | "rst" | "adoc" => found("headings", headings(text)),
+        _ => Some(Landmarks::NotForThisKind),
+    }
 }
 
-fn definitions(language: &Language, text: &str) -> Result<Vec<Landmark>, Unparsed> {
+fn definitions(language: &Language, text: &str) -> Option<Vec<Landmark>> {
     // Compiling the query is no part of the file's own time.
     language.query();
-    let outline = syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT)).ok_or(Unparsed)?;
+    let outline = syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT))?;
     let outer = outline.symbols.into_iter().filter(|symbol| !symbol.is_local);
-    let landmarks = outer.map(|symbol| {
-        let signature = text::clip(&symbol.signature, LONGEST_LANDMARK);
-        let text = if signature.contains(&symbol.name) {
-            signature.into_owned()
-        } else {
-            symbol.name.clone()
-        };
-        Landmark {
-            line: symbol.name_line,
-            text,
-            is_minor: symbol.kind.is_value() || !symbol.owner.is_empty(),
-            label: symbol.name,
-        }
-    });
-    Ok(landmarks.collect())
+    Some(outer.map(Landmark::of_definition).collect())
 }
 
 /// Each key where it first appears.
 fn json_keys(text: &str) -> Vec<Landmark> {
+    // Values are matched too, so that a quote inside one starts no key.
+    let string = regex!(r#"("(?:[^"\\]|\\.)*")(\s*:)?"#);
     let mut seen = HashSet::new();
-    let keys = text.lines().zip(1..).filter_map(|(line, number)| {
-        let strings = regex!(r#"("(?:[^"\\]|\\.)*")(\s*:)?"#).captures_iter(line);
-        let keys = strings
-            .filter(|string| string.get(2).is_some())
-            .filter_map(|string| Some(string.get(1)?.as_str()));
-        let new = keys.filter(|key| seen.insert(*key)).collect::<Vec<_>>().join(" ");
-        let is_minor = line.len() - line.trim_start().len() > 2;
-        (!new.is_empty()).then(|| Landmark {
-            line: number,
-            label: new.clone(),
-            text: new,
-            is_minor,
-        })
-    });
-    keys.collect()
+    let mut landmarks = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let mut new_keys = Vec::new();
+        for found in string.captures_iter(line) {
+            if let (Some(key), Some(_colon)) = (found.get(1), found.get(2))
+                && seen.insert(key.as_str())
+            {
+                new_keys.push(key.as_str());
+            }
+        }
+        if !new_keys.is_empty() {
+            let indent = line.len() - line.trim_start().len();
+            let keys = new_keys.join(" ");
+            landmarks.push(Landmark {
+                line: number,
+                label: keys.clone(),
+                text: keys,
+                is_minor: indent > 2,
+            });
+        }
+    }
+    landmarks
 }
 
-fn matching(text: &str, pattern: &regex::Regex) -> Vec<Landmark> {
-    text.lines()
-        .zip(1..)
-        .filter_map(|(line, number)| Some(Landmark::plain(number, pattern.find(line)?.as_str())))
-        .collect()
+/// Sections, and the keys of the top two levels.
+fn settings_keys(text: &str) -> Vec<Landmark> {
+    let key = regex!(r#"^(\[.+\]|( {2})?[\w"'/.-]+:)"#);
+    let mut landmarks = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        if let Some(found) = key.find(line) {
+            landmarks.push(Landmark::plain(number, found.as_str()));
+        }
+    }
+    landmarks
 }
 
 /// Headings marked with `#` or `=`, and underlined ones.
 fn headings(text: &str) -> Vec<Landmark> {
+    let marked = regex!(r"^(#{1,6}|={1,6}) +\S");
+    let underline = regex!(r"^(={3,}|-{3,}|~{3,}|\^{3,}|`{4,})\s*$");
     let lines: Vec<&str> = text.lines().collect();
+    let mut landmarks = Vec::new();
     let mut in_fence = false;
-    let found = lines.iter().enumerate().filter(|&(at, line)| {
-        in_fence ^= line.trim_start().starts_with("```") && !line.trim().chars().skip(3).all(|c| c == '`')
-            || line.trim() == "```";
-        let is_underlined = lines
-            .get(at + 1)
-            .is_some_and(|next| regex!(r"^(={3,}|-{3,}|~{3,}|\^{3,}|`{4,})\s*$").is_match(next));
-        !in_fence && (regex!("^(#{1,6}|={1,6}) +\\S").is_match(line) || is_underlined && !line.trim().is_empty())
-    });
-    found.map(|(at, line)| Landmark::plain(at + 1, line)).collect()
+    for (at, line) in lines.iter().enumerate() {
+        if is_fence(line) {
+            in_fence = !in_fence;
+        }
+        let is_underlined = !line.trim().is_empty() && lines.get(at + 1).is_some_and(|next| underline.is_match(next));
+        if !in_fence && (marked.is_match(line) || is_underlined) {
+            landmarks.push(Landmark::plain(at + 1, line));
+        }
+    }
+    landmarks
+}
+
+/// A longer row of nothing but backticks underlines a heading.
+fn is_fence(line: &str) -> bool {
+    let Some(rest) = line.trim().strip_prefix("```") else {
+        return false;
+    };
+    rest.is_empty() || rest.contains(|c| c != '`')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listed(name: &str, text: &str) -> Vec<String> {
+        let Some(Landmarks::Found { landmarks, .. }) = of(name, text) else {
+            panic!("{name} has no landmarks");
+        };
+        landmarks
+            .iter()
+            .map(|landmark| format!("{} {}", landmark.line, landmark.text))
+            .collect()
+    }
+
+    #[test]
+    fn a_comment_in_a_code_block_is_no_heading() {
+        assert_eq!(
+            listed("a.md", "# One\n```sh\n# not\n```\nTwo\n````\n"),
+            ["1 # One", "5 Two"]
+        );
+    }
+
+    #[test]
+    fn a_key_is_named_only_where_it_first_appears() {
+        assert_eq!(
+            listed("a.json", "[{\"a\": \"b\"},\n{\"a\": 1},\n{\"c\": 2}]"),
+            ["1 \"a\"", "3 \"c\""]
+        );
+        assert_eq!(
+            listed("a.yml", "jobs:\n  test:\n    steps: 1\n"),
+            ["1 jobs:", "2 test:"]
+        );
+    }
 }
