@@ -2,15 +2,21 @@
 
 pub mod claude;
 mod codex;
+mod content;
+pub mod disk;
 pub mod event;
 mod grok;
 pub mod host;
+pub mod lenient;
+mod log_reading;
 pub mod logs;
 pub mod managed;
 mod opencode;
 mod other_hooks;
 mod patch;
 mod setup;
+#[cfg(test)]
+mod testing;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;

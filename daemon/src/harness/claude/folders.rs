@@ -7,7 +7,7 @@ use wolf_protocol::project::GitDirs;
 use super::registration::{LOCAL, read_settings};
 use crate::project::{Project, user_home};
 
-const LONGEST_FOLDER_NAME: usize = 200;
+pub const LONGEST_FOLDER_NAME: usize = 200;
 
 /// `chosen` is the value of `CLAUDE_CONFIG_DIR`.
 pub fn config_dir(chosen: Option<&str>) -> PathBuf {

@@ -3,10 +3,11 @@
 pub mod folders;
 mod history;
 mod host;
+pub mod profile;
 pub mod registration;
 pub mod rivals;
+pub mod sessions;
 pub mod status_line;
-pub mod transcript;
 pub mod usage;
 mod wire;
 

@@ -1,7 +1,9 @@
 //! Codex. It cannot have a result replaced without an error, so its governor only suggests.
 
+pub mod profile;
 pub mod registration;
-pub mod rollout;
+mod rollout;
+pub mod sessions;
 pub mod usage;
 
 use serde_json::Value;
@@ -57,7 +59,7 @@ impl Adapter for Codex {
             "PreToolUse" => Kind::BeforeTool(call),
             "PostToolUse" if matches!(call.tool, Tool::Shell { .. }) => {
                 let has_failed =
-                    rollout::exit_code(string(&payload["transcript_path"]), &call.id).map(|code| code != 0);
+                    sessions::exit_code(string(&payload["transcript_path"]).as_ref(), &call.id).map(|code| code != 0);
                 let result = ShellResult {
                     text: string(&payload["tool_response"]).to_owned(),
                     has_failed,

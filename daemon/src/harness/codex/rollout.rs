@@ -1,88 +1,98 @@
-//! Codex's rollouts, as a story.
+//! Codex's rollouts: where they are, and the shape of their rows.
 
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::handover::{Said, Source};
-use crate::harness::logs::{self, Listener};
-use crate::project::Project;
-use crate::text::json::{items, string};
+use crate::harness::content::Content;
+use crate::harness::lenient::Maybe;
 use crate::text::logfile;
 
-/// A command's row holds up to 64 KiB of its output, more than once.
-const TAIL_BYTES: u64 = 256 << 10;
-const MOST_LOOKED_AT: usize = 2000;
+/// `P` is the part of the payload that a reader has a use for.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Row<'a, P: Default> {
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub timestamp: &'a str,
+    pub payload: P,
+}
+
+/// The payload of a rollout's first row.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SessionMeta<'a> {
+    pub id: Maybe<&'a str>,
+    pub session_id: Maybe<&'a str>,
+    pub forked_from_id: Maybe<&'a str>,
+    pub cwd: &'a str,
+    pub cli_version: &'a str,
+    /// An object for a subagent, and a word for a session that a person started.
+    pub source: Maybe<Spawned<'a>>,
+    /// Only in the versions that write a record of usage for each response.
+    pub history_base: Maybe<IndexMap<&'a str, IgnoredAny>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Spawned<'a> {
+    #[serde(borrow)]
+    subagent: Subagent<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Subagent<'a> {
+    #[serde(borrow)]
+    thread_spawn: ThreadSpawn<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ThreadSpawn<'a> {
+    #[serde(borrow)]
+    parent_thread_id: Maybe<&'a str>,
+}
+
+/// The payload of an `event_msg` row. Older versions have a message where newer ones have an item.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct EventMessage<'a> {
+    #[serde(rename = "type")]
+    pub kind: &'a str,
+    pub message: &'a str,
+    pub item: Item<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Item<'a> {
+    #[serde(rename = "type")]
+    pub kind: Maybe<&'a str>,
+    pub id: &'a str,
+    pub content: Content<'a>,
+    /// The shell, its flags, and last the command.
+    pub command: Vec<&'a str>,
+    /// Null while the command runs.
+    pub exit_code: Value,
+    pub aggregated_output: &'a str,
+    /// By path.
+    pub changes: IndexMap<&'a str, IgnoredAny>,
+}
+
+impl<'a> SessionMeta<'a> {
+    pub fn parent_thread(&self) -> Option<&'a str> {
+        self.source.as_ref()?.subagent.thread_spawn.parent_thread_id.get()
+    }
+}
 
 pub fn files(home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let all = ["sessions", "archived_sessions"]
-        .map(|name| logfile::files_under(&home.join(name)))
-        .into_iter()
-        .flatten();
-    all.filter(|file| file.to_string_lossy().trim_end_matches(".zst").ends_with(".jsonl"))
-}
-
-/// The hook is not told how a command ended, but the rollout usually has it by then.
-pub fn exit_code(rollout: &str, call_id: &str) -> Option<i64> {
-    let mut file =
-        std::fs::File::open(Some(Path::new(rollout)).filter(|path| path.is_file() && !call_id.is_empty())?).ok()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES)))
-        .ok()?;
-    let mut tail = Vec::with_capacity(TAIL_BYTES as usize);
-    file.take(2 * TAIL_BYTES).read_to_end(&mut tail).ok()?;
-    memchr::memmem::rfind_iter(&tail, call_id).take(4).find_map(|at| {
-        let line = &tail[memchr::memrchr(b'\n', &tail[..at]).map_or(0, |end| end + 1)..];
-        let row: Value = serde_json::Deserializer::from_slice(line).into_iter().next()?.ok()?;
-        row["payload"]["item"]["exit_code"]
-            .as_i64()
-            .filter(|_| row["payload"]["item"]["id"] == call_id)
-    })
-}
-
-pub fn sessions(home: &Path, project: &Project) -> Vec<Source> {
-    let mut all: Vec<PathBuf> = files(home).collect();
-    all.sort_by_cached_key(|file| std::cmp::Reverse(file.metadata().and_then(|metadata| metadata.modified()).ok()));
-    let source = |file: &PathBuf| {
-        let meta = logfile::rows(file).ok()?.next()?["payload"].take();
-        logs::source(
-            "codex",
-            meta["id"].as_str().filter(|_| !meta["source"].is_object())?,
-            file,
-            string(&meta["cwd"]),
-            project,
-        )
-    };
-    all.iter().take(MOST_LOOKED_AT).filter_map(source).collect()
-}
-
-pub fn read(file: &Path, listener: Listener) -> std::io::Result<()> {
-    for row in logfile::rows(file)?.filter(|row| row["type"] == "event_msg") {
-        let (event, mut tell) = (&row["payload"], |said| listener(string(&row["timestamp"]), said));
-        let item = &event["item"];
-        match item["type"].as_str().unwrap_or(string(&event["type"])) {
-            "UserMessage" => tell(Said::Prompt(logs::text_of(&item["content"]))),
-            "AgentMessage" => tell(Said::Answer(logs::text_of(&item["content"]))),
-            "user_message" => tell(Said::Prompt(string(&event["message"]).to_owned())),
-            "agent_message" => tell(Said::Answer(string(&event["message"]).to_owned())),
-            "CommandExecution" => {
-                tell(Said::Call(format!(
-                    "Bash {}",
-                    items(&item["command"]).last().map_or("", string)
-                )));
-                tell(Said::Result(format!(
-                    "Exit code {}\n{}",
-                    item["exit_code"],
-                    string(&item["aggregated_output"])
-                )));
-            }
-            "FileChange" => item["changes"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(path, _)| tell(Said::Edit(path.into()))),
-            _ => {}
-        }
-    }
-    Ok(())
+    let current = logfile::files_under(&home.join("sessions"));
+    let archived = logfile::files_under(&home.join("archived_sessions"));
+    current
+        .chain(archived)
+        .filter(|file| file.to_string_lossy().trim_end_matches(".zst").ends_with(".jsonl"))
 }

@@ -1,6 +1,6 @@
 //! Usage in Codex's rollouts: a record for each response, or in older ones only running totals.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
@@ -9,10 +9,13 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::harness::logs::{markers, note_tokens};
-use crate::ledger::import::{Cursor, Found};
+use super::profile::NAME;
+use super::rollout::{self, Row, SessionMeta};
+use crate::harness::content::TextBlock;
+use crate::harness::lenient::{self, Maybe, Present};
+use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
+use crate::ledger::import::{Cursor, Found, Log};
 use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key};
-use crate::text::json::{items, string};
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,6 +30,7 @@ static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
 /// These matter only in a rollout that has no records.
 static RUNNING_TOTAL: LazyLock<Regex> = LazyLock::new(|| markers(&["token_count"]));
 
+/// What is kept of a rollout's earlier lines between imports.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct State {
@@ -39,45 +43,105 @@ struct State {
     /// The thread that a chain of forks started from.
     origin: String,
     has_records: bool,
+    /// As [`Counts::stored`] gives it.
     running_total: Option<[i64; 4]>,
 }
 
-fn counts(usage: &Value) -> [i64; 4] {
-    [
-        "input_tokens",
-        "cached_input_tokens",
-        "cache_write_input_tokens",
-        "output_tokens",
-    ]
-    .map(|name| usage[name].as_i64().unwrap_or(0))
+/// What any row but the first may say about usage.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    id: Maybe<&'a str>,
+    model: Maybe<&'a str>,
+    service_tier: &'a str,
+    response_id: Maybe<&'a str>,
+    usage: Counts,
+    info: Totals,
+    role: &'a str,
+    content: Vec<TextBlock<'a>>,
 }
 
-pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Totals {
+    total_token_usage: Present<Counts>,
+    last_token_usage: Present<Counts>,
+}
+
+/// The input includes what was read from the cache and written to it.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+struct Counts {
+    input_tokens: i64,
+    cached_input_tokens: i64,
+    cache_write_input_tokens: i64,
+    output_tokens: i64,
+}
+
+impl Counts {
+    /// The form that cursors and identities in the ledger hold.
+    fn stored(self) -> [i64; 4] {
+        [
+            self.input_tokens,
+            self.cached_input_tokens,
+            self.cache_write_input_tokens,
+            self.output_tokens,
+        ]
+    }
+
+    /// `None` if any count has fallen.
+    fn growth_since(self, [input, cached, written, output]: [i64; 4]) -> Option<Self> {
+        let growth = Self {
+            input_tokens: self.input_tokens.saturating_sub(input),
+            cached_input_tokens: self.cached_input_tokens.saturating_sub(cached),
+            cache_write_input_tokens: self.cache_write_input_tokens.saturating_sub(written),
+            output_tokens: self.output_tokens.saturating_sub(output),
+        };
+        growth.stored().iter().all(|&count| count >= 0).then_some(growth)
+    }
+
+    fn tokens(self) -> Tokens {
+        Tokens::from_inclusive(
+            self.input_tokens,
+            self.cached_input_tokens,
+            self.cache_write_input_tokens,
+            self.output_tokens,
+        )
+    }
+}
+
+pub fn place(variables: Variables) -> PathBuf {
+    log_reading::chosen_folder(variables("CODEX_HOME"), ".codex")
+}
+
+pub fn logs(home: &Path) -> Vec<Log> {
+    log_reading::usage_logs(rollout::files(home), read)
+}
+
+fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
+    let mut thread: Option<Arc<Thread>> = None;
     cursor.read_lines(path, |state: &mut State, line| {
-        if !MARKERS.is_match(line) && (state.has_records || !RUNNING_TOTAL.is_match(line)) {
+        let may_matter = MARKERS.is_match(line) || !state.has_records && RUNNING_TOTAL.is_match(line);
+        if !may_matter {
             return Some(());
         }
-        let row: Value = serde_json::from_slice(line).ok()?;
-        let Some((identity, fact)) = state.take(&row) else {
+        // The cursor counts a damaged line, and the report shows that count.
+        let parsed: Value = serde_json::from_slice(line).ok()?;
+        let row: Row<Payload> = lenient::read(&parsed);
+        if row.kind == "session_meta" {
+            state.note_session(&lenient::read::<Row<SessionMeta>>(&parsed).payload);
+            thread = None;
+        }
+        let Some(IdentifiedFact { identity, fact }) = state.fact_in(&row) else {
             return Some(());
         };
-        let subagent = if state.thread == state.session {
-            String::new()
-        } else {
-            state.thread.clone()
-        };
-        let thread = Arc::new(Thread {
-            agent: "codex".to_owned(),
-            session: state.session.clone(),
-            subagent,
-            cwd: state.cwd.clone(),
-        });
-        let at = string(&row["timestamp"]).parse::<Timestamp>().ok()?.as_microsecond();
         found(Finding {
-            key: key(&["codex", &identity]),
-            thread,
-            is_copy: state.origin != state.thread,
-            at,
+            key: key(&[NAME, &identity]),
+            thread: thread.get_or_insert_with(|| Arc::new(state.ledger_thread())).clone(),
+            is_copy: state.is_fork(),
+            at: row.timestamp.parse::<Timestamp>().ok()?.as_microsecond(),
             fact,
         });
         Some(())
@@ -85,76 +149,162 @@ pub fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
 }
 
 impl State {
-    /// The row's fact, with its identity.
-    fn take(&mut self, row: &Value) -> Option<(String, Fact)> {
-        let payload = &row["payload"];
-        let text = |name: &str| payload[name].as_str().map(str::to_owned);
-        match string(&row["type"]) {
-            "session_meta" => {
-                // Any later one is a copy of an ancestor's.
-                if self.thread.is_empty() {
-                    self.thread = text("id")?;
-                    let spawned = payload["source"]["subagent"]["thread_spawn"]["parent_thread_id"].as_str();
-                    self.session = text("session_id").or(spawned.map(str::to_owned)).or(text("id"))?;
-                    (self.cwd, self.version) =
-                        (text("cwd").unwrap_or_default(), text("cli_version").unwrap_or_default());
-                    self.has_records = payload["history_base"].is_object();
-                }
-                self.origin = text("forked_from_id").or(text("id"))?;
-                None
-            }
+    fn is_fork(&self) -> bool {
+        self.origin != self.thread
+    }
+
+    fn ledger_thread(&self) -> Thread {
+        let subagent = if self.thread == self.session { "" } else { &self.thread };
+        Thread {
+            agent: NAME.to_owned(),
+            session: self.session.clone(),
+            subagent: subagent.to_owned(),
+            cwd: self.cwd.clone(),
+        }
+    }
+
+    fn note_session(&mut self, meta: &SessionMeta) {
+        // Any later one is a copy of an ancestor's.
+        if self.thread.is_empty() {
+            let Some(id) = meta.id.get() else { return };
+            self.thread = id.to_owned();
+            self.session = meta.session_id.get().or(meta.parent_thread()).unwrap_or(id).to_owned();
+            self.cwd = meta.cwd.to_owned();
+            self.version = meta.cli_version.to_owned();
+            self.has_records = meta.history_base.is_some();
+        }
+        if let Some(origin) = meta.forked_from_id.get().or(meta.id.get()) {
+            self.origin = origin.to_owned();
+        }
+    }
+
+    fn note_model(&mut self, payload: &Payload) {
+        if let Some(model) = payload.model.get() {
+            model.clone_into(&mut self.model);
+        }
+    }
+
+    fn fact_in(&mut self, row: &Row<Payload>) -> Option<IdentifiedFact> {
+        let payload = &row.payload;
+        match row.kind {
             "turn_context" => {
-                let tier = text("service_tier").filter(|tier| !matches!(&**tier, "default" | "auto"));
-                self.tier = tier.unwrap_or_default().replace("fast", "priority");
-                self.model = text("model")?;
+                self.tier = match payload.service_tier {
+                    "default" | "auto" => String::new(),
+                    tier => tier.replace("fast", "priority"),
+                };
+                self.note_model(payload);
                 None
             }
             "token_usage_record" => {
                 self.has_records = true;
-                self.model = text("model").unwrap_or(std::mem::take(&mut self.model));
-                let identity = text("response_id").unwrap_or_else(|| format!("{}{}", self.thread, row["timestamp"]));
-                Some((identity, self.request(counts(&payload["usage"]))))
+                self.note_model(payload);
+                let identity = match payload.response_id.get() {
+                    Some(id) => id.to_owned(),
+                    None => self.identity_by_time(row.timestamp),
+                };
+                let fact = self.request(payload.usage);
+                Some(IdentifiedFact { identity, fact })
             }
-            "event_msg" if payload["type"] == "token_count" && !self.has_records => {
-                self.take_running_total(&payload["info"])
-            }
-            "compacted" => Some((format!("{}{}", self.thread, row["timestamp"]), Fact::Compacted)),
-            "response_item" if payload["role"] == "developer" => {
-                let tokens = note_tokens(items(&payload["content"]).map(|block| string(&block["text"])))?;
-                Some((text("id")?, Fact::NoteDelivered(tokens)))
-            }
+            "event_msg" if payload.kind == "token_count" && !self.has_records => self.follow_total(&payload.info),
+            "compacted" => Some(IdentifiedFact {
+                identity: self.identity_by_time(row.timestamp),
+                fact: Fact::Compacted,
+            }),
+            "response_item" if payload.role == "developer" => Some(IdentifiedFact {
+                fact: Fact::NoteDelivered(note_tokens(payload.content.iter().map(|block| block.text))?),
+                identity: payload.id.get()?.to_owned(),
+            }),
             _ => None,
         }
     }
 
-    /// A total repeats, and a fork replays or continues its parent's. So the total itself is the identity.
-    fn take_running_total(&mut self, info: &Value) -> Option<(String, Fact)> {
-        let total = counts(info.get("total_token_usage")?);
-        let growth = self
-            .running_total
-            .replace(total)
-            .map(|before| std::array::from_fn(|at| total[at].saturating_sub(before[at])));
-        let used = match growth {
-            Some(growth) if growth.iter().all(|&count: &i64| count >= 0) => growth,
-            None if self.origin == self.thread => total,
-            _ => info.get("last_token_usage").map_or(total, counts),
-        };
-        Some((format!("{}{total:?}", self.origin), self.request(used)))
+    /// The quotes are part of the keys that ledgers hold.
+    fn identity_by_time(&self, timestamp: &str) -> String {
+        format!("{}\"{timestamp}\"", self.thread)
     }
 
-    fn request(&self, [input, read, written, output]: [i64; 4]) -> Fact {
-        let model = if self.model.is_empty() {
-            "unknown".to_owned()
-        } else {
-            self.model.clone()
+    /// A total repeats, and a fork replays or continues its parent's. So the total itself is the identity.
+    fn follow_total(&mut self, totals: &Totals) -> Option<IdentifiedFact> {
+        let total = *totals.total_token_usage.as_ref()?;
+        let latest = totals.last_token_usage.as_ref().copied().unwrap_or(total);
+        let used = match self.running_total.replace(total.stored()) {
+            Some(before) => total.growth_since(before).unwrap_or(latest),
+            None if self.is_fork() => latest,
+            None => total,
         };
-        let tokens = Tokens::from_inclusive(input, read, written, output);
+        Some(IdentifiedFact {
+            identity: format!("{}{:?}", self.origin, total.stored()),
+            fact: self.request(used),
+        })
+    }
+
+    fn request(&self, counts: Counts) -> Fact {
+        let model = if self.model.is_empty() { "unknown" } else { &self.model };
         Fact::Request(Request {
-            model,
+            model: model.to_owned(),
             tier: self.tier.clone(),
             version: self.version.clone(),
-            tokens,
+            tokens: counts.tokens(),
             ..Request::default()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::harness::testing::{findings, log_of, requests};
+
+    const AT: &str = "2026-01-01T00:00:00Z";
+
+    fn row(kind: &str, payload: Value) -> Value {
+        json!({ "type": kind, "timestamp": AT, "payload": payload })
+    }
+
+    fn total(total: i64, last: i64) -> Value {
+        let info =
+            json!({ "total_token_usage": { "input_tokens": total }, "last_token_usage": { "input_tokens": last } });
+        row("event_msg", json!({ "type": "token_count", "info": info }))
+    }
+
+    fn inputs(rows: &[Value]) -> Vec<i64> {
+        let findings = findings(read, log_of(rows).path());
+        requests(&findings).iter().map(|request| request.tokens.input).collect()
+    }
+
+    #[test]
+    fn a_running_total_counts_by_its_growth_and_after_a_reset_by_the_last_request() {
+        let meta = row("session_meta", json!({ "id": "t" }));
+        assert_eq!(
+            inputs(&[meta, total(100, 1), total(130, 1), total(20, 7)]),
+            [100, 30, 7]
+        );
+    }
+
+    #[test]
+    fn a_fork_does_not_count_the_total_that_it_inherits() {
+        let meta = row("session_meta", json!({ "id": "t", "forked_from_id": "parent" }));
+        assert_eq!(inputs(&[meta, total(100, 10)]), [10]);
+    }
+
+    #[test]
+    fn totals_are_ignored_once_there_are_records() {
+        let usage = json!({ "input_tokens": 50, "cached_input_tokens": 20, "output_tokens": "many" });
+        let record = row("token_usage_record", json!({ "usage": usage, "model": null }));
+        assert_eq!(inputs(&[record, total(100, 100)]), [30]);
+    }
+
+    #[test]
+    fn a_subagent_belongs_to_its_parent_and_a_compaction_keeps_its_stored_key() {
+        let source = json!({ "subagent": { "thread_spawn": { "parent_thread_id": "parent" } } });
+        let log = log_of(&[
+            row("session_meta", json!({ "id": "child", "source": source })),
+            row("compacted", json!({})),
+        ]);
+        let found = &findings(read, log.path())[0];
+        assert_eq!((&*found.thread.session, &*found.thread.subagent), ("parent", "child"));
+        assert_eq!(found.key, key(&["codex", "child\"2026-01-01T00:00:00Z\""]));
     }
 }

@@ -1,6 +1,7 @@
 //! Grok, which runs the hooks that are registered for Claude Code, with its own tools and results.
 
 mod host;
+pub mod profile;
 pub mod usage;
 
 use std::ops::Range;

@@ -1,8 +1,9 @@
 //! OpenCode. The payloads and replies are those of our plugin, `packaging/opencode/wolfd.ts`.
 
-pub mod database;
 mod host;
+pub mod profile;
 pub mod registration;
+pub mod sessions;
 pub mod usage;
 
 use std::ops::Range;

@@ -1,0 +1,3 @@
+//! Its name.
+
+pub const NAME: &str = "claude";
