@@ -4,11 +4,74 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
+use wolf_protocol::{Envelope, Verb};
 
+use super::event::{Replacement, Reply};
+use super::hook::{self, Decoded, Hook};
 use super::log_reading::Listener;
 use crate::handover::Said;
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Request};
+use crate::project::{Project, files};
+
+/// An enrolled project in a folder that goes when this does.
+pub struct Scratch {
+    pub project: Project,
+    _folder: tempfile::TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join(".wolf")).unwrap();
+        Self {
+            project: Project::open(folder.path()).unwrap(),
+            _folder: folder,
+        }
+    }
+
+    pub fn write(&self, name: &str, text: impl ToString) {
+        files::replace(&self.project.root.join(name), &text.to_string()).unwrap();
+    }
+
+    /// It has none of this process's variables, and leads no decoder to the settings of whoever runs the tests.
+    pub fn envelope(&self, argument: &str, payload: impl ToString) -> Envelope {
+        let root = &self.project.root;
+        Envelope {
+            vars: vec![(
+                "CLAUDE_CONFIG_DIR".to_owned(),
+                root.join("config").display().to_string(),
+            )],
+            ..Envelope::new(Verb::ASK, argument, root, payload.to_string().into_bytes())
+        }
+    }
+
+    pub fn hook(&self, argument: &str, payload: impl ToString) -> Hook {
+        match hook::decode(&self.envelope(argument, payload), &self.project) {
+            Decoded::Hook(hook) => *hook,
+            _ => panic!("the payload gave no event"),
+        }
+    }
+}
+
+/// What the client would print.
+pub fn printed(hook: &Hook, reply: Reply) -> String {
+    String::from_utf8(hook.encode(reply).unwrap_or_default()).unwrap()
+}
+
+pub fn replacing(replacement: Replacement) -> Reply {
+    Reply {
+        replacement: Some(replacement),
+        ..Reply::default()
+    }
+}
+
+/// A captured payload. Some were captured along with their environment.
+pub fn payload(name: &str) -> Value {
+    let text = std::fs::read_to_string(fixture(&format!("payloads/{name}.json"))).unwrap();
+    let captured: Value = serde_json::from_str(&text).unwrap();
+    captured.get("stdin").unwrap_or(&captured).clone()
+}
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use wolf_protocol::Envelope;
 use wolf_protocol::project::GitDirs;
 
 use super::registration::{LOCAL, read_settings};
@@ -14,6 +15,10 @@ pub fn config_dir(chosen: Option<&str>) -> PathBuf {
     chosen
         .filter(|dir| !dir.is_empty())
         .map_or_else(|| user_home().join(".claude"), PathBuf::from)
+}
+
+pub fn config_dir_of_hook(envelope: &Envelope) -> PathBuf {
+    config_dir(envelope.var("CLAUDE_CONFIG_DIR"))
 }
 
 /// Claude Code counts and hashes UTF-16 units.

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::error::OrWarn;
+use crate::harness::disk;
 use crate::harness::host::History;
 use crate::text::logfile::Lines;
 
@@ -22,6 +24,7 @@ const LONGEST_WAIT_FOR_PROMPT: Duration = Duration::from_millis(70);
 
 const REWOUND: &str = "the conversation was rewound";
 const CLEARED: &str = "the agent cleared old results";
+const UNREADABLE: &str = "the transcript cannot be read";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,21 +67,20 @@ struct Block<'a> {
 
 impl Message<'_> {
     fn context_tokens(&self) -> u64 {
-        let parts = self.usage.iter().flat_map(|usage| {
-            [
-                usage.input_tokens,
-                usage.cache_read_input_tokens,
-                usage.cache_creation_input_tokens,
-            ]
-        });
-        parts.flatten().fold(0, u64::saturating_add)
+        let Some(usage) = &self.usage else { return 0 };
+        let parts = [
+            usage.input_tokens,
+            usage.cache_read_input_tokens,
+            usage.cache_creation_input_tokens,
+        ];
+        parts.into_iter().flatten().fold(0, u64::saturating_add)
     }
 
     fn is_tool_result(&self) -> bool {
-        let blocks = self
-            .content
-            .and_then(|content| serde_json::from_str::<Vec<Block>>(content.get()).ok());
-        blocks.is_some_and(|blocks| blocks.iter().any(|block| block.kind == "tool_result"))
+        let Some(content) = self.content else { return false };
+        // A typed prompt is a string, and not a list of blocks.
+        let blocks = serde_json::from_str::<Vec<Block>>(content.get());
+        blocks.is_ok_and(|blocks| blocks.iter().any(|block| block.kind == "tool_result"))
     }
 }
 
@@ -96,10 +98,17 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn new(path: PathBuf, is_subagent: bool) -> Self {
+    pub fn of_subagent(path: PathBuf) -> Self {
+        Self {
+            is_subagent: true,
+            ..Self::of_main_conversation(path)
+        }
+    }
+
+    pub fn of_main_conversation(path: PathBuf) -> Self {
         Self {
             path,
-            is_subagent,
+            is_subagent: false,
             offset: None,
             prompt_id: None,
             answer_id: String::new(),
@@ -108,11 +117,32 @@ impl Transcript {
         }
     }
 
+    /// Zero until the file is there.
+    fn length(&self) -> u64 {
+        match disk::if_present(self.path.metadata(), &self.path) {
+            Some(metadata) if metadata.is_file() => metadata.len(),
+            _ => 0,
+        }
+    }
+
+    /// Rows that cannot be read count as a loss, and are not tried again.
+    fn catch_up(&mut self, offset: u64, length: u64) -> Option<&'static str> {
+        self.offset = Some(length);
+        if length == 0 {
+            return None;
+        }
+        match self.read_from(offset).or_warn(UNREADABLE) {
+            Some(loss) => loss,
+            None => Some(UNREADABLE),
+        }
+    }
+
     /// Returns the first loss among the rows from `offset` on.
     fn read_from(&mut self, offset: u64) -> std::io::Result<Option<&'static str>> {
         let mut lines = Lines::open(&self.path, offset)?;
         let mut loss = None;
         while let Some(line) = lines.next_line()? {
+            // The first look may begin inside a row, and rows of other shapes say nothing of a loss.
             if let Ok(row) = serde_json::from_slice::<Row>(line) {
                 loss = loss.or(self.follow(&row));
             }
@@ -152,7 +182,10 @@ impl Transcript {
             self.answer_id = answer.id.unwrap_or_default().to_owned();
             self.latest_rows.clear();
         }
-        let tokens = Some(answer.context_tokens()).filter(|&tokens| tokens > 0)?;
+        let tokens = answer.context_tokens();
+        if tokens == 0 {
+            return None;
+        }
         let before = std::mem::replace(&mut self.context_tokens, tokens);
         (before.saturating_sub(tokens) >= LEAST_CLEARED_TOKENS).then_some(CLEARED)
     }
@@ -160,29 +193,25 @@ impl Transcript {
 
 impl History for Transcript {
     fn loss(&mut self) -> Option<&'static str> {
-        let length = self
-            .path
-            .metadata()
-            .ok()
-            .filter(|found| found.is_file())
-            .map_or(0, |file| file.len());
+        let length = self.length();
         let recent = length.saturating_sub(FIRST_LOOK_BYTES);
-        let (from, known_loss) = match self.offset {
-            Some(offset) if offset == length => return None,
-            Some(offset) if offset > length => (recent, Some("the transcript was rewritten")),
-            Some(offset) if length - offset > LARGEST_BACKLOG => {
-                (recent, Some("the transcript grew too fast to follow"))
-            }
-            Some(offset) => (offset, None),
-            None => (recent, None),
+        let Some(offset) = self.offset else {
+            // What was lost before the first look was never known to be there.
+            self.catch_up(recent, length);
+            return None;
         };
-        let is_first_look = self.offset.replace(length).is_none();
-        let found = if length == 0 {
-            None
-        } else {
-            self.read_from(from).unwrap_or(Some("the transcript cannot be read"))
-        };
-        known_loss.or(found).filter(|_| !is_first_look)
+        if offset == length {
+            return None;
+        }
+        if offset > length {
+            self.catch_up(recent, length);
+            return Some("the transcript was rewritten");
+        }
+        if length - offset > LARGEST_BACKLOG {
+            self.catch_up(recent, length);
+            return Some("the transcript grew too fast to follow");
+        }
+        self.catch_up(offset, length)
     }
 
     fn loss_up_to(&mut self, prompt_id: &str) -> Option<&'static str> {
@@ -221,7 +250,7 @@ mod tests {
     #[test]
     fn a_prompt_that_the_transcript_lacks_may_follow_a_rewind() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        let mut transcript = Transcript::new(file.path().to_owned(), false);
+        let mut transcript = Transcript::of_main_conversation(file.path().to_owned());
         writeln!(file, "{}", json!({ "type": "user", "promptId": "first" })).unwrap();
         assert_eq!((transcript.loss(), transcript.loss_up_to("first")), (None, None));
         writeln!(file, "{}", json!({ "type": "user", "promptId": "second" })).unwrap();
@@ -248,7 +277,7 @@ mod tests {
         ];
         for (row, loss) in cases {
             let mut file = tempfile::NamedTempFile::new().unwrap();
-            let mut transcript = Transcript::new(file.path().to_owned(), false);
+            let mut transcript = Transcript::of_main_conversation(file.path().to_owned());
             let earlier = [
                 user("prompt", None, "Go".into()),
                 answer("first-call", "m1", 50_000),

@@ -1,16 +1,13 @@
 //! The Claude Code process that sent an event.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::Value;
 use wolf_protocol::Envelope;
 
 use super::history::Transcript;
 use super::rivals::Places;
 use crate::harness::host::{History, Host, OtherHooks};
 use crate::harness::other_hooks::Search;
-use crate::project::Project;
-use crate::text::json::string;
 use crate::text::regex;
 
 /// The first version seen to send a file again when it is read again. 2.1.263 only says that it is unchanged.
@@ -18,23 +15,12 @@ const REPEATS_READS_FROM: [u32; 3] = [2, 1, 358];
 
 #[derive(Debug)]
 pub struct ClaudeHost {
-    places: Places,
-    tool: String,
-    transcript: PathBuf,
-    subagent: String,
-    prompt_id: Option<String>,
-}
-
-impl ClaudeHost {
-    pub fn of(envelope: &Envelope, payload: &Value, project: &Project) -> Self {
-        Self {
-            places: Places::of(envelope, project),
-            tool: string(&payload["tool_name"]).to_owned(),
-            transcript: string(&payload["transcript_path"]).into(),
-            subagent: string(&payload["agent_id"]).to_owned(),
-            prompt_id: payload["prompt_id"].as_str().map(str::to_owned),
-        }
-    }
+    pub places: Places,
+    pub tool: String,
+    /// That of the main conversation. Empty if the payload names none.
+    pub transcript: PathBuf,
+    pub subagent: String,
+    pub prompt_id: Option<String>,
 }
 
 impl Host for ClaudeHost {
@@ -50,24 +36,25 @@ impl Host for ClaudeHost {
     }
 
     fn history(&self) -> Option<Box<dyn History>> {
-        if self.transcript == Path::new("") {
+        if self.transcript.as_os_str().is_empty() {
             return None;
         }
-        let path = match self.subagent.as_str() {
-            "" => self.transcript.clone(),
-            subagent => self
-                .transcript
-                .with_extension("")
-                .join(format!("subagents/agent-{subagent}.jsonl")),
-        };
-        Some(Box::new(Transcript::new(path, !self.subagent.is_empty())))
+        if self.subagent.is_empty() {
+            return Some(Box::new(Transcript::of_main_conversation(self.transcript.clone())));
+        }
+        let session_folder = self.transcript.with_extension("");
+        let path = session_folder.join(format!("subagents/agent-{}.jsonl", self.subagent));
+        Some(Box::new(Transcript::of_subagent(path)))
     }
 }
 
-/// Payloads carry no version, but the hook's environment does.
 pub fn answers_repeated_reads(envelope: &Envelope) -> bool {
-    let version = envelope
-        .var("AI_AGENT")
-        .and_then(|name| regex!(r"^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(name));
-    version.is_some_and(|version| [1, 2, 3].map(|part| version[part].parse().unwrap_or(0)) < REPEATS_READS_FROM)
+    version(envelope).is_some_and(|version| version < REPEATS_READS_FROM)
+}
+
+/// Payloads carry no version, but the hook's environment does.
+fn version(envelope: &Envelope) -> Option<[u32; 3]> {
+    let found = regex!(r"^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(envelope.var("AI_AGENT")?)?;
+    let (_, parts) = found.extract();
+    Some(parts.map(|part| part.parse().unwrap_or(0)))
 }

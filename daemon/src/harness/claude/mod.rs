@@ -3,28 +3,35 @@
 pub mod folders;
 mod history;
 mod host;
+pub mod payload;
 pub mod profile;
 pub mod registration;
+mod reply;
 pub mod rivals;
 pub mod sessions;
 pub mod status_line;
+mod tools;
 pub mod usage;
-mod wire;
 
-use crate::harness::event::{Abilities, Notices};
-use crate::memory::instructions::Layout;
+use serde_json::Value;
+
+use super::event::{Event, Reply};
+use super::hook_call::HookCall;
+use super::interface::Harness;
+use crate::project::Project;
 
 pub struct Claude;
 
-static ABILITIES: Abilities = Abilities {
-    replaces_output: true,
-    reports_batches: true,
-    restarts_after_compaction: true,
-    notices: Notices::Messages,
-    instructions: Layout {
-        nested: &["CLAUDE.md"],
-        scoped_folder: Some(".claude/rules"),
-        kept_at_compaction: 5,
-    },
-    ..Abilities::bare("claude")
-};
+impl Harness for Claude {
+    fn recognises(&self, call: HookCall) -> bool {
+        payload::recognises(call)
+    }
+
+    fn decode(&self, call: HookCall, project: &Project) -> Option<Event> {
+        payload::decode(call, project)
+    }
+
+    fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
+        reply::encode(event, payload, reply)
+    }
+}

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use wolf_protocol::Envelope;
+use wolf_protocol::envelope::var;
 use wolf_protocol::project::GitDirs;
 
 use super::status_line;
@@ -95,7 +97,12 @@ fn client_of(handler: &Value) -> Option<PathBuf> {
     Some(PathBuf::from(path)).filter(|path| path.is_absolute())
 }
 
-pub fn is_registered_locally(project: &Project) -> bool {
+/// Whether this call comes from the shared registration, while a local one sends the same event.
+pub fn is_duplicate(envelope: &Envelope, project: &Project) -> bool {
+    envelope.var(var::SHARED).is_some() && is_registered_locally(project)
+}
+
+fn is_registered_locally(project: &Project) -> bool {
     let mut settings = local_files(project).filter_map(|path| read_settings(&path).ok()?);
     settings.any(|settings| {
         hooks::ours(&settings)
@@ -142,7 +149,7 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
                     ));
                 }
                 found.push(Registration {
-                    agent: super::ABILITIES.name,
+                    agent: super::profile::NAME,
                     is_shared: file == SHARED,
                     file,
                     advice: ADVICE,

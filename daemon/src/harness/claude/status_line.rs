@@ -2,36 +2,17 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
-use wolf_protocol::Envelope;
+use serde_json::json;
 
+use super::folders;
 use super::registration::{LOCAL, SHARED, read_settings};
-use super::{ABILITIES, folders};
-use crate::harness::event::Kind;
-use crate::harness::event::{Event, Reply};
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::{Adapter, bare_event};
-use crate::project::Project;
 
+/// With which the status line runs the client.
+pub const ARGUMENT: &str = "statusline";
 pub const HOW_TO_COMPOSE: &str = "Your status line was left as it is. To show wolfd's receipts in it, pipe its input to `wolf-hook statusline` and print the result.";
 /// In seconds. Without a timer, a segment would outstay its five minutes in an idle session.
 const REFRESH: u32 = 30;
-
-pub struct StatusLine;
-
-impl Adapter for StatusLine {
-    fn decode(&self, envelope: &Envelope, payload: &Value, _: &Project) -> Option<Event> {
-        Some(Event {
-            name: "StatusLine".to_owned(),
-            kind: Kind::StatusLine,
-            ..bare_event(&ABILITIES, envelope, payload)
-        })
-    }
-
-    fn encode(&self, _: &Event, _: &Value, reply: Reply) -> Option<Value> {
-        reply.notice.map(Value::String)
-    }
-}
 
 pub fn part(command: String) -> Part {
     Part::Member(

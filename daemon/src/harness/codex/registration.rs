@@ -79,7 +79,7 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registra
         )
     }));
     Some(Registration {
-        agent: super::ABILITIES.name,
+        agent: super::profile::NAME,
         file: HOOKS.to_owned(),
         is_shared: hooks::ours(&settings).any(|handler| handler["command"] == hooks::guarded_command("codex")),
         advice: ADVICE,

@@ -76,7 +76,6 @@ pub struct Item<'a> {
     pub content: Content<'a>,
     /// The shell, its flags, and last the command.
     pub command: Vec<&'a str>,
-    /// Null while the command runs.
     pub exit_code: Value,
     pub aggregated_output: &'a str,
     /// By path.

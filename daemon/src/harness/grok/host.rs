@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use wolf_protocol::Envelope;
 
+use super::tools;
 use crate::harness::claude::rivals::Places;
 use crate::harness::host::{Host, OtherHooks};
 use crate::harness::other_hooks::{Search, children};
 use crate::project::{Project, files, user_home};
-use crate::text::json::string;
 
 const CONFIG_FILES: [&str; 3] = ["config.toml", "managed_config.toml", "requirements.toml"];
 
@@ -21,13 +20,13 @@ pub struct GrokHost {
 }
 
 impl GrokHost {
-    pub fn of(envelope: &Envelope, payload: &Value, project: &Project) -> Self {
+    pub fn of(envelope: &Envelope, tool: &str, project: &Project) -> Self {
         Self {
             claude_places: Places::of(envelope, project),
             home: envelope
                 .var("GROK_HOME")
                 .map_or_else(|| user_home().join(".grok"), PathBuf::from),
-            is_read: string(&payload["tool_name"]) == "read_file",
+            is_read: tool == tools::READ,
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 
 pub fn inspect(project: &Project) -> Option<Registration> {
     project.root.join(PLUGIN).exists().then(|| Registration {
-        agent: super::ABILITIES.name,
+        agent: super::profile::NAME,
         file: PLUGIN.to_owned(),
         is_shared: project
             .read(PLUGIN)
