@@ -11,6 +11,7 @@ mod grok;
 mod hook;
 mod hook_call;
 mod hook_reply;
+pub mod hook_table;
 pub mod host;
 mod interface;
 pub mod lenient;

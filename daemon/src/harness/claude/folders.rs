@@ -2,74 +2,120 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use wolf_protocol::Envelope;
-use wolf_protocol::project::GitDirs;
 
-use super::registration::{LOCAL, read_settings};
+use crate::harness::disk;
+use crate::harness::lenient::{self, Maybe};
 use crate::project::{Project, user_home};
 
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+pub const SHARED_SETTINGS: &str = ".claude/settings.json";
 pub const LONGEST_FOLDER_NAME: usize = 200;
+const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct MemorySettings {
+    auto_memory_enabled: Maybe<bool>,
+    auto_memory_directory: Maybe<String>,
+}
 
 /// `chosen` is the value of `CLAUDE_CONFIG_DIR`.
 pub fn config_dir(chosen: Option<&str>) -> PathBuf {
-    chosen
-        .filter(|dir| !dir.is_empty())
-        .map_or_else(|| user_home().join(".claude"), PathBuf::from)
+    match chosen {
+        None | Some("") => user_home().join(".claude"),
+        Some(dir) => PathBuf::from(dir),
+    }
 }
 
 pub fn config_dir_of_hook(envelope: &Envelope) -> PathBuf {
-    config_dir(envelope.var("CLAUDE_CONFIG_DIR"))
+    config_dir(envelope.var(CONFIG_VARIABLE))
 }
 
-/// Claude Code counts and hashes UTF-16 units.
+pub fn config_dir_of_this_process() -> PathBuf {
+    config_dir(std::env::var(CONFIG_VARIABLE).ok().as_deref())
+}
+
+/// The name of a project's folder under `projects/`. Claude Code counts and hashes UTF-16 units.
 pub fn folder_name(path: &Path) -> String {
     let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
-    let plain = |&unit: &u16| {
-        u8::try_from(unit)
-            .ok()
-            .filter(u8::is_ascii_alphanumeric)
-            .map_or('-', char::from)
-    };
-    let name: String = units.iter().take(LONGEST_FOLDER_NAME).map(plain).collect();
+    let name: String = units
+        .iter()
+        .take(LONGEST_FOLDER_NAME)
+        .map(|&unit| plain(unit))
+        .collect();
     if units.len() <= LONGEST_FOLDER_NAME {
         return name;
     }
-    let hash = units
-        .iter()
-        .fold(0i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
-        .unsigned_abs();
-    let digits: Vec<char> = std::iter::successors(Some(hash), |rest| Some(rest / 36).filter(|&rest| rest > 0))
-        .filter_map(|rest| char::from_digit(rest % 36, 36))
-        .collect();
-    format!("{name}-{}", digits.iter().rev().collect::<String>())
+    format!("{name}-{}", base_36(string_hash(&units)))
+}
+
+fn plain(unit: u16) -> char {
+    match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
+        _ => '-',
+    }
+}
+
+fn string_hash(units: &[u16]) -> u32 {
+    let mut hash = 0i32;
+    for &unit in units {
+        hash = hash.wrapping_mul(31).wrapping_add(unit.into());
+    }
+    hash.unsigned_abs()
+}
+
+fn base_36(number: u32) -> String {
+    let mut digits = if number < 36 {
+        String::new()
+    } else {
+        base_36(number / 36)
+    };
+    digits.extend(char::from_digit(number % 36, 36));
+    digits
 }
 
 /// `None` where auto-memory is switched off. Committed settings have no say in where we write.
 pub fn auto_memory(config_dir: &Path, project: &Project) -> Option<PathBuf> {
-    let own = read_settings(&config_dir.join("settings.json"))
-        .ok()
-        .flatten()
-        .unwrap_or_default();
-    let local = read_settings(&project.root.join(LOCAL))
-        .ok()
-        .flatten()
-        .unwrap_or_default();
-    if own["autoMemoryEnabled"] == false || local["autoMemoryEnabled"] == false {
+    let own: MemorySettings = lenient::read(&disk::json_or_null(&config_dir.join("settings.json")));
+    let local: MemorySettings = lenient::read(&disk::json_or_null(&project.root.join(LOCAL_SETTINGS)));
+    if own.auto_memory_enabled.get() == Some(false) || local.auto_memory_enabled.get() == Some(false) {
         return None;
     }
-    let moved = own["autoMemoryDirectory"]
-        .as_str()
-        .map(|dir| user_home().join(dir.trim_start_matches("~/")));
-    let root = project
-        .git
-        .as_ref()
-        .map(|git| GitDirs::main_checkout(git).unwrap_or_else(|| git.work_tree.clone()));
-    moved.or_else(|| {
-        Some(
-            config_dir
-                .join("projects")
-                .join(folder_name(root.as_ref().unwrap_or(&project.root)))
-                .join("memory"),
-        )
-    })
+    if let Some(moved) = own.auto_memory_directory.get() {
+        return Some(user_home().join(moved.trim_start_matches("~/")));
+    }
+    let repository = match &project.git {
+        Some(git) => git.main_checkout().unwrap_or_else(|| git.work_tree.clone()),
+        None => project.root.clone(),
+    };
+    Some(
+        config_dir
+            .join("projects")
+            .join(folder_name(&repository))
+            .join("memory"),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    #[test]
+    fn a_folder_name_has_a_dash_for_each_utf16_unit_that_is_not_a_letter_or_digit() {
+        assert_eq!(folder_name(Path::new("/my app/🐺2")), "-my-app---2");
+        assert_eq!([0, 35, 36, 1295].map(base_36), ["0", "z", "10", "zz"]);
+    }
+
+    #[test]
+    fn only_a_plain_false_switches_auto_memory_off() {
+        let scratch = Scratch::new();
+        let config_dir = scratch.project.root.join("config");
+        scratch.write(LOCAL_SETTINGS, r#"{"autoMemoryEnabled":null}"#);
+        assert!(auto_memory(&config_dir, &scratch.project).is_some());
+        scratch.write(LOCAL_SETTINGS, r#"{"autoMemoryEnabled":false}"#);
+        assert_eq!(auto_memory(&config_dir, &scratch.project), None);
+    }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use wolf_protocol::Envelope;
 
 use super::history::Transcript;
-use super::rivals::Places;
+use super::hook_places::Places;
 use crate::harness::host::{History, Host, OtherHooks};
 use crate::harness::other_hooks::Search;
 use crate::text::regex;

@@ -2,12 +2,13 @@
 
 pub mod folders;
 mod history;
+pub mod hook_places;
 mod host;
 pub mod payload;
+mod plugins;
 pub mod profile;
 pub mod registration;
 mod reply;
-pub mod rivals;
 pub mod sessions;
 pub mod status_line;
 mod tools;

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use wolf_protocol::Envelope;
 
+use super::hook_places::Places;
 use super::host::ClaudeHost;
 use super::profile::ABILITIES;
-use super::rivals::Places;
 use super::tools::{self, Response};
 use super::{folders, registration, status_line};
 use crate::harness::content::Content;

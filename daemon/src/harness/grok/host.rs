@@ -5,85 +5,90 @@ use std::path::{Path, PathBuf};
 use wolf_protocol::Envelope;
 
 use super::tools;
-use crate::harness::claude::rivals::Places;
+use crate::harness::claude::hook_places::Places;
+use crate::harness::disk;
 use crate::harness::host::{Host, OtherHooks};
-use crate::harness::other_hooks::{Search, children};
-use crate::project::{Project, files, user_home};
+use crate::harness::other_hooks::Search;
+use crate::project::{Project, user_home};
 
 const CONFIG_FILES: [&str; 3] = ["config.toml", "managed_config.toml", "requirements.toml"];
+const PLUGIN_FOLDERS: [&str; 2] = ["plugins", "installed-plugins"];
+const CURSOR_HOOKS: &str = ".cursor/hooks.json";
 
 #[derive(Debug)]
 pub struct GrokHost {
     claude_places: Places,
     home: PathBuf,
-    is_read: bool,
+    /// Those by which a matcher may mean the event's tool.
+    tool_names: &'static [&'static str],
 }
 
 impl GrokHost {
     pub fn of(envelope: &Envelope, tool: &str, project: &Project) -> Self {
+        let home = match envelope.var("GROK_HOME") {
+            Some(chosen) => PathBuf::from(chosen),
+            None => user_home().join(".grok"),
+        };
+        let tool_names: &[&str] = match tool {
+            tools::READ => &["Read", tools::READ],
+            _ => &["Bash", "Shell", tools::SHELL],
+        };
         Self {
             claude_places: Places::of(envelope, project),
-            home: envelope
-                .var("GROK_HOME")
-                .map_or_else(|| user_home().join(".grok"), PathBuf::from),
-            is_read: tool == tools::READ,
+            home,
+            tool_names,
+        }
+    }
+
+    /// `hooks-paths` lists more files and folders, one to a line.
+    fn search_listed_paths(&self, search: &mut Search) {
+        let Some(list) = disk::text(&self.home.join("hooks-paths")) else {
+            return;
+        };
+        for line in list.lines() {
+            let path = Path::new(line.trim());
+            if !path.is_absolute() {
+                continue;
+            }
+            for file in disk::children(path) {
+                search.in_file(&file, None);
+            }
+            search.in_file(path, None);
         }
     }
 }
 
 impl Host for GrokHost {
     fn other_hooks(&self) -> OtherHooks {
-        let tool: &[&str] = if self.is_read {
-            &["Read", "read_file"]
-        } else {
-            &["Bash", "Shell", "run_terminal_command"]
-        };
         let project_dirs = &self.claude_places.project_dirs;
-        let mut search = Search::new(tool, project_dirs);
+        let mut search = Search::new(self.tool_names, project_dirs);
         self.claude_places.search_files(&mut search);
         for dir in project_dirs.iter().chain([&user_home()]) {
-            search.in_file(&dir.join(".cursor/hooks.json"), None);
+            search.in_file(&dir.join(CURSOR_HOOKS), None);
         }
-        for folder in project_dirs
-            .iter()
-            .map(|dir| dir.join(".grok"))
-            .chain([self.home.clone(), "/etc/grok".into()])
-        {
-            search_own_folder(&mut search, &folder);
+        for dir in project_dirs {
+            search_own_folder(&mut search, &dir.join(".grok"));
         }
-        let listed = files::read(&self.home.join("hooks-paths"))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        for path in listed
-            .lines()
-            .map(|line| Path::new(line.trim()))
-            .filter(|path| path.is_absolute())
-        {
-            children(path)
-                .chain([path.to_owned()])
-                .for_each(|file| search.in_file(&file, None));
-        }
+        search_own_folder(&mut search, &self.home);
+        search_own_folder(&mut search, Path::new("/etc/grok"));
+        self.search_listed_paths(&mut search);
         search.finish()
     }
 }
 
 fn search_own_folder(search: &mut Search, folder: &Path) {
-    let is_json = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "json");
-    children(&folder.join("hooks"))
-        .filter(is_json)
-        .for_each(|file| search.in_file(&file, None));
-    CONFIG_FILES
-        .iter()
-        .for_each(|name| search.in_foreign_file(&folder.join(name)));
+    for file in disk::children(&folder.join("hooks")) {
+        if file.extension().is_some_and(|extension| extension == "json") {
+            search.in_file(&file, None);
+        }
+    }
+    for name in CONFIG_FILES {
+        search.in_foreign_file(&folder.join(name));
+    }
     search.in_front_matter(folder, None);
-    for plugin in ["plugins", "installed-plugins"]
-        .iter()
-        .flat_map(|name| children(&folder.join(name)))
-    {
-        search.in_plugin(&plugin);
-        children(&plugin)
-            .filter(|child| child.is_dir())
-            .for_each(|child| search.in_plugin(&child));
+    for name in PLUGIN_FOLDERS {
+        for plugins in disk::children(&folder.join(name)) {
+            search.in_plugins(&plugins);
+        }
     }
 }

@@ -2,18 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use wolf_protocol::Envelope;
 
 use crate::harness::host::{Host, OtherHooks};
-use crate::harness::other_hooks::{children, read_json};
-use crate::project::{Project, files, user_home};
-use crate::text::json::items;
+use crate::harness::{disk, lenient};
+use crate::project::{Project, user_home};
 use crate::text::regex;
+
+const PLUGIN_FOLDERS: [&str; 2] = ["plugin", "plugins"];
+const CONFIG_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 
 #[derive(Debug)]
 pub struct OpenCodeHost {
     root: PathBuf,
     config_home: Option<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Config {
+    /// The packages that it installs as plugins.
+    plugin: Vec<IgnoredAny>,
 }
 
 impl OpenCodeHost {
@@ -23,36 +34,47 @@ impl OpenCodeHost {
             config_home: envelope.var("XDG_CONFIG_HOME").map(PathBuf::from),
         }
     }
+
+    fn own_folders(&self) -> [PathBuf; 3] {
+        let config_home = self.config_home.clone().unwrap_or_else(|| user_home().join(".config"));
+        [
+            self.root.join(".opencode"),
+            user_home().join(".opencode"),
+            config_home.join("opencode"),
+        ]
+    }
 }
 
 impl Host for OpenCodeHost {
     fn other_hooks(&self) -> OtherHooks {
-        let own = self
-            .config_home
-            .clone()
-            .unwrap_or_else(|| user_home().join(".config"))
-            .join("opencode");
-        let folders = [self.root.join(".opencode"), user_home().join(".opencode"), own];
-        let plugins = folders
-            .iter()
-            .flat_map(|folder| ["plugin", "plugins"].map(|name| folder.join(name)));
-        let local = plugins
-            .flat_map(|folder| children(&folder))
-            .map(|file| judge_plugin(&file));
-        let configs = folders
-            .iter()
-            .chain([&self.root])
-            .flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
-        let lists_packages = |file: &PathBuf| items(&read_json(file)["plugin"]).next().is_some();
-        let packaged = configs
-            .filter(lists_packages)
-            .map(|file| OtherHooks::Unclear(file.display().to_string()));
-        local.chain(packaged).max().unwrap_or(OtherHooks::None)
+        let mut worst = judge_configs(&self.root);
+        for folder in self.own_folders() {
+            worst = worst.max(judge_configs(&folder));
+            for name in PLUGIN_FOLDERS {
+                for file in disk::children(&folder.join(name)) {
+                    worst = worst.max(judge_plugin(&file));
+                }
+            }
+        }
+        worst
     }
 }
 
+/// What a package does cannot be seen from its name.
+fn judge_configs(folder: &Path) -> OtherHooks {
+    let mut worst = OtherHooks::None;
+    for name in CONFIG_FILES {
+        let file = folder.join(name);
+        let config: Config = lenient::read(&disk::json_or_null(&file));
+        if !config.plugin.is_empty() {
+            worst = OtherHooks::Unclear(file.display().to_string());
+        }
+    }
+    worst
+}
+
 fn judge_plugin(file: &Path) -> OtherHooks {
-    let source = files::read(file).ok().flatten().unwrap_or_default();
+    let source = disk::text(file).unwrap_or_default();
     if file.ends_with("wolfd.ts") || !source.contains("tool.execute.after") {
         OtherHooks::None
     } else if regex!(r"\.output\s*=[^=]").is_match(&source) {
