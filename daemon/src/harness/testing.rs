@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
-use wolf_protocol::{Envelope, Verb};
+use wolf_protocol::{Envelope, Home, Verb};
 
 use super::event::{Replacement, Reply};
 use super::hook::{self, Decoded, Hook};
@@ -28,6 +28,10 @@ impl Scratch {
             project: Project::open(folder.path()).unwrap(),
             _folder: folder,
         }
+    }
+
+    pub fn home(&self) -> Home {
+        Home::at(self.project.root.join("wolf-home"))
     }
 
     pub fn write(&self, name: &str, text: impl ToString) {

@@ -9,7 +9,7 @@ fn seal(template: &str) -> String {
     template.replace(SLOT, &format!("wolfd:{}", text::short_hash(template)))
 }
 
-pub fn is_ours(found: &str) -> bool {
+fn is_ours(found: &str) -> bool {
     let found = text::without_bom(found).replace("\r\n", "\n");
     let template = text::regex!("wolfd:[0-9a-f]{16}").replace(&found, SLOT);
     template.contains(SLOT) && seal(&template) == found
@@ -18,6 +18,14 @@ pub fn is_ours(found: &str) -> bool {
 pub fn put_in(found: &str, template: &str) -> String {
     if found.is_empty() || is_ours(found) {
         text::with_line_endings_of(Some(found), &seal(template))
+    } else {
+        found.to_owned()
+    }
+}
+
+pub fn take_out(found: &str) -> String {
+    if is_ours(found) {
+        String::new()
     } else {
         found.to_owned()
     }
