@@ -46,14 +46,11 @@ pub fn update(invocation: &Invocation, name: Option<&str>, dry_run: bool, only_l
     }
     for_each(invocation, roots, |there| {
         let (found, mut outcomes) = (registrations(&there.cwd), Vec::new());
-        for is_shared in [false, true] {
-            let names = found
-                .iter()
-                .filter(|one| one.is_shared == is_shared)
-                .map(|one| one.agent);
-            let agents: Vec<_> = names.flat_map(|name| clap::ValueEnum::from_str(name, true)).collect();
+        for scope in [harness::Scope::Local, harness::Scope::Shared] {
+            let names = found.iter().filter(|one| one.is_shared == (scope == harness::Scope::Shared)).map(|one| one.agent);
+            let agents: Vec<_> = names.flat_map(|name| Some(name.to_owned())).collect();
             if !agents.is_empty() {
-                outcomes.push(init::enrol(there, &Options::again(agents, is_shared, dry_run))?.0);
+                outcomes.push(init::enrol(there, &Options::again(agents, scope == harness::Scope::Shared, dry_run))?.0);
             }
         }
         let text = outcomes

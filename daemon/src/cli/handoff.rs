@@ -150,14 +150,7 @@ impl Invocation {
         } else {
             format!("\nSince the export, {}.", drift.join(" and "))
         };
-        let registrar = if arrival.agent == "grok" {
-            "claude"
-        } else {
-            &arrival.agent
-        };
-        let is_registered = harness::inspect(project, &mut Vec::new())
-            .iter()
-            .any(|one| one.agent == registrar);
+        let is_registered = harness::is_registered(&arrival.agent, project);
         let missing = if is_registered {
             String::new()
         } else {

@@ -37,8 +37,8 @@ pub struct Options {
     /// The project [default: the one around this folder]
     folder: Option<PathBuf>,
     /// The agents to set up [default: claude, and those that are installed]
-    #[arg(long, num_args = 1.., value_delimiter = ',', ignore_case = true)]
-    agent: Vec<Agent>,
+    #[arg(long, num_args = 1.., value_delimiter = ',', ignore_case = true, value_parser = agent_names())]
+    agent: Vec<String>,
     /// Register in files that are committed, for the whole team
     #[arg(long)]
     shared: bool,
@@ -70,8 +70,28 @@ struct Changed {
     file: PathBuf,
 }
 
+fn agent_names() -> clap::builder::PossibleValuesParser {
+    harness::AGENTS
+        .iter()
+        .map(|agent| agent.name())
+        .chain(["all"])
+        .collect::<Vec<_>>()
+        .into()
+}
+
 impl Options {
-    pub fn again(agent: Vec<Agent>, shared: bool, dry_run: bool) -> Self {
+    fn chosen_agents(&self) -> Vec<Agent> {
+        let mut agents = Vec::new();
+        for name in &self.agent {
+            match harness::agent_named(&name.to_lowercase()) {
+                Some(agent) => agents.push(agent),
+                None => agents.extend(harness::AGENTS),
+            }
+        }
+        agents
+    }
+
+    pub fn again(agent: Vec<String>, shared: bool, dry_run: bool) -> Self {
         Self {
             agent,
             shared,
@@ -120,17 +140,23 @@ pub fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, Str
     );
     let plan = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
     let mut agents = if options.agent.is_empty() {
-        Agent::detected()
+        harness::detected_agents()
     } else {
-        options.agent.clone()
+        options.chosen_agents()
     };
     for agent in plan.iter().flat_map(|plan| &plan.agents) {
-        agents.extend((!agents.contains(agent) && !agents.contains(&Agent::All)).then_some(agent));
+        if agents.iter().all(|known| known.name() != agent.name()) {
+            agents.push(*agent);
+        }
     }
     let setup = Setup {
         root: &root,
         client: &client,
-        is_shared: options.shared,
+        scope: if options.shared {
+            harness::Scope::Shared
+        } else {
+            harness::Scope::Local
+        },
         with_mcp: options.mcp,
     };
     let (mut changes, mut outcome) = (plan_install(&setup, &agents)?, Outcome::new(&root, options.dry_run));
@@ -173,7 +199,7 @@ pub fn enrol(invocation: &Invocation, options: &Options) -> Result<(Outcome, Str
     let scanned = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
     let steps: String = agents
         .iter()
-        .flat_map(|agent| agent.next_steps(&root))
+        .flat_map(|agent| agent.next_step(&root))
         .map(|step| format!("\n\n{step}"))
         .collect();
     let text = outcome.describe(&format!("{scanned}\n{} {next}{steps}", root.display()));

@@ -11,8 +11,7 @@ use crate::governor::Plan;
 use crate::governor::fold::mirror::Mirror;
 use crate::governor::fold::passage::{Origin, Passage, hash_lines};
 use crate::governor::shorten::Shortener;
-use crate::handover::Source;
-use crate::harness::logs;
+use crate::harness;
 use crate::ledger::import::Cursor;
 use crate::memory::fixes::signature::{Output, Signature};
 use crate::memory::rules::Rules;
@@ -64,7 +63,7 @@ pub fn seeds(target: &str) -> Vec<Vec<u8>> {
         texts
     };
     let event = |payload: &str| {
-        let fresh = Envelope::new(Verb::ASK, "codex", Path::new("/app"), payload.into());
+        let fresh = Envelope::new(Verb::ASK, "agent", Path::new("/app"), payload.into());
         frame::encode(&Envelope {
             id: wolf_protocol::EventId(1),
             sent_at: 1,
@@ -189,23 +188,16 @@ fn condensers(command: &str, output: &str) {
     }
 }
 
+/// Each agent's readers get the bytes under every name that any of them looks for.
 fn log_readers(bytes: &[u8]) {
-    let places = [
-        ("claude", "app/s.jsonl"),
-        ("codex", "sessions/rollout-s.jsonl"),
-        ("grok", "app/s/usage.json"),
-    ];
-    for (agent, name) in places {
-        let file = written(&format!("{agent}/{name}"), bytes);
-        let found = logs::usage_logs(&[(agent.to_owned(), SCRATCH.path().join(agent))].into());
-        let _ = (found[0].read)(&file, &mut Cursor::default(), &mut drop);
-        let source = Source {
-            agent: agent.to_owned(),
-            id: String::new(),
-            updated_at: Default::default(),
-            file: Some(file),
-        };
-        let _ = logs::read(&source, &mut |_, _| {});
+    let file = written("logs/sessions/s.jsonl", bytes);
+    written("logs/sessions/s/usage.json", bytes);
+    for agent in harness::AGENTS {
+        // An error is a fair answer to such input. Only a panic is a fault.
+        for log in agent.usage_logs(&SCRATCH.path().join("logs")) {
+            drop((log.read)(&log.path, &mut Cursor::default(), &mut drop));
+        }
+        drop(agent.read_session(&file, "", &mut |_, _| {}));
     }
 }
 

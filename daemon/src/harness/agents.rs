@@ -1,6 +1,14 @@
-//! The one list of agents.
+//! The one list of agents, and the questions that are asked of all of them.
+
+use std::path::{Path, PathBuf};
+
+use wolf_protocol::launch;
 
 use super::interface::Agent;
+use super::managed::ManagedFile;
+use super::profile::{Detection, Hooks};
+use super::setup::{Registration, Scope, Setup};
+use crate::project::{Project, user_home};
 
 /// In the order in which they are shown and set up. An agent comes after any whose hooks it runs.
 pub static AGENTS: &[Agent] = &[
@@ -9,4 +17,119 @@ pub static AGENTS: &[Agent] = &[
     &super::opencode::OpenCode,
     &super::grok::Grok,
     &super::cursor::Cursor,
+    &super::gemini::Gemini,
+    &super::antigravity::Antigravity,
 ];
+
+/// Many agents set these for the commands that they run, listed here or not.
+const COMMON_SHELL_VARIABLES: [&str; 2] = ["AI_AGENT", "AGENT"];
+
+pub fn agent_named(name: &str) -> Option<Agent> {
+    AGENTS.iter().copied().find(|agent| agent.name() == name)
+}
+
+/// The names of the agents whose events reach wolfd.
+pub fn hooked_agents() -> Vec<&'static str> {
+    let hooked = AGENTS.iter().filter(|agent| agent.profile().hooks != Hooks::None);
+    hooked.map(|agent| agent.name()).collect()
+}
+
+/// Those that `init` sets up where none is chosen.
+pub fn detected_agents() -> Vec<Agent> {
+    let is_detected = |agent: &Agent| match agent.profile().detection {
+        Detection::Always => true,
+        Detection::Installed { program, settings } => {
+            launch::is_on_path(program) || user_home().join(settings).exists()
+        }
+    };
+    AGENTS.iter().copied().filter(is_detected).collect()
+}
+
+/// The session whose shell or MCP client started this process, where its agent says so.
+pub fn calling_session() -> Option<String> {
+    let mut variables = AGENTS.iter().filter_map(|agent| agent.profile().session_variable);
+    variables.find_map(|name| std::env::var(name).ok())
+}
+
+pub fn is_agent_shell() -> bool {
+    let own_variables = AGENTS.iter().flat_map(|agent| agent.profile().shell_variables);
+    let mut variables = own_variables.chain(&COMMON_SHELL_VARIABLES);
+    variables.any(|name| std::env::var_os(name).is_some())
+}
+
+/// The folder in which an agent keeps its own memory of this project.
+pub fn native_memory(project: &Project) -> Option<PathBuf> {
+    AGENTS.iter().find_map(|agent| agent.native_memory(project))
+}
+
+/// Every file that any `init` may have touched.
+pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
+    let mut files = Vec::new();
+    for scope in [Scope::Local, Scope::Shared] {
+        let setup = Setup {
+            root,
+            client,
+            scope,
+            with_mcp: true,
+        };
+        files.extend(AGENTS.iter().flat_map(|agent| agent.files(&setup)));
+    }
+    files.extend(AGENTS.iter().flat_map(|agent| agent.earlier_files(root)));
+    files
+}
+
+/// The registrations in a project, with what is wrong with them.
+pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+    let mut found = Vec::new();
+    for agent in AGENTS {
+        found.extend(agent.inspect(project, problems));
+    }
+    found
+}
+
+/// Whether the agent of this name would run our hooks here, from its own registration or from one that it shares.
+pub fn is_registered(name: &str, project: &Project) -> bool {
+    let registered_agent = match agent_named(name).map(|agent| agent.profile().hooks) {
+        Some(Hooks::RegisteredFor(other)) => other,
+        _ => name,
+    };
+    agent_named(registered_agent).is_some_and(|agent| !agent.inspect(project, &mut Vec::new()).is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    #[test]
+    fn an_agent_comes_after_the_one_whose_hooks_it_runs_and_shares_its_registration() {
+        let scratch = Scratch::new();
+        scratch.write(
+            ".claude/settings.json",
+            r#"{"hooks":{"Stop":[{"hooks":[{"command":"/bin/wolf-hook"}]}]}}"#,
+        );
+        let registered = ["claude", "grok", "codex", "newcomer"].map(|name| is_registered(name, &scratch.project));
+        assert_eq!(registered, [true, true, false, false]);
+        for (position, agent) in AGENTS.iter().enumerate() {
+            if let Hooks::RegisteredFor(other) = agent.profile().hooks {
+                assert!(AGENTS[..position].iter().any(|earlier| earlier.name() == other));
+            }
+        }
+    }
+
+    #[test]
+    fn the_constant_names_the_agents_that_have_hooks() {
+        assert_eq!(hooked_agents(), crate::harness::HOOKED_AGENTS);
+    }
+
+    #[test]
+    fn a_session_variable_also_marks_an_agents_shell() {
+        for profile in AGENTS.iter().map(|agent| agent.profile()) {
+            assert!(
+                profile
+                    .session_variable
+                    .is_none_or(|name| profile.shell_variables.contains(&name))
+            );
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Where each agent keeps its logs, and the sessions in them.
+//! Where the agents keep their logs, and reading them whichever agent wrote them.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,81 +6,108 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::log_reading::Listener;
-use super::{claude, codex, grok, opencode};
+use super::agents::{AGENTS, agent_named};
+use super::disk;
+use super::log_reading::{Listener, Variables};
+use crate::error::OrWarn;
 use crate::handover::Source;
 use crate::ledger::import::Log;
 use crate::project::Project;
 use crate::store::Store;
 
-/// An agent's name, and a folder or database of its logs.
-pub type Folders = BTreeSet<(String, PathBuf)>;
+/// A folder or database of one agent's logs.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LogPlace {
+    /// One on record may be that of an agent that only a later release knows.
+    pub agent: String,
+    pub path: PathBuf,
+}
 
-fn located(variable: impl Fn(&str) -> Option<String>) -> Folders {
-    let all = [
-        ("claude", claude::usage::place(&variable)),
-        ("codex", codex::usage::place(&variable)),
-        ("opencode", opencode::usage::place(&variable)),
-        ("grok", grok::usage::place(&variable)),
-    ];
-    all.into_iter().map(|(agent, path)| (agent.to_owned(), path)).collect()
+pub type Folders = BTreeSet<LogPlace>;
+
+fn places(variables: Variables) -> Folders {
+    let mut places = Folders::new();
+    for agent in AGENTS {
+        if let Some(path) = agent.log_place(variables) {
+            let agent = agent.name().to_owned();
+            places.insert(LogPlace { agent, path });
+        }
+    }
+    places
+}
+
+fn usual_places() -> Folders {
+    places(&|_| None)
 }
 
 /// Notes the places that a caller's variables point to.
 pub fn remember(store: &Store, variable: impl Fn(&str) -> Option<String>) {
-    for (agent, path) in &located(variable) - &located(|_| None) {
+    for LogPlace { agent, path } in &places(&variable) - &usual_places() {
         store.writer.queue(move |db| {
-            db.execute(
-                "INSERT OR IGNORE INTO log_folders VALUES (?, ?)",
-                (&agent, path.to_string_lossy()),
-            )
-            .map(drop)
+            let row = (&agent, path.to_string_lossy());
+            db.execute("INSERT OR IGNORE INTO log_folders VALUES (?, ?)", row)?;
+            Ok(())
         });
     }
 }
 
-/// The usual places, those that this process's variables point to, and those on record.
-pub fn folders(db: &Connection) -> Result<Folders> {
+fn remembered(db: &Connection) -> rusqlite::Result<Folders> {
     let mut select = db.prepare("SELECT agent, path FROM log_folders")?;
-    let recorded = select
-        .query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?.into())))?
-        .collect::<Result<Folders, _>>()?;
-    let all = recorded
-        .into_iter()
-        .chain(located(|_| None))
-        .chain(located(|name| std::env::var(name).ok()));
-    Ok(all
-        .filter_map(|(agent, path)| Some((agent, path.canonicalize().ok()?)))
-        .collect())
+    let rows = select.query_map([], |row| {
+        Ok(LogPlace {
+            agent: row.get("agent")?,
+            path: row.get::<_, String>("path")?.into(),
+        })
+    })?;
+    rows.collect()
 }
 
+/// Of the usual places, those that this process's variables point to, and those on record: the ones that exist.
+pub fn folders(db: &Connection) -> Result<Folders> {
+    let mut candidates = remembered(db)?;
+    candidates.extend(usual_places());
+    candidates.extend(places(&|name| std::env::var(name).ok()));
+    let mut existing = Folders::new();
+    for LogPlace { agent, path } in candidates {
+        if let Some(path) = disk::if_present(path.canonicalize(), &path) {
+            existing.insert(LogPlace { agent, path });
+        }
+    }
+    Ok(existing)
+}
+
+/// One agent's unreadable logs do not hide another's sessions.
 pub fn sessions(folders: &Folders, project: &Project) -> Vec<Source> {
-    let of = |(agent, path): &(String, PathBuf)| match agent.as_str() {
-        "claude" => claude::sessions::list(path, project),
-        "codex" => codex::sessions::list(path, project),
-        "opencode" => opencode::sessions::list(path, project).unwrap_or_default(),
-        _ => Vec::new(),
-    };
-    folders.iter().flat_map(of).collect()
+    let mut sessions = Vec::new();
+    for place in folders {
+        let Some(agent) = agent_named(&place.agent) else {
+            continue;
+        };
+        let failure = format!("the sessions in {} cannot be listed", place.path.display());
+        sessions.extend(
+            agent
+                .sessions(&place.path, project)
+                .or_warn(&failure)
+                .unwrap_or_default(),
+        );
+    }
+    sessions
 }
 
 /// Every file that may hold usage.
 pub fn usage_logs(folders: &Folders) -> Vec<Log> {
-    let of = |(agent, place): &(String, PathBuf)| match agent.as_str() {
-        "claude" => claude::usage::logs(place),
-        "codex" => codex::usage::logs(place),
-        "grok" => grok::usage::logs(place),
-        "opencode" => opencode::usage::logs(place),
-        _ => Vec::new(),
-    };
-    folders.iter().flat_map(of).collect()
+    let mut logs = Vec::new();
+    for place in folders {
+        if let Some(agent) = agent_named(&place.agent) {
+            logs.extend(agent.usage_logs(&place.path));
+        }
+    }
+    logs
 }
 
 pub fn read(source: &Source, listener: Listener) -> Result<()> {
-    match (source.agent.as_str(), &source.file) {
-        ("claude", Some(file)) => claude::sessions::read(file, listener),
-        ("codex", Some(file)) => codex::sessions::read(file, listener),
-        ("opencode", Some(file)) => opencode::sessions::read(file, &source.id, listener),
+    match (agent_named(&source.agent), &source.file) {
+        (Some(agent), Some(file)) => agent.read_session(file, &source.id, listener),
         _ => Ok(()),
     }
 }

@@ -1,60 +1,48 @@
-//! The agents: their wire formats, registrations and logs. No other module knows their field names.
+//! The agents: their payloads, replies, registrations and logs. No other module knows their names or their fields.
+//!
+//! Each agent's folder implements the trait in `interface.rs`, and `agents.rs` lists them.
 
-mod agents;
+// One folder for each agent.
+mod antigravity;
 pub mod claude;
 mod codex;
-mod content;
 mod cursor;
-pub mod disk;
-pub mod event;
+mod gemini;
 mod grok;
+mod opencode;
+
+// What is asked of all agents.
+mod agents;
 mod hook;
+pub mod logs;
+
+// What an agent implements, and the neutral types that it speaks in.
+pub mod event;
+pub mod host;
+mod interface;
+pub mod openwolf;
+mod profile;
+mod setup;
+
+// What the agents' folders share.
+mod content;
+pub mod disk;
 mod hook_call;
 mod hook_reply;
 pub mod hook_table;
-pub mod host;
-mod interface;
 pub mod lenient;
 mod log_reading;
-pub mod logs;
 pub mod managed;
-mod opencode;
 mod other_hooks;
 mod patch;
-mod setup;
 mod subagents;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 
-use crate::text::json::string;
-pub use hook::{Decoded, Hook, decode};
-pub use setup::{Agent, Registration, Setup, all_files, inspect};
+pub use agents::*;
+pub use hook::*;
+pub use interface::Agent;
+pub use setup::{Registration, Scope, Setup};
 
+/// [`hooked_agents`], for the places that need a constant.
 pub const HOOKED_AGENTS: [&str; 4] = ["claude", "codex", "opencode", "grok"];
-/// Agents set these for the commands that they run.
-const AGENT_SHELL_VARIABLES: [&str; 11] = [
-    "CLAUDECODE",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "OPENCODE",
-    "GROK_SESSION_ID",
-    "CURSOR_AGENT",
-    "GEMINI_CLI",
-    "AI_AGENT",
-    "AGENT",
-];
-
-/// The session whose shell or MCP client started this process, where its agent says so.
-pub fn calling_session() -> Option<String> {
-    ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GROK_SESSION_ID"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok())
-}
-
-pub fn is_agent_shell() -> bool {
-    AGENT_SHELL_VARIABLES
-        .iter()
-        .any(|name| std::env::var_os(name).is_some())
-}

@@ -4,26 +4,45 @@ pub mod folders;
 mod history;
 pub mod hook_places;
 mod host;
+mod openwolf;
 pub mod payload;
 mod plugins;
 pub mod profile;
 pub mod registration;
 mod reply;
-pub mod sessions;
-pub mod status_line;
+mod sessions;
+mod status_line;
 mod tools;
-pub mod usage;
+mod usage;
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use serde_json::Value;
 
 use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Harness;
+use super::log_reading::{Listener, Variables};
+use super::managed::ManagedFile;
+use super::openwolf::OpenWolfFiles;
+use super::profile::Profile;
+use super::setup::{Registration, Setup};
+use crate::handover::Source;
+use crate::ledger::import::Log;
 use crate::project::Project;
 
 pub struct Claude;
 
 impl Harness for Claude {
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
+    }
+
+    fn native_memory(&self, project: &Project) -> Option<PathBuf> {
+        folders::auto_memory(&folders::config_dir_of_this_process(), project)
+    }
+
     fn recognises(&self, call: HookCall) -> bool {
         payload::recognises(call)
     }
@@ -34,5 +53,41 @@ impl Harness for Claude {
 
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(event, payload, reply)
+    }
+
+    fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
+        registration::files(setup)
+    }
+
+    fn earlier_files(&self, root: &Path) -> Vec<ManagedFile> {
+        status_line::in_any_file(root)
+    }
+
+    fn next_step(&self, root: &Path) -> Option<&'static str> {
+        status_line::is_taken(root).then_some(status_line::HOW_TO_COMPOSE)
+    }
+
+    fn inspect(&self, project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+        registration::inspect(project, problems)
+    }
+
+    fn openwolf_files(&self, config: &Value) -> OpenWolfFiles {
+        openwolf::files(config)
+    }
+
+    fn log_place(&self, variables: Variables) -> Option<PathBuf> {
+        Some(usage::place(variables))
+    }
+
+    fn usage_logs(&self, place: &Path) -> Vec<Log> {
+        usage::logs(place)
+    }
+
+    fn sessions(&self, place: &Path, project: &Project) -> Result<Vec<Source>> {
+        Ok(sessions::list(place, project))
+    }
+
+    fn read_session(&self, file: &Path, _id: &str, listener: Listener) -> Result<()> {
+        sessions::read(file, listener)
     }
 }

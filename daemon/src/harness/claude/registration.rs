@@ -2,160 +2,209 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use serde_json::{Value, json};
 use wolf_protocol::Envelope;
 use wolf_protocol::envelope::var;
 use wolf_protocol::project::GitDirs;
 
+use super::folders::{LOCAL_SETTINGS, SHARED_SETTINGS};
+use super::profile::NAME;
 use super::status_line;
+use crate::harness::hook_table::{Handler, Settings};
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::{Registration, Setup, string};
-use crate::project::{Project, files};
-use crate::text::json;
+use crate::harness::setup::{Destination, Registration, Scope, Setup, guarded_command};
+use crate::harness::{disk, lenient};
+use crate::project::Project;
 
-pub const LOCAL: &str = ".claude/settings.local.json";
-pub const SHARED: &str = ".claude/settings.json";
 /// Grok and OpenCode read this folder too.
 pub const SKILLS: &str = ".claude/skills";
 const MCP: &str = ".mcp.json";
 const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash";
 /// Only their results are of use.
 const TOOLS_AND_SEARCHES: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob";
-const EVENTS: [(&str, Option<&str>); 10] = [
-    ("SessionStart", None),
-    ("SubagentStart", None),
-    ("UserPromptSubmit", None),
-    ("PreToolUse", Some(TOOLS)),
-    ("PostToolUse", Some(TOOLS_AND_SEARCHES)),
-    ("PostToolUseFailure", Some(TOOLS)),
-    ("PostToolBatch", None),
-    ("PreCompact", None),
-    ("Stop", None),
-    ("SessionEnd", None),
+const EVENTS: [&str; 10] = [
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "PreCompact",
+    "Stop",
+    "SessionEnd",
 ];
 const TIMEOUT_SECONDS: u32 = 5;
 const ADVICE: &str = "Start Claude Code in this project and trust the folder. If you have, check that /hooks lists \
                       wolf-hook, that no settings file sets disableAllHooks or allowManagedHooksOnly, and that the agent \
                       has the same HOME and WOLF_HOME as this shell.";
 
-pub fn files(setup: &Setup, with_status_line: bool) -> Vec<ManagedFile> {
-    let name = if setup.is_shared { SHARED } else { LOCAL };
-    let travels = setup.travels(name);
-    let client = setup.client.to_string_lossy();
-    let handler = if travels {
-        json!({ "type": "command", "command": hooks::guarded_command(""), "timeout": TIMEOUT_SECONDS })
-    } else if client.contains([' ', '$']) {
-        // Grok reads this file too, ignores `args`, and hands such a command to a shell.
-        json!({ "type": "command", "command": hooks::quoted(&client), "timeout": TIMEOUT_SECONDS })
-    } else {
-        json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
-    };
-    let groups = EVENTS
-        .iter()
-        .map(|&(event, matcher)| (event, hooks::group(matcher, handler.clone())));
-    let settings = Part::Hooks(groups.collect());
-    let mut files = setup.local_unless(travels, name, settings);
-    files.extend(setup.skills(SKILLS));
-    if with_status_line && !status_line::is_taken(setup.root) {
-        let command = if travels {
-            hooks::guarded_command("statusline")
-        } else {
-            format!("{} statusline", hooks::quoted(&client))
-        };
-        files.push(ManagedFile::in_project(setup.root, name, status_line::part(command)));
-    }
-    if setup.with_mcp {
-        let travels = setup.travels(MCP);
-        let server = json!({ "command": setup.wolfctl(travels), "args": ["mcp"] });
-        files.extend(setup.local_unless(travels, MCP, Part::Member(&["mcpServers", "wolfd"], server)));
+pub fn files(setup: &Setup) -> Vec<ManagedFile> {
+    let mut files = files_without_status_line(setup);
+    if !status_line::is_taken(setup.root) {
+        let name = settings_name(setup);
+        let part = status_line::part(setup, setup.destination(name).scope);
+        files.push(ManagedFile::in_project(setup.root, name, part));
     }
     files
 }
 
-pub fn read_settings(path: &Path) -> Result<Option<Value>> {
-    files::read(path)?.map(|text| json::parse(&text)).transpose()
+/// All that an agent needs which runs Claude's hooks.
+pub fn files_without_status_line(setup: &Setup) -> Vec<ManagedFile> {
+    let settings = setup.destination(settings_name(setup));
+    let handler = handler(setup, &settings);
+    let groups = EVENTS.map(|event| (event, hooks::group(matcher(event), handler.clone())));
+    let mut files = settings.holding(Part::Hooks(groups.into()));
+    files.extend(setup.skills(SKILLS));
+    if setup.with_mcp {
+        let config = setup.destination(MCP);
+        let server = json!({ "command": config.program("wolfctl"), "args": ["mcp"] });
+        files.extend(config.holding(Part::Member(&["mcpServers", "wolfd"], server)));
+    }
+    files
+}
+
+fn settings_name(setup: &Setup) -> &'static str {
+    match setup.scope {
+        Scope::Local => LOCAL_SETTINGS,
+        Scope::Shared => SHARED_SETTINGS,
+    }
+}
+
+fn matcher(event: &str) -> Option<&'static str> {
+    match event {
+        "PreToolUse" | "PostToolUseFailure" => Some(TOOLS),
+        "PostToolUse" => Some(TOOLS_AND_SEARCHES),
+        _ => None,
+    }
+}
+
+fn handler(setup: &Setup, settings: &Destination) -> Value {
+    let client = setup.client.to_string_lossy();
+    if settings.scope == Scope::Shared {
+        json!({ "type": "command", "command": guarded_command(None), "timeout": TIMEOUT_SECONDS })
+    } else if client.contains([' ', '$']) {
+        // Grok reads this file too, ignores `args`, and hands such a command to a shell.
+        json!({ "type": "command", "command": setup.quoted_client(), "timeout": TIMEOUT_SECONDS })
+    } else {
+        json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
+    }
 }
 
 /// A linked worktree also gets its main checkout's local settings.
-fn local_files(project: &Project) -> impl Iterator<Item = PathBuf> {
-    let main_checkout = project.git.as_ref().and_then(GitDirs::main_checkout);
-    [Some(project.root.clone()), main_checkout]
-        .into_iter()
-        .flatten()
-        .map(|root| root.join(LOCAL))
+fn local_files(project: &Project) -> Vec<PathBuf> {
+    let mut roots = vec![project.root.clone()];
+    roots.extend(project.git.as_ref().and_then(GitDirs::main_checkout));
+    roots.iter().map(|root| root.join(LOCAL_SETTINGS)).collect()
 }
 
 /// The program that a local handler runs; `None` for a guarded one.
-fn client_of(handler: &Value) -> Option<PathBuf> {
-    let command = string(&handler["command"]);
-    let path = if handler.get("args").is_some() {
-        command.to_owned()
+fn client_of(handler: &Handler) -> Option<PathBuf> {
+    let program = if handler.args.is_some() {
+        PathBuf::from(handler.command_text())
     } else {
-        shlex::split(command)?.into_iter().next()?
+        PathBuf::from(shlex::split(handler.command_text())?.first()?)
     };
-    Some(PathBuf::from(path)).filter(|path| path.is_absolute())
+    program.is_absolute().then_some(program)
 }
 
 /// Whether this call comes from the shared registration, while a local one sends the same event.
 pub fn is_duplicate(envelope: &Envelope, project: &Project) -> bool {
-    envelope.var(var::SHARED).is_some() && is_registered_locally(project)
+    envelope.var(var::SHARED).is_some() && local_files(project).iter().any(|file| runs_the_client(file))
 }
 
-fn is_registered_locally(project: &Project) -> bool {
-    let mut settings = local_files(project).filter_map(|path| read_settings(&path).ok()?);
-    settings.any(|settings| {
-        hooks::ours(&settings)
-            .next()
-            .and_then(client_of)
-            .is_some_and(|client| client.exists())
-    })
+fn runs_the_client(file: &Path) -> bool {
+    let document = disk::json_or_null(file);
+    let settings: Settings = lenient::read(&document);
+    let client = settings.our_handlers().next().and_then(client_of);
+    client.is_some_and(|client| client.exists())
 }
 
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+    let mut paths = local_files(project);
+    paths.push(project.root.join(SHARED_SETTINGS));
     let mut found = Vec::new();
-    for path in local_files(project).chain([project.root.join(SHARED)]) {
+    for path in paths {
         let file = path.strip_prefix(&project.root).unwrap_or(&path).display().to_string();
-        match read_settings(&path) {
+        match disk::settings(&path) {
+            Ok(Some(document)) => found.extend(inspect_file(project, file, &lenient::read(&document), problems)),
+            Ok(None) => {}
             Err(error) => problems.push(format!(
                 "{file} cannot be read, so Claude Code runs none of its hooks: {error}"
             )),
-            Ok(None) => {}
-            Ok(Some(settings)) => {
-                if settings["disableAllHooks"] == true {
-                    problems.push(format!(
-                        "{file} sets disableAllHooks, so no hook runs. Remove that setting."
-                    ));
-                }
-                let Some(handler) = hooks::ours(&settings).next() else {
-                    continue;
-                };
-                if let Some(client) = client_of(handler).filter(|client| !client.exists()) {
-                    problems.push(format!(
-                        "{file} runs {}, which is gone. Run `wolfctl init` again.",
-                        client.display()
-                    ));
-                }
-                let missing = hooks::missing(&settings, EVENTS.iter().map(|event| event.0));
-                if !missing.is_empty() {
-                    problems.push(format!(
-                        "{file} lacks wolfd's hook for {}. Run `wolfctl init` again.",
-                        missing.join(", ")
-                    ));
-                }
-                if hooks::is_ours(&settings["statusLine"]) && status_line::is_taken(&project.root) {
-                    problems.push(format!(
-                        "wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."
-                    ));
-                }
-                found.push(Registration {
-                    agent: super::profile::NAME,
-                    is_shared: file == SHARED,
-                    file,
-                    advice: ADVICE,
-                });
-            }
         }
     }
     found
+}
+
+fn inspect_file(
+    project: &Project,
+    file: String,
+    settings: &Settings,
+    problems: &mut Vec<String>,
+) -> Option<Registration> {
+    if settings.disable_all_hooks {
+        problems.push(format!(
+            "{file} sets disableAllHooks, so no hook runs. Remove that setting."
+        ));
+    }
+    let handler = settings.our_handlers().next()?;
+    if let Some(client) = client_of(handler).filter(|client| !client.exists()) {
+        let client = client.display();
+        problems.push(format!(
+            "{file} runs {client}, which is gone. Run `wolfctl init` again."
+        ));
+    }
+    let missing = settings.missing(EVENTS.into_iter()).join(", ");
+    if !missing.is_empty() {
+        problems.push(format!(
+            "{file} lacks wolfd's hook for {missing}. Run `wolfctl init` again."
+        ));
+    }
+    let has_our_status_line = settings.status_line.as_ref().is_some_and(Handler::is_ours);
+    if has_our_status_line && status_line::is_taken(&project.root) {
+        problems.push(format!(
+            "wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."
+        ));
+    }
+    Some(Registration {
+        agent: NAME,
+        is_shared: file == SHARED_SETTINGS,
+        file,
+        advice: ADVICE,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    fn register(scratch: &Scratch, client: &Path) {
+        let group = hooks::group(None, json!({ "command": client, "args": [] }));
+        scratch.write(LOCAL_SETTINGS, json!({ "hooks": { "Stop": [group] } }));
+    }
+
+    #[test]
+    fn a_shared_call_is_a_duplicate_only_while_the_local_client_is_there() {
+        let scratch = Scratch::new();
+        register(&scratch, &scratch.project.root.join("wolf-hook"));
+        let local = scratch.envelope("", "{}");
+        let mut shared = local.clone();
+        shared.vars.push((var::SHARED.to_owned(), "1".to_owned()));
+        assert!(!is_duplicate(&shared, &scratch.project));
+        scratch.write("wolf-hook", "");
+        assert!(is_duplicate(&shared, &scratch.project));
+        assert!(!is_duplicate(&local, &scratch.project));
+    }
+
+    #[test]
+    fn a_client_that_is_gone_and_a_missing_event_are_each_a_problem() {
+        let scratch = Scratch::new();
+        register(&scratch, &scratch.project.root.join("wolf-hook"));
+        let mut problems = Vec::new();
+        assert_eq!(inspect(&scratch.project, &mut problems).len(), 1);
+        assert!(problems[0].contains("which is gone"), "{problems:?}");
+        assert!(problems[1].contains("PreCompact, SessionEnd."), "{problems:?}");
+    }
 }

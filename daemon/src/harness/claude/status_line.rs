@@ -4,37 +4,52 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::folders;
-use super::registration::{LOCAL, SHARED, read_settings};
-use crate::harness::managed::{ManagedFile, Part, hooks};
+use super::folders::{self, LOCAL_SETTINGS, SHARED_SETTINGS};
+use crate::harness::hook_table::Settings;
+use crate::harness::managed::{ManagedFile, Part};
+use crate::harness::setup::{Scope, Setup, guarded_command};
+use crate::harness::{disk, lenient};
 
 /// With which the status line runs the client.
 pub const ARGUMENT: &str = "statusline";
-pub const HOW_TO_COMPOSE: &str = "Your status line was left as it is. To show wolfd's receipts in it, pipe its input to `wolf-hook statusline` and print the result.";
-/// In seconds. Without a timer, a segment would outstay its five minutes in an idle session.
-const REFRESH: u32 = 30;
+pub const HOW_TO_COMPOSE: &str = "Your status line was left as it is. To show wolfd's receipts in it, pipe its input \
+                                  to `wolf-hook statusline` and print the result.";
+/// Without a timer, a segment would outstay its five minutes in an idle session.
+const REFRESH_SECONDS: u32 = 30;
 
-pub fn part(command: String) -> Part {
-    Part::Member(
-        &["statusLine"],
-        json!({ "type": "command", "command": command, "refreshInterval": REFRESH }),
-    )
+pub fn part(setup: &Setup, scope: Scope) -> Part {
+    match scope {
+        Scope::Local => part_running(&format!("{} {ARGUMENT}", setup.quoted_client())),
+        Scope::Shared => part_running(&guarded_command(Some(ARGUMENT))),
+    }
 }
 
-pub fn in_any_file(root: &Path) -> [ManagedFile; 2] {
-    [LOCAL, SHARED].map(|name| ManagedFile::in_project(root, name, part(String::new())))
+fn part_running(command: &str) -> Part {
+    let line = json!({ "type": "command", "command": command, "refreshInterval": REFRESH_SECONDS });
+    Part::Member(&["statusLine"], line)
 }
 
-/// In the project, a folder above it, or the user's own settings. A file that cannot be read may hold one.
+/// For taking ours out, even where a person has set their own since.
+pub fn in_any_file(root: &Path) -> Vec<ManagedFile> {
+    let files = [LOCAL_SETTINGS, SHARED_SETTINGS].map(|name| ManagedFile::in_project(root, name, part_running("")));
+    files.into()
+}
+
+/// In the project, a folder above it, or the user's own settings.
 pub fn is_taken(root: &Path) -> bool {
-    let own = folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()).join("settings.json");
-    let mut files = root
-        .ancestors()
-        .flat_map(|folder| [LOCAL, SHARED].map(|name| folder.join(name)))
-        .chain([own]);
-    files.any(|file| match read_settings(&file) {
-        Ok(settings) => settings
-            .is_some_and(|settings| !settings["statusLine"].is_null() && !hooks::is_ours(&settings["statusLine"])),
-        Err(_) => file.is_file(),
-    })
+    let mut files = vec![folders::config_dir_of_this_process().join("settings.json")];
+    for folder in root.ancestors() {
+        files.extend([folder.join(LOCAL_SETTINGS), folder.join(SHARED_SETTINGS)]);
+    }
+    files.iter().any(|file| may_hold_someone_elses(file))
+}
+
+fn may_hold_someone_elses(file: &Path) -> bool {
+    match disk::settings(file) {
+        Ok(Some(document)) => lenient::read::<Settings>(&document)
+            .status_line
+            .is_some_and(|line| !line.is_ours()),
+        Ok(None) => false,
+        Err(_unreadable) => file.is_file(),
+    }
 }

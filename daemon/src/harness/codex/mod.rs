@@ -1,23 +1,38 @@
 //! Codex.
 
+mod openwolf;
 mod payload;
 mod profile;
-pub mod registration;
+mod registration;
 mod reply;
 mod rollout;
-pub mod sessions;
-pub mod usage;
+mod sessions;
+mod usage;
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use serde_json::Value;
 
 use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Harness;
+use super::log_reading::{Listener, Variables};
+use super::managed::ManagedFile;
+use super::openwolf::OpenWolfFiles;
+use super::profile::Profile;
+use super::setup::{Registration, Setup};
+use crate::handover::Source;
+use crate::ledger::import::Log;
 use crate::project::Project;
 
 pub struct Codex;
 
 impl Harness for Codex {
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
+    }
+
     fn recognises(&self, call: HookCall) -> bool {
         call.argument() == profile::NAME
     }
@@ -28,5 +43,37 @@ impl Harness for Codex {
 
     fn encode(&self, event: &Event, _payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(event, reply)
+    }
+
+    fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
+        registration::files(setup)
+    }
+
+    fn next_step(&self, _root: &Path) -> Option<&'static str> {
+        Some(registration::ADVICE)
+    }
+
+    fn inspect(&self, project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+        Vec::from_iter(registration::inspect(project, problems))
+    }
+
+    fn openwolf_files(&self, _config: &Value) -> OpenWolfFiles {
+        openwolf::files()
+    }
+
+    fn log_place(&self, variables: Variables) -> Option<PathBuf> {
+        Some(usage::place(variables))
+    }
+
+    fn usage_logs(&self, place: &Path) -> Vec<Log> {
+        usage::logs(place)
+    }
+
+    fn sessions(&self, place: &Path, project: &Project) -> Result<Vec<Source>> {
+        Ok(sessions::list(place, project))
+    }
+
+    fn read_session(&self, file: &Path, _id: &str, listener: Listener) -> Result<()> {
+        sessions::read(file, listener)
     }
 }

@@ -1,87 +1,116 @@
 //! Our entries in `.codex/`. Codex withdraws its trust from a hook whose entry changes, so these never may.
 
-use serde_json::json;
+use std::path::Path;
 
-use crate::harness::claude::registration::read_settings;
+use serde_json::{Value, json};
+
+use super::profile::NAME;
+use crate::harness::hook_table::Settings;
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::{Registration, Setup};
+use crate::harness::setup::{AGENTS_FILE, Registration, Scope, Setup, guarded_command};
+use crate::harness::{disk, lenient};
 use crate::project::Project;
-use crate::text::json::string;
 use crate::text::marked::Markers;
 
-const HOOKS: &str = ".codex/hooks.json";
+pub const HOOKS: &str = ".codex/hooks.json";
 const CONFIG: &str = ".codex/config.toml";
-/// Each event, its label beside the spinner, and its timeout in seconds. Codex allows three at the end.
-const EVENTS: [(&str, &str, u32); 8] = [
-    ("SessionStart", "wolfd: loading project memory", 5),
-    ("SubagentStart", "wolfd: loading project rules", 5),
-    ("UserPromptSubmit", "wolfd: noting the request", 5),
-    ("PreToolUse", "wolfd: checking project rules", 5),
-    ("PostToolUse", "wolfd: noting the result", 5),
-    ("PreCompact", "wolfd: saving a checkpoint", 5),
-    ("Stop", "wolfd: saving a checkpoint", 5),
-    ("SessionEnd", "wolfd: closing the session", 3),
+/// No other agent reads this folder, so none gets the skills twice.
+const SKILLS: &str = ".codex/skills";
+const TOOLS: &str = "Bash|apply_patch";
+const EVENTS: [HookedEvent; 8] = [
+    HookedEvent::new("SessionStart", "wolfd: loading project memory"),
+    HookedEvent::new("SubagentStart", "wolfd: loading project rules"),
+    HookedEvent::new("UserPromptSubmit", "wolfd: noting the request"),
+    HookedEvent::new("PreToolUse", "wolfd: checking project rules"),
+    HookedEvent::new("PostToolUse", "wolfd: noting the result"),
+    HookedEvent::new("PreCompact", "wolfd: saving a checkpoint"),
+    HookedEvent::new("Stop", "wolfd: saving a checkpoint"),
+    HookedEvent {
+        // Codex allows no more at the end.
+        timeout_seconds: 3,
+        ..HookedEvent::new("SessionEnd", "wolfd: closing the session")
+    },
 ];
 pub const ADVICE: &str = "Codex skips hooks until you trust them. Start `codex` in this folder, trust the folder, then choose \
     \"Trust all and continue\" (or use /hooks). `codex exec` skips untrusted hooks without a word.";
+const MEND: &str = "Run `wolfctl init --agent codex` again.";
+
+struct HookedEvent {
+    name: &'static str,
+    /// Shown beside the spinner.
+    label: &'static str,
+    timeout_seconds: u32,
+}
+
+impl HookedEvent {
+    const fn new(name: &'static str, label: &'static str) -> Self {
+        Self {
+            name,
+            label,
+            timeout_seconds: 5,
+        }
+    }
+
+    fn group(&self, command: &str) -> Value {
+        let handler = json!({
+            "type": "command",
+            "command": command,
+            "timeout": self.timeout_seconds,
+            "statusMessage": self.label,
+        });
+        hooks::group(self.name.ends_with("ToolUse").then_some(TOOLS), handler)
+    }
+}
 
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
-    let travels = setup.travels(HOOKS);
-    let command = if travels {
-        hooks::guarded_command("codex")
-    } else {
-        hooks::local_command(&setup.client.to_string_lossy(), "codex")
+    let hooks_file = setup.destination(HOOKS);
+    let command = match hooks_file.scope {
+        // Codex always uses a shell, and would report a missing program on every call.
+        Scope::Local => format!("[ -x {0} ] && exec {0} {NAME}; exit 0", setup.quoted_client()),
+        Scope::Shared => guarded_command(Some(NAME)),
     };
-    let group = |(event, label, timeout): (&'static str, &str, u32)| {
-        let handler = json!({ "type": "command", "command": command, "timeout": timeout, "statusMessage": label });
-        (
-            event,
-            hooks::group(event.ends_with("ToolUse").then_some("Bash|apply_patch"), handler),
-        )
-    };
-    let mut files = setup.local_unless(travels, HOOKS, Part::Hooks(EVENTS.map(group).into()));
-    // No other agent reads this folder, so none gets the skills twice.
-    files.extend(setup.skills(".codex/skills"));
-    files.push(setup.instruction_block("AGENTS.md"));
+    let groups = EVENTS.map(|event| (event.name, event.group(&command)));
+    let mut files = hooks_file.holding(Part::Hooks(groups.into()));
+    files.extend(setup.skills(SKILLS));
+    files.push(setup.instruction_block(AGENTS_FILE));
     if setup.with_mcp {
-        let travels = setup.travels(CONFIG);
-        let server = format!(
-            "[mcp_servers.wolfd]\ncommand = {}\nargs = [\"mcp\"]\nenv_vars = [\"WOLF_HOME\"]",
-            json!(setup.wolfctl(travels))
-        );
-        files.extend(setup.local_unless(travels, CONFIG, Part::Block(Markers::in_toml(), server)));
+        let config = setup.destination(CONFIG);
+        let program = json!(config.program("wolfctl"));
+        let server = format!("[mcp_servers.wolfd]\ncommand = {program}\nargs = [\"mcp\"]\nenv_vars = [\"WOLF_HOME\"]");
+        files.extend(config.holding(Part::Block(Markers::in_toml(), server)));
     }
     files
 }
 
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registration> {
-    let read = read_settings(&project.root.join(HOOKS));
-    let settings = read
-        .inspect_err(|error| {
+    let document = match disk::settings(&project.root.join(HOOKS)) {
+        Ok(document) => document?,
+        Err(error) => {
             problems.push(format!(
                 "{HOOKS} cannot be read, so Codex runs none of its hooks: {error}"
-            ))
-        })
-        .ok()??;
-    let client = shlex::split(string(&hooks::ours(&settings).next()?["command"]))?
-        .get(2)
-        .cloned()
-        .filter(|word| word.contains("wolf-hook"));
-    let gone = client.filter(|client| !std::path::Path::new(client).exists());
-    problems.extend(
-        gone.map(|client| format!("{HOOKS} runs {client}, which is gone. Run `wolfctl init --agent codex` again.")),
-    );
-    let missing = hooks::missing(&settings, EVENTS.iter().map(|event| event.0));
-    problems.extend((!missing.is_empty()).then(|| {
-        format!(
-            "{HOOKS} lacks wolfd's hook for {}. Run `wolfctl init --agent codex` again.",
-            missing.join(", ")
-        )
-    }));
+            ));
+            return None;
+        }
+    };
+    let settings: Settings = lenient::read(&document);
+    let words = shlex::split(settings.our_handlers().next()?.command_text())?;
+    // A local command starts `[ -x CLIENT ]`.
+    if let Some(client) = words.get(2)
+        && client.contains("wolf-hook")
+        && !Path::new(client).exists()
+    {
+        problems.push(format!("{HOOKS} runs {client}, which is gone. {MEND}"));
+    }
+    let missing = settings.missing(EVENTS.iter().map(|event| event.name)).join(", ");
+    if !missing.is_empty() {
+        problems.push(format!("{HOOKS} lacks wolfd's hook for {missing}. {MEND}"));
+    }
+    let guarded = guarded_command(Some(NAME));
+    let is_shared = settings.handlers().any(|handler| handler.command_text() == guarded);
     Some(Registration {
-        agent: super::profile::NAME,
+        agent: NAME,
         file: HOOKS.to_owned(),
-        is_shared: hooks::ours(&settings).any(|handler| handler["command"] == hooks::guarded_command("codex")),
+        is_shared,
         advice: ADVICE,
     })
 }

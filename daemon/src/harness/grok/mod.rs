@@ -3,20 +3,32 @@
 mod host;
 mod payload;
 mod profile;
+mod registration;
 mod reply;
 mod tools;
-pub mod usage;
+mod usage;
+
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Harness;
+use super::log_reading::Variables;
+use super::managed::ManagedFile;
+use super::profile::Profile;
+use super::setup::Setup;
+use crate::ledger::import::Log;
 use crate::project::Project;
 
 pub struct Grok;
 
 impl Harness for Grok {
+    fn profile(&self) -> &'static Profile {
+        &profile::PROFILE
+    }
+
     fn recognises(&self, call: HookCall) -> bool {
         payload::recognises(call)
     }
@@ -27,5 +39,21 @@ impl Harness for Grok {
 
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(event, payload, reply)
+    }
+
+    fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
+        registration::files(setup)
+    }
+
+    fn next_step(&self, _root: &Path) -> Option<&'static str> {
+        Some(registration::NEXT_STEP)
+    }
+
+    fn log_place(&self, variables: Variables) -> Option<PathBuf> {
+        Some(usage::place(variables))
+    }
+
+    fn usage_logs(&self, place: &Path) -> Vec<Log> {
+        usage::logs(place)
     }
 }

@@ -1,36 +1,13 @@
-//! The `hooks` table that Claude Code and Codex both use: events, groups, handlers.
+//! Editing the `hooks` table of a settings file in place.
 
 use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
-use wolf_protocol::envelope::var;
 
-use crate::harness::string;
+use crate::error::Error;
+use crate::harness::hook_table::{Group, Handler, Settings};
+use crate::harness::lenient;
 use crate::text::json;
-use crate::text::regex;
-
-/// For a file that travels in git: it names no path of this machine, and is silent where wolfd is absent.
-pub fn guarded_command(argument: &str) -> String {
-    let (shared, installed) = (var::SHARED, r#""${HOME:-}/.local/bin/wolf-hook""#);
-    let argument = if argument.is_empty() {
-        String::new()
-    } else {
-        format!(" {argument}")
-    };
-    format!(
-        "export {shared}=1; command -v wolf-hook >/dev/null 2>&1 && exec wolf-hook{argument}; \
-         [ -x {installed} ] && exec {installed}{argument}; exit 0"
-    )
-}
-
-/// For a local file of an agent that always uses a shell, and reports a missing program on every call.
-pub fn local_command(client: &str, argument: &str) -> String {
-    format!("[ -x {0} ] && exec {0} {argument}; exit 0", quoted(client))
-}
-
-pub fn quoted(path: &str) -> String {
-    format!("'{}'", path.replace('\'', r"'\''"))
-}
 
 pub fn group(matcher: Option<&str>, handler: Value) -> Value {
     match matcher {
@@ -39,128 +16,133 @@ pub fn group(matcher: Option<&str>, handler: Value) -> Value {
     }
 }
 
-/// Only the forms that `init` writes: a user's own wrapper around the client is theirs.
-pub fn is_ours(handler: &Value) -> bool {
-    let command = string(&handler["command"]);
-    command.starts_with(&format!("export {}=1; ", var::SHARED))
-        || regex!(r"^(\[ -x .* \] && exec )?('.*[/\\]wolf-hook(\.exe)?'|[^ ]*[/\\]wolf-hook(\.exe)?)( codex| statusline)?(; exit 0)?$").is_match(command)
-}
-
-pub fn handlers(group: &Value) -> impl Iterator<Item = &Value> {
-    group["hooks"].as_array().into_iter().flatten()
-}
-
-pub fn ours(settings: &Value) -> impl Iterator<Item = &Value> {
-    let events = settings["hooks"]
-        .as_object()
-        .into_iter()
-        .flat_map(|events| events.values());
-    events
-        .flat_map(|groups| groups.as_array().into_iter().flatten())
-        .flat_map(handlers)
-        .filter(|handler| is_ours(handler))
-}
-
 /// Ours go after the groups that are there, and stay where they are if already right.
 pub fn put_in(text: &str, wanted: &[(&'static str, Value)]) -> Result<String> {
     json::edit(text, |root| {
         let events = root
             .object_value_or_create("hooks")
-            .context("its \"hooks\" is not an object")?;
+            .with_context(|| Error::config("its \"hooks\" is not an object"))?;
         for (event, group) in wanted {
             let groups = events
                 .array_value_or_create(event)
-                .with_context(|| format!("its \"hooks.{event}\" is not a list"))?;
-            let mut present = groups
-                .elements()
-                .iter()
-                .filter_map(CstNode::to_serde_value)
-                .collect::<Vec<_>>();
-            present.retain(|group| handlers(group).any(is_ours));
-            let is_only_ours = |node: &CstNode| {
-                node.to_serde_value()
-                    .is_some_and(|group| handlers(&group).next().is_some() && handlers(&group).all(is_ours))
-            };
-            match groups
-                .elements()
-                .into_iter()
-                .find(is_only_ours)
-                .and_then(|node| node.as_object())
-            {
-                _ if present == std::slice::from_ref(group) => {}
-                // Codex trusts a hook by its position, so the groups after ours must not move.
-                Some(outdated) if present.len() == 1 => drop(outdated.replace_with(json::input(group))),
-                _ => {
-                    remove(&groups, is_ours);
-                    groups.append(json::input(group));
-                }
-            }
+                .with_context(|| Error::config(format!("its \"hooks.{event}\" is not a list")))?;
+            put_group(&groups, group);
         }
         Ok(())
     })
 }
 
+fn put_group(groups: &CstArray, wanted: &Value) {
+    let mut with_ours = groups.elements();
+    with_ours.retain(|node| lenient::read::<Group>(&value_of(node)).has_one_of_ours());
+    if let [node] = &with_ours[..] {
+        let present = value_of(node);
+        if present == *wanted {
+            return;
+        }
+        // An agent may trust a hook by its position, so the groups after ours must not move.
+        if lenient::read::<Group>(&present).has_only_ours()
+            && let Some(outdated) = node.as_object()
+        {
+            outdated.replace_with(json::input(wanted));
+            return;
+        }
+    }
+    remove_handlers(groups, |handler| handler.is_ours());
+    groups.append(json::input(wanted));
+}
+
 pub fn take_out(text: &str) -> Result<String> {
-    if !text.contains("wolf-hook") || ours(&json::parse(text)?).next().is_none() {
+    // A file that does not name the client is not parsed, so it may be as broken as it likes.
+    if !text.contains("wolf-hook") {
         return Ok(text.to_owned());
     }
-    take_out_where(text, is_ours)
+    let document = json::parse(text)?;
+    if !lenient::read::<Settings>(&document).handlers().any(Handler::is_ours) {
+        return Ok(text.to_owned());
+    }
+    take_out_where(text, |handler| handler.is_ours())
 }
 
 /// Groups and events that this leaves empty go too.
-pub fn take_out_where(text: &str, goes: fn(&Value) -> bool) -> Result<String> {
+pub fn take_out_where(text: &str, goes: fn(&Handler) -> bool) -> Result<String> {
     json::edit(text, |root| {
-        for event in root.object_value("hooks").iter().flat_map(CstObject::properties) {
-            if event
-                .array_value()
-                .is_some_and(|groups| remove(&groups, goes) && groups.elements().is_empty())
-            {
-                event.remove();
-            }
-        }
-        if let Some(hooks) = root.get("hooks").filter(|hooks| {
-            hooks
-                .object_value()
-                .is_some_and(|events| events.properties().is_empty())
-        }) {
+        let Some(hooks) = root.get("hooks") else { return Ok(()) };
+        let Some(events) = hooks.object_value() else {
+            return Ok(());
+        };
+        remove_from_events(&events, goes);
+        if events.properties().is_empty() {
             hooks.remove();
         }
         Ok(())
     })
 }
 
-/// Whether there was anything to remove. A group that also holds others' handlers stays.
-fn remove(groups: &CstArray, goes: fn(&Value) -> bool) -> bool {
-    let mut removed = false;
-    for group in groups.elements() {
-        let all = group
-            .as_object()
-            .and_then(|group| group.array_value("hooks"))
-            .map(|handlers| handlers.elements())
-            .unwrap_or_default();
-        let (ours, theirs): (Vec<_>, Vec<_>) = all
-            .into_iter()
-            .partition(|handler| handler.to_serde_value().is_some_and(|handler| goes(&handler)));
-        removed |= !ours.is_empty();
-        if theirs.is_empty() && !ours.is_empty() {
-            group.remove();
-        } else {
-            ours.into_iter().for_each(CstNode::remove);
+fn remove_from_events(events: &CstObject, goes: fn(&Handler) -> bool) {
+    for event in events.properties() {
+        let Some(groups) = event.array_value() else { continue };
+        let had_groups = !groups.elements().is_empty();
+        remove_handlers(&groups, goes);
+        if had_groups && groups.elements().is_empty() {
+            event.remove();
         }
     }
-    removed
 }
 
-/// Those of `events` that have no handler of ours.
-pub fn missing<'a>(settings: &Value, events: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    events
-        .filter(|event| {
-            !settings["hooks"][event]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .flat_map(handlers)
-                .any(is_ours)
-        })
-        .collect()
+/// A group that also holds other handlers stays.
+fn remove_handlers(groups: &CstArray, goes: fn(&Handler) -> bool) {
+    for group in groups.elements() {
+        let Some(handlers) = group.as_object().and_then(|group| group.array_value("hooks")) else {
+            continue;
+        };
+        let mut going = handlers.elements();
+        going.retain(|node| goes(&lenient::read(&value_of(node))));
+        if !going.is_empty() && going.len() == handlers.elements().len() {
+            group.remove();
+            continue;
+        }
+        for handler in going {
+            handler.remove();
+        }
+    }
+}
+
+fn value_of(node: &CstNode) -> Value {
+    node.to_serde_value().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn running(commands: &[&str]) -> Value {
+        let handlers: Vec<Value> = commands.iter().map(|command| json!({ "command": command })).collect();
+        json!({ "hooks": handlers })
+    }
+
+    fn after_install(groups: Value) -> Value {
+        let before = json!({ "hooks": { "Stop": groups } }).to_string();
+        let after = put_in(&before, &[("Stop", running(&["/new/wolf-hook"]))]).unwrap();
+        json::parse(&after).unwrap()["hooks"]["Stop"].take()
+    }
+
+    #[test]
+    fn an_outdated_group_of_ours_is_replaced_where_it_stands() {
+        let after = after_install(json!([running(&["/old/wolf-hook"]), running(&["theirs"])]));
+        assert_eq!(after, json!([running(&["/new/wolf-hook"]), running(&["theirs"])]));
+    }
+
+    #[test]
+    fn a_group_that_is_shared_with_another_handler_only_loses_ours() {
+        let after = after_install(json!([running(&["/old/wolf-hook", "theirs"])]));
+        assert_eq!(after, json!([running(&["theirs"]), running(&["/new/wolf-hook"])]));
+    }
+
+    #[test]
+    fn only_an_event_that_we_emptied_goes() {
+        let before = json!({ "hooks": { "Stop": [running(&["/bin/wolf-hook"])], "Empty": [] } });
+        let after = json::parse(&take_out(&before.to_string()).unwrap()).unwrap();
+        assert_eq!(after, json!({ "hooks": { "Empty": [] } }));
+    }
 }

@@ -1,6 +1,7 @@
-//! What OpenCode is called, and what it lets a hook do.
+//! What OpenCode is called, how it is recognised, and what it lets a hook do.
 
 use crate::harness::event::{Abilities, Notices};
+use crate::harness::profile::{Detection, Hooks, Profile};
 use crate::memory::instructions::Layout;
 
 pub const NAME: &str = "opencode";
@@ -15,4 +16,15 @@ pub static ABILITIES: Abilities = Abilities {
     },
     notices: Notices::Toasts,
     ..Abilities::bare(NAME)
+};
+
+pub static PROFILE: Profile = Profile {
+    abilities: &ABILITIES,
+    hooks: Hooks::Own,
+    detection: Detection::Installed {
+        program: "opencode",
+        settings: ".config/opencode",
+    },
+    shell_variables: &["OPENCODE"],
+    session_variable: None,
 };

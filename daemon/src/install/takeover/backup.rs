@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use wolf_protocol::Home;
 
-use super::{hooks, read};
+use super::project_files::read;
+use super::{hooks, instructions};
 use crate::harness::managed::Change;
 use crate::project::{self, Project, files};
 use crate::text;
@@ -149,12 +150,8 @@ impl Backup {
         for name in self.after.keys().filter(|name| !name.starts_with(".wolf")) {
             let (now, before) = (read(&self.root, name)?, self.before(name)?.unwrap_or_default());
             let text = now.as_deref().unwrap_or_default();
-            let after = match super::block().find(&before) {
-                Some(block) if !super::block().is_match(text) => text::insert_lines(
-                    text,
-                    text.len(),
-                    super::split_block(block.as_str()).0.replace('\r', "").trim_end(),
-                ),
+            let after = match instructions::put_back(&before, text) {
+                Some(after) => after,
                 _ if name.ends_with(".json") && hooks::are_in(&before) && !hooks::are_in(text) => {
                     hooks::put_back(&before, text).with_context(|| format!("{name} was left as it is"))?
                 }

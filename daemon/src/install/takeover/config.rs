@@ -1,40 +1,89 @@
-//! Which of OpenWolf's settings wolfd does not use.
+//! OpenWolf's settings: where they say that its files are, and which of them wolfd does not use.
 
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::Value;
 
+use super::project_files::read_json;
+use crate::harness::openwolf::OpenWolfFiles;
+use crate::harness::{AGENTS, Agent, disk, lenient};
 use crate::project::config::TEMPLATE;
 
 pub const FILE: &str = ".wolf/config.json";
 /// Used, although `init` does not write them.
-const OPTIONAL: [&str; 6] = [
+const OPTIONAL: [&str; 4] = [
     "context.budgets",
     "context.state_budgets",
     "context.reinjection_max_bytes",
     "cron.enabled",
-    "claude.settings_file",
-    "claude.instructions_file",
 ];
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ConfigFile {
+    openwolf: Value,
+}
+
+/// What OpenWolf may have written for one agent in this project.
+pub struct AgentFiles {
+    pub agent: Agent,
+    pub files: OpenWolfFiles,
+}
+
+fn settings_in(file: &Value) -> Value {
+    lenient::read::<ConfigFile>(file).openwolf
+}
+
+pub fn files_by_agent(root: &Path) -> Vec<AgentFiles> {
+    let settings = settings_in(&read_json(root, FILE));
+    let of = |&agent: &Agent| AgentFiles {
+        agent,
+        files: agent.openwolf_files(&settings),
+    };
+    AGENTS.iter().map(of).collect()
+}
+
 pub fn unused_keys(root: &Path) -> Vec<String> {
-    let (used, mut unused): (Value, _) = (serde_json::from_str(TEMPLATE).unwrap_or_default(), Vec::new());
-    collect(
-        &super::read_json(root, FILE)["openwolf"],
-        &used["openwolf"],
-        "",
-        &mut unused,
-    );
+    let given = settings_in(&read_json(root, FILE));
+    let in_template = settings_in(&disk::parse_or_null(TEMPLATE, Path::new(FILE)));
+    let mut optional = OPTIONAL.to_vec();
+    for AgentFiles { files, .. } in files_by_agent(root) {
+        optional.extend(files.config_keys);
+    }
+    keys_beyond(&given, &in_template, "", &optional)
+}
+
+/// Each as a path with dots.
+fn keys_beyond(given: &Value, used: &Value, prefix: &str, optional: &[&str]) -> Vec<String> {
+    let mut unused = Vec::new();
+    for (key, value) in given.as_object().into_iter().flatten() {
+        let path = format!("{prefix}{key}");
+        if optional.contains(&path.as_str()) {
+            continue;
+        }
+        let used = used.get(key).unwrap_or(&Value::Null);
+        if value.is_object() {
+            unused.extend(keys_beyond(value, used, &format!("{path}."), optional));
+        } else if used.is_null() {
+            unused.push(path);
+        }
+    }
     unused
 }
 
-fn collect(given: &Value, used: &Value, prefix: &str, unused: &mut Vec<String>) {
-    for (key, value) in given.as_object().into_iter().flatten() {
-        match format!("{prefix}{key}") {
-            path if OPTIONAL.contains(&&*path) => {}
-            path if value.is_object() => collect(value, &used[key], &format!("{path}."), unused),
-            path if used[key].is_null() => unused.push(path),
-            _ => {}
-        }
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    #[test]
+    fn a_key_is_unused_unless_wolfd_or_an_agents_takeover_reads_it() {
+        let scratch = Scratch::new();
+        let settings = json!({ "cron": { "enabled": true, "old": 1 }, "claude": { "settings_file": "mine.json" } });
+        scratch.write(FILE, json!({ "openwolf": settings }));
+        assert_eq!(unused_keys(&scratch.project.root), ["cron.old"]);
     }
 }

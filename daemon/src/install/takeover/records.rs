@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{names_in, read, read_json};
+use super::project_files::{names_in, read, read_json};
 use crate::ledger::{self, Fact, Finding, Kind, Request, Thread, Tokens};
 use crate::memory::checkpoint::{Checkpoint, Task};
 use crate::memory::sessions::{self, Session};
