@@ -2,10 +2,12 @@
 //! registered for it; only this module knows OpenWolf's own files.
 
 pub mod backup;
+mod checkpoints;
 pub mod config;
 mod detection;
 mod hooks;
 mod instructions;
+mod measured_usage;
 mod plan;
 mod project_files;
 pub mod records;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::error::{Error, OrWarn};
@@ -42,4 +43,9 @@ pub fn names_in(root: &Path, folder: &str) -> BTreeSet<String> {
         }
     }
     names
+}
+
+/// One of OpenWolf's times. Zero where a record has none.
+pub fn micros(time: &str) -> i64 {
+    time.parse().map_or(0, Timestamp::as_microsecond)
 }
