@@ -1,98 +1,48 @@
-//! Commands that go through many projects: `update`, `init --all` and `uninstall --all`.
+//! `wolfctl update` and `wolfctl uninstall --all`, which go through every project that has our hooks.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use serde::Serialize;
-use wolf_protocol::project::WOLF_DIR;
+use anyhow::{Result, bail};
 
-use super::Invocation;
-use super::init::{self, Options};
+use super::{Invocation, changes, each_project, init};
 use crate::app::reports::projects;
-use crate::harness::{self, Registration};
-use crate::project::Project;
-
-/// The folder's own, and not those of its main checkout.
-fn registrations(root: &Path) -> Vec<Registration> {
-    let found = Project::open(root)
-        .map(|project| harness::inspect(&project, &mut Vec::new()))
-        .unwrap_or_default();
-    found
-        .into_iter()
-        .filter(|one| Path::new(&one.file).is_relative())
-        .collect()
-}
+use crate::error::Error;
+use crate::install::renew;
 
 fn registered_roots(invocation: &Invocation) -> Result<Vec<PathBuf>> {
     invocation.sync(false);
-    let roots = projects::enrolled(&invocation.home)?
-        .into_iter()
-        .map(|known| known.root);
-    Ok(roots.filter(|root| !registrations(root).is_empty()).collect())
+    let mut roots = Vec::new();
+    for project in projects::enrolled(&invocation.home)? {
+        if !renew::registrations(&project.root).is_empty() {
+            roots.push(project.root);
+        }
+    }
+    Ok(roots)
 }
 
-/// Renews each registration in the form that it has, local or shared.
 pub fn update(invocation: &Invocation, name: Option<&str>, dry_run: bool, only_list: bool) -> Result<()> {
     let mut roots = registered_roots(invocation)?;
-    roots.retain(|root| name.is_none_or(|name| projects::name(root) == name));
-    ensure!(
-        name.is_none() || !roots.is_empty(),
-        "no project of that name has wolfd's hooks. `wolfctl update --list` shows them"
-    );
-    if only_list {
-        return invocation.show(&roots, |roots| {
-            roots.iter().map(|root| format!("{}\n", root.display())).collect()
-        });
-    }
-    for_each(invocation, roots, |there| {
-        let (found, mut outcomes) = (registrations(&there.cwd), Vec::new());
-        for scope in [harness::Scope::Local, harness::Scope::Shared] {
-            let names = found.iter().filter(|one| one.is_shared == (scope == harness::Scope::Shared)).map(|one| one.agent);
-            let agents: Vec<_> = names.flat_map(|name| Some(name.to_owned())).collect();
-            if !agents.is_empty() {
-                outcomes.push(init::enrol(there, &Options::again(agents, scope == harness::Scope::Shared, dry_run))?.0);
-            }
+    if let Some(name) = name {
+        roots.retain(|root| projects::name(root) == name);
+        if roots.is_empty() {
+            bail!(Error::usage("no project of that name has wolfd's hooks").hint("`wolfctl update --list` shows them"));
         }
-        let text = outcomes
+    }
+    if only_list {
+        let lines = roots.iter().map(|root| format!("{}\n", root.display()));
+        return invocation.show(&roots, |_| lines.collect());
+    }
+    each_project::run(invocation, roots, |there| {
+        let outcomes = renew::renew(&there.home, &there.cwd, dry_run, there)?;
+        let texts: Vec<String> = outcomes
             .iter()
-            .map(|outcome| outcome.describe("Up to date."))
-            .collect::<Vec<_>>()
-            .join("\n");
-        Ok((outcomes, text))
+            .map(|outcome| changes::describe(outcome, "Up to date."))
+            .collect();
+        Ok((outcomes, texts.join("\n")))
     })
 }
 
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {
-    for_each(invocation, registered_roots(invocation)?, |there| {
-        init::uninstall(there, dry_run)
-    })
-}
-
-/// One project's failure does not stop the others.
-pub fn for_each<T: Serialize>(
-    invocation: &Invocation,
-    roots: Vec<PathBuf>,
-    work: impl Fn(&Invocation) -> Result<(T, String)>,
-) -> Result<()> {
-    let (mut done, mut failures) = (Vec::new(), Vec::new());
-    let mut texts = Vec::from_iter(
-        roots
-            .is_empty()
-            .then(|| "There is no project to do that in.".to_owned()),
-    );
-    for root in roots {
-        match root.join(WOLF_DIR).is_dir().then(|| work(&invocation.at(root.clone()))) {
-            None => texts.push(format!("{} is gone, and was skipped.", root.display())),
-            Some(Err(error)) => failures.push(format!("{}: {error:#}", root.display())),
-            Some(Ok((outcome, text))) => {
-                texts.push(format!("{}\n{text}", root.display()));
-                done.push(outcome);
-            }
-        }
-    }
-    invocation.show(&serde_json::json!({ "projects": done, "failures": failures }), |_| {
-        texts.join("\n\n")
-    })?;
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    Ok(())
+    let roots = registered_roots(invocation)?;
+    each_project::run(invocation, roots, |there| init::uninstall(there, dry_run))
 }

@@ -2,11 +2,13 @@
 
 mod activity;
 mod bug;
+mod changes;
 mod checkpoint;
 mod client;
 mod code;
 mod daemon;
 mod dashboard;
+mod each_project;
 mod everywhere;
 mod explain;
 mod handoff;

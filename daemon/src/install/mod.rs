@@ -1,5 +1,11 @@
 //! Putting wolfd in place: enrolling a project, taking over from OpenWolf, services and upgrades.
 
+pub mod enrol;
+pub mod locations;
+pub mod outcome;
+pub mod renew;
+pub mod restore;
 pub mod service;
 pub mod takeover;
+pub mod uninstall;
 pub mod upgrade;

@@ -5,164 +5,233 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use wolf_protocol::Home;
+use wolf_protocol::project::WOLF_DIR;
 
 use super::project_files::read;
 use super::{hooks, instructions};
+use crate::error::Error;
+use crate::harness::disk;
 use crate::harness::managed::Change;
 use crate::project::{self, Project, files};
 use crate::text;
 
 const MANIFEST: &str = "after.json";
 /// Until this marker is there, the next `init` takes the records in again.
-pub const DONE: &str = "done";
-pub const UNDONE: &str = "undone";
+const DONE: &str = "done";
+const UNDONE: &str = "undone";
 
 pub struct Backup {
     pub folder: PathBuf,
     root: PathBuf,
     /// By relative path. `None` for a file that was removed.
-    after: BTreeMap<String, Option<String>>,
+    hashes_after: BTreeMap<String, Option<String>>,
+}
+
+/// How a takeover is undone.
+#[derive(Default)]
+pub struct Restoration {
+    /// For the files that are as it left them.
+    pub changes: Vec<Change>,
+    /// The names of the others.
+    pub changed_since: Vec<String>,
 }
 
 /// By the project's id, which survives a move, and the name of a linked worktree.
-fn shelf(home: &Home, root: &Path) -> Option<PathBuf> {
-    let linked = project::repository_around(root)
-        .filter(|git| git.own != git.common)
-        .and_then(|git| Some(git.own.file_name()?.to_owned()));
-    Some(home.dir().join("backups").join(format!(
-        "{}{}",
-        project::known_id(root)?,
-        linked.unwrap_or_default().display()
-    )))
+fn folder_of_backups(home: &Home, root: &Path) -> Option<PathBuf> {
+    let mut name = project::known_id(root)?;
+    if let Some(git) = project::repository_around(root)
+        && git.own != git.common
+    {
+        name += &git.own.file_name().unwrap_or_default().to_string_lossy();
+    }
+    Some(home.dir().join("backups").join(name))
 }
 
-/// Of the takeovers that were not undone, the latest first.
-fn standing(home: &Home, root: &Path) -> Vec<PathBuf> {
-    let entries = shelf(home, root)
-        .into_iter()
-        .flat_map(std::fs::read_dir)
-        .flatten()
-        .flatten();
-    let mut folders: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(|folder| folder.join(MANIFEST).exists() && !folder.join(UNDONE).exists())
-        .collect();
-    folders.sort_by(|a, b| b.cmp(a));
+/// The latest first.
+fn not_undone(home: &Home, root: &Path) -> Vec<PathBuf> {
+    let Some(all) = folder_of_backups(home, root) else {
+        return Vec::new();
+    };
+    let mut folders = disk::children(&all);
+    folders.retain(|folder| folder.join(MANIFEST).exists() && !folder.join(UNDONE).exists());
+    folders.sort();
+    folders.reverse();
     folders
 }
 
 pub fn was_taken_over(home: &Home, root: &Path) -> bool {
-    standing(home, root).iter().any(|folder| folder.join(DONE).exists())
+    not_undone(home, root).iter().any(|folder| folder.join(DONE).exists())
 }
 
 impl Backup {
     pub fn start(home: &Home, root: &Path, now: Timestamp) -> Result<Self> {
         home.create()?;
-        std::fs::create_dir_all(root.join(wolf_protocol::project::WOLF_DIR))?;
+        std::fs::create_dir_all(root.join(WOLF_DIR))?;
+        // This gives the project its id.
         Project::open(root)?;
-        let folder = shelf(home, root)
-            .context("the project cannot be written to")?
-            .join(now.strftime("%FT%H%M%S%.3f").to_string());
+        let all =
+            folder_of_backups(home, root).with_context(|| Error::environment("the project cannot be written to"))?;
         Ok(Self {
-            folder,
+            folder: all.join(now.strftime("%FT%H%M%S%.3f").to_string()),
             root: root.to_owned(),
-            after: BTreeMap::new(),
+            hashes_after: BTreeMap::new(),
         })
     }
 
     /// In the order in which to undo them: all, or back to the one whose name starts so.
     pub fn back_to(home: &Home, root: &Path, name: Option<&str>) -> Result<Vec<Self>> {
-        let folders = standing(home, root);
+        let folders = not_undone(home, root);
+        if folders.is_empty() {
+            bail!(Error::usage("there is no takeover to undo here").hint("`wolfctl uninstall` removes wolfd's hooks"));
+        }
         let names: Vec<_> = folders
             .iter()
             .map(|folder| folder.file_name().unwrap_or_default().to_string_lossy())
             .collect();
-        let last = names
+        let Some(last) = names
             .iter()
             .rposition(|known| known.starts_with(name.unwrap_or_default()))
-            .with_context(|| match &names[..] {
-                [] => "there is no takeover to undo here. `wolfctl uninstall` removes wolfd's hooks".to_owned(),
-                _ => format!("there is no such backup. There are: {}", names.join(", ")),
-            })?;
-        let open = |folder: &PathBuf| {
-            let after = serde_json::from_str(&files::read(&folder.join(MANIFEST))?.unwrap_or_default());
-            Ok(Self {
-                after: after.with_context(|| format!("{} is damaged", folder.display()))?,
-                folder: folder.clone(),
-                root: root.to_owned(),
-            })
+        else {
+            bail!(Error::usage("there is no such backup").hint(format!("There are: {}", names.join(", "))));
         };
-        folders[..=last].iter().map(open).collect()
+        folders[..=last].iter().map(|folder| Self::open(folder, root)).collect()
     }
 
-    pub fn mark(&self, marker: &str) -> Result<()> {
-        Ok(files::replace(&self.folder.join(marker), "")?)
+    fn open(folder: &Path, root: &Path) -> Result<Self> {
+        let manifest = files::read(&folder.join(MANIFEST))?.unwrap_or_default();
+        let hashes_after = serde_json::from_str(&manifest)
+            .with_context(|| Error::environment(format!("{} is damaged", folder.display())))?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            root: root.to_owned(),
+            hashes_after,
+        })
+    }
+
+    pub fn mark_done(&self) -> Result<()> {
+        Ok(files::replace(&self.folder.join(DONE), "")?)
+    }
+
+    pub fn mark_undone(&self) -> Result<()> {
+        Ok(files::replace(&self.folder.join(UNDONE), "")?)
+    }
+
+    /// The folder of the files as they were.
+    pub fn copies(&self) -> PathBuf {
+        self.folder.join("before")
+    }
+
+    fn copy_of(&self, name: &str) -> Result<Option<String>> {
+        Ok(files::read(&self.copies().join(name))?)
     }
 
     /// To be called before the changes are made. Of a file that changes twice, the first state is kept.
     pub fn record(&mut self, changes: &[Change]) -> Result<()> {
         for change in changes {
-            let Some(name) = change
-                .path
-                .strip_prefix(&self.root)
-                .ok()
-                .filter(|name| !name.starts_with(".git"))
-            else {
-                continue;
+            let name = match change.path.strip_prefix(&self.root) {
+                Ok(name) if !name.starts_with(".git") => name,
+                _ => continue,
             };
-            let is_first = self
-                .after
-                .insert(
-                    name.to_string_lossy().into_owned(),
-                    change.after.as_ref().map(text::sha256),
-                )
-                .is_none();
-            if let Some(before) = change.before.as_ref().filter(|_| is_first) {
-                files::replace(&self.folder.join("before").join(name), before)?;
+            let hash = change.after.as_ref().map(text::sha256);
+            let earlier = self.hashes_after.insert(name.to_string_lossy().into_owned(), hash);
+            if earlier.is_none()
+                && let Some(before) = &change.before
+            {
+                files::replace(&self.copies().join(name), before)?;
             }
         }
-        Ok(files::replace(
-            &self.folder.join(MANIFEST),
-            &serde_json::to_string_pretty(&self.after)?,
-        )?)
+        let manifest = serde_json::to_string_pretty(&self.hashes_after)?;
+        Ok(files::replace(&self.folder.join(MANIFEST), &manifest)?)
     }
 
-    /// The changes that undo the takeover for files that are as it left them, and the names of the others.
-    pub fn plan_restore(&self) -> Result<(Vec<Change>, Vec<String>)> {
-        let (mut changes, mut newer) = (Vec::new(), Vec::new());
-        for (name, after) in &self.after {
-            let (now, before) = (read(&self.root, name)?, self.before(name)?);
-            if now != before && now.as_ref().map(text::sha256) == *after {
-                changes.push(Change::exact(files::confine(&self.root, name)?, now, before));
-            } else if now != before {
-                newer.push(name.clone());
+    pub fn plan_restore(&self) -> Result<Restoration> {
+        let mut restoration = Restoration::default();
+        for (name, hash_after) in &self.hashes_after {
+            let now = read(&self.root, name)?;
+            let before = self.copy_of(name)?;
+            if now == before {
+                continue;
+            }
+            if now.as_ref().map(text::sha256) == *hash_after {
+                let path = files::confine(&self.root, name)?;
+                restoration.changes.push(Change::exact(path, now, before));
+            } else {
+                restoration.changed_since.push(name.clone());
             }
         }
-        Ok((changes, newer))
+        Ok(restoration)
     }
 
     /// Files that have changed since keep what is newer, and get OpenWolf's hooks or block back beside it.
     pub fn plan_entries(&self) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        for name in self.after.keys().filter(|name| !name.starts_with(".wolf")) {
-            let (now, before) = (read(&self.root, name)?, self.before(name)?.unwrap_or_default());
-            let text = now.as_deref().unwrap_or_default();
-            let after = match instructions::put_back(&before, text) {
-                Some(after) => after,
-                _ if name.ends_with(".json") && hooks::are_in(&before) && !hooks::are_in(text) => {
-                    hooks::put_back(&before, text).with_context(|| format!("{name} was left as it is"))?
-                }
-                _ => continue,
-            };
-            changes.push(Change::exact(files::confine(&self.root, name)?, now, Some(after)));
+        for name in self.hashes_after.keys().filter(|name| !name.starts_with(WOLF_DIR)) {
+            let now = read(&self.root, name)?;
+            let before = self.copy_of(name)?.unwrap_or_default();
+            if let Some(after) = with_entries_back(name, &before, now.as_deref().unwrap_or_default())? {
+                changes.push(Change::exact(files::confine(&self.root, name)?, now, Some(after)));
+            }
         }
         Ok(changes)
     }
+}
 
-    fn before(&self, name: &str) -> Result<Option<String>> {
-        Ok(files::read(&self.folder.join("before").join(name))?)
+/// `None` if the file has lost none.
+fn with_entries_back(name: &str, before: &str, now: &str) -> Result<Option<String>> {
+    if let Some(with_block) = instructions::put_back(before, now) {
+        return Ok(Some(with_block));
+    }
+    if !name.ends_with(".json") || !hooks::are_in(before) || hooks::are_in(now) {
+        return Ok(None);
+    }
+    let with_hooks =
+        hooks::put_back(before, now).with_context(|| Error::config(format!("{name} was left as it is")))?;
+    Ok(Some(with_hooks))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    fn change(scratch: &Scratch, backup: &mut Backup, name: &str, after: &str) {
+        let before = scratch.project.read(name).unwrap();
+        let changes = [Change::exact(
+            scratch.project.root.join(name),
+            before,
+            Some(after.to_owned()),
+        )];
+        backup.record(&changes).unwrap();
+        changes[0].apply(&scratch.home()).unwrap();
+    }
+
+    #[test]
+    fn a_file_goes_back_to_its_first_state_unless_it_has_changed_since() {
+        let scratch = Scratch::new();
+        let mut backup = Backup::start(&scratch.home(), &scratch.project.root, Timestamp::UNIX_EPOCH).unwrap();
+        scratch.write("twice", "first");
+        change(&scratch, &mut backup, "twice", "second");
+        change(&scratch, &mut backup, "twice", "third");
+        change(&scratch, &mut backup, "edited", "ours");
+        scratch.write("edited", "newer");
+        let Restoration { changes, changed_since } = backup.plan_restore().unwrap();
+        assert_eq!((changes.len(), changes[0].after.as_deref()), (1, Some("first")));
+        assert_eq!(changed_since, ["edited"]);
+    }
+
+    #[test]
+    fn a_takeover_counts_from_when_it_is_done_until_it_is_undone() {
+        let scratch = Scratch::new();
+        let (home, root) = (scratch.home(), &scratch.project.root);
+        let mut backup = Backup::start(&home, root, Timestamp::UNIX_EPOCH).unwrap();
+        backup.record(&[]).unwrap();
+        assert!(!was_taken_over(&home, root));
+        backup.mark_done().unwrap();
+        assert!(was_taken_over(&home, root));
+        backup.mark_undone().unwrap();
+        assert!(!was_taken_over(&home, root));
     }
 }

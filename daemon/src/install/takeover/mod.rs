@@ -12,7 +12,9 @@ mod plan;
 mod project_files;
 pub mod records;
 mod registry;
+mod report;
 
 pub use detection::problem;
 pub use plan::{PROTOCOL, Plan};
 pub use registry::registry;
+pub use report::Report;

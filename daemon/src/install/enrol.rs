@@ -1,0 +1,225 @@
+//! Enrolling a project, and taking it over from OpenWolf on the way. Every change is planned before any is made.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use wolf_protocol::Home;
+
+use super::locations;
+use super::outcome::Outcome;
+use super::takeover::backup::{self, Backup};
+use super::takeover::records::Taken;
+use super::takeover::{PROTOCOL, Plan, Report};
+use crate::anatomy::export::{JSON_FILE, MARKDOWN_FILE};
+use crate::anatomy::scan;
+use crate::error::{Error, OrWarn};
+use crate::harness::managed::{self, Change};
+use crate::harness::{self, Agent, Scope, Setup};
+use crate::memory::{buglog, cerebrum, journal, status};
+use crate::project::{Project, config, files};
+
+const GITIGNORE: &str = include_str!("../../../packaging/templates/gitignore");
+/// Each name with its text. They are written only where they are missing.
+const STARTER_FILES: [(&str, &str); 7] = [
+    (".wolf/.gitignore", GITIGNORE),
+    (".wolf/config.json", config::TEMPLATE),
+    (".wolf/OPENWOLF.md", PROTOCOL),
+    (cerebrum::FILE, cerebrum::TEMPLATE),
+    (status::FILE, status::TEMPLATE),
+    (journal::FILE, journal::TEMPLATE),
+    (buglog::FILE, buglog::TEMPLATE),
+];
+
+pub struct Choices {
+    /// With none, those that are detected.
+    pub agents: Vec<Agent>,
+    pub scope: Scope,
+    pub with_mcp: bool,
+    pub dry_run: bool,
+}
+
+/// What enrolling needs of the daemon, which only the caller can reach.
+pub trait Daemon {
+    fn start(&self) -> Result<()>;
+    fn take_in_records(&self) -> Result<Taken>;
+    fn scan(&self, project: &Project) -> Result<scan::Outcome>;
+}
+
+pub struct Enrolled {
+    pub outcome: Outcome,
+    /// What a person has yet to do in their agents.
+    pub next_steps: Vec<&'static str>,
+}
+
+/// An enrolment that is under way.
+struct Enrolment<'a> {
+    home: &'a Home,
+    root: &'a Path,
+    outcome: Outcome,
+    /// Only in a takeover that is not a dry run.
+    backup: Option<Backup>,
+}
+
+pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) -> Result<Enrolled> {
+    let root = locations::root_for(cwd)?;
+    let client = locations::client()?;
+    if !client.exists() {
+        let error = Error::environment(format!("{} is missing", client.display()));
+        bail!(error.hint("Install the three wolfd binaries side by side."));
+    }
+    let takeover = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
+    let agents = agents_to_set_up(choices, takeover.as_ref());
+    let setup = Setup {
+        root: &root,
+        client: &client,
+        scope: choices.scope,
+        with_mcp: choices.with_mcp,
+    };
+    let mut changes = plan_install(&setup, &agents)?;
+
+    let mut enrolment = Enrolment {
+        home,
+        root: &root,
+        outcome: Outcome::new(&root, choices.dry_run),
+        backup: None,
+    };
+    if let Some(plan) = &takeover {
+        enrolment.take_over(plan)?;
+        // OpenWolf's status line and blocks are out of the way only now.
+        changes = plan_install(&setup, &agents)?;
+    }
+    enrolment.carry_out(&changes)?;
+    if !choices.dry_run {
+        enrolment.start_serving(daemon)?;
+    }
+    Ok(Enrolled {
+        outcome: enrolment.finish()?,
+        next_steps: agents.iter().filter_map(|agent| agent.next_step(&root)).collect(),
+    })
+}
+
+fn agents_to_set_up(choices: &Choices, takeover: Option<&Plan>) -> Vec<Agent> {
+    let mut agents = choices.agents.clone();
+    if agents.is_empty() {
+        agents = harness::detected_agents();
+    }
+    let Some(takeover) = takeover else { return agents };
+    for &served in &takeover.agents {
+        if agents.iter().all(|agent| agent.name() != served.name()) {
+            agents.push(served);
+        }
+    }
+    agents
+}
+
+fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for (name, text) in STARTER_FILES {
+        let path = files::confine(setup.root, name)?;
+        if !path.exists() {
+            changes.push(Change::exact(path, None, Some(text.to_owned())));
+        }
+    }
+    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(setup))) {
+        changes.extend(file.plan_install().context("no hooks were installed")?);
+    }
+    Ok(changes)
+}
+
+impl Enrolment<'_> {
+    fn take_over(&mut self, plan: &Plan) -> Result<()> {
+        if !self.outcome.dry_run {
+            self.backup = Some(Backup::start(self.home, self.root, Timestamp::now())?);
+        }
+        self.outcome.takeover = Some(Report::of(self.root, plan));
+        self.back_up_anatomy()?;
+        self.carry_out(&plan.changes)
+    }
+
+    fn carry_out(&mut self, changes: &[Change]) -> Result<()> {
+        if let Some(backup) = &mut self.backup {
+            backup.record(changes)?;
+        }
+        self.outcome.carry_out(self.home, changes)
+    }
+
+    /// The first scan rewrites these two files, so the backup notes them before it and after.
+    fn back_up_anatomy(&mut self) -> Result<()> {
+        let Some(backup) = &mut self.backup else { return Ok(()) };
+        let as_it_stands = |name| -> std::io::Result<Change> {
+            let path = files::confine(self.root, name)?;
+            let text = files::read(&path)?;
+            Ok(Change::exact(path, text.clone(), text))
+        };
+        let mut unchanged = Vec::new();
+        for name in [JSON_FILE, MARKDOWN_FILE] {
+            unchanged.extend(as_it_stands(name).or_warn(&format!("{name} is not in the backup")));
+        }
+        backup.record(&unchanged)
+    }
+
+    fn start_serving(&mut self, daemon: &dyn Daemon) -> Result<()> {
+        let project = Project::open(self.root)?;
+        daemon
+            .start()
+            .context("the hooks are registered, but the daemon is not running")?;
+        if let Some(report) = &mut self.outcome.takeover {
+            report.taken = daemon
+                .take_in_records()
+                .context("the hooks are registered, but OpenWolf's records were not taken in")?;
+        }
+        let scan = daemon
+            .scan(&project)
+            .context("the hooks are registered, but the first scan failed")?;
+        self.outcome.scan = Some(scan);
+        self.back_up_anatomy()
+    }
+
+    fn finish(mut self) -> Result<Outcome> {
+        if let (Some(backup), Some(report)) = (self.backup, &mut self.outcome.takeover) {
+            backup.mark_done()?;
+            report.backup = Some(backup.folder);
+        }
+        Ok(self.outcome)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::harness::testing::Scratch;
+
+    #[test]
+    fn an_agent_that_openwolf_served_is_set_up_too_and_only_once() {
+        let named = |names: &[&str]| names.iter().map(|name| harness::agent_named(name).unwrap()).collect();
+        let choices = Choices {
+            agents: named(&["codex"]),
+            scope: Scope::Local,
+            with_mcp: false,
+            dry_run: true,
+        };
+        let mut plan = Plan::default();
+        plan.agents = named(&["gemini", "codex", "gemini"]);
+        let agents = agents_to_set_up(&choices, Some(&plan));
+        assert_eq!(
+            Vec::from_iter(agents.iter().map(|agent| agent.name())),
+            ["codex", "gemini"]
+        );
+    }
+
+    #[test]
+    fn a_starter_file_that_is_there_is_not_written_again() {
+        let scratch = Scratch::new();
+        scratch.write(cerebrum::FILE, "Mine");
+        let setup = Setup {
+            root: &scratch.project.root,
+            client: Path::new("wolf-hook"),
+            scope: Scope::Local,
+            with_mcp: false,
+        };
+        let changes = plan_install(&setup, &[]).unwrap();
+        assert_eq!(changes.len(), STARTER_FILES.len() - 1);
+        assert!(changes.iter().all(|change| !change.path.ends_with(cerebrum::FILE)));
+    }
+}

@@ -1,0 +1,76 @@
+//! Carrying out planned changes in a project, and the account of them that a command prints.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use wolf_protocol::Home;
+
+use super::takeover;
+use crate::anatomy::scan;
+use crate::harness::managed::Change;
+
+#[derive(Serialize)]
+pub struct Outcome {
+    pub project: PathBuf,
+    pub dry_run: bool,
+    pub changes: Vec<ChangedFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scan: Option<scan::Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takeover: Option<takeover::Report>,
+}
+
+#[derive(Serialize)]
+pub struct ChangedFile {
+    pub action: Action,
+    /// Relative, if it is in the project.
+    pub file: PathBuf,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Create,
+    Update,
+    Remove,
+}
+
+impl Action {
+    fn of(change: &Change) -> Self {
+        match (&change.before, &change.after) {
+            (None, _) => Self::Create,
+            (_, None) => Self::Remove,
+            _ => Self::Update,
+        }
+    }
+}
+
+impl Outcome {
+    pub fn new(project: &Path, dry_run: bool) -> Self {
+        Self {
+            project: project.to_owned(),
+            dry_run,
+            changes: Vec::new(),
+            scan: None,
+            takeover: None,
+        }
+    }
+
+    /// A dry run only lists them. A file that changes twice is listed once.
+    pub fn carry_out(&mut self, home: &Home, planned: &[Change]) -> Result<()> {
+        for change in planned {
+            if !self.dry_run {
+                change.apply(home)?;
+            }
+            let file = change.path.strip_prefix(&self.project).unwrap_or(&change.path);
+            if self.changes.iter().all(|known| known.file != file) {
+                self.changes.push(ChangedFile {
+                    action: Action::of(change),
+                    file: file.to_owned(),
+                });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! Taking out of a project all that `init` put in, except the files in `.wolf/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wolf_protocol::Home;
+use wolf_protocol::project::{GitDirs, WOLF_DIR};
+
+use super::locations;
+use super::outcome::Outcome;
+use crate::harness;
+use crate::harness::managed::{self, Change};
+use crate::memory::native::Native;
+use crate::project::Project;
+
+pub struct Uninstalled {
+    pub outcome: Outcome,
+    /// There is a `.wolf/`, and it stays.
+    pub is_enrolled: bool,
+    /// In a linked worktree, whose main checkout's hooks still run there.
+    pub main_checkout: Option<PathBuf>,
+}
+
+pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> {
+    let root = locations::root_for(cwd)?;
+    let is_enrolled = root.join(WOLF_DIR).is_dir();
+    let mut outcome = Outcome::new(&root, dry_run);
+    outcome.carry_out(home, &plan_removal(home, &root)?)?;
+    if is_enrolled && !dry_run {
+        withdraw_from_native_memory(home, &Project::open(&root)?)?;
+    }
+    Ok(Uninstalled {
+        outcome,
+        is_enrolled,
+        main_checkout: GitDirs::around(&root).and_then(|git| git.main_checkout()),
+    })
+}
+
+pub fn plan_removal(home: &Home, root: &Path) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for file in managed::merged(harness::all_files(root, &locations::client()?)) {
+        changes.extend(file.plan_removal(home).context("nothing was removed")?);
+    }
+    Ok(changes)
+}
+
+/// Exporting no rules takes away those that were exported before.
+fn withdraw_from_native_memory(home: &Home, project: &Project) -> Result<()> {
+    if let Some(folder) = &harness::native_memory(project) {
+        Native { home, project, folder }.export(&[])?;
+    }
+    Ok(())
+}
