@@ -7,8 +7,9 @@ use serde_json::json;
 use wolf_protocol::{Release, launch};
 
 use super::{Invocation, output};
-use crate::install::service::{self, Manager, NATIVE};
+use crate::install::service;
 use crate::install::upgrade::{self, Update};
+use crate::platform::service::Manager;
 use crate::project::settings::UserSettings;
 
 #[derive(clap::Subcommand)]
@@ -24,25 +25,32 @@ pub enum Command {
 }
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
-    let (home, file) = (&invocation.home, NATIVE.file(&invocation.home));
     match command {
-        Command::Install { print: Some(manager) } => output::print(manager.definition(home)?),
-        Command::Install { print: None } => {
-            service::install(home)?;
-            // One that was started on demand makes way.
-            let daemon = invocation.stop_daemon().and_then(|()| invocation.start_daemon())?;
-            invocation.show(&json!({ "file": file, "daemon": daemon }), |_| {
-                format!("Installed and started {}", file.display())
-            })
-        }
-        Command::Uninstall => {
-            let removed = service::uninstall(home)?;
-            invocation.show(&json!({ "file": file, "removed": removed }), |_| match removed {
-                true => format!("Removed {}. The daemon now starts on demand.", file.display()),
-                false => "No service is installed.".to_owned(),
-            })
-        }
+        Command::Install { print: Some(manager) } => output::print(service::definition(manager, &invocation.home)?),
+        Command::Install { print: None } => install(invocation),
+        Command::Uninstall => uninstall(invocation),
     }
+}
+
+fn install(invocation: &Invocation) -> Result<()> {
+    service::install(&invocation.home)?;
+    // One that was started on demand makes way.
+    invocation.stop_daemon()?;
+    let daemon = invocation.start_daemon()?;
+    let file = service::file(&invocation.home);
+    let text = format!("Installed and started {}", file.display());
+    invocation.show(&json!({ "file": file, "daemon": daemon }), |_| text)
+}
+
+fn uninstall(invocation: &Invocation) -> Result<()> {
+    let removed = service::uninstall(&invocation.home)?;
+    let file = service::file(&invocation.home);
+    let text = if removed {
+        format!("Removed {}. The daemon now starts on demand.", file.display())
+    } else {
+        "No service is installed.".to_owned()
+    };
+    invocation.show(&json!({ "file": file, "removed": removed }), |_| text)
 }
 
 #[derive(clap::Args)]

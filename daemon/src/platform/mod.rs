@@ -2,6 +2,7 @@
 
 pub mod process_group;
 pub mod protected_store;
+pub mod service;
 pub mod shared_files;
 
 use std::io;
