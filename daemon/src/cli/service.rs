@@ -1,6 +1,6 @@
 //! `wolfctl service` and `wolfctl upgrade`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -10,7 +10,7 @@ use super::{Invocation, output};
 use crate::install::service;
 use crate::install::upgrade::{self, Update};
 use crate::platform::service::Manager;
-use crate::project::settings::UserSettings;
+use crate::project::settings::{UpdateMode, UserSettings};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -65,33 +65,38 @@ pub struct Upgrade {
 }
 
 pub fn upgrade(invocation: &Invocation, options: Upgrade) -> Result<()> {
-    let (home, mode) = (&invocation.home, UserSettings::new(&invocation.home).get().updates.mode);
-    let Some(archive) = options.from else {
-        let (running, installed, update) = (
-            invocation.sync(false).version,
-            Release::current().to_string(),
-            Update::known(home),
-        );
-        return invocation.show(
-            &json!({ "installed": installed, "running": running, "mode": mode, "update": update }),
-            |_| {
-                let news = update
-                    .as_ref()
-                    .map_or_else(|| "No newer release is installed.".to_owned(), Update::text);
-                let running = running.as_deref().unwrap_or("no daemon");
-                format!(
-                    "Installed: {installed}. Running: {running}. updates.mode is {}.\n{news}",
-                    output::word(&mode)
-                )
-            },
-        );
+    let mode = UserSettings::new(&invocation.home).get().updates.mode;
+    match options.from {
+        Some(archive) => install_archive(invocation, &archive, mode),
+        None => show_releases(invocation, mode),
+    }
+}
+
+fn show_releases(invocation: &Invocation, mode: UpdateMode) -> Result<()> {
+    let running = invocation.sync(false).version;
+    let installed = Release::current().to_string();
+    let update = Update::known(&invocation.home);
+    let news = match &update {
+        Some(update) => update.text(),
+        None => "No newer release is installed.".to_owned(),
     };
-    let release = upgrade::archive::install(&archive, &launch::bin_dir()?, home).context("nothing was upgraded")?;
-    let next = match upgrade::is_automatic(mode, release) {
-        true => "A running daemon hands over to it at a quiet moment.",
-        false => "updates.mode leaves the switch to you: run `wolfctl daemon restart`.",
+    let text = format!(
+        "Installed: {installed}. Running: {}. updates.mode is {}.\n{news}",
+        running.as_deref().unwrap_or("no daemon"),
+        output::word(&mode)
+    );
+    let report = json!({ "installed": installed, "running": running, "mode": mode, "update": update });
+    invocation.show(&report, |_| text)
+}
+
+fn install_archive(invocation: &Invocation, archive: &Path, mode: UpdateMode) -> Result<()> {
+    let release =
+        upgrade::archive::install(archive, &launch::bin_dir()?, &invocation.home).context("nothing was upgraded")?;
+    let next = if upgrade::is_automatic(mode, release) {
+        "A running daemon hands over to it at a quiet moment."
+    } else {
+        "updates.mode leaves the switch to you: run `wolfctl daemon restart`."
     };
-    invocation.show(&json!({ "installed": release.to_string() }), |_| {
-        format!("Verified and installed {release}. {next}")
-    })
+    let text = format!("Verified and installed {release}. {next}");
+    invocation.show(&json!({ "installed": release.to_string() }), |_| text)
 }
