@@ -1,7 +1,7 @@
 import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { act, useLive, useRead } from "./api";
-import type { Sight } from "./api.gen";
+import type { Granted } from "./api.gen";
 import icon from "./icon.svg?no-inline";
 import { Code } from "./pages/code";
 import { Governor } from "./pages/governor";
@@ -29,9 +29,9 @@ function ThemeSwitch(): JSX.Element {
   return <Button label={`Use ${other} theme`} onClick={choose} />;
 }
 
-function Site({ sight }: { sight: Sight }): JSX.Element {
+function Site({ granted }: { granted: Granted }): JSX.Element {
   const place = current();
-  const project = sight.projects.find(({ key }) => key === place.project) ?? sight.projects[0];
+  const project = granted.projects.find(({ key }) => key === place.project) ?? granted.projects[0];
   const named = Object.entries(PAGES).find(([name]) => name.toLowerCase() === place.page && place.project);
   const [title, Page] = named ?? ["Projects", Projects];
   const isLive = useLive(place.project);
@@ -51,7 +51,7 @@ function Site({ sight }: { sight: Sight }): JSX.Element {
           <Choice
             label="Project"
             value={project.key}
-            options={sight.projects.map(({ key, name }) => [key, name])}
+            options={granted.projects.map(({ key, name }) => [key, name])}
             onChange={open}
           />
         )}
@@ -80,7 +80,7 @@ function Site({ sight }: { sight: Sight }): JSX.Element {
           {title}
           {title !== "Projects" && <small>{project?.name}</small>}
         </h1>
-        <Page key={`${title} ${place.project}`} mayReview={sight.may_review} />
+        <Page key={`${title} ${place.project}`} mayReview={granted.may_review} />
       </main>
     </>
   );
@@ -88,13 +88,13 @@ function Site({ sight }: { sight: Sight }): JSX.Element {
 
 function App(): JSX.Element {
   usePlace();
-  const sight = useRead("access", {}, ["events"], true);
-  if (sight.value) return <Site sight={sight.value} />;
+  const granted = useRead("access", {}, ["events"], true);
+  if (granted.value) return <Site granted={granted.value} />;
   return (
     <main class="alone">
-      {sight.error && <h1>wolfd</h1>}
-      <Note text={sight.error} kind="problem" />
-      {sight.error && current().project && <a href={link({})}>All projects</a>}
+      {granted.error && <h1>wolfd</h1>}
+      <Note text={granted.error} kind="problem" />
+      {granted.error && current().project && <a href={link({})}>All projects</a>}
     </main>
   );
 }

@@ -21,8 +21,7 @@ const MOST_STALE_NAMED: usize = 20;
 impl Invocation {
     /// Asks the index, as fresh as the daemon can make it.
     pub(super) fn code<T>(&self, project: &Project, query: impl Fn(Code) -> Result<T>) -> Result<T> {
-        let open = || Code::open(&self.home, project, self.ask(&Request::Refresh, true).problems);
-        crate::app::reports::code::mending(&self.home, project, || query(open()?))
+        crate::app::reports::code::ask(&self.home, project, || self.ask(&Request::Refresh, true).problems, query)
     }
 
     fn show_answer<T: Serialize>(&self, answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> Result<()> {

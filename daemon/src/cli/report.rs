@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::Invocation;
 use super::output::{self, thousands};
 use super::usage::cost;
-use crate::app::reports::report::{self, KeptOut, Report};
+use crate::app::reports::governor::KeptOut;
+use crate::app::reports::report::{self, Report};
 use crate::governor::track_record::{BackOff, Stage};
 use crate::text::count;
 

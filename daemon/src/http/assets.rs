@@ -9,21 +9,19 @@ pub async fn serve(uri: Uri) -> Response {
     #[folder = "$OUT_DIR/web/dist"]
     struct Pages;
 
-    match Pages::get(if uri.path() == "/" {
-        "index.html"
-    } else {
-        &uri.path()[1..]
-    }) {
-        Some(file) => ([("content-type", file.metadata.mimetype().to_owned())], file.data).into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
-    }
+    let name = match uri.path() {
+        "/" => "index.html",
+        path => path.strip_prefix('/').unwrap_or(path),
+    };
+    let Some(file) = Pages::get(name) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let headers = [("content-type", file.metadata.mimetype().to_owned())];
+    (headers, file.data).into_response()
 }
 
 #[cfg(not(feature = "dashboard"))]
 pub async fn serve(_: Uri) -> Response {
-    (
-        StatusCode::NOT_FOUND,
-        "This wolfd was built without its `dashboard` feature, so it serves only the API.",
-    )
-        .into_response()
+    let reason = "This wolfd was built without its `dashboard` feature, so it serves only the API.";
+    (StatusCode::NOT_FOUND, reason).into_response()
 }

@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 
 use super::port::{self, Ports};
 use super::site::Site;
-use super::{guard, router};
+use super::listener::CappedListener;
+use super::router;
 use crate::app::Engine;
 use crate::error::{Error, OrWarn};
 
@@ -122,7 +123,7 @@ fn start(engine: &Arc<Engine>, listener: TcpListener) -> Result<u16> {
         .enable_all()
         .build()?;
     std::thread::spawn(move || {
-        let served = runtime.block_on(async { axum::serve(guard::Capped::new(listener)?, router).await });
+        let served = runtime.block_on(async { axum::serve(CappedListener::new(listener)?, router).await });
         tracing::error!(?served, "the dashboard stopped");
     });
     port::record(&engine.home, port);

@@ -1,82 +1,88 @@
-//! What every connection and request has to pass.
-
-use std::io;
-use std::net::SocketAddr;
-use std::time::Duration;
+//! What every request has to pass.
 
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use tokio::net::{TcpListener, TcpStream};
 
-use super::call::Refusal;
+use super::refusal::Refusal;
 use super::site::Site;
 use super::tokens;
 
-/// A process has few descriptors, and hooks need theirs: one this high means that too many are open.
-const HIGHEST_DESCRIPTOR: u64 = 400;
-
 /// A page from elsewhere can reach loopback, by its own origin or by a name that it points here.
 pub async fn host_and_origin(State(site): State<Site>, request: Request, next: Next) -> Result<Response, Refusal> {
-    let headers = request.headers();
-    let is_ours = |name, scheme: &str| {
-        let ours = ["127.0.0.1", "localhost"].map(|host| format!("{scheme}{host}:{}", site.port));
-        headers.get(name).map(|value| ours.iter().any(|own| value == own))
-    };
-    if is_ours(header::HOST, "") != Some(true) || is_ours(header::ORIGIN, "http://") == Some(false) {
-        return Err(Refusal(
-            StatusCode::FORBIDDEN,
-            "Only the dashboard's own page may call it.".to_owned(),
-        ));
+    if !is_from_own_page(request.headers(), site.port) {
+        return Err(Refusal::forbidden("Only the dashboard's own page may call it."));
     }
     Ok(next.run(request).await)
+}
+
+/// Hands what the token grants on to the route.
+pub async fn token(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Refusal> {
+    let token = token_in(request.headers()).ok_or_else(Refusal::unauthorized)?;
+    let access = tokens::check(&site.engine.home, token).ok_or_else(Refusal::unauthorized)?;
+    request.extensions_mut().insert(access);
+    Ok(next.run(request).await)
+}
+
+/// A script sends no origin, and neither does a page's own GET.
+fn is_from_own_page(headers: &HeaderMap, port: u16) -> bool {
+    let (host, origin) = (headers.get(header::HOST), headers.get(header::ORIGIN));
+    host.is_some_and(|host| is_own_address(host, "", port))
+        && origin.is_none_or(|origin| is_own_address(origin, "http://", port))
+}
+
+fn is_own_address(value: &HeaderValue, scheme: &str, port: u16) -> bool {
+    ["127.0.0.1", "localhost"]
+        .iter()
+        .any(|host| *value == format!("{scheme}{host}:{port}"))
 }
 
 /// A browser cannot set a WebSocket's headers, so there the token is the last of the subprotocols.
-pub async fn token(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Refusal> {
-    let headers = request.headers();
-    let text = |name| headers.get(name)?.to_str().ok();
-    let bearer = text(header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
-    let token = bearer.or_else(|| text(header::SEC_WEBSOCKET_PROTOCOL)?.rsplit([',', ' ']).next());
-    let access = token.and_then(|token| tokens::check(&site.engine.home, token));
-    let unknown = || {
-        Refusal(
-            StatusCode::UNAUTHORIZED,
-            "Run `wolfctl dashboard` for a link that works.".to_owned(),
-        )
-    };
-    request.extensions_mut().insert(access.ok_or_else(unknown)?);
-    Ok(next.run(request).await)
-}
-
-/// Anyone on the machine can connect, so connections are turned away before they could starve the hooks.
-pub struct Capped(TcpListener);
-
-impl Capped {
-    pub fn new(listener: std::net::TcpListener) -> io::Result<Self> {
-        TcpListener::from_std(listener).map(Self)
+fn token_in(headers: &HeaderMap) -> Option<&str> {
+    let text_of = |name| headers.get(name)?.to_str().ok();
+    if let Some(bearer) = text_of(header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer ")) {
+        return Some(bearer);
     }
+    text_of(header::SEC_WEBSOCKET_PROTOCOL)?.rsplit([',', ' ']).next()
 }
 
-impl axum::serve::Listener for Capped {
-    type Io = TcpStream;
-    type Addr = SocketAddr;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    async fn accept(&mut self) -> (TcpStream, SocketAddr) {
-        loop {
-            match self.0.accept().await {
-                Ok(client) if crate::platform::descriptor(&client.0) <= HIGHEST_DESCRIPTOR => {
-                    let _ = client.0.set_nodelay(true);
-                    return client;
-                }
-                Ok(_) => {}
-                Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
-            }
+    fn headers(pairs: &[(&'static str, &str)]) -> HeaderMap {
+        let mut headers = HeaderMap::new();
+        for (name, value) in pairs {
+            headers.insert(*name, value.parse().unwrap());
+        }
+        headers
+    }
+
+    #[test]
+    fn only_loopback_at_our_port_is_our_host() {
+        let passes = |host| is_from_own_page(&headers(&[("host", host)]), 8000);
+        assert!(passes("127.0.0.1:8000") && passes("localhost:8000"));
+        for other in ["127.0.0.1:8001", "localhost", "localhost.example:8000", "localhost:80000"] {
+            assert!(!passes(other), "{other}");
+        }
+        assert!(!is_from_own_page(&HeaderMap::new(), 8000));
+    }
+
+    #[test]
+    fn an_origin_that_is_sent_has_to_be_ours() {
+        let passes = |origin| is_from_own_page(&headers(&[("host", "localhost:8000"), ("origin", origin)]), 8000);
+        assert!(passes("http://127.0.0.1:8000"));
+        for other in ["null", "", "https://localhost:8000", "http://localhost:8001"] {
+            assert!(!passes(other), "{other}");
         }
     }
 
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.0.local_addr()
+    #[test]
+    fn the_token_is_the_bearer_or_else_the_last_subprotocol() {
+        let protocols = ("sec-websocket-protocol", "wolfd, def");
+        assert_eq!(token_in(&headers(&[("authorization", "Bearer abc"), protocols])), Some("abc"));
+        assert_eq!(token_in(&headers(&[protocols])), Some("def"));
+        assert_eq!(token_in(&headers(&[("authorization", "Basic abc")])), None);
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! wolfctl, scans, imports and editors all write behind the daemon's back, so it is the files that are watched.
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
@@ -16,6 +16,17 @@ use crate::store::database::{LEDGER, MAIN};
 
 /// Also the most often that a busy agent makes the page read again.
 const TICK: Duration = Duration::from_millis(500);
+/// The page has nothing to say.
+const LARGEST_MESSAGE: usize = 1024;
+const HOME_FILES: [&str; 2] = ["approvals", "update.json"];
+const PROJECT_FILES: [&str; 6] = [
+    cerebrum::FILE,
+    buglog::FILE,
+    journal::FILE,
+    status::FILE,
+    ".wolf/config.json",
+    ".wolf/handoff/packets",
+];
 
 #[derive(Clone, Copy, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
@@ -26,57 +37,86 @@ pub enum Topic {
     Files,
 }
 
-fn sources(call: &Call) -> Vec<(Topic, PathBuf)> {
-    let (home, log) = (call.home(), |database: PathBuf| database.with_extension("db-wal"));
+/// A file whose change is news on a topic.
+struct Source {
+    topic: Topic,
+    path: PathBuf,
+    /// `None` while it is absent.
+    written_at: Option<SystemTime>,
+}
+
+impl Source {
+    fn file(topic: Topic, path: PathBuf) -> Self {
+        let written_at = written_at(&path);
+        Self { topic, path, written_at }
+    }
+
+    /// A commit changes only the write-ahead log.
+    fn database(topic: Topic, path: &Path) -> Self {
+        Self::file(topic, path.with_extension("db-wal"))
+    }
+
+    /// Since the last time that this was asked.
+    fn has_changed(&mut self) -> bool {
+        let before = self.written_at;
+        self.written_at = written_at(&self.path);
+        self.written_at != before
+    }
+}
+
+/// Not the change time: SQLite, run as root, sets a log's owner whenever it opens one.
+fn written_at(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn sources(call: &Call) -> Vec<Source> {
+    let home = call.home();
     let mut sources = vec![
-        (Topic::Events, log(MAIN.path(home))),
-        (Topic::Usage, log(LEDGER.path(home))),
+        Source::database(Topic::Events, &MAIN.path(home)),
+        Source::database(Topic::Usage, &LEDGER.path(home)),
     ];
-    sources.extend(["approvals", "update.json"].map(|name| (Topic::Files, home.dir().join(name))));
+    for name in HOME_FILES {
+        sources.push(Source::file(Topic::Files, home.dir().join(name)));
+    }
     if let Ok(project) = call.project() {
-        let files = [
-            cerebrum::FILE,
-            buglog::FILE,
-            journal::FILE,
-            status::FILE,
-            ".wolf/config.json",
-            ".wolf/handoff/packets",
-        ];
-        sources.extend(files.map(|name| (Topic::Files, project.root.join(name))));
-        sources.push((Topic::Index, log(index::path(home, project))));
+        for name in PROJECT_FILES {
+            sources.push(Source::file(Topic::Files, project.root.join(name)));
+        }
+        sources.push(Source::database(Topic::Index, &index::path(home, project)));
     }
     sources
 }
 
 pub async fn connect(call: Call, upgrade: WebSocketUpgrade) -> Response {
-    let sources = sources(&call)
-        .into_iter()
-        .map(|(topic, path)| (topic, written(&path), path))
-        .collect();
+    let sources = sources(&call);
     upgrade
         .protocols(["wolfd"])
-        .max_message_size(1024)
-        .on_upgrade(|socket| push(socket, sources))
+        .max_message_size(LARGEST_MESSAGE)
+        .on_upgrade(|socket| push_changes(socket, sources))
 }
 
-/// Not the change time: SQLite, run as root, sets a log's owner whenever it opens one.
-fn written(path: &std::path::Path) -> Option<std::time::SystemTime> {
-    path.metadata().ok()?.modified().ok()
-}
-
-async fn push(mut socket: WebSocket, mut sources: Vec<(Topic, Option<std::time::SystemTime>, PathBuf)>) {
-    while let Err(_) | Ok(Some(Ok(_))) = tokio::time::timeout(TICK, socket.recv()).await {
-        let mut changed = Vec::new();
-        for (topic, known, path) in &mut sources {
-            changed.extend((std::mem::replace(known, written(path)) != *known).then_some(*topic));
+/// It ends when the page goes away, which is no fault.
+async fn push_changes(mut socket: WebSocket, mut sources: Vec<Source>) {
+    while stays_open_for_a_tick(&mut socket).await {
+        let mut topics = Vec::new();
+        for source in &mut sources {
+            if source.has_changed() {
+                topics.push(source.topic);
+            }
         }
-        if !changed.is_empty()
-            && socket
-                .send(Message::text(serde_json::json!(changed).to_string()))
-                .await
-                .is_err()
-        {
+        if topics.is_empty() {
+            continue;
+        }
+        let news = Message::text(serde_json::json!(topics).to_string());
+        if socket.send(news).await.is_err() {
             return;
         }
+    }
+}
+
+async fn stays_open_for_a_tick(socket: &mut WebSocket) -> bool {
+    match tokio::time::timeout(TICK, socket.recv()).await {
+        Ok(received) => matches!(received, Some(Ok(_))),
+        Err(_tick_has_passed) => true,
     }
 }

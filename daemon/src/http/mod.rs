@@ -1,19 +1,21 @@
 //! The dashboard's server, on loopback. `routes` lists its API, and `router` shows what a request passes through.
 
+mod api;
 mod assets;
 mod call;
 mod dashboard;
 mod guard;
+mod input;
+mod listener;
 mod live;
-mod memory;
-mod pages;
+mod paging;
 mod port;
+mod refusal;
 mod router;
 mod routes;
 mod site;
 pub mod tokens;
 #[cfg(test)]
 mod typescript;
-mod work;
 
 pub use dashboard::Dashboard;

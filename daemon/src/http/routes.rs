@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
-use super::call::{Call, Nothing, Refusal};
+use super::api::{access, code, fixes, governor, handover, jobs, journal, overview, rules, usage};
+use super::call::Call;
+use super::refusal::Refusal;
 use super::site::Site;
-use super::{memory, pages, work};
 
 pub type Handler<I, O> = fn(&Call, I) -> Result<O>;
 
@@ -27,53 +28,49 @@ pub trait Table {
 }
 
 pub fn each(table: &mut impl Table) {
-    table.read("access", pages::access);
-    table.act("access/renew", |call, Nothing {}| {
-        super::tokens::renew(call.home(), &call.access)
-    });
-    table.read("projects", pages::projects);
-    table.read("activity", pages::activity);
-    table.read("status", pages::status);
-    table.read("next-step", pages::next_step);
-    table.read("usage", pages::usage);
-    table.read("usage/sessions", pages::sessions);
-    table.read("usage/timeline", pages::timeline);
-    table.act("usage/refresh", pages::refresh_usage);
-    table.read("governor", pages::kept_out);
-    table.read("governor/results", pages::replacements);
-    table.read("governor/result", pages::comparison);
-    table.read("code", pages::freshness);
-    table.read("code/find", pages::find);
-    table.read("code/folder", pages::folder);
-    table.read("code/file", pages::file);
-    table.read("rules", memory::rules);
-    table.act("rules/add", memory::add_rule);
-    table.act("rules/edit", memory::edit_rule);
-    table.act("rules/remove", memory::remove_rule);
-    table.act("rules/approve", memory::approve_rule);
-    table.act("rules/revoke", memory::revoke_rule);
-    table.read("fixes", memory::fixes);
-    table.act("fixes/edit", memory::edit_fix);
-    table.act("fixes/remove", memory::remove_fix);
-    table.read("journal", memory::journal);
-    table.act("journal/restore", memory::restore_block);
-    table.read("handover/sessions", work::sessions);
-    table.read("handover/packets", work::packets);
-    table.read("handover/preview", work::preview);
-    table.read("handover/packet", work::packet);
-    table.act("handover/export", work::export);
-    table.act("handover/import", work::import);
-    table.read("jobs", work::jobs);
-    table.act("jobs/run", work::run_job);
+    table.read("access", access::granted);
+    table.act("access/renew", access::renew);
+    table.read("projects", overview::projects);
+    table.read("activity", overview::activity);
+    table.read("status", overview::status);
+    table.read("next-step", overview::next_step);
+    table.read("usage", usage::totals);
+    table.read("usage/sessions", usage::sessions);
+    table.read("usage/timeline", usage::timeline);
+    table.act("usage/refresh", usage::refresh);
+    table.read("governor", governor::kept_out);
+    table.read("governor/results", governor::replacements);
+    table.read("governor/result", governor::comparison);
+    table.read("code", code::freshness);
+    table.read("code/find", code::find);
+    table.read("code/folder", code::folder);
+    table.read("code/file", code::file);
+    table.read("rules", rules::list);
+    table.act("rules/add", rules::add);
+    table.act("rules/edit", rules::edit);
+    table.act("rules/remove", rules::remove);
+    table.act("rules/approve", rules::approve);
+    table.act("rules/revoke", rules::revoke);
+    table.read("fixes", fixes::list);
+    table.act("fixes/edit", fixes::edit);
+    table.act("fixes/remove", fixes::remove);
+    table.read("journal", journal::blocks);
+    table.act("journal/restore", journal::restore);
+    table.read("handover/sessions", handover::sessions);
+    table.read("handover/packets", handover::packets);
+    table.read("handover/preview", handover::preview);
+    table.read("handover/packet", handover::packet);
+    table.act("handover/export", handover::export);
+    table.act("handover/import", handover::import);
+    table.read("jobs", jobs::list);
+    table.act("jobs/run", jobs::run);
 }
 
 /// Handlers block on files and SQLite. A panic in one costs that call alone.
 async fn run<I: Input, O: Output>(handler: Handler<I, O>, call: Call, input: I) -> Result<Json<O>, Refusal> {
-    Ok(Json(
-        tokio::task::spawn_blocking(move || handler(&call, input))
-            .await
-            .map_err(anyhow::Error::from)??,
-    ))
+    let finished = tokio::task::spawn_blocking(move || handler(&call, input)).await;
+    let outcome = finished.map_err(anyhow::Error::from)?;
+    Ok(Json(outcome?))
 }
 
 impl Table for Router<Site> {

@@ -46,25 +46,23 @@ impl Table for Source {
     }
 }
 
+/// On one line, and without its comments.
+fn export(declaration: &str) -> String {
+    let bare = crate::text::regex!(r"(?s)/\*\*.*?\*/").replace_all(declaration, "");
+    format!("export {}\n", crate::text::one_line(&bare))
+}
+
 #[test]
 fn the_generated_types_are_current() {
-    let (types, reads, acts) = Default::default();
     let mut source = Source {
         config: Config::new().with_large_int("number"),
-        types,
-        reads,
-        acts,
+        types: BTreeMap::new(),
+        reads: String::new(),
+        acts: String::new(),
     };
     routes::each(&mut source);
     source.visit::<super::live::Topic>();
-    let compact = |declaration: &str| {
-        crate::text::one_line(&crate::text::regex!(r"(?s)/\*\*.*?\*/").replace_all(declaration, ""))
-    };
-    let types: String = source
-        .types
-        .values()
-        .map(|declaration| format!("export {}\n", compact(declaration)))
-        .collect();
+    let types: String = source.types.values().map(|declaration| export(declaration)).collect();
     let text = format!(
         "// Generated from daemon/src/http by `UPDATE_SNAPSHOTS=1 cargo test`.\n\n{types}\n\
          export interface Reads {{\n{}}}\n\nexport interface Acts {{\n{}}}\n",

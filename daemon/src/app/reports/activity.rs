@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use wolf_protocol::{Home, Release};
 
+use crate::install::upgrade::Update;
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::receipts::{self, Operation, Receipt};
@@ -19,7 +20,7 @@ pub struct Activity {
     pub mode: Visibility,
     pub version: String,
     /// `None` while no newer release is known.
-    pub update: Option<crate::install::upgrade::Update>,
+    pub update: Option<Update>,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -44,6 +45,6 @@ pub fn activity(home: &Home, project: &Project) -> Result<Activity> {
         history,
         mode: project.config().visibility(),
         version: Release::current().to_string(),
-        update: crate::install::upgrade::Update::known(home),
+        update: Update::known(home),
     })
 }

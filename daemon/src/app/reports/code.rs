@@ -1,17 +1,18 @@
 //! Questions to the code index, and their answers as text.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use wolf_protocol::Home;
 
 use crate::anatomy::find::{self, Hit};
 use crate::anatomy::index::{self, Entry, Index, State, Symbol};
 use crate::anatomy::map::{self, Map};
+use crate::anatomy::tree::{self, Branch};
 use crate::anatomy::{outline, touches};
+use crate::error::{Error, OrWarn};
 use crate::project::Project;
 use crate::{store, text};
 
@@ -41,34 +42,45 @@ pub struct FileEntry {
     pub imports: Vec<String>,
 }
 
-/// Runs `query`. If that finds the index damaged, sets it aside and runs it again, on one that `query` has had rebuilt.
-pub fn mending<T>(home: &Home, project: &Project, query: impl Fn() -> Result<T>) -> Result<T> {
-    query().or_else(|error| {
-        let is_set_aside =
-            store::is_corruption(&error) && store::set_aside(&index::path(home, project), "corrupt").is_ok();
-        if is_set_aside { query() } else { Err(error) }
-    })
+/// Puts a question to a fresh index. One that turns out to be damaged is set aside, rebuilt and asked again.
+///
+/// `refresh` brings the index up to date, or else says why it could not.
+pub fn ask<T>(
+    home: &Home,
+    project: &Project,
+    refresh: impl Fn() -> Vec<String>,
+    question: impl Fn(Code) -> Result<T>,
+) -> Result<T> {
+    let attempt = || question(Code::open(home, project, refresh())?);
+    let damage = match attempt() {
+        Err(error) if store::is_corruption(&error) => error,
+        outcome => return outcome,
+    };
+    let set_aside = store::set_aside(&index::path(home, project), "corrupt");
+    match set_aside.or_warn("a damaged index cannot be set aside") {
+        Some(()) => attempt(),
+        None => Err(damage),
+    }
 }
 
+/// A worktree's index, open for one question.
 pub struct Code<'a> {
     home: &'a Home,
     project: &'a Project,
     index: Index,
+    /// Why it may be behind the files.
     stale: Vec<String>,
 }
 
 impl<'a> Code<'a> {
-    /// `stale` says why the index could not be refreshed, if it could not.
-    pub fn open(home: &'a Home, project: &'a Project, mut stale: Vec<String>) -> Result<Self> {
-        let index =
-            Index::open(home, project).context("the index cannot be read. Run `wolfctl scan`, outside any sandbox")?;
-        let index = index.context("this worktree has no index yet. Run `wolfctl scan`, outside any sandbox")?;
-        stale.extend(
-            index
-                .state()?
-                .partial
-                .map(|cause| format!("The index is partial: {cause}.")),
-        );
+    fn open(home: &'a Home, project: &'a Project, mut stale: Vec<String>) -> Result<Self> {
+        let needs_scan = |message| Error::environment(message).hint("Run `wolfctl scan`, outside any sandbox");
+        let index = Index::open(home, project)
+            .with_context(|| needs_scan("the index cannot be read"))?
+            .with_context(|| needs_scan("this worktree has no index yet"))?;
+        if let Some(cause) = index.state()?.partial {
+            stale.push(format!("The index is partial: {cause}."));
+        }
         Ok(Self {
             home,
             project,
@@ -77,62 +89,28 @@ impl<'a> Code<'a> {
         })
     }
 
-    fn answer<T>(mut self, changed: Vec<String>, value: T) -> Answer<T> {
-        self.stale
-            .extend((!changed.is_empty()).then(|| format!("Changed since they were indexed: {}.", changed.join(", "))));
-        Answer {
-            value,
-            stale: self.stale,
-        }
-    }
-
-    fn changed<'e>(&self, entries: impl Iterator<Item = &'e Entry>) -> Vec<String> {
-        let by_path: BTreeMap<&String, &Entry> = entries.map(|entry| (&entry.path, entry)).collect();
-        by_path
-            .into_values()
-            .filter(|entry| !entry.is_current(&self.project.root))
-            .map(|entry| entry.path.clone())
-            .collect()
-    }
-
-    pub fn find(self, query: &str) -> Result<Answer<Found>> {
-        ensure!(
-            !query.trim().is_empty(),
-            "the query is empty. Give a name, a path or some words"
-        );
-        ensure!(
-            query.len() <= LONGEST_QUERY,
-            "the query is over {LONGEST_QUERY} bytes. Give a name, a path or a sentence"
-        );
+    pub fn find(mut self, query: &str) -> Result<Answer<Found>> {
+        check_query(query)?;
         let mut hits = find::find(&self.index, query)?;
-        let mut used = 0;
-        hits.retain(|hit| {
-            used += text::tokens(&line(hit));
-            used <= FIND_TOKENS
-        });
-        let changed = self.changed(hits.iter().map(|hit| &hit.entry));
-        Ok(self.answer(changed, Found { hits }))
+        hits.truncate(how_many_fit(&hits));
+        self.note_changes(hits.iter().map(|hit| &hit.entry));
+        Ok(self.answer(Found { hits }))
     }
 
     /// `path` is relative to `cwd`, or else to the project.
-    pub fn file(self, cwd: &Path, path: &str) -> Result<Answer<FileEntry>> {
-        let mut readings = [cwd, &self.project.root]
-            .into_iter()
-            .filter_map(|base| self.project.relative(&base.join(path)));
-        let entry = readings.find_map(|relative| self.index.entry(&relative).transpose());
-        let entry = entry
-            .with_context(|| format!("{path} is not in the index. `wolfctl find NAME` looks for files by name"))??;
-        let changed = self.changed([&entry].into_iter());
+    pub fn file(mut self, cwd: &Path, path: &str) -> Result<Answer<FileEntry>> {
+        let entry = self.entry(cwd, path)?;
+        self.note_changes([&entry]);
         let file = FileEntry {
             symbols: self.index.symbols(&entry)?,
             imports: self.index.imports(&entry)?,
             entry,
         };
-        Ok(self.answer(changed, file))
+        Ok(self.answer(file))
     }
 
-    pub fn folder(self, path: &str, limit: usize) -> Result<Vec<crate::anatomy::tree::Branch>> {
-        crate::anatomy::tree::children(&self.index, path, limit)
+    pub fn folder(self, path: &str, limit: usize) -> Result<Vec<Branch>> {
+        tree::children(&self.index, path, limit)
     }
 
     /// The index's state, and why it may be behind the files.
@@ -141,14 +119,67 @@ impl<'a> Code<'a> {
     }
 
     pub fn map(self, session: Option<&str>, focus: &str, budget: usize) -> Result<Answer<Map>> {
-        ensure!(
-            (1..=LARGEST_MAP).contains(&budget),
-            "the budget must be from 1 to {LARGEST_MAP} tokens"
-        );
+        if !(1..=LARGEST_MAP).contains(&budget) {
+            return Err(Error::usage(format!("the budget must be from 1 to {LARGEST_MAP} tokens")).into());
+        }
         let touched = touches::recent(&store::snapshot(self.home)?, &self.project.id, session)?;
         let map = map::map(&self.index, &touched, focus, budget)?;
-        Ok(self.answer(Vec::new(), map))
+        Ok(self.answer(map))
     }
+
+    fn entry(&self, cwd: &Path, path: &str) -> Result<Entry> {
+        for base in [cwd, &self.project.root] {
+            if let Some(relative) = self.project.relative(&base.join(path))
+                && let Some(entry) = self.index.entry(&relative)?
+            {
+                return Ok(entry);
+            }
+        }
+        let unknown = Error::usage(format!("{path} is not in the index"));
+        Err(unknown.hint("`wolfctl find NAME` looks for files by name").into())
+    }
+
+    fn note_changes<'e>(&mut self, entries: impl IntoIterator<Item = &'e Entry>) {
+        let (mut looked_at, mut changed) = (BTreeSet::new(), Vec::new());
+        for entry in entries {
+            if looked_at.insert(&entry.path) && !entry.is_current(&self.project.root) {
+                changed.push(entry.path.as_str());
+            }
+        }
+        if !changed.is_empty() {
+            changed.sort_unstable();
+            self.stale.push(format!("Changed since they were indexed: {}.", changed.join(", ")));
+        }
+    }
+
+    fn answer<T>(self, value: T) -> Answer<T> {
+        Answer {
+            value,
+            stale: self.stale,
+        }
+    }
+}
+
+fn check_query(query: &str) -> Result<(), Error> {
+    if query.trim().is_empty() {
+        return Err(Error::usage("the query is empty").hint("Give a name, a path or some words"));
+    }
+    if query.len() > LONGEST_QUERY {
+        let too_long = Error::usage(format!("the query is over {LONGEST_QUERY} bytes"));
+        return Err(too_long.hint("Give a name, a path or a sentence"));
+    }
+    Ok(())
+}
+
+fn how_many_fit(hits: &[Hit]) -> usize {
+    let mut used = 0;
+    for (position, hit) in hits.iter().enumerate() {
+        used += text::tokens(&line(hit));
+        if used > FIND_TOKENS {
+            return position;
+        }
+    }
+    hits.len()
 }
 
 fn line(hit: &Hit) -> String {
@@ -161,29 +192,22 @@ fn line(hit: &Hit) -> String {
 impl Found {
     pub fn text(&self) -> String {
         if self.hits.is_empty() {
-            "Nothing matches.".to_owned()
-        } else {
-            self.hits.iter().map(line).collect()
+            return "Nothing matches.".to_owned();
         }
+        self.hits.iter().map(line).collect()
     }
 }
 
 impl FileEntry {
     pub fn text(&self) -> String {
-        let Entry {
-            path,
-            description,
-            tokens,
-            lines,
-            unparsed,
-            ..
-        } = &self.entry;
-        let mut out = format!("{path}: {description}\n{lines} lines, ~{tokens} tokens (estimated)\n");
-        if let Some(cause) = unparsed {
-            _ = writeln!(out, "No symbols: {cause}.");
+        let entry = &self.entry;
+        let mut out = format!("{}: {}\n", entry.path, entry.description);
+        out += &format!("{} lines, ~{} tokens (estimated)\n", entry.lines, entry.tokens);
+        if let Some(cause) = &entry.unparsed {
+            out += &format!("No symbols: {cause}.\n");
         }
         if !self.imports.is_empty() {
-            _ = writeln!(out, "Imports {}", self.imports.join(", "));
+            out += &format!("Imports {}\n", self.imports.join(", "));
         }
         out + &outline::signatures(&self.symbols)
     }

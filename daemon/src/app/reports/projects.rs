@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Serialize;
 use wolf_protocol::Home;
 use wolf_protocol::project::find_root;
 
@@ -47,4 +48,38 @@ pub fn recorded(home: &Home) -> Result<Vec<Enrolled>> {
 
 pub fn name(root: &Path) -> String {
     root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A worktree in a list to pick from.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Choice {
+    key: String,
+    name: String,
+}
+
+/// By name. Folders that share one are told apart by their paths.
+pub fn choices(all: &[Enrolled]) -> Vec<Choice> {
+    let mut choices = Vec::new();
+    for Enrolled { root, .. } in all {
+        let namesakes = all.iter().filter(|other| other.root.file_name() == root.file_name());
+        let name = if namesakes.count() == 1 { name(root) } else { root.display().to_string() };
+        choices.push(Choice { key: key(root), name });
+    }
+    choices.sort_by_key(|choice| choice.name.to_lowercase());
+    choices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_folders_that_share_a_name_are_shown_with_their_paths() {
+        let all = ["/w/Shop", "/w/b/app", "/w/a/app", "/w/books"].map(|root| Enrolled {
+            root: root.into(),
+            project: String::new(),
+        });
+        let names: Vec<String> = choices(&all).into_iter().map(|choice| choice.name).collect();
+        assert_eq!(names, ["/w/a/app", "/w/b/app", "books", "Shop"]);
+    }
 }

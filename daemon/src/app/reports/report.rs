@@ -1,21 +1,22 @@
 //! Where a project's tokens went, what wolfd kept out of its contexts, and what wolfd cost.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use rusqlite::Connection;
 use serde::Serialize;
 use wolf_protocol::Home;
 
+use super::governor::{self, KeptOut};
 use super::usage::{self, Session};
 use crate::anatomy::touches::{self, Reread};
 use crate::governor::history::{self, Command};
-use crate::governor::track_record::{BackOff, TrackRecord};
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Sightings, Totals};
-use crate::ledger::rebuilds;
+use crate::ledger::rebuilds::{self, Rebuild};
 use crate::project::Project;
-use crate::records::estimates::{self, Figures};
-use crate::records::health;
+use crate::records::{estimates, health};
 use crate::store::{self, database::LEDGER};
 
 const MOST_LISTED: u32 = 5;
@@ -37,25 +38,6 @@ pub struct Report {
     pub rereads: Vec<Reread>,
     /// By agent.
     pub hooks: BTreeMap<String, Hooks>,
-}
-
-#[derive(Serialize, ts_rs::TS)]
-pub struct KeptOut {
-    /// Always "estimated": these are character counts, not a tokeniser's.
-    pub basis: &'static str,
-    pub families: Vec<Family>,
-    /// Tokens kept out, less those injected and those fetched again. It can be negative.
-    pub net: i64,
-    /// The families that pass whole for now, because their results kept being fetched again.
-    pub backed_off: Vec<BackOff>,
-}
-
-#[derive(Serialize, ts_rs::TS)]
-pub struct Family {
-    pub family: String,
-    #[serde(flatten)]
-    pub figures: Figures,
-    pub net: i64,
 }
 
 #[derive(Default, Serialize)]
@@ -80,38 +62,35 @@ pub struct Hooks {
     pub verified: Option<Sightings>,
 }
 
-pub fn kept_out(home: &Home, project: &Project) -> Result<KeptOut> {
-    let db = store::snapshot(home)?;
-    let rows = estimates::by_source(&db, &project.id)?;
-    let backed_off = TrackRecord::load(&db, &project.id)?.backed_off(jiff::Timestamp::now());
-    let families: Vec<Family> = rows
-        .into_iter()
-        .map(|(family, figures)| Family {
-            family,
-            figures,
-            net: figures.net(),
-        })
-        .collect();
-    Ok(KeptOut {
-        basis: "estimated",
-        net: families.iter().map(|row| row.net).sum(),
-        families,
-        backed_off,
+pub fn report(home: &Home, project: &Project) -> Result<Report> {
+    let main = store::snapshot(home)?;
+    let ledger = LEDGER.snapshot(home)?;
+    let prices = Prices::load(home);
+    let filter = usage::of_project(project);
+    let kept_out = governor::kept_out(home, project)?;
+    let totals = query::totals(&ledger, &prices, &filter)?;
+    Ok(Report {
+        net_percent: usage::percent(kept_out.net, totals.context()),
+        kept_out,
+        totals,
+        sessions: costliest_sessions(home, &filter)?,
+        rebuilds: by_cause(rebuilds::list(&ledger, &prices, &filter)?),
+        commands: history::costliest_commands(&main, &project.id, MOST_LISTED)?,
+        rereads: touches::rereads(&main, &project.id, MOST_LISTED)?,
+        hooks: hooks_by_agent(&main, &ledger, project)?,
     })
 }
 
-pub fn report(home: &Home, project: &Project) -> Result<Report> {
-    let (main, ledger, prices) = (store::snapshot(home)?, LEDGER.snapshot(home)?, Prices::load(home));
-    let filter = Filter {
-        project: Some(project.id.clone()),
-        ..Filter::default()
-    };
-    let mut sessions = usage::sessions(home, &filter, 0, SESSIONS_COMPARED)?;
-    sessions.sort_by_key(|session| std::cmp::Reverse(session.totals.weight()));
+fn costliest_sessions(home: &Home, filter: &Filter) -> Result<Vec<Session>> {
+    let mut sessions = usage::sessions(home, filter, 0, SESSIONS_COMPARED)?;
+    sessions.sort_by_key(|session| Reverse(session.totals.weight()));
     sessions.truncate(MOST_LISTED as usize);
+    Ok(sessions)
+}
 
+fn by_cause(rebuilds: Vec<Rebuild>) -> BTreeMap<String, Rebuilds> {
     let mut by_cause = BTreeMap::<String, Rebuilds>::new();
-    for rebuild in rebuilds::list(&ledger, &prices, &filter)? {
+    for rebuild in rebuilds {
         let sum = by_cause.entry(rebuild.cause).or_default();
         sum.count += 1;
         sum.tokens += rebuild.tokens;
@@ -120,34 +99,25 @@ pub fn report(home: &Home, project: &Project) -> Result<Report> {
             None => sum.unpriced += 1,
         }
     }
+    by_cause
+}
 
-    let mut hooks = BTreeMap::<String, Hooks>::new();
-    for hook in health::hooks(&main, &project.id)? {
-        let sum = hooks.entry(hook.agent).or_default();
+fn hooks_by_agent(main: &Connection, ledger: &Connection, project: &Project) -> Result<BTreeMap<String, Hooks>> {
+    let mut by_agent = BTreeMap::<String, Hooks>::new();
+    for hook in health::hooks(main, &project.id)? {
+        let sum = by_agent.entry(hook.agent).or_default();
         sum.fired += hook.count;
         sum.errors += hook.errors;
         sum.missed_deadlines += hook.missed_deadlines;
         sum.total_ms += hook.mean_latency_ms.unwrap_or(0.0) * hook.count as f64;
     }
-    for (agent, tokens) in estimates::injected(&main, &project.id)? {
-        hooks.entry(agent).or_default().injected_tokens = tokens;
+    for (agent, tokens) in estimates::injected(main, &project.id)? {
+        by_agent.entry(agent).or_default().injected_tokens = tokens;
     }
-    for (agent, seen) in query::sightings(&ledger, &project.id)?
-        .into_iter()
-        .filter(|(_, seen)| seen.answers + seen.failures + seen.notes > 0)
-    {
-        hooks.entry(agent).or_default().verified = Some(seen);
+    for (agent, seen) in query::sightings(ledger, &project.id)? {
+        if seen.answers + seen.failures + seen.notes > 0 {
+            by_agent.entry(agent).or_default().verified = Some(seen);
+        }
     }
-
-    let (kept_out, totals) = (kept_out(home, project)?, query::totals(&ledger, &prices, &filter)?);
-    Ok(Report {
-        net_percent: usage::percent(kept_out.net, totals.context()),
-        kept_out,
-        totals,
-        sessions,
-        rebuilds: by_cause,
-        commands: history::costliest_commands(&main, &project.id, MOST_LISTED)?,
-        rereads: touches::rereads(&main, &project.id, MOST_LISTED)?,
-        hooks,
-    })
+    Ok(by_agent)
 }

@@ -1,8 +1,9 @@
 //! Measured usage, grouped as a person asks for it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -10,11 +11,13 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
+use crate::error::Error;
 use crate::harness::logs;
 use crate::ledger::import;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Slice, Step, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
+use crate::project::Project;
 use crate::records::estimates;
 use crate::store::{self, database::LEDGER};
 
@@ -67,19 +70,48 @@ pub fn gaps(home: &Home) -> Result<Vec<String>> {
     query::gaps(&LEDGER.snapshot(home)?)
 }
 
+/// Asks an up-to-date ledger. One that turns out to be damaged is set aside, and `refresh` fills it again.
+pub fn ask<T>(home: &Home, refresh: impl Fn(), question: impl Fn() -> Result<T>) -> Result<T> {
+    refresh();
+    match question() {
+        Err(error) if store::is_corruption(&error) && import::set_aside_if_damaged(home)? => {
+            refresh();
+            question()
+        }
+        outcome => outcome,
+    }
+}
+
+/// All the usage of the repository, in any of its worktrees.
+pub fn of_project(project: &Project) -> Filter {
+    Filter {
+        project: Some(project.id.clone()),
+        ..Filter::default()
+    }
+}
+
 /// From the start of one local day to the end of another.
-pub fn dated(filter: Filter, since: Option<Date>, until: Option<Date>, zone: &TimeZone) -> Result<Filter> {
-    ensure!(
-        since.zip(until).is_none_or(|(since, until)| since <= until),
-        "the first day is after the last. Swap them"
-    );
-    let start = |day: Date| anyhow::Ok(day.to_zoned_datetime(zone.clone())?.timestamp());
-    let until = until.map(|day| start(day.tomorrow()?)).transpose()?;
-    Ok(Filter {
-        since: since.map(start).transpose()?,
-        until,
-        ..filter
-    })
+pub fn dated(mut filter: Filter, first: Option<Date>, last: Option<Date>, zone: &TimeZone) -> Result<Filter> {
+    if let (Some(first), Some(last)) = (first, last)
+        && first > last
+    {
+        return Err(Error::usage("the first day is after the last").hint("Swap them").into());
+    }
+    if let Some(last) = last {
+        filter.until = Some(start_of(last.tomorrow()?, zone)?);
+    }
+    if let Some(first) = first {
+        filter.since = Some(start_of(first, zone)?);
+    }
+    Ok(filter)
+}
+
+fn start_of(day: Date, zone: &TimeZone) -> Result<Timestamp> {
+    Ok(day.to_zoned_datetime(zone.clone())?.timestamp())
+}
+
+fn monday_of(day: Date) -> Date {
+    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
 }
 
 impl By {
@@ -87,13 +119,12 @@ impl By {
         matches!(self, Self::Day | Self::Week | Self::Month)
     }
 
-    fn name(self, slice: &Slice, zone: &TimeZone) -> String {
+    /// The group that a slice falls into.
+    fn key(self, slice: &Slice, zone: &TimeZone) -> String {
         let day = || zone.to_datetime(slice.at).date();
         match self {
             Self::Day => day().to_string(),
-            Self::Week => day()
-                .saturating_sub(day().weekday().to_monday_zero_offset().days())
-                .to_string(),
+            Self::Week => monday_of(day()).to_string(),
             Self::Month => day().strftime("%Y-%m").to_string(),
             Self::Session => format!("{} {}", slice.agent, slice.session),
             Self::Subagent => format!("{} {} {}", slice.agent, slice.session, slice.subagent)
@@ -105,41 +136,37 @@ impl By {
             Self::Project | Self::Worktree => slice.root.to_owned(),
         }
     }
-}
 
-pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &TimeZone) -> Result<Usage> {
-    let (db, prices) = (LEDGER.snapshot(home)?, Prices::load(home));
-    let (mut totals, mut groups) = (Totals::default(), BTreeMap::<String, Group>::new());
-    query::slices(&db, &prices, filter, |slice| {
-        totals.add(slice);
-        let group = groups.entry(by.name(slice, zone)).or_insert_with_key(|name| Group {
-            name: if by == By::Project {
-                slice.root.to_owned()
-            } else {
-                name.clone()
-            },
+    /// A project is told by its id, and shown by the folder that it is first seen in.
+    fn empty_group(self, key: &str, slice: &Slice) -> Group {
+        let name = if self == Self::Project { slice.root } else { key };
+        Group {
+            name: name.to_owned(),
             parts: BTreeMap::new(),
             totals: Totals::default(),
-        });
+        }
+    }
+}
+
+/// Days, weeks and months come in order, and any other groups the costliest first.
+pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &TimeZone) -> Result<Usage> {
+    let prices = Prices::load(home);
+    let mut totals = Totals::default();
+    let mut groups = BTreeMap::<String, Group>::new();
+    query::slices(&LEDGER.snapshot(home)?, &prices, filter, |slice| {
+        totals.add(slice);
+        let group = groups.entry(by.key(slice, zone)).or_insert_with_key(|key| by.empty_group(key, slice));
         group.totals.add(slice);
-        then_by
-            .into_iter()
-            .for_each(|inner| group.parts.entry(inner.name(slice, zone)).or_default().add(slice));
+        if let Some(then_by) = then_by {
+            group.parts.entry(then_by.key(slice, zone)).or_default().add(slice);
+        }
     })?;
     let mut rows: Vec<Group> = groups.into_values().collect();
     if !by.is_time() {
-        rows.sort_by_key(|row| std::cmp::Reverse(row.totals.weight()));
+        rows.sort_by_key(|row| Reverse(row.totals.weight()));
     }
     let mut notes = Vec::from_iter(prices.problem.clone());
-    notes.extend(totals.unpriced.first().map(|first| {
-        let example = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
-        format!(
-            "The cost leaves out what has no price: {}. Add dollars per million tokens to {}, as in {{\"models\": {{{:?}: {example}}}}}",
-            Vec::from_iter(totals.unpriced.iter().map(String::as_str)).join(", "),
-            prices.own_file.display(),
-            first.split(' ').next().unwrap_or_default()
-        )
-    }));
+    notes.extend(note_on_unpriced(&totals, &prices));
     Ok(Usage {
         basis: "measured",
         by,
@@ -148,6 +175,19 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
         prices_date: prices.date(),
         notes,
     })
+}
+
+fn note_on_unpriced(totals: &Totals, prices: &Prices) -> Option<String> {
+    const RATES: &str = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
+    let unpriced: Vec<&str> = totals.unpriced.iter().map(String::as_str).collect();
+    // Each is a model's name, and then perhaps a tier.
+    let model = unpriced.first()?.split(' ').next()?;
+    let example = format!(r#"{{"models": {{{model:?}: {RATES}}}}}"#);
+    Some(format!(
+        "The cost leaves out what has no price: {}. Add dollars per million tokens to {}, as in {example}",
+        unpriced.join(", "),
+        prices.own_file.display(),
+    ))
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -169,31 +209,30 @@ pub fn percent(part: i64, whole: i64) -> Option<f64> {
 
 /// One page of a project's sessions, the latest first, each with all of its usage.
 pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<Session>> {
-    let (db, main, prices) = (LEDGER.snapshot(home)?, store::snapshot(home)?, Prices::load(home));
-    let session = |(agent, id, last_at): (String, String, i64)| {
-        let own = Filter {
+    let ledger = LEDGER.snapshot(home)?;
+    let main = store::snapshot(home)?;
+    let prices = Prices::load(home);
+    let project = filter.project.as_deref().unwrap_or_default();
+    let mut sessions = Vec::new();
+    for (agent, id, last_at) in query::sessions(&ledger, filter, offset, limit)? {
+        let of_session = Filter {
             project: filter.project.clone(),
             agent: Some(agent.clone()),
             session: Some(id.clone()),
             ..Filter::default()
         };
-        let totals = query::totals(&db, &prices, &own)?;
-        let net_kept_out =
-            estimates::net_of_session(&main, filter.project.as_deref().unwrap_or_default(), &agent, &id)?;
-        let net_percent = percent(net_kept_out, totals.context());
-        Ok(Session {
+        let totals = query::totals(&ledger, &prices, &of_session)?;
+        let net_kept_out = estimates::net_of_session(&main, project, &agent, &id)?;
+        sessions.push(Session {
             agent,
             id,
             last_at: Timestamp::from_microsecond(last_at)?,
+            net_percent: percent(net_kept_out, totals.context()),
             totals,
             net_kept_out,
-            net_percent,
-        })
-    };
-    query::sessions(&db, filter, offset, limit)?
-        .into_iter()
-        .map(session)
-        .collect()
+        });
+    }
+    Ok(sessions)
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -209,13 +248,50 @@ pub struct Timeline {
 pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
     let db = LEDGER.snapshot(home)?;
     let steps = query::steps(&db, filter, MOST_STEPS)?;
-    let placed = |rebuild: Rebuild| (steps.iter().position(|step| step.key == rebuild.request), rebuild);
+    let mut placed = Vec::new();
+    for rebuild in rebuilds::list(&db, &Prices::load(home), filter)? {
+        let position = steps.iter().position(|step| step.key == rebuild.request);
+        placed.push((position, rebuild));
+    }
     Ok(Timeline {
-        rebuilds: rebuilds::list(&db, &Prices::load(home), filter)?
-            .into_iter()
-            .map(placed)
-            .collect(),
+        rebuilds: placed,
         is_cut: steps.len() == MOST_STEPS,
         steps,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+    use crate::error::{Kind, kind_of};
+
+    #[test]
+    fn a_range_ends_with_its_last_local_day_even_as_the_clocks_change() {
+        let new_york = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap();
+        let day = Some(date(2026, 11, 1));
+        let filter = dated(Filter::default(), day, day, &new_york).unwrap();
+        assert_eq!(filter.since.unwrap().to_string(), "2026-11-01T04:00:00Z");
+        assert_eq!(filter.until.unwrap().to_string(), "2026-11-02T05:00:00Z");
+    }
+
+    #[test]
+    fn a_range_may_be_open_but_not_backwards() {
+        let (earlier, later) = (Some(date(2026, 12, 1)), Some(date(2026, 12, 2)));
+        assert_eq!(dated(Filter::default(), later, None, &TimeZone::UTC).unwrap().until, None);
+        let refusal = dated(Filter::default(), later, earlier, &TimeZone::UTC).err().unwrap();
+        assert_eq!(kind_of(&refusal), Kind::Usage);
+    }
+
+    #[test]
+    fn a_week_starts_on_monday_even_in_the_year_before() {
+        assert_eq!(monday_of(date(2027, 1, 3)), date(2026, 12, 28));
+        assert_eq!(monday_of(date(2027, 1, 4)), date(2027, 1, 4));
+    }
+
+    #[test]
+    fn a_share_of_nothing_is_unknown() {
+        assert_eq!([percent(-5, 200), percent(5, 0)], [Some(-2.5), None]);
+    }
 }

@@ -4,13 +4,12 @@ use anyhow::Result;
 use wolf_protocol::Home;
 
 use super::findings::Findings;
-use crate::app::jobs::Job;
-use crate::app::reports::{fixes, rules};
+use crate::app::reports::{fixes, jobs, rules};
 use crate::error::OrWarn;
 use crate::memory::{cerebrum, journal, status};
 use crate::project::Project;
 use crate::project::settings::UserSettings;
-use crate::{store, text};
+use crate::text;
 
 const MOST_BAD_FIXES_NAMED: usize = 5;
 
@@ -41,11 +40,9 @@ fn file_problem(project: &Project, name: &str) -> Option<String> {
 }
 
 fn check_jobs(home: &Home, project: &Project, problems: &mut Vec<String>) -> Result<()> {
-    let db = store::snapshot(home)?;
-    for job in Job::ALL {
-        let state = job.state(&db, project)?;
+    for state in jobs::states(home, project)? {
         if state.failures > 0 {
-            let (name, cause) = (job.name(), state.outcome.unwrap_or_default());
+            let (name, cause) = (state.job.name(), state.outcome.unwrap_or_default());
             problems.push(format!(
                 "The job {name} failed: {cause}. `wolfctl cron run {name}` tries again."
             ));

@@ -11,9 +11,8 @@ use wolf_protocol::{Home, spill};
 use super::findings::{Findings, Health, is_recent};
 use super::index::{self, IndexStatus};
 use super::{hooks, memory, silence};
-use crate::app::reports::{DaemonInfo, projects};
+use crate::app::reports::{DaemonInfo, packets, projects};
 use crate::error::OrWarn;
-use crate::handover::arrivals;
 use crate::install::takeover;
 use crate::install::upgrade::Update;
 use crate::project::Project;
@@ -149,7 +148,7 @@ fn check_former_place(home: &Home, project: &Project, findings: &mut Findings) -
 }
 
 fn check_handovers(home: &Home, project: &Project, now: Timestamp, findings: &mut Findings) -> Result<()> {
-    for agent in arrivals::all_waiting(&store::snapshot(home)?, project, now.as_microsecond())? {
+    for agent in packets::waiting(home, project, now)? {
         findings.notes.push(format!(
             "A packet waits for a {agent} session. `wolfctl handoff cancel` withdraws it."
         ));

@@ -10,7 +10,7 @@ use wolf_protocol::Home;
 
 use super::findings::Health;
 use super::report::status;
-use crate::app::reports::{DaemonInfo, projects};
+use crate::app::reports::{DaemonInfo, projects, usage};
 use crate::error::OrWarn;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Totals};
@@ -49,9 +49,8 @@ pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: Timestam
 
 fn usage_since(home: &Home, project: &Project, since: Timestamp) -> Result<Totals> {
     let filter = Filter {
-        project: Some(project.id.clone()),
         since: Some(since),
-        ..Filter::default()
+        ..usage::of_project(project)
     };
     query::totals(&LEDGER.snapshot(home)?, &Prices::load(home), &filter)
 }

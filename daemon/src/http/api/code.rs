@@ -1,0 +1,47 @@
+//! The routes behind Code.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::anatomy::index::State;
+use crate::anatomy::tree::Branch;
+use crate::app::reports::code::{self, Code, FileEntry, Found};
+use crate::http::call::Call;
+use crate::http::input::Nothing;
+use crate::http::paging::{Page, Window};
+
+const REFRESH_PATIENCE: Duration = Duration::from_secs(3);
+
+fn ask_index<T>(call: &Call, question: impl Fn(Code) -> Result<T>) -> Result<T> {
+    let worktree = call.worktree()?;
+    let refresh = || Vec::from_iter(worktree.index.refresh(REFRESH_PATIENCE));
+    code::ask(call.home(), &worktree.project, refresh, question)
+}
+
+pub fn freshness(call: &Call, _: Nothing) -> Result<(State, Vec<String>)> {
+    ask_index(call, |code| code.freshness())
+}
+
+pub fn find(call: &Call, window: Window) -> Result<Found> {
+    let answer = ask_index(call, |code| code.find(window.query_or_empty()))?;
+    Ok(answer.value)
+}
+
+pub fn folder(call: &Call, window: Window) -> Result<Page<Branch>> {
+    let children = ask_index(call, |code| code.folder(window.query_or_empty(), window.items_needed()))?;
+    Ok(window.cut(children))
+}
+
+#[derive(Deserialize, TS)]
+pub struct FilePath {
+    path: String,
+}
+
+pub fn file(call: &Call, FilePath { path }: FilePath) -> Result<FileEntry> {
+    let root = &call.project()?.root;
+    let answer = ask_index(call, |code| code.file(root, &path))?;
+    Ok(answer.value)
+}

@@ -1,0 +1,78 @@
+//! The routes behind Handover.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::app::Letter;
+use crate::app::reports::packets::{self, Import, PacketView};
+use crate::app::reports::sessions::{self, RecentSession, Wanted};
+use crate::handover::packet::{DEFAULT_BUDGET, Packet};
+use crate::http::call::Call;
+use crate::http::input::Id;
+use crate::http::paging::{Page, Window};
+
+pub fn sessions(call: &Call, window: Window) -> Result<Page<RecentSession>> {
+    Ok(window.cut(sessions::recent(call.home(), call.project()?, window.items_needed())?))
+}
+
+pub fn packets(call: &Call, window: Window) -> Result<Page<PacketView>> {
+    Ok(window.cut(packets::all(call.project()?)))
+}
+
+pub fn packet(call: &Call, Id { id }: Id) -> Result<String> {
+    Ok(packets::inspect(call.project()?, &id)?.text())
+}
+
+/// Which session goes to which agent.
+#[derive(Deserialize, TS)]
+pub struct Transfer {
+    agent: String,
+    session: String,
+    to: String,
+}
+
+fn pack(call: &Call, transfer: &Transfer) -> Result<Packet> {
+    packets::ensure_can_receive(&transfer.to)?;
+    let (home, project) = (call.home(), call.project()?);
+    let wanted = Wanted {
+        agent: Some(&transfer.agent),
+        session: Some(&transfer.session),
+        receiver: Some(&transfer.to),
+    };
+    let source = sessions::choose(home, project, wanted)?;
+    packets::pack(home, project, &source, &transfer.to, DEFAULT_BUDGET)
+}
+
+pub fn preview(call: &Call, transfer: Transfer) -> Result<String> {
+    Ok(packets::preview(&pack(call, &transfer)?))
+}
+
+pub fn export(call: &Call, transfer: Transfer) -> Result<String> {
+    let id = pack(call, &transfer)?.save(call.project()?)?;
+    call.engine.record_receipt(call.project()?, packets::export_receipt(&id));
+    Ok(id)
+}
+
+#[derive(Deserialize, TS)]
+pub struct PacketImport {
+    id: String,
+    allow_drift: bool,
+}
+
+pub fn import(call: &Call, PacketImport { id, allow_drift }: PacketImport) -> Result<()> {
+    let import = Import {
+        id: &id,
+        agent: None,
+        session: None,
+        allow_drift,
+    };
+    let letter = Letter {
+        checkpoint: None,
+        import: Some(packets::check_import(call.project()?, &import)?.arrival),
+        is_unseen: false,
+    };
+    call.engine.take_letter(call.project()?, letter, Timestamp::now())?;
+    Ok(())
+}

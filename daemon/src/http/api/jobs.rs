@@ -1,0 +1,24 @@
+//! The routes behind Jobs.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::app::jobs::{Job, JobState};
+use crate::app::reports::jobs;
+use crate::http::call::Call;
+use crate::http::input::Nothing;
+
+pub fn list(call: &Call, _: Nothing) -> Result<Vec<JobState>> {
+    jobs::states(call.home(), call.project()?)
+}
+
+#[derive(Deserialize, TS)]
+pub struct JobName {
+    job: Job,
+}
+
+pub fn run(call: &Call, JobName { job }: JobName) -> Result<JobState> {
+    job.run(&call.engine, call.worktree()?, Timestamp::now())
+}

@@ -1,0 +1,49 @@
+//! The routes behind Projects and Overview.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::usage;
+use crate::app::Worktree;
+use crate::app::reports::DaemonInfo;
+use crate::app::reports::activity::{self, Activity};
+use crate::app::reports::status::{self, Status, Summary};
+use crate::error::OrWarn;
+use crate::http::call::Call;
+use crate::http::input::Nothing;
+use crate::http::paging::{Page, Window};
+
+pub fn projects(call: &Call, window: Window) -> Result<Page<Summary>> {
+    let page = window.cut(call.visible_projects()?);
+    let mut summaries = Vec::new();
+    for worktree in page.items.iter().filter_map(|known| call.open(known)) {
+        let daemon = daemon(call, &worktree);
+        summaries.push(status::summary(call.home(), &worktree.project, daemon, Timestamp::now())?);
+    }
+    Ok(Page {
+        items: summaries,
+        has_more: page.has_more,
+    })
+}
+
+pub fn activity(call: &Call, _: Nothing) -> Result<Activity> {
+    call.engine.store.writer.commit().or_warn("the activity may be behind");
+    activity::activity(call.home(), call.project()?)
+}
+
+pub fn status(call: &Call, _: Nothing) -> Result<Status> {
+    let worktree = call.worktree()?;
+    // Only its log shows a session that sends no event.
+    usage::import_unless_fresh(call.home()).or_warn("the agents' logs were not imported");
+    status::status(call.home(), &worktree.project, daemon(call, worktree), Timestamp::now())
+}
+
+pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {
+    Ok(crate::memory::status::next_step(call.project()?))
+}
+
+fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
+    let mut problems = call.engine.problems();
+    problems.extend(worktree.problems());
+    DaemonInfo::own(problems)
+}

@@ -1,0 +1,12 @@
+//! The inputs that many routes share.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+#[derive(Deserialize, TS)]
+pub struct Nothing {}
+
+#[derive(Deserialize, TS)]
+pub struct Id {
+    pub id: String,
+}
