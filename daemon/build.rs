@@ -25,49 +25,61 @@ fn main() {
 }
 
 fn build() -> io::Result<()> {
-    let (source, copy) = (
-        Path::new("../web"),
-        PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("web"),
-    );
-    let _ = fs::remove_dir_all(copy.join("src"));
-    for name in SOURCES {
-        println!("cargo::rerun-if-changed={}", source.join(name).display());
-        copy_all(&source.join(name), &copy.join(name))?;
-    }
-    let (lock, installed) = (
-        fs::read(copy.join("package-lock.json"))?,
-        copy.join("node_modules/installed.json"),
-    );
-    if fs::read(&installed).ok().as_ref() != Some(&lock) {
-        npm(
-            &copy,
-            &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
-        )?;
-        fs::write(installed, lock)?;
-    }
+    let out_dir = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?;
+    let copy = PathBuf::from(out_dir).join("web");
+    copy_sources(Path::new("../web"), &copy)?;
+    install_packages(&copy)?;
     npm(&copy, &["run", "build"])
 }
 
-fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
-    if from.is_dir() {
-        return from
-            .read_dir()?
-            .try_for_each(|entry| entry.and_then(|entry| copy_all(&entry.path(), &to.join(entry.file_name()))));
+fn copy_sources(web: &Path, copy: &Path) -> io::Result<()> {
+    // A file that has left the source must leave the copy too.
+    if copy.join("src").exists() {
+        fs::remove_dir_all(copy.join("src"))?;
     }
-    to.parent().map(fs::create_dir_all).transpose()?;
-    fs::copy(from, to).map(drop)
+    fs::create_dir_all(copy)?;
+    for name in SOURCES {
+        println!("cargo::rerun-if-changed={}", web.join(name).display());
+        copy_all(&web.join(name), &copy.join(name))?;
+    }
+    Ok(())
+}
+
+fn copy_all(from: &Path, to: &Path) -> io::Result<()> {
+    if !from.is_dir() {
+        fs::copy(from, to)?;
+        return Ok(());
+    }
+    fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        copy_all(&entry.path(), &to.join(entry.file_name()))?;
+    }
+    Ok(())
+}
+
+/// Only if the lock file has changed since the last install.
+fn install_packages(folder: &Path) -> io::Result<()> {
+    let lock = fs::read(folder.join("package-lock.json"))?;
+    let installed_lock = folder.join("node_modules/installed.json");
+    if fs::read(&installed_lock).is_ok_and(|installed| installed == lock) {
+        return Ok(());
+    }
+    npm(
+        folder,
+        &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
+    )?;
+    fs::write(installed_lock, lock)
 }
 
 fn npm(folder: &Path, arguments: &[&str]) -> io::Result<()> {
-    let run = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-        .args(arguments)
-        .current_dir(folder)
-        .output();
+    let program = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    let run = Command::new(program).args(arguments).current_dir(folder).output();
     let output = run.map_err(|error| io::Error::other(format!("npm cannot be run ({error})")))?;
-    let complaint = String::from_utf8_lossy(&output.stderr).replace('\n', " ");
-    output
-        .status
-        .success()
-        .then_some(())
-        .ok_or_else(|| io::Error::other(format!("npm {} failed: {complaint}", arguments[0])))
+    if !output.status.success() {
+        // Cargo takes a message of one line.
+        let complaint = String::from_utf8_lossy(&output.stderr).replace('\n', " ");
+        return Err(io::Error::other(format!("npm {} failed: {complaint}", arguments[0])));
+    }
+    Ok(())
 }
