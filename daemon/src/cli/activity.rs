@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Invocation, output};
+use super::format;
+use super::invocation::Invocation;
 use crate::app::reports::activity::{self, Activity};
 
 const MOST_SHOWN: usize = 20;
@@ -14,22 +15,22 @@ pub fn run(invocation: &Invocation) -> Result<()> {
 }
 
 fn as_text(activity: &Activity) -> String {
-    let mode = format!("Visibility is {}.", output::word(&activity.mode));
+    let mode = format!("Visibility is {}.", format::word(&activity.mode));
     if activity.counts.is_empty() {
         return format!("Nothing has been recorded yet. {mode}");
     }
     let counts = activity
         .counts
         .iter()
-        .map(|(operation, count)| [output::word(operation), count.to_string()]);
+        .map(|(operation, count)| [format::word(operation), count.to_string()]);
     let history = activity
         .history
         .iter()
         .take(MOST_SHOWN)
-        .map(|action| [output::ago(action.receipt.at), action.text.clone()]);
+        .map(|action| [format::ago(action.receipt.at), action.text.clone()]);
     format!(
         "{}\n\n{}\n\n{mode}",
-        output::table(["Operation", "Count"], 1, counts),
-        output::table(["When", "What"], 2, history)
+        format::table(["Operation", "Count"], 1, counts),
+        format::table(["When", "What"], 2, history)
     )
 }

@@ -1,11 +1,11 @@
 //! `wolfctl bug`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::Invocation;
+use super::invocation::Invocation;
 use crate::app::reports::fixes::{self, Bugs};
 use crate::memory::buglog::{self, Bug};
 use crate::project::Project;
@@ -52,50 +52,49 @@ pub enum Command {
     },
 }
 
-impl Invocation {
-    pub(super) fn add_bug(&self, project: &Project, new: NewBug) -> Result<Bug> {
-        let inside = |file: &String| {
-            let base = if self.cwd.join(file).exists() {
-                &self.cwd
-            } else {
-                &project.root
-            };
-            project
-                .relative(&base.join(file))
-                .with_context(|| format!("{file} is outside the project. Name a file in it, or none"))
-        };
-        let files = new.file.iter().map(inside).collect::<Result<_>>()?;
-        let bug = Bug {
-            error_message: new.error,
-            fix: new.fix,
-            root_cause: new.cause.unwrap_or_default(),
-            files,
-            tags: new.tags,
-            ..Bug::default()
-        };
-        buglog::add(project, &bug, Timestamp::now()).inspect(|_| drop(self.sync(true)))
-    }
-
-    pub(super) fn bugs(&self, project: &Project, query: Option<&str>) -> Result<Bugs> {
-        self.sync(false);
-        fixes::bugs(&self.home, project, query)
-    }
-
-    /// The daemon looks before and after, and so knows this for a deletion and not a checkout.
-    pub(super) fn remove_bug(&self, project: &Project, id: &str) -> Result<Bug> {
-        self.sync(true);
-        buglog::remove(project, id).inspect(|_| drop(self.sync(true)))
-    }
-}
-
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let project = &invocation.project()?;
     match command {
-        Command::Add(new) => invocation.show(&invocation.add_bug(project, new)?, |bug| format!("Recorded {}", bug.id)),
-        Command::Search { query } => invocation.show(&invocation.bugs(project, Some(&query.join(" ")))?, Bugs::text),
-        Command::List => invocation.show(&invocation.bugs(project, None)?, Bugs::text),
-        Command::Remove { id } => invocation.show(&invocation.remove_bug(project, &id)?, |bug| {
-            format!("Removed {}", bug.id)
-        }),
+        Command::Add(new) => invocation.show(&add(invocation, project, new)?, recorded),
+        Command::Search { query } => invocation.show(&list(invocation, project, Some(&query.join(" ")))?, Bugs::text),
+        Command::List => invocation.show(&list(invocation, project, None)?, Bugs::text),
+        Command::Remove { id } => invocation.show(&remove(invocation, project, &id)?, removed),
     }
+}
+
+pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Bug> {
+    let mut bug = Bug {
+        error_message: new.error,
+        fix: new.fix,
+        root_cause: new.cause.unwrap_or_default(),
+        tags: new.tags,
+        ..Bug::default()
+    };
+    if let Some(file) = &new.file {
+        bug.files.push(fixes::file_in_project(project, &invocation.cwd, file)?);
+    }
+    let added = buglog::add(project, &bug, Timestamp::now())?;
+    invocation.sync(true);
+    Ok(added)
+}
+
+pub fn list(invocation: &Invocation, project: &Project, query: Option<&str>) -> Result<Bugs> {
+    invocation.sync(false);
+    fixes::bugs(&invocation.home, project, query)
+}
+
+/// The daemon looks before and after, and so knows this for a deletion and not a checkout.
+pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Bug> {
+    invocation.sync(true);
+    let removed = buglog::remove(project, id)?;
+    invocation.sync(true);
+    Ok(removed)
+}
+
+pub fn recorded(bug: &Bug) -> String {
+    format!("Recorded {}", bug.id)
+}
+
+pub fn removed(bug: &Bug) -> String {
+    format!("Removed {}", bug.id)
 }

@@ -1,19 +1,20 @@
 //! `wolfctl handoff checkpoint`.
 
+use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
-use super::Invocation;
 use super::client::IN_INBOX;
+use super::invocation::Invocation;
 use crate::app::Statement;
+use crate::error::Error;
 use crate::harness;
-use crate::memory::checkpoint::Task;
+use crate::memory::checkpoint::{Checkpoint, Task};
 use crate::project::Project;
-use crate::text::json;
-use crate::text::secrets;
+use crate::text::{json, secrets};
 
 const LARGEST_FILE: usize = 64 << 10;
 
@@ -48,43 +49,61 @@ pub struct Options {
     next: Option<String>,
 }
 
-fn read_task(file: &PathBuf) -> Result<Task> {
+#[derive(Serialize)]
+struct Outcome {
+    saved: bool,
+    /// `None` while the statement waits in the inbox.
+    checkpoint: Option<Checkpoint>,
+}
+
+pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
+    let project = invocation.project()?;
+    let mut task = match &options.file {
+        Some(file) => read_task(file).with_context(|| Error::usage(format!("{} cannot be used", file.display())))?,
+        None => Task::default(),
+    };
+    task.objective = options.objective.unwrap_or(task.objective);
+    task.next_action = options.next.unwrap_or(task.next_action);
+    task.constraints.extend(options.constraint);
+    task.completed.extend(options.done);
+    task.unresolved.extend(options.unresolved);
+    let statement = Statement {
+        agent: options.agent,
+        session: options.session.or_else(harness::calling_session),
+        task: without_secrets(&task),
+    };
+    save(invocation, &project, statement)
+}
+
+fn read_task(file: &Path) -> Result<Task> {
     let mut text = String::new();
-    std::fs::File::open(file)?
+    File::open(file)?
         .take(LARGEST_FILE as u64 + 1)
         .read_to_string(&mut text)?;
     ensure!(text.len() <= LARGEST_FILE, "it is over 64 KiB");
     Ok(serde_json::from_value(json::parse(&text)?)?)
 }
 
-pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
-    let project = invocation.project()?;
-    let from_file = options
-        .file
-        .map(|file| read_task(&file).with_context(|| format!("{} cannot be used", file.display())));
-    let stated = from_file.transpose()?.unwrap_or_default();
-    let masked =
-        |first: Vec<String>, second: Vec<String>| first.iter().chain(&second).map(|item| secrets::mask(item)).collect();
-    let task = Task {
-        objective: secrets::mask(&options.objective.unwrap_or(stated.objective)),
-        next_action: secrets::mask(&options.next.unwrap_or(stated.next_action)),
-        constraints: masked(stated.constraints, options.constraint),
-        completed: masked(stated.completed, options.done),
-        unresolved: masked(stated.unresolved, options.unresolved),
-    };
-    let statement = Statement {
-        agent: options.agent,
-        session: options.session.or_else(harness::calling_session),
-        task,
-    };
-    save(invocation, &project, statement)
+/// Before it leaves this process, because it may wait in a file of the project.
+fn without_secrets(task: &Task) -> Task {
+    let mask_each = |items: &[String]| items.iter().map(|item| secrets::mask(item)).collect();
+    Task {
+        objective: secrets::mask(&task.objective),
+        next_action: secrets::mask(&task.next_action),
+        constraints: mask_each(&task.constraints),
+        completed: mask_each(&task.completed),
+        unresolved: mask_each(&task.unresolved),
+    }
 }
 
 pub fn save(invocation: &Invocation, project: &Project, statement: Statement) -> Result<()> {
-    let saved = invocation.post(project, Some(statement), None)?.flatten();
-    invocation.show(&json!({ "saved": saved.is_some(), "checkpoint": saved }), |_| {
-        saved.as_ref().map_or(IN_INBOX.to_owned(), |checkpoint| {
-            format!("Saved.\n{}", checkpoint.lines().join("\n"))
-        })
+    let checkpoint = invocation.post(project, Some(statement), None)?.flatten();
+    let outcome = Outcome {
+        saved: checkpoint.is_some(),
+        checkpoint,
+    };
+    invocation.show(&outcome, |outcome| match &outcome.checkpoint {
+        Some(checkpoint) => format!("Saved.\n{}", checkpoint.lines().join("\n")),
+        None => IN_INBOX.to_owned(),
     })
 }

@@ -1,16 +1,21 @@
 //! `wolfctl scan`, `find` and `map`.
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::Serialize;
+use wolf_protocol::Home;
 
-use super::Invocation;
+use super::invocation::Invocation;
+use super::output;
 use crate::anatomy::index::Index;
+use crate::anatomy::map::Map;
 use crate::anatomy::scan::{self, Job, Outcome};
 use crate::app::reports::Request;
-use crate::app::reports::code::{Answer, Code, FileEntry, Found};
+use crate::app::reports::code::{self, Answer, Code, FileEntry, Found};
+use crate::error::Error;
 use crate::harness;
 use crate::project::Project;
 use crate::receipts::{Operation, Receipt};
@@ -18,110 +23,114 @@ use crate::text::count;
 
 const MOST_STALE_NAMED: usize = 20;
 
-impl Invocation {
-    /// Asks the index, as fresh as the daemon can make it.
-    pub(super) fn code<T>(&self, project: &Project, query: impl Fn(Code) -> Result<T>) -> Result<T> {
-        crate::app::reports::code::ask(&self.home, project, || self.ask(&Request::Refresh, true).problems, query)
-    }
-
-    fn show_answer<T: Serialize>(&self, answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> Result<()> {
-        answer.stale.iter().for_each(|reason| eprintln!("wolfctl: {reason}"));
-        self.show(&answer, |answer| as_text(&answer.value))
-    }
-
-    /// Scans in a child of this process, so that it works with the daemon stopped and can show its progress.
-    pub(super) fn scan_all(&self, project: &Project) -> Result<Outcome> {
-        self.home
-            .create()
-            .and_then(|()| tempfile::tempfile_in(self.home.dir()))
-            .with_context(|| {
-                format!(
-                    "cannot write in {}; scan outside any sandbox",
-                    self.home.dir().display()
-                )
-            })?;
-        let mut job = Job::whole(project.root.clone());
-        (job.export, job.shows_progress) = (true, std::io::stderr().is_terminal());
-        let outcome = job.run(&self.home)?;
-        if let Some(evidence) = outcome.evidence_of_keeping() {
-            self.tell_done(Receipt::new(
-                Operation::MapPreserved,
-                &[&evidence],
-                jiff::Timestamp::now(),
-            ));
-        }
-        Ok(outcome)
-    }
+/// Asks the index, as fresh as the daemon can make it.
+pub fn ask<T>(invocation: &Invocation, project: &Project, question: impl Fn(Code) -> Result<T>) -> Result<T> {
+    let refresh = || invocation.ask(&Request::Refresh, true).problems;
+    code::ask(&invocation.home, project, refresh, question)
 }
 
-pub fn find(invocation: &Invocation, query: &str, is_file: bool) -> Result<()> {
-    let project = invocation.project()?;
-    match is_file {
-        true => invocation.show_answer(
-            invocation.code(&project, |code| code.file(&invocation.cwd, query))?,
-            FileEntry::text,
-        ),
-        false => invocation.show_answer(invocation.code(&project, |code| code.find(query))?, Found::text),
-    }
+pub fn find(invocation: &Invocation, query: &str) -> Result<()> {
+    let found = ask(invocation, &invocation.project()?, |code| code.find(query))?;
+    show_answer(invocation, &found, Found::text)
+}
+
+pub fn file(invocation: &Invocation, path: &str) -> Result<()> {
+    let file = ask(invocation, &invocation.project()?, |code| {
+        code.file(&invocation.cwd, path)
+    })?;
+    show_answer(invocation, &file, FileEntry::text)
 }
 
 pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {
-    let project = invocation.project()?;
+    let map = session_map(invocation, &invocation.project()?, focus, budget)?;
+    show_answer(invocation, &map, |map| map.text.clone())
+}
+
+/// It favours the files that the calling session has touched, so the daemon commits those first.
+pub fn session_map(invocation: &Invocation, project: &Project, focus: &str, budget: usize) -> Result<Answer<Map>> {
     invocation.sync(true);
-    let map = invocation.code(&project, |code| {
-        code.map(harness::calling_session().as_deref(), focus, budget)
-    })?;
-    invocation.show_answer(map, |map| map.text.clone())
+    let session = harness::calling_session();
+    ask(invocation, project, |code| code.map(session.as_deref(), focus, budget))
+}
+
+fn show_answer<T: Serialize>(
+    invocation: &Invocation,
+    answer: &Answer<T>,
+    as_text: impl FnOnce(&T) -> String,
+) -> Result<()> {
+    for reason in &answer.stale {
+        output::warn(reason);
+    }
+    invocation.show(answer, |answer| as_text(&answer.value))
 }
 
 pub fn scan(invocation: &Invocation) -> Result<ExitCode> {
     let outcome = invocation.scan_all(&invocation.project()?)?;
     invocation.show(&outcome, describe)?;
-    Ok(ExitCode::from(u8::from(outcome.export_problem.is_some())))
+    Ok(output::failure_if(outcome.export_problem.is_some()))
+}
+
+impl Invocation {
+    /// Scans in a child of this process, so that it works with the daemon stopped and can show its progress.
+    pub(super) fn scan_all(&self, project: &Project) -> Result<Outcome> {
+        try_writing_in(&self.home).with_context(|| {
+            let folder = self.home.dir().display();
+            Error::environment(format!("cannot write in {folder}; scan outside any sandbox"))
+        })?;
+        let mut job = Job::whole(project.root.clone());
+        job.export = true;
+        job.shows_progress = io::stderr().is_terminal();
+        let outcome = job.run(&self.home)?;
+        if let Some(evidence) = outcome.evidence_of_keeping() {
+            self.tell_done(Receipt::new(Operation::MapPreserved, &[&evidence], Timestamp::now()));
+        }
+        Ok(outcome)
+    }
+}
+
+fn try_writing_in(home: &Home) -> io::Result<()> {
+    home.create()?;
+    tempfile::tempfile_in(home.dir())?;
+    Ok(())
 }
 
 pub fn describe(outcome: &Outcome) -> String {
-    let Outcome {
-        index,
-        updated,
-        removed,
-        export_problem,
-        ..
-    } = outcome;
-    let partial = index
-        .partial
-        .iter()
-        .map(|cause| format!("\nThe index is partial: {cause}."));
-    let unwritten = export_problem
-        .iter()
-        .map(|cause| format!("\nThe anatomy files were left as they are: {cause}"));
-    format!(
-        "Indexed {}: {updated} updated, {removed} removed.{}",
-        count(index.files, "file"),
-        partial.chain(unwritten).collect::<String>()
-    )
+    let files = count(outcome.index.files, "file");
+    let mut text = format!(
+        "Indexed {files}: {} updated, {} removed.",
+        outcome.updated, outcome.removed
+    );
+    if let Some(cause) = &outcome.index.partial {
+        text += &format!("\nThe index is partial: {cause}.");
+    }
+    if let Some(cause) = &outcome.export_problem {
+        text += &format!("\nThe anatomy files were left as they are: {cause}");
+    }
+    text
 }
 
 pub fn check(invocation: &Invocation) -> Result<ExitCode> {
     let project = invocation.project()?;
-    let index =
-        Index::open(&invocation.home, &project)?.context("this worktree has no index yet. Run `wolfctl scan`")?;
+    let no_index = || Error::environment("this worktree has no index yet").hint("Run `wolfctl scan`");
+    let index = Index::open(&invocation.home, &project)?.with_context(no_index)?;
     let check = scan::check(&index, &project)?;
-    invocation.show(&check, |check| match &check.partial {
-        _ if !check.stale => "The index is fresh.".to_owned(),
-        Some(cause) => format!("The index is partial: {cause}. Run `wolfctl scan`."),
-        None => {
-            let named: String = check
-                .files
-                .iter()
-                .take(MOST_STALE_NAMED)
-                .map(|path| format!("{path}\n"))
-                .collect();
-            format!(
-                "{named}The index is stale for {}. Run `wolfctl scan`.",
-                count(check.files.len(), "file")
-            )
+    invocation.show(&check, |check| {
+        if !check.stale {
+            return "The index is fresh.".to_owned();
+        }
+        match &check.partial {
+            Some(cause) => format!("The index is partial: {cause}. Run `wolfctl scan`."),
+            None => stale_files(&check.files),
         }
     })?;
-    Ok(ExitCode::from(u8::from(check.stale)))
+    Ok(output::failure_if(check.stale))
+}
+
+fn stale_files(paths: &[String]) -> String {
+    let mut lines: Vec<String> = paths.iter().take(MOST_STALE_NAMED).cloned().collect();
+    lines.push(format!(
+        "The index is stale for {}. Run `wolfctl scan`.",
+        count(paths.len(), "file")
+    ));
+    lines.join("\n")
 }

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{Invocation, client, output};
+use super::invocation::Invocation;
+use super::{client, output};
 use crate::app::reports::DaemonInfo;
 
 #[derive(clap::Subcommand)]
@@ -26,32 +27,43 @@ pub enum Command {
 }
 
 pub fn run(invocation: &Invocation, command: Command) -> Result<ExitCode> {
-    let info = match command {
-        Command::Start => invocation.start_daemon()?,
-        Command::Stop => invocation.stop_daemon().map(|()| DaemonInfo::default())?,
-        Command::Restart => invocation.stop_daemon().and_then(|()| invocation.start_daemon())?,
-        Command::Status => invocation.sync(false),
-        Command::Logs { lines } => {
-            let log = client::log_text(&invocation.home)?;
-            let all: Vec<&str> = log.lines().collect();
-            output::print(all[all.len().saturating_sub(lines)..].join("\n"))?;
-            return Ok(ExitCode::SUCCESS);
+    match command {
+        Command::Start => show(invocation, &invocation.start_daemon()?)?,
+        Command::Stop => {
+            invocation.stop_daemon()?;
+            show(invocation, &DaemonInfo::default())?;
         }
-    };
-    invocation.show(&info, |info| {
-        format!("The daemon is {}.\n{}", describe(info), info.problems.join("\n"))
-    })?;
-    Ok(if matches!(command, Command::Status) && !info.running {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
+        Command::Restart => {
+            invocation.stop_daemon()?;
+            show(invocation, &invocation.start_daemon()?)?;
+        }
+        Command::Status => {
+            let daemon = invocation.sync(false);
+            show(invocation, &daemon)?;
+            return Ok(output::failure_if(!daemon.running));
+        }
+        Command::Logs { lines } => output::print(last_lines(&client::log_text(&invocation.home)?, lines))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(invocation: &Invocation, daemon: &DaemonInfo) -> Result<()> {
+    invocation.show(daemon, |daemon| {
+        format!("The daemon is {}.\n{}", describe(daemon), daemon.problems.join("\n"))
     })
 }
 
-pub fn describe(info: &DaemonInfo) -> String {
-    match (info.pid, &info.version) {
-        (Some(pid), Some(version)) => format!("running (pid {pid}, version {version})"),
-        _ if info.running => "running, but out of reach".to_owned(),
-        _ => "not running".to_owned(),
+fn last_lines(text: &str, count: usize) -> String {
+    let lines: Vec<&str> = text.lines().collect();
+    lines[lines.len().saturating_sub(count)..].join("\n")
+}
+
+pub fn describe(daemon: &DaemonInfo) -> String {
+    if let (Some(pid), Some(version)) = (daemon.pid, &daemon.version) {
+        format!("running (pid {pid}, version {version})")
+    } else if daemon.running {
+        "running, but out of reach".to_owned()
+    } else {
+        "not running".to_owned()
     }
 }

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Invocation, output};
+use super::format;
+use super::invocation::Invocation;
 use crate::app::reports::explain::{self, Explanation};
 use crate::records::decisions::Decision;
 
@@ -20,6 +21,6 @@ fn as_text(explanation: &Explanation) -> String {
 }
 
 fn entry(decision: &Decision) -> String {
-    let heading = format!("{}  {}  {}", output::ago(decision.at), decision.event, decision.subject);
+    let heading = format!("{}  {}  {}", format::ago(decision.at), decision.event, decision.subject);
     format!("{}\n    {}: {}", heading.trim_end(), decision.outcome, decision.reason)
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::client::IN_INBOX;
-use super::{Invocation, checkpoint, output};
+use super::{Invocation, checkpoint};
 use crate::app::Statement;
 use crate::app::reports::{DaemonInfo, Request, handover};
 use crate::handover::arrivals;
@@ -324,7 +324,13 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
 }
 
 fn listing(sessions: &[Source], packets: &[handover::PacketView]) -> String {
-    let session = |source: &Source| [source.agent.clone(), source.id.clone(), output::ago(source.updated_at)];
+    let session = |source: &Source| {
+        [
+            source.agent.clone(),
+            source.id.clone(),
+            super::format::ago(source.updated_at),
+        ]
+    };
     let packet = |view: &handover::PacketView| {
         let about = text::clip(view.problem.as_ref().unwrap_or(&view.objective), 60).into_owned();
         [
@@ -336,14 +342,14 @@ fn listing(sessions: &[Source], packets: &[handover::PacketView]) -> String {
     };
     let tables = [
         (!sessions.is_empty()).then(|| {
-            output::table(
+            super::format::table(
                 ["Agent", "Session", "Last"],
                 3,
                 sessions.iter().take(MOST_LISTED).map(session),
             )
         }),
         (!packets.is_empty()).then(|| {
-            output::table(
+            super::format::table(
                 ["Packet", "From", "To", "Objective"],
                 4,
                 packets.iter().take(MOST_LISTED).map(packet),

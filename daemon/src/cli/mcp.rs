@@ -6,11 +6,12 @@ use rmcp::schemars::{self, JsonSchema};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
-use super::Invocation;
-use super::bug::NewBug;
+use super::bug::{self, NewBug};
+use super::code;
+use super::invocation::Invocation;
 use crate::app::reports::code::{Answer, FileEntry, Found, MAP_TOKENS};
-use crate::harness;
 use crate::project::Project;
+use crate::text;
 
 #[derive(Deserialize, JsonSchema)]
 struct Query {
@@ -36,7 +37,9 @@ struct Id {
 
 const LONGEST_LISTING: usize = 8000;
 
-struct Server(Invocation);
+struct Server {
+    invocation: Invocation,
+}
 
 fn with_warnings<T>(answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> String {
     as_text(&answer.value) + &answer.stale.join("\n")
@@ -44,11 +47,12 @@ fn with_warnings<T>(answer: Answer<T>, as_text: impl FnOnce(&T) -> String) -> St
 
 impl Server {
     /// An error goes to the model as the tool's result.
-    fn reply(&self, answer: impl FnOnce(&Project) -> Result<String>) -> Result<String, String> {
-        self.0
+    fn reply(&self, answer: impl FnOnce(&Invocation, &Project) -> Result<String>) -> Result<String, String> {
+        let outcome = self
+            .invocation
             .project()
-            .and_then(|project| answer(&project))
-            .map_err(|error| format!("{error:#}"))
+            .and_then(|project| answer(&self.invocation, &project));
+        outcome.map_err(|error| format!("{error:#}"))
     }
 }
 
@@ -59,11 +63,9 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     fn find(&self, Parameters(Query { query }): Parameters<Query>) -> Result<String, String> {
-        self.reply(|project| {
-            Ok(with_warnings(
-                self.0.code(project, |code| code.find(&query))?,
-                Found::text,
-            ))
+        self.reply(|invocation, project| {
+            let found = code::ask(invocation, project, |code| code.find(&query))?;
+            Ok(with_warnings(found, Found::text))
         })
     }
 
@@ -72,11 +74,9 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     fn outline(&self, Parameters(File { path }): Parameters<File>) -> Result<String, String> {
-        self.reply(|project| {
-            Ok(with_warnings(
-                self.0.code(project, |code| code.file(&self.0.cwd, &path))?,
-                FileEntry::text,
-            ))
+        self.reply(|invocation, project| {
+            let file = code::ask(invocation, project, |code| code.file(&invocation.cwd, &path))?;
+            Ok(with_warnings(file, FileEntry::text))
         })
     }
 
@@ -85,12 +85,15 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     fn bug_search(&self, Parameters(Query { query }): Parameters<Query>) -> Result<String, String> {
-        self.reply(|project| Ok(self.0.bugs(project, Some(&query))?.text()))
+        self.reply(|invocation, project| Ok(bug::list(invocation, project, Some(&query))?.text()))
     }
 
     #[tool(description = "List the recorded fixes.", annotations(read_only_hint = true))]
     fn bug_list(&self) -> Result<String, String> {
-        self.reply(|project| Ok(crate::text::clip(&self.0.bugs(project, None)?.text(), LONGEST_LISTING).into_owned()))
+        self.reply(|invocation, project| {
+            let listing = bug::list(invocation, project, None)?.text();
+            Ok(text::clip(&listing, LONGEST_LISTING).into_owned())
+        })
     }
 
     #[tool(
@@ -98,12 +101,12 @@ impl Server {
         annotations(destructive_hint = false)
     )]
     fn bug_add(&self, Parameters(new): Parameters<NewBug>) -> Result<String, String> {
-        self.reply(|project| Ok(format!("Recorded {}", self.0.add_bug(project, new)?.id)))
+        self.reply(|invocation, project| Ok(bug::recorded(&bug::add(invocation, project, new)?)))
     }
 
     #[tool(description = "Remove a recorded fix that is wrong.")]
     fn bug_remove(&self, Parameters(Id { id }): Parameters<Id>) -> Result<String, String> {
-        self.reply(|project| Ok(format!("Removed {}", self.0.remove_bug(project, &id)?.id)))
+        self.reply(|invocation, project| Ok(bug::removed(&bug::remove(invocation, project, &id)?)))
     }
 
     #[tool(
@@ -111,13 +114,9 @@ impl Server {
         annotations(read_only_hint = true)
     )]
     fn map(&self, Parameters(Overview { budget, focus }): Parameters<Overview>) -> Result<String, String> {
-        self.reply(|project| {
-            self.0.sync(true);
-            let session = harness::calling_session();
-            let (focus, budget) = (focus.unwrap_or_default(), budget.unwrap_or(MAP_TOKENS));
-            let map = self
-                .0
-                .code(project, |code| code.map(session.as_deref(), &focus, budget))?;
+        self.reply(|invocation, project| {
+            let focus = focus.unwrap_or_default();
+            let map = code::session_map(invocation, project, &focus, budget.unwrap_or(MAP_TOKENS))?;
             Ok(with_warnings(map, |map| map.text.clone()))
         })
     }
@@ -127,15 +126,10 @@ impl Server {
 impl ServerHandler for Server {}
 
 pub fn serve(invocation: Invocation) -> Result<()> {
-    tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()?
-        .block_on(async {
-            Server(invocation)
-                .serve(rmcp::transport::stdio())
-                .await?
-                .waiting()
-                .await?;
-            Ok(())
-        })
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    runtime.block_on(async {
+        let session = Server { invocation }.serve(rmcp::transport::stdio()).await?;
+        session.waiting().await?;
+        Ok(())
+    })
 }

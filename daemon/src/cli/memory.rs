@@ -1,17 +1,18 @@
-//! `wolfctl memory` and `wolfctl cron`.
-
-use std::process::ExitCode;
+//! `wolfctl memory` and `wolfctl maintenance`.
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Invocation, output, rule};
-use crate::app::jobs::{Job, JobState};
+use super::invocation::Invocation;
+use super::{code, native, rule};
 use crate::app::reports::Request;
+use crate::app::reports::journal::session_for_line;
 use crate::app::reports::rules::short_id;
 use crate::memory::journal::{self, Row};
+use crate::memory::native::Synced;
 use crate::memory::{archive, checked};
+use crate::project::Project;
 use crate::text::count;
 use crate::{harness, store};
 
@@ -21,23 +22,7 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  wolfctl memory log --summary 'Split bills by weight' --files src/split.ts --outcome 'tests pass'"
     )]
-    Log {
-        /// What was done
-        #[arg(long, required_unless_present = "words")]
-        summary: Option<String>,
-        /// The summary, without its flag
-        #[arg(conflicts_with = "summary")]
-        words: Vec<String>,
-        /// [default: the calling agent's session, else the latest]
-        #[arg(long)]
-        session: Option<String>,
-        /// The files that it touched
-        #[arg(long, default_value = "")]
-        files: String,
-        /// How it ended
-        #[arg(long, default_value = "")]
-        outcome: String,
-    },
+    Log(Line),
     /// Move old blocks of .wolf/memory.md to .wolf/archive/
     Archive(Archive),
     /// Put an archived block back
@@ -72,6 +57,25 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct Line {
+    /// What was done
+    #[arg(long, required_unless_present = "words")]
+    summary: Option<String>,
+    /// The summary, without its flag
+    #[arg(conflicts_with = "summary")]
+    words: Vec<String>,
+    /// [default: the calling agent's session, else the latest]
+    #[arg(long)]
+    session: Option<String>,
+    /// The files that it touched
+    #[arg(long, default_value = "")]
+    files: String,
+    /// How it ended
+    #[arg(long, default_value = "")]
+    outcome: String,
+}
+
+#[derive(clap::Args)]
 pub struct Archive {
     /// Keep blocks newer than this [default: memory.consolidation_after_days]
     #[arg(long)]
@@ -81,153 +85,80 @@ pub struct Archive {
     dry_run: bool,
 }
 
-#[derive(clap::Subcommand)]
-pub enum Cron {
-    /// Show each job's last and next run
-    List,
-    /// Run a job now; exit 1 if it fails
-    #[command(alias = "retry", after_help = "Example:\n  wolfctl cron run anatomy-rescan")]
-    Run { job: Job },
-    /// Let a job run when it is due
-    Enable { job: Job },
-    /// Keep a job from running by itself
-    Disable { job: Job },
-}
-
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
-    let (project, now) = (&invocation.project()?, Timestamp::now());
+    let project = &invocation.project()?;
     invocation.sync(false);
     match command {
-        Command::Log {
-            summary,
-            words,
-            session,
-            files,
-            outcome,
-        } => {
-            let action = checked("the summary", &summary.unwrap_or_else(|| words.join(" ")))?.to_owned();
-            checked("the line", &format!("{action}{files}{outcome}"))?;
-            let named = session.or_else(harness::calling_session);
-            let session = crate::app::reports::journal::session_for_line(&invocation.home, project, named, now)?;
-            let row = Row {
-                at: now.as_microsecond(),
-                action,
-                files,
-                outcome,
-                tokens: 0,
-            };
-            journal::append(project, &session, &[row])?;
-            invocation.show(&json!({ "session": session }), |_| {
-                format!("Logged in {}", journal::FILE)
-            })
+        Command::Log(line) => log(invocation, project, line),
+        Command::Archive(options) => archive(invocation, project, options),
+        Command::Restore { id } => {
+            let block = archive::restore(project, &id)?;
+            invocation.show(&block, |block| format!("Restored {}", block.heading))
         }
-        Command::Archive(Archive { days, dry_run }) => {
-            let days = days.unwrap_or(project.config().memory.consolidation_after_days);
-            let moved = archive::archive(project, &store::snapshot(&invocation.home)?, days, now, dry_run)?;
-            archive::receipt(&moved, now)
-                .filter(|_| !dry_run)
-                .into_iter()
-                .for_each(|receipt| invocation.tell_done(receipt));
-            invocation.show(&json!({ "dry_run": dry_run, "archived": moved }), |_| {
-                let lines: String = moved
-                    .iter()
-                    .map(|block| format!("{}  {}\n", short_id(&block.id), block.heading))
-                    .collect();
-                format!(
-                    "{lines}{} {}.",
-                    if dry_run { "Would archive" } else { "Archived" },
-                    count(moved.len(), "session")
-                )
-            })
-        }
-        Command::Review => rule::run(invocation, rule::Command::Review),
-        Command::Approve { id, reviewer, .. } => rule::run(
-            invocation,
-            rule::Command::Approve {
+        Command::Sync => invocation.show(&native::sync(invocation, project)?, synced_as_text),
+        Command::Review => rule::review(invocation, project),
+        Command::Approve { id, reviewer, .. } => {
+            let approval = rule::Approval {
                 id,
                 block: false,
                 reviewer,
-            },
-        ),
-        Command::Revoke { id, .. } => {
-            let approved = || {
-                anyhow::Ok(
-                    crate::app::reports::rules::review(&invocation.home, project)
-                        .approvals()?
-                        .into_keys()
-                        .collect(),
-                )
             };
-            let ids: Vec<String> = id.map_or_else(approved, |id| Ok(vec![id]))?;
-            anyhow::ensure!(!ids.is_empty(), "no rule is approved");
-            ids.into_iter()
-                .try_for_each(|id| rule::run(invocation, rule::Command::Revoke { id }))
+            rule::approve(invocation, project, &approval)
         }
-        Command::Restore { id } => invocation.show(&archive::restore(project, &id)?, |block| {
-            format!("Restored {}", block.heading)
-        }),
-        Command::Sync => invocation.show(&invocation.sync_native(project)?, |synced| {
-            let [out, taken, waiting] = [
-                (synced.exported, "reviewed rule"),
-                (synced.accepted, "topic"),
-                (synced.candidates, "topic"),
-            ]
-            .map(|(number, noun)| count(number, noun));
-            format!("{out} in Claude's auto-memory; {taken} taken in; {waiting} waiting in `wolfctl rule review`.")
-        }),
+        Command::Revoke { id: Some(id), .. } => rule::revoke(invocation, project, &id),
+        Command::Revoke { id: None, .. } => rule::revoke_all(invocation, project),
     }
 }
 
 pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
     if !dry_run {
-        eprintln!(
-            "{}",
-            super::code::describe(&invocation.scan_all(&invocation.project()?)?)
-        );
+        let scanned = invocation.scan_all(&invocation.project()?)?;
+        eprintln!("{}", code::describe(&scanned));
         invocation.ask(&Request::Tidy, true);
     }
     run(invocation, Command::Archive(Archive { days: None, dry_run }))
 }
 
-pub fn cron(invocation: &Invocation, command: Cron) -> Result<ExitCode> {
-    let project = invocation.project()?;
-    let states: Vec<JobState> = match command {
-        Cron::Run { job } => vec![invocation.require(&Request::RunJob { job })?],
-        Cron::Enable { job } | Cron::Disable { job } => {
-            job.enable(&project, matches!(command, Cron::Enable { .. }))?;
-            vec![job.state(&store::snapshot(&invocation.home)?, &project)?]
-        }
-        Cron::List => {
-            invocation.sync_or_warn();
-            let db = store::snapshot(&invocation.home)?;
-            Job::ALL
-                .iter()
-                .map(|job| job.state(&db, &project))
-                .collect::<Result<_>>()?
-        }
+fn log(invocation: &Invocation, project: &Project, line: Line) -> Result<()> {
+    let now = Timestamp::now();
+    let summary = line.summary.unwrap_or_else(|| line.words.join(" "));
+    let row = Row {
+        at: now.as_microsecond(),
+        action: checked("the summary", &summary)?.to_owned(),
+        files: line.files,
+        outcome: line.outcome,
+        tokens: 0,
     };
-    let row = |state: &JobState| {
-        let next = state.next_at.filter(|_| state.enabled).map_or_else(
-            || if state.enabled { "-" } else { "disabled" }.to_owned(),
-            output::local_time,
-        );
-        let outcome = format!(
-            "{}{}",
-            if state.failures > 0 { "Failed: " } else { "" },
-            state.outcome.as_deref().unwrap_or_default()
-        );
-        [
-            state.job.name().to_owned(),
-            format!("{} h", state.every_hours),
-            state.last_at.map_or_else(|| "never".to_owned(), output::ago),
-            next,
-            outcome,
-        ]
-    };
-    invocation.show(&json!({ "jobs": states }), |_| {
-        output::table(["Job", "Every", "Last", "Next", "Outcome"], 5, states.iter().map(row))
-    })?;
-    Ok(ExitCode::from(u8::from(
-        matches!(command, Cron::Run { .. }) && states[0].failures > 0,
-    )))
+    checked("the line", &format!("{}{}{}", row.action, row.files, row.outcome))?;
+    let named = line.session.or_else(harness::calling_session);
+    let session = session_for_line(&invocation.home, project, named, now)?;
+    journal::append(project, &session, &[row])?;
+    invocation.show(&json!({ "session": session }), |_| {
+        format!("Logged in {}", journal::FILE)
+    })
+}
+
+fn archive(invocation: &Invocation, project: &Project, Archive { days, dry_run }: Archive) -> Result<()> {
+    let now = Timestamp::now();
+    let days = days.unwrap_or(project.config().memory.consolidation_after_days);
+    let moved = archive::archive(project, &store::snapshot(&invocation.home)?, days, now, dry_run)?;
+    if !dry_run && let Some(receipt) = archive::receipt(&moved, now) {
+        invocation.tell_done(receipt);
+    }
+    let mut text = String::new();
+    for block in &moved {
+        text += &format!("{}  {}\n", short_id(&block.id), block.heading);
+    }
+    let verb = if dry_run { "Would archive" } else { "Archived" };
+    text += &format!("{verb} {}.", count(moved.len(), "session"));
+    invocation.show(&json!({ "dry_run": dry_run, "archived": moved }), |_| text)
+}
+
+fn synced_as_text(synced: &Synced) -> String {
+    format!(
+        "{} in Claude's auto-memory; {} taken in; {} waiting in `wolfctl rule review`.",
+        count(synced.exported, "reviewed rule"),
+        count(synced.accepted, "topic"),
+        count(synced.candidates, "topic")
+    )
 }

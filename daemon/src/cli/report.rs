@@ -2,33 +2,79 @@
 
 use anyhow::Result;
 
-use super::Invocation;
-use super::output::{self, thousands};
-use super::usage::cost;
-use crate::app::reports::governor::KeptOut;
-use crate::app::reports::report::{self, Report};
+use super::format::{self, thousands};
+use super::invocation::Invocation;
+use super::usage::{ask_ledger, cost};
+use crate::app::reports::governor::Family;
+use crate::app::reports::report::{self, Hooks, Report};
 use crate::governor::track_record::{BackOff, Stage};
 use crate::text::count;
 
 pub fn run(invocation: &Invocation) -> Result<()> {
     let project = invocation.project()?;
-    invocation.show(
-        &invocation.ledger(|| report::report(&invocation.home, &project))?,
-        as_text,
-    )
+    let report = ask_ledger(invocation, || report::report(&invocation.home, &project))?;
+    invocation.show(&report, as_text)
+}
+
+fn as_text(report: &Report) -> String {
+    let sections = [
+        sessions(report),
+        rebuilds(report),
+        commands(report),
+        rereads(report),
+        hooks(report),
+        families(report),
+        remarks_on_kept_out(report),
+    ];
+    let text = sections.concat();
+    if text.is_empty() {
+        return "No agent has worked in this project yet.".to_owned();
+    }
+    text
 }
 
 /// Empty without rows.
 fn section<const N: usize>(title: &str, header: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
     if rows.len() == 0 {
-        String::new()
-    } else {
-        format!("{title}\n{}\n\n", output::table(header, 1, rows))
+        return String::new();
     }
+    format!("{title}\n{}\n\n", format::table(header, 1, rows))
+}
+
+fn sessions(report: &Report) -> String {
+    let title = "Costliest sessions (measured, at list prices; kept out is estimated)";
+    let header = ["Session", "Requests", "Input", "Cost", "Net kept out", "Of input"];
+    let rows = report.sessions.iter().map(|session| {
+        [
+            format!("{} {}", session.agent, session.id),
+            thousands(session.totals.requests),
+            thousands(session.totals.context()),
+            cost(&session.totals),
+            thousands(session.net_kept_out),
+            percent(session.net_percent),
+        ]
+    });
+    section(title, header, rows)
 }
 
 fn percent(share: Option<f64>) -> String {
-    share.map_or_else(|| "-".to_owned(), |share| format!("{share:.2}%"))
+    match share {
+        Some(share) => format!("{share:.2}%"),
+        None => "-".to_owned(),
+    }
+}
+
+fn rebuilds(report: &Report) -> String {
+    let header = ["Cause", "Count", "Tokens", "Extra cost"];
+    let rows = report.rebuilds.iter().map(|(cause, sum)| {
+        [
+            advice(cause).to_owned(),
+            thousands(sum.count),
+            thousands(sum.tokens),
+            format::dollars(sum.extra_usd, sum.unpriced > 0),
+        ]
+    });
+    section("Cache rebuilds (measured)", header, rows)
 }
 
 fn advice(cause: &str) -> &'static str {
@@ -41,115 +87,55 @@ fn advice(cause: &str) -> &'static str {
     }
 }
 
-fn as_text(report: &Report) -> String {
-    let sessions = report.sessions.iter().map(|session| {
-        let (name, totals) = (format!("{} {}", session.agent, session.id), &session.totals);
-        [
-            name,
-            thousands(totals.requests),
-            thousands(totals.context()),
-            cost(totals),
-            thousands(session.net_kept_out),
-            percent(session.net_percent),
-        ]
-    });
-    let rebuilds = report.rebuilds.iter().map(|(cause, sum)| {
-        [
-            advice(cause).to_owned(),
-            thousands(sum.count),
-            thousands(sum.tokens),
-            output::dollars(sum.extra_usd, sum.unpriced > 0),
-        ]
-    });
-    let commands = report
-        .commands
-        .iter()
-        .map(|row| [row.command.clone(), thousands(row.runs), thousands(row.tokens)]);
-    let rereads = report
-        .rereads
-        .iter()
-        .map(|row| [row.path.clone(), thousands(row.repeats), thousands(row.tokens)]);
-    let hooks = report.hooks.iter().map(|(agent, hooks)| {
-        let seen = |figure: Option<i64>| figure.map_or_else(|| "unknown".to_owned(), thousands);
-        let [fired, errors, missed, injected] =
-            [hooks.fired, hooks.errors, hooks.missed_deadlines, hooks.injected_tokens].map(thousands);
-        let (failures, arrived) = (
-            seen(hooks.verified.map(|log| log.failures)),
-            seen(hooks.verified.map(|log| log.note_tokens)),
-        );
-        [
-            agent.clone(),
-            fired,
-            errors,
-            missed,
-            format!("{:.2} s", hooks.total_ms / 1000.0),
-            injected,
-            arrived,
-            failures,
-        ]
-    });
-    let text = [
-        section(
-            "Costliest sessions (measured, at list prices; kept out is estimated)",
-            ["Session", "Requests", "Input", "Cost", "Net kept out", "Of input"],
-            sessions,
-        ),
-        section(
-            "Cache rebuilds (measured)",
-            ["Cause", "Count", "Tokens", "Extra cost"],
-            rebuilds,
-        ),
-        section(
-            "Commands that filled the context most (estimated): narrow them, or make them quieter",
-            ["Command", "Runs", "Tokens"],
-            commands,
-        ),
-        section(
-            "Files read again unchanged (estimated): reads.duplicate_mode can deny that",
-            ["File", "Repeats", "Tokens"],
-            rereads,
-        ),
-        section(
-            "Hooks and wolfd's overhead (injected is estimated; the last two are verified in the agent's logs)",
-            [
-                "Agent",
-                "Fired",
-                "Errors",
-                "Missed",
-                "Daemon time",
-                "Injected",
-                "Seen to arrive",
-                "Seen to fail",
-            ],
-            hooks,
-        ),
-        kept_out(&report.kept_out, report.net_percent),
-    ];
-    Some(text.concat())
-        .filter(|text| !text.is_empty())
-        .unwrap_or_else(|| "No agent has worked in this project yet.".to_owned())
+fn commands(report: &Report) -> String {
+    let title = "Commands that filled the context most (estimated): narrow them, or make them quieter";
+    let commands = report.commands.iter();
+    let rows = commands.map(|one| [one.command.clone(), thousands(one.runs), thousands(one.tokens)]);
+    section(title, ["Command", "Runs", "Tokens"], rows)
 }
 
-fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
-    let rows = kept_out.families.iter().map(|row| {
-        let figures = row.figures;
-        let numbers = [
-            figures.results,
-            figures.condensed,
-            figures.baseline,
-            figures.entered,
-            figures.injected,
-            figures.refetched,
-            row.net,
-        ];
-        std::array::from_fn(|column| {
-            if column == 0 {
-                format!("{}{}", row.family, if figures.results == 0 { " notes" } else { "" })
-            } else {
-                thousands(numbers[column - 1])
-            }
-        })
-    });
+fn rereads(report: &Report) -> String {
+    let title = "Files read again unchanged (estimated): reads.duplicate_mode can deny that";
+    let files = report.rereads.iter();
+    let rows = files.map(|file| [file.path.clone(), thousands(file.repeats), thousands(file.tokens)]);
+    section(title, ["File", "Repeats", "Tokens"], rows)
+}
+
+fn hooks(report: &Report) -> String {
+    let title = "Hooks and wolfd's overhead (injected is estimated; the last two are verified in the agent's logs)";
+    let header = [
+        "Agent",
+        "Fired",
+        "Errors",
+        "Missed",
+        "Daemon time",
+        "Injected",
+        "Seen to arrive",
+        "Seen to fail",
+    ];
+    let rows = report.hooks.iter().map(|(agent, hooks)| hooks_row(agent, hooks));
+    section(title, header, rows)
+}
+
+fn hooks_row(agent: &str, hooks: &Hooks) -> [String; 8] {
+    let [seen_to_arrive, seen_to_fail] = match hooks.verified {
+        Some(seen) => [seen.note_tokens, seen.failures].map(thousands),
+        None => ["unknown", "unknown"].map(str::to_owned),
+    };
+    [
+        agent.to_owned(),
+        thousands(hooks.fired),
+        thousands(hooks.errors),
+        thousands(hooks.missed_deadlines),
+        format!("{:.2} s", hooks.total_ms / 1000.0),
+        thousands(hooks.injected_tokens),
+        seen_to_arrive,
+        seen_to_fail,
+    ]
+}
+
+fn families(report: &Report) -> String {
+    let title = "Tokens kept out of context (estimated from character counts)";
     let header = [
         "Family",
         "Results",
@@ -160,28 +146,44 @@ fn kept_out(kept_out: &KeptOut, share: Option<f64>) -> String {
         "Fetched again",
         "Net",
     ];
-    let mut out = section(
-        "Tokens kept out of context (estimated from character counts)",
-        header,
-        rows,
-    );
-    if !out.is_empty() {
+    section(title, header, report.kept_out.families.iter().map(family_row))
+}
+
+fn family_row(Family { family, figures, net }: &Family) -> [String; 8] {
+    // A source without results has only injected notes.
+    let name = if figures.results == 0 {
+        format!("{family} notes")
+    } else {
+        family.clone()
+    };
+    [
+        name,
+        thousands(figures.results),
+        thousands(figures.condensed),
+        thousands(figures.baseline),
+        thousands(figures.entered),
+        thousands(figures.injected),
+        thousands(figures.refetched),
+        thousands(*net),
+    ]
+}
+
+fn remarks_on_kept_out(report: &Report) -> String {
+    let kept_out = &report.kept_out;
+    let mut out = String::new();
+    if !kept_out.families.is_empty() {
         out += &format!("Net kept out of context: {}", thousands(kept_out.net));
-        out.extend(share.map(|share| format!(", or {share:.2}% of the measured input")));
+        if let Some(share) = report.net_percent {
+            out += &format!(", or {share:.2}% of the measured input");
+        }
     }
-    if kept_out
-        .families
-        .iter()
-        .any(|row| row.figures.condensed > 0 && row.figures.baseline == row.figures.entered)
-    {
-        out += "\nWhere the agent would have shown only a preview, a summary took its place and nothing is counted as kept out.";
+    if kept_out.replaced_only_previews() {
+        out += "\nWhere the agent would have shown only a preview, a summary took its place \
+                and nothing is counted as kept out.";
     }
-    let unconfirmed: i64 = kept_out.families.iter().map(|row| row.figures.unconfirmed).sum();
-    if unconfirmed > 0 {
-        out += &format!(
-            "\nNot counted: {} that the agent did not confirm.",
-            count(unconfirmed as usize, "replacement")
-        );
+    if kept_out.unconfirmed() > 0 {
+        let replacements = count(kept_out.unconfirmed() as usize, "replacement");
+        out += &format!("\nNot counted: {replacements} that the agent did not confirm.");
     }
     for back_off in &kept_out.backed_off {
         out += &format!("\n{}", backed_off(back_off));
@@ -204,6 +206,6 @@ fn backed_off(back_off: &BackOff) -> String {
     format!(
         "{family} has backed off: {fetched_again} of its last {results} {done} results were fetched again, so none is \
          {done} in this project until {} at the latest.",
-        output::local_time(back_off.until)
+        format::local_time(back_off.until)
     )
 }

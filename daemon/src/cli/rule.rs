@@ -1,23 +1,20 @@
 //! `wolfctl rule`.
 
-use std::fmt::Write;
-use std::io::{self, IsTerminal};
-use std::path::PathBuf;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
+use serde::Serialize;
 use serde_json::json;
 
-use super::Invocation;
+use super::invocation::Invocation;
+use super::{native, person};
 use crate::app::reports::rules::{self, RuleView, short_id};
-use crate::harness::{self, claude::folders};
+use crate::error::Error;
 use crate::memory::by_id;
 use crate::memory::cerebrum::{self, Section};
-use crate::memory::native::{Candidate, Native, Synced};
+use crate::memory::native::Candidate;
 use crate::memory::rules::LONGEST_RULE;
 use crate::project::Project;
-use crate::project::settings::UserSettings;
-use crate::text::count;
+use crate::text::{self, count};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,16 +44,7 @@ pub enum Command {
     Review,
     /// Approve an entry's exact text. It needs a person at a terminal
     #[command(after_help = "Example:\n  wolfctl rule approve e7ed --block")]
-    Approve {
-        /// As `rule list` or `rule review` shows it; four characters may do
-        id: String,
-        /// Also refuse edits that break it
-        #[arg(long)]
-        block: bool,
-        /// The name to record
-        #[arg(long, env = "USER", hide_env = true, default_value = "", hide_default_value = true)]
-        reviewer: String,
-    },
+    Approve(Approval),
     /// Withdraw an approval. It needs a person at a terminal
     Revoke {
         /// As `rule list` or `rule review` shows it; four characters may do
@@ -74,175 +62,175 @@ pub enum Command {
     },
 }
 
+#[derive(clap::Args)]
+pub struct Approval {
+    /// As `rule list` or `rule review` shows it; four characters may do
+    pub id: String,
+    /// Also refuse edits that break it
+    #[arg(long)]
+    pub block: bool,
+    /// The name to record
+    #[arg(long, env = "USER", hide_env = true, default_value = "", hide_default_value = true)]
+    pub reviewer: String,
+}
+
+/// What becomes of a topic from Claude's auto-memory.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Accept,
+    Dismiss,
+}
+
+#[derive(Serialize)]
+struct AwaitingReview {
+    rules: Vec<RuleView>,
+    candidates: Vec<Candidate>,
+}
+
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let project = &invocation.project()?;
-    let rules = || rules::all(&invocation.home, project);
     match command {
         Command::Add { text, section, path } => {
-            let rule = rules::scoped(&text.join(" "), &path)?;
-            let entry = rules::add(project, section, &rule)?;
+            let entry = rules::add(project, section, &rules::scoped(&text.join(" "), &path)?)?;
             invocation.show(&rules::one(&invocation.home, project, &entry.hash)?, describe)
         }
-        Command::List => {
-            invocation.sync(false);
-            let rules = rules()?;
-            invocation.show(&json!({ "rules": rules }), |_| {
-                listing(&rules, "There are no rules yet. `wolfctl rule add` makes one.")
-            })
+        Command::List => list(invocation, project),
+        Command::Remove { id } => {
+            let entry = cerebrum::remove(project, &id)?;
+            invocation.show(&entry, |entry| format!("Removed: {}", entry.text))
         }
-        Command::Remove { id } => invocation.show(&cerebrum::remove(project, &id)?, |entry| {
-            format!("Removed: {}", entry.text)
-        }),
-        Command::Review => {
-            let unreviewed: Vec<RuleView> = rules()?.into_iter().filter(|rule| !rule.reviewed).collect();
-            let candidates = invocation.with_native(project, |native| native.candidates())?;
-            invocation.show(&json!({ "rules": unreviewed, "candidates": candidates }), |_| {
-                awaiting(&unreviewed, &candidates)
-            })
-        }
-        Command::Approve { id, block, reviewer } => {
-            ensure_person()?;
-            let rule = rules::one(&invocation.home, project, &id)?;
-            block.then(|| rule.ensure_can_block()).transpose()?;
-            eprint!(
-                "{}Approve this exact text{}? [y/N] ",
-                describe(&rule),
-                if block { ", and block edits that break it" } else { "" }
-            );
-            let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-            ensure!(
-                matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-                "nothing was approved"
-            );
-            rules::review(&invocation.home, project).approve(&rule.entry, block, &reviewer, Timestamp::now())?;
-            invocation.sync_native(project)?;
-            invocation.show(&json!({ "approved": rule.id }), |_| {
-                "Approved. The approval lapses if the text changes.".to_owned()
-            })
-        }
-        Command::Revoke { id } => {
-            ensure_person()?;
-            let revoked = rules::review(&invocation.home, project).revoke(&id)?;
-            invocation.sync_native(project)?;
-            invocation.show(&revoked, |_| "Revoked.".to_owned())
-        }
-        Command::Accept { ref id } | Command::Dismiss { ref id } => {
-            let accepts = matches!(command, Command::Accept { .. });
-            let candidate = by_id(
-                invocation.with_native(project, |native| native.candidates())?,
-                |topic| &topic.hash,
-                id,
-                "wolfctl rule review",
-            )?;
-            invocation.with_native(project, |native| {
-                native.decide(&candidate, accepts, ZonedDateTime::now().date())
-            })?;
-            invocation.show(&candidate, |topic| {
-                format!("{}: {}", if accepts { "Accepted" } else { "Dismissed" }, topic.text)
-            })
-        }
+        Command::Review => review(invocation, project),
+        Command::Approve(approval) => approve(invocation, project, &approval),
+        Command::Revoke { id } => revoke(invocation, project, &id),
+        Command::Accept { id } => decide(invocation, project, &id, Verdict::Accept),
+        Command::Dismiss { id } => decide(invocation, project, &id, Verdict::Dismiss),
     }
 }
 
-pub fn is_person() -> bool {
-    !harness::is_agent_shell() && io::stdin().is_terminal() && io::stdout().is_terminal()
+fn list(invocation: &Invocation, project: &Project) -> Result<()> {
+    invocation.sync(false);
+    let rules = rules::all(&invocation.home, project)?;
+    invocation.show(&json!({ "rules": rules }), |_| {
+        if rules.is_empty() {
+            "There are no rules yet. `wolfctl rule add` makes one.".to_owned()
+        } else {
+            by_section(&rules)
+        }
+    })
 }
 
-fn ensure_person() -> Result<()> {
-    ensure!(
-        !harness::is_agent_shell(),
-        "a review cannot be done inside an agent's shell. Use your own terminal"
-    );
-    ensure!(is_person(), "a review needs a person at a terminal");
+pub fn review(invocation: &Invocation, project: &Project) -> Result<()> {
+    let mut rules = rules::all(&invocation.home, project)?;
+    rules.retain(|rule| !rule.reviewed);
+    let candidates = invocation.with_native(project, |native| native.candidates())?;
+    invocation.show(&AwaitingReview { rules, candidates }, awaiting_as_text)
+}
+
+pub fn approve(invocation: &Invocation, project: &Project, approval: &Approval) -> Result<()> {
+    person::ensure_present()?;
+    let rule = rules::one(&invocation.home, project, &approval.id)?;
+    let question = if approval.block {
+        rule.ensure_can_block()?;
+        "Approve this exact text, and block edits that break it?"
+    } else {
+        "Approve this exact text?"
+    };
+    if !person::agrees(&format!("{}{question}", describe(&rule)))? {
+        return Err(Error::usage("nothing was approved").into());
+    }
+    let review = rules::review(&invocation.home, project);
+    review.approve(&rule.entry, approval.block, &approval.reviewer, Timestamp::now())?;
+    native::sync(invocation, project)?;
+    invocation.show(&json!({ "approved": rule.id }), |_| {
+        "Approved. The approval lapses if the text changes.".to_owned()
+    })
+}
+
+pub fn revoke(invocation: &Invocation, project: &Project, id: &str) -> Result<()> {
+    person::ensure_present()?;
+    let revoked = rules::review(&invocation.home, project).revoke(id)?;
+    native::sync(invocation, project)?;
+    invocation.show(&revoked, |_| "Revoked.".to_owned())
+}
+
+pub fn revoke_all(invocation: &Invocation, project: &Project) -> Result<()> {
+    let approvals = rules::review(&invocation.home, project).approvals()?;
+    if approvals.is_empty() {
+        return Err(Error::usage("no rule is approved").into());
+    }
+    for id in approvals.keys() {
+        revoke(invocation, project, id)?;
+    }
     Ok(())
 }
 
-impl Invocation {
-    /// Does nothing where auto-memory is switched off.
-    pub(super) fn with_native<T: Default>(
-        &self,
-        project: &Project,
-        work: impl FnOnce(Native) -> Result<T>,
-    ) -> Result<T> {
-        let folder: Option<PathBuf> = folders::auto_memory(
-            &folders::config_dir(std::env::var("CLAUDE_CONFIG_DIR").ok().as_deref()),
-            project,
-        );
-        folder.map_or_else(
-            || Ok(T::default()),
-            |folder| {
-                work(Native {
-                    home: &self.home,
-                    project,
-                    folder: &folder,
-                })
-            },
-        )
-    }
-
-    pub(super) fn sync_native(&self, project: &Project) -> Result<Synced> {
-        self.with_native(project, |native| {
-            native.sync(&UserSettings::new(&self.home).get(), ZonedDateTime::now().date())
-        })
-    }
+fn decide(invocation: &Invocation, project: &Project, id: &str, verdict: Verdict) -> Result<()> {
+    let candidates = invocation.with_native(project, |native| native.candidates())?;
+    let topic = by_id(candidates, |topic| &topic.hash, id, "wolfctl rule review")?;
+    let today = ZonedDateTime::now().date();
+    invocation.with_native(project, |native| {
+        native.decide(&topic, verdict == Verdict::Accept, today)
+    })?;
+    invocation.show(&topic, |topic| match verdict {
+        Verdict::Accept => format!("Accepted: {}", topic.text),
+        Verdict::Dismiss => format!("Dismissed: {}", topic.text),
+    })
 }
 
 fn describe(rule: &RuleView) -> String {
-    let listed =
-        |label: &str, items: &[String]| (!items.is_empty()).then(|| format!("{label} `{}`", items.join("`, `")));
-    let is_idle = rule.is_only_a_reminder();
-    let facts = [
-        Some(format!("line {}", rule.entry.line)),
-        listed("matches", &rule.patterns),
-        is_idle.then(|| "only a reminder: it bans no text (to ban some, write: Never use `text`)".to_owned()),
-        rule.too_long
-            .then(|| format!("over {LONGEST_RULE} bytes, so never used")),
-        listed("in", &rule.paths),
-        listed("except in", &rule.except),
-        (rule.hits > 0).then(|| count(rule.hits as usize, "hit")),
-        rule.reviewed.then(|| {
-            if rule.blocks {
-                "reviewed, blocks edits"
-            } else {
-                "reviewed"
-            }
-            .to_owned()
-        }),
-    ];
-    format!(
-        "{}  {}\n          {}\n",
-        rule.id,
-        crate::text::clip(&rule.entry.text, LONGEST_RULE),
-        facts.into_iter().flatten().collect::<Vec<_>>().join("; ")
-    )
+    let text = text::clip(&rule.entry.text, LONGEST_RULE);
+    format!("{}  {text}\n          {}\n", rule.id, facts(rule).join("; "))
 }
 
-fn listing(rules: &[RuleView], if_empty: &str) -> String {
-    let sections = rules.chunk_by(|a, b| a.entry.section == b.entry.section);
-    let text: String = sections
-        .map(|rules| {
-            format!(
-                "{}\n{}\n",
-                rules[0].entry.section.heading(),
-                rules.iter().map(describe).collect::<String>()
-            )
-        })
-        .collect();
-    if text.is_empty() { format!("{if_empty}\n") } else { text }
+fn facts(rule: &RuleView) -> Vec<String> {
+    let mut facts = vec![format!("line {}", rule.entry.line)];
+    facts.extend(labelled_list("matches", &rule.patterns));
+    if rule.is_only_a_reminder() {
+        facts.push("only a reminder: it bans no text (to ban some, write: Never use `text`)".to_owned());
+    }
+    if rule.too_long {
+        facts.push(format!("over {LONGEST_RULE} bytes, so never used"));
+    }
+    facts.extend(labelled_list("in", &rule.paths));
+    facts.extend(labelled_list("except in", &rule.except));
+    if rule.hits > 0 {
+        facts.push(count(rule.hits as usize, "hit"));
+    }
+    if rule.blocks {
+        facts.push("reviewed, blocks edits".to_owned());
+    } else if rule.reviewed {
+        facts.push("reviewed".to_owned());
+    }
+    facts
 }
 
-fn awaiting(unreviewed: &[RuleView], candidates: &[Candidate]) -> String {
-    let mut out = listing(unreviewed, "No entry awaits review.");
-    out += if unreviewed.is_empty() {
-        ""
+fn labelled_list(label: &str, items: &[String]) -> Option<String> {
+    if items.is_empty() {
+        return None;
+    }
+    Some(format!("{label} `{}`", items.join("`, `")))
+}
+
+fn by_section(rules: &[RuleView]) -> String {
+    let mut out = String::new();
+    for section in rules.chunk_by(|a, b| a.entry.section == b.entry.section) {
+        let entries: String = section.iter().map(describe).collect();
+        out += &format!("{}\n{entries}\n", section[0].entry.section.heading());
+    }
+    out
+}
+
+fn awaiting_as_text(awaiting: &AwaitingReview) -> String {
+    let mut out = if awaiting.rules.is_empty() {
+        "No entry awaits review.\n".to_owned()
     } else {
-        "`wolfctl rule approve ID` approves one.\n"
+        by_section(&awaiting.rules) + "`wolfctl rule approve ID` approves one.\n"
     };
-    if !candidates.is_empty() {
+    if !awaiting.candidates.is_empty() {
         out += "\nFrom Claude's auto-memory (`wolfctl rule accept ID`, or `dismiss`)\n";
-        candidates
-            .iter()
-            .for_each(|topic| _ = writeln!(out, "{}  {}", short_id(&topic.hash), topic.text));
+    }
+    for topic in &awaiting.candidates {
+        out += &format!("{}  {}\n", short_id(&topic.hash), topic.text);
     }
     out
 }

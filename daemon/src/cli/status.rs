@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wolf_protocol::spill;
 
-use super::{Invocation, daemon, output};
+use super::invocation::Invocation;
+use super::{daemon, format, output};
 use crate::app::reports::status::{self, Health, IndexStatus, Status, Summary};
 use crate::app::reports::{DaemonInfo, Request, projects};
 use crate::project::Project;
@@ -85,7 +86,7 @@ fn in_short(project: &Summary) -> String {
     }
     let problems = count(project.problems.len(), "problem");
     match project.last_at {
-        Some(at) => format!("last event {}, {problems}", output::ago(at)),
+        Some(at) => format!("last event {}, {problems}", format::ago(at)),
         None => format!("no event yet, {problems}"),
     }
 }
@@ -115,7 +116,7 @@ fn facts(status: &Status) -> Vec<String> {
         "Events   {} recorded, {} in the spill, {} dropped",
         status.events, status.spill.pending, status.spill.dropped
     ));
-    lines.push(format!("Receipts {}", output::word(&status.visibility)));
+    lines.push(format!("Receipts {}", format::word(&status.visibility)));
     if let Some(update) = &status.update {
         lines.push(format!("Update   {}", update.text()));
     }
@@ -144,7 +145,7 @@ fn hook_table(hooks: &[HookHealth]) -> String {
         [
             hook.agent.clone(),
             hook.event.clone(),
-            output::ago(hook.last_at),
+            format::ago(hook.last_at),
             hook.count.to_string(),
             milliseconds(hook.mean_latency_ms),
             milliseconds(hook.max_latency_ms),
@@ -152,7 +153,7 @@ fn hook_table(hooks: &[HookHealth]) -> String {
             hook.missed_deadlines.to_string(),
         ]
     });
-    output::table(header, 3, rows)
+    format::table(header, 3, rows)
 }
 
 fn milliseconds(latency: Option<f64>) -> String {

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use indicatif::{ProgressBar, ProgressStyle};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
 
-use super::Invocation;
-use super::output::{self, thousands};
-use crate::app::reports::usage::{self, By, Usage};
+use super::format::{self, thousands};
+use super::invocation::Invocation;
+use super::output;
+use crate::app::reports::usage::{self, By, Group, Usage};
 use crate::harness;
 use crate::ledger::query::{Filter, Totals};
 
@@ -39,76 +39,54 @@ pub struct Options {
     csv: bool,
 }
 
-fn day(text: &str) -> Result<Date, String> {
-    let back = || ZonedDateTime::now().date().checked_sub(text.parse::<Span>().ok()?).ok();
-    text.replace(['/', '.'], "-")
-        .parse()
-        .ok()
-        .or_else(back)
-        .ok_or_else(|| "write the year first, as in 2026-12-01, or a span such as 7d".to_owned())
+fn day(text: &str) -> Result<Date, &'static str> {
+    day_as_of(text, ZonedDateTime::now().date()).ok_or("write the year first, as in 2026-12-01, or a span such as 7d")
 }
 
-impl Invocation {
-    /// Asks an up-to-date ledger. One that turns out to be damaged is set aside, and filled again.
-    pub(super) fn ledger<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
-        self.refresh_usage();
-        query().or_else(|error| {
-            if !crate::store::is_corruption(&error) || !crate::ledger::import::set_aside_if_damaged(&self.home)? {
-                return Err(error);
-            }
-            self.refresh_usage();
-            query()
-        })
+/// A date, or a span back from today.
+fn day_as_of(text: &str, today: Date) -> Option<Date> {
+    if let Ok(date) = text.replace(['/', '.'], "-").parse() {
+        return Some(date);
     }
-
-    /// Imports in this process, so that it works with the daemon stopped and can show its progress.
-    fn refresh_usage(&self) {
-        self.sync_or_warn();
-        let style =
-            ProgressStyle::with_template("Importing logs {wide_bar} {pos}/{len}").expect("the template is valid");
-        if let Err(error) = usage::refresh(&self.home, &ProgressBar::no_length().with_style(style)) {
-            eprintln!("wolfctl: this may be stale, because {error:#}");
-        }
-    }
+    let span: Span = text.parse().ok()?;
+    today.checked_sub(span).ok()
 }
 
 pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
-    let project = (!options.all)
-        .then(|| invocation.project())
-        .transpose()?
-        .map(|project| project.id);
-    let (zone, agent) = (TimeZone::system(), options.agent.map(|agent| agent.to_lowercase()));
-    let filter = usage::dated(
-        Filter {
-            project,
-            agent,
-            ..Filter::default()
-        },
-        options.since,
-        options.until,
-        &zone,
-    )?;
-    let mut usage = invocation.ledger(|| usage::usage(&invocation.home, &filter, options.by, None, &zone))?;
+    let mut filter = if options.all {
+        Filter::default()
+    } else {
+        usage::of_project(&invocation.project()?)
+    };
+    filter.agent = options.agent.map(|agent| agent.to_lowercase());
+    let zone = TimeZone::system();
+    let filter = usage::dated(filter, options.since, options.until, &zone)?;
+    let mut usage = ask_ledger(invocation, || {
+        usage::usage(&invocation.home, &filter, options.by, None, &zone)
+    })?;
     usage.notes.extend(usage::gaps(&invocation.home)?);
-    if options.csv {
-        usage.notes.iter().for_each(|note| eprintln!("wolfctl: {note}"));
-        return output::print(as_csv(&usage)?);
+    if !options.csv {
+        return invocation.show(&usage, as_text);
     }
-    invocation.show(&usage, as_text)
+    for note in &usage.notes {
+        output::warn(note);
+    }
+    output::print(as_csv(&usage)?)
+}
+
+/// It imports in this process, so that it works with the daemon stopped and can show its progress.
+pub fn ask_ledger<T>(invocation: &Invocation, question: impl Fn() -> Result<T>) -> Result<T> {
+    let refresh = || {
+        invocation.sync_or_warn();
+        if let Err(error) = usage::refresh(&invocation.home, &output::import_progress()) {
+            output::warn(format!("this may be stale, because {error:#}"));
+        }
+    };
+    usage::ask(&invocation.home, refresh, question)
 }
 
 pub fn cost(totals: &Totals) -> String {
-    output::dollars(totals.cost_usd, !totals.unpriced.is_empty())
-}
-
-fn counts(totals: &Totals) -> [i64; 5] {
-    [
-        totals.requests,
-        totals.input,
-        totals.cache_read,
-        totals.cache_write,
-        totals.output,
-    ]
+    format::dollars(totals.cost_usd, !totals.unpriced.is_empty())
 }
 
 fn as_text(usage: &Usage) -> String {
@@ -116,42 +94,38 @@ fn as_text(usage: &Usage) -> String {
     if usage.rows.is_empty() {
         return format!("The agents' logs hold no usage for that. --all looks in every folder.\n{notes}");
     }
-    let named = usage
+    let mut rows: Vec<_> = usage
         .rows
         .iter()
-        .map(|row| (row.name.as_str(), &row.totals))
-        .chain([("Total", &usage.totals)]);
-    let rows = named.map(|(name, totals)| {
-        let [requests, input, read, written, output] = counts(totals).map(thousands);
-        [name.to_owned(), requests, input, read, written, output, cost(totals)]
-    });
+        .map(|group| text_row(&group.name, &group.totals))
+        .collect();
+    rows.push(text_row("Total", &usage.totals));
     let by = format!("{:?}", usage.by);
-    let table = output::table(
-        [&by, "Requests", "Input", "Cache read", "Cache write", "Output", "Cost"],
-        1,
-        rows,
-    );
+    let header = [&by, "Requests", "Input", "Cache read", "Cache write", "Output", "Cost"];
     format!(
-        "{table}\n\nTokens are measured. Cost is a list-price equivalent, at the prices of {}.\n{notes}",
+        "{}\n\nTokens are measured. Cost is a list-price equivalent, at the prices of {}.\n{notes}",
+        format::table(header, 1, rows),
         usage.prices_date
     )
 }
 
+fn text_row(name: &str, totals: &Totals) -> [String; 7] {
+    [
+        name.to_owned(),
+        thousands(totals.requests),
+        thousands(totals.input),
+        thousands(totals.cache_read),
+        thousands(totals.cache_write),
+        thousands(totals.output),
+        cost(totals),
+    ]
+}
+
 fn as_csv(usage: &Usage) -> Result<String> {
-    // A spreadsheet would run a cell that starts with one of these.
-    let inert = |text: &str| {
-        format!(
-            "{}{text}",
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-                "'"
-            } else {
-                ""
-            }
-        )
-    };
     let mut csv = csv::Writer::from_writer(Vec::new());
+    let by = format::word(&usage.by);
     csv.write_record([
-        &output::word(&usage.by),
+        &by,
         "requests",
         "input",
         "cache_read",
@@ -160,15 +134,53 @@ fn as_csv(usage: &Usage) -> Result<String> {
         "cost_usd",
         "unpriced",
     ])?;
-    for row in &usage.rows {
-        let cost = row.totals.cost_usd.map(|cost| format!("{cost:.6}")).unwrap_or_default();
-        let unpriced = inert(&Vec::from_iter(row.totals.unpriced.iter().map(String::as_str)).join("; "));
-        csv.write_record(
-            [inert(&row.name)]
-                .into_iter()
-                .chain(counts(&row.totals).map(|count| count.to_string()))
-                .chain([cost, unpriced]),
-        )?;
+    for group in &usage.rows {
+        csv.write_record(csv_row(group))?;
     }
     Ok(String::from_utf8(csv.into_inner()?)?)
+}
+
+fn csv_row(Group { name, totals, .. }: &Group) -> [String; 8] {
+    let unpriced: Vec<&str> = totals.unpriced.iter().map(String::as_str).collect();
+    [
+        never_a_formula(name),
+        totals.requests.to_string(),
+        totals.input.to_string(),
+        totals.cache_read.to_string(),
+        totals.cache_write.to_string(),
+        totals.output.to_string(),
+        totals.cost_usd.map(|cost| format!("{cost:.6}")).unwrap_or_default(),
+        never_a_formula(&unpriced.join("; ")),
+    ]
+}
+
+/// A spreadsheet would run a cell that starts with one of these.
+fn never_a_formula(cell: &str) -> String {
+    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{cell}")
+    } else {
+        cell.to_owned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    #[test]
+    fn a_day_is_a_date_with_the_year_first_or_a_span_back() {
+        let read = |text| day_as_of(text, date(2026, 3, 31));
+        for text in ["2026-03-01", "2026/03/01", "2026.03.01", "20260301", "30d"] {
+            assert_eq!(read(text), Some(date(2026, 3, 1)), "{text}");
+        }
+        assert_eq!(read("1mo"), Some(date(2026, 2, 28)));
+        assert_eq!(["03/01/2026", "2026-02-30", "soon", ""].map(read), [None; 4]);
+    }
+
+    #[test]
+    fn a_name_from_a_log_cannot_become_a_formula() {
+        assert_eq!(["=1+1", "@x", "gpt-5"].map(never_a_formula), ["'=1+1", "'@x", "gpt-5"]);
+    }
 }

@@ -42,7 +42,9 @@ impl FromRequestParts<Site> for Call {
         };
         call.chosen = call.choose(choice.project.as_deref())?;
         if choice.project.is_some() && call.chosen.is_none() {
-            return Err(Refusal::forbidden("This link does not open that project, or it is gone."));
+            return Err(Refusal::forbidden(
+                "This link does not open that project, or it is gone.",
+            ));
         }
         Ok(call)
     }

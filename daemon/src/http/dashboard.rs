@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::port::{self, Ports};
-use super::site::Site;
 use super::listener::CappedListener;
+use super::port::{self, Ports};
 use super::router;
+use super::site::Site;
 use crate::app::Engine;
 use crate::error::{Error, OrWarn};
 

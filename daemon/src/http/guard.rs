@@ -63,7 +63,12 @@ mod tests {
     fn only_loopback_at_our_port_is_our_host() {
         let passes = |host| is_from_own_page(&headers(&[("host", host)]), 8000);
         assert!(passes("127.0.0.1:8000") && passes("localhost:8000"));
-        for other in ["127.0.0.1:8001", "localhost", "localhost.example:8000", "localhost:80000"] {
+        for other in [
+            "127.0.0.1:8001",
+            "localhost",
+            "localhost.example:8000",
+            "localhost:80000",
+        ] {
             assert!(!passes(other), "{other}");
         }
         assert!(!is_from_own_page(&HeaderMap::new(), 8000));
@@ -81,7 +86,10 @@ mod tests {
     #[test]
     fn the_token_is_the_bearer_or_else_the_last_subprotocol() {
         let protocols = ("sec-websocket-protocol", "wolfd, def");
-        assert_eq!(token_in(&headers(&[("authorization", "Bearer abc"), protocols])), Some("abc"));
+        assert_eq!(
+            token_in(&headers(&[("authorization", "Bearer abc"), protocols])),
+            Some("abc")
+        );
         assert_eq!(token_in(&headers(&[protocols])), Some("def"));
         assert_eq!(token_in(&headers(&[("authorization", "Basic abc")])), None);
     }

@@ -31,7 +31,9 @@ impl axum::serve::Listener for CappedListener {
         loop {
             let trouble = match self.0.accept().await {
                 Ok((stream, address)) if platform::descriptor(&stream) <= HIGHEST_DESCRIPTOR => {
-                    stream.set_nodelay(true).or_warn("the dashboard's answers may be delayed");
+                    stream
+                        .set_nodelay(true)
+                        .or_warn("the dashboard's answers may be delayed");
                     return (stream, address);
                 }
                 Ok(_) => io::Error::other("too many are open"),

@@ -48,7 +48,11 @@ struct Source {
 impl Source {
     fn file(topic: Topic, path: PathBuf) -> Self {
         let written_at = written_at(&path);
-        Self { topic, path, written_at }
+        Self {
+            topic,
+            path,
+            written_at,
+        }
     }
 
     /// A commit changes only the write-ahead log.

@@ -148,7 +148,8 @@ impl<'a> Code<'a> {
         }
         if !changed.is_empty() {
             changed.sort_unstable();
-            self.stale.push(format!("Changed since they were indexed: {}.", changed.join(", ")));
+            self.stale
+                .push(format!("Changed since they were indexed: {}.", changed.join(", ")));
         }
     }
 

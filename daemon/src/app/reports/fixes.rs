@@ -1,6 +1,7 @@
 //! Past fixes as a person looks through them.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -36,6 +37,13 @@ pub fn in_this_worktree(project: &Project) -> Result<Buglog> {
         return Err(conflict.hint("Resolve it").into());
     }
     buglog::parse(&text).with_context(|| Error::config(format!("{} cannot be used until it is mended", buglog::FILE)))
+}
+
+/// A path as a fix records it. `file` is relative to `cwd` if it is there, and else to the project.
+pub fn file_in_project(project: &Project, cwd: &Path, file: &str) -> Result<String> {
+    let base = if cwd.join(file).exists() { cwd } else { &project.root };
+    let outside = || Error::usage(format!("{file} is outside the project")).hint("Name a file in it, or none");
+    project.relative(&base.join(file)).with_context(outside)
 }
 
 /// With a query, the best matches among all that the repository has seen. Without, this worktree's own.

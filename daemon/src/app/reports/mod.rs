@@ -8,14 +8,14 @@ pub mod code;
 pub mod explain;
 pub mod fixes;
 pub mod governor;
-pub mod jobs;
-pub mod packets;
-pub mod sessions;
 pub mod handover;
+pub mod jobs;
 pub mod journal;
+pub mod packets;
 pub mod projects;
 pub mod report;
 pub mod rules;
+pub mod sessions;
 pub mod status;
 pub mod usage;
 

@@ -116,7 +116,11 @@ pub fn check_import(project: &Project, import: &Import) -> Result<CheckedImport>
 
 /// For each packet that waits for a session, that session's agent.
 pub fn waiting(home: &Home, project: &Project, now: Timestamp) -> Result<Vec<String>> {
-    Ok(arrivals::all_waiting(&store::snapshot(home)?, project, now.as_microsecond())?)
+    Ok(arrivals::all_waiting(
+        &store::snapshot(home)?,
+        project,
+        now.as_microsecond(),
+    )?)
 }
 
 #[derive(Default, Serialize, ts_rs::TS)]

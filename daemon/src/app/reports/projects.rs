@@ -62,7 +62,11 @@ pub fn choices(all: &[Enrolled]) -> Vec<Choice> {
     let mut choices = Vec::new();
     for Enrolled { root, .. } in all {
         let namesakes = all.iter().filter(|other| other.root.file_name() == root.file_name());
-        let name = if namesakes.count() == 1 { name(root) } else { root.display().to_string() };
+        let name = if namesakes.count() == 1 {
+            name(root)
+        } else {
+            root.display().to_string()
+        };
         choices.push(Choice { key: key(root), name });
     }
     choices.sort_by_key(|choice| choice.name.to_lowercase());

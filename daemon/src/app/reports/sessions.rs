@@ -25,7 +25,9 @@ pub fn all(home: &Home, project: &Project, agent: Option<&str>) -> Result<Vec<So
     let db = store::snapshot(home)?;
     let mut sources = logs::sessions(&logs::folders(&db)?, project);
     for seen in sessions::since(&db, project, 0)? {
-        let has_log = sources.iter().any(|known| known.agent == seen.agent && known.id == seen.id);
+        let has_log = sources
+            .iter()
+            .any(|known| known.agent == seen.agent && known.id == seen.id);
         if !has_log && seen.checkpoint != Checkpoint::default() {
             sources.push(Source {
                 agent: seen.agent,
@@ -59,7 +61,9 @@ pub fn choose(home: &Home, project: &Project, wanted: Wanted) -> Result<Source> 
 /// Without an id, the latest that is not the receiver's own, if there is such a one.
 fn choose_among<'a>(latest_first: &'a [Source], wanted: Wanted) -> Result<&'a Source> {
     let Some(id) = wanted.session else {
-        let of_another_agent = latest_first.iter().find(|source| Some(source.agent.as_str()) != wanted.receiver);
+        let of_another_agent = latest_first
+            .iter()
+            .find(|source| Some(source.agent.as_str()) != wanted.receiver);
         let latest = of_another_agent.or(latest_first.first());
         return latest.context(Error::usage("no session has run in this worktree yet"));
     };
@@ -231,7 +235,10 @@ mod tests {
                 ..Story::default()
             };
             let Excerpt { events, next_cursor } = excerpt(story, cursor, limit);
-            (Vec::from_iter(events.into_iter().map(|event| event.id)).join(" "), next_cursor)
+            (
+                Vec::from_iter(events.into_iter().map(|event| event.id)).join(" "),
+                next_cursor,
+            )
         };
         assert_eq!(read(0, 2), ("7 8".to_owned(), Some(8)));
         assert_eq!(read(8, 2), ("9 10".to_owned(), None));

@@ -155,7 +155,9 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     let mut groups = BTreeMap::<String, Group>::new();
     query::slices(&LEDGER.snapshot(home)?, &prices, filter, |slice| {
         totals.add(slice);
-        let group = groups.entry(by.key(slice, zone)).or_insert_with_key(|key| by.empty_group(key, slice));
+        let group = groups
+            .entry(by.key(slice, zone))
+            .or_insert_with_key(|key| by.empty_group(key, slice));
         group.totals.add(slice);
         if let Some(then_by) = then_by {
             group.parts.entry(then_by.key(slice, zone)).or_default().add(slice);
@@ -279,7 +281,10 @@ mod tests {
     #[test]
     fn a_range_may_be_open_but_not_backwards() {
         let (earlier, later) = (Some(date(2026, 12, 1)), Some(date(2026, 12, 2)));
-        assert_eq!(dated(Filter::default(), later, None, &TimeZone::UTC).unwrap().until, None);
+        assert_eq!(
+            dated(Filter::default(), later, None, &TimeZone::UTC).unwrap().until,
+            None
+        );
         let refusal = dated(Filter::default(), later, earlier, &TimeZone::UTC).err().unwrap();
         assert_eq!(kind_of(&refusal), Kind::Usage);
     }

@@ -29,7 +29,9 @@ pub struct FixEdit {
 
 pub fn edit(call: &Call, edit: FixEdit) -> Result<()> {
     let project = call.project()?;
-    change_log(call, || buglog::update(project, &edit.id, &edit.error, &edit.cause, &edit.fix))
+    change_log(call, || {
+        buglog::update(project, &edit.id, &edit.error, &edit.cause, &edit.fix)
+    })
 }
 
 pub fn remove(call: &Call, Id { id }: Id) -> Result<()> {

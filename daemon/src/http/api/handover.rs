@@ -51,7 +51,8 @@ pub fn preview(call: &Call, transfer: Transfer) -> Result<String> {
 
 pub fn export(call: &Call, transfer: Transfer) -> Result<String> {
     let id = pack(call, &transfer)?.save(call.project()?)?;
-    call.engine.record_receipt(call.project()?, packets::export_receipt(&id));
+    call.engine
+        .record_receipt(call.project()?, packets::export_receipt(&id));
     Ok(id)
 }
 

@@ -18,7 +18,12 @@ pub fn projects(call: &Call, window: Window) -> Result<Page<Summary>> {
     let mut summaries = Vec::new();
     for worktree in page.items.iter().filter_map(|known| call.open(known)) {
         let daemon = daemon(call, &worktree);
-        summaries.push(status::summary(call.home(), &worktree.project, daemon, Timestamp::now())?);
+        summaries.push(status::summary(
+            call.home(),
+            &worktree.project,
+            daemon,
+            Timestamp::now(),
+        )?);
     }
     Ok(Page {
         items: summaries,

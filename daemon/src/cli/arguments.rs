@@ -1,0 +1,148 @@
+//! Every command of wolfctl. Its help, man pages, completions and `docs/commands.md` all come from here.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use wolf_protocol::Release;
+
+use super::{bug, cron, daemon, dashboard, handoff, init, memory, rule, service, usage};
+use crate::app::reports::code::MAP_TOKENS;
+
+/// Set up and inspect wolfd, the quiet middleware for coding agents.
+#[derive(Parser)]
+#[command(name = "wolfctl", version = &*Release::current().to_string().leak())]
+#[command(after_help = "Start with `wolfctl init` in a project, then `wolfctl status`.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Report as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Enrol this project and register the hooks
+    Init(init::Options),
+    /// Remove what init added, and keep the knowledge files in .wolf/
+    Uninstall {
+        /// In every enrolled project
+        #[arg(long)]
+        all: bool,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Show whether hooks are arriving; exit 1 on a problem
+    Status {
+        /// One line for each enrolled project
+        #[arg(long)]
+        all: bool,
+    },
+    /// Open the local dashboard for all projects
+    Dashboard(dashboard::Options),
+    /// Locate code by a name, a path, some words or a sentence
+    #[command(
+        after_help = "Examples:\n  wolfctl find parseConfig\n  wolfctl find retry a failed upload\n  wolfctl find --file src/app.ts\n\nEach line is path:lines, kind, name and ~estimated tokens, best first."
+    )]
+    Find {
+        /// A name, part of a path, or words
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// Print one file's entry: its description, imports and signatures
+        #[arg(long)]
+        file: bool,
+    },
+    /// Show the files that matter most to this session
+    #[command(after_help = "Example:\n  wolfctl map --focus billing --budget 500")]
+    Map {
+        /// The most tokens to print
+        #[arg(long, default_value_t = MAP_TOKENS)]
+        budget: usize,
+        /// Favour the files that match these words
+        #[arg(long, num_args = 1..)]
+        focus: Vec<String>,
+    },
+    /// Bring the index and the two anatomy files up to date
+    Scan {
+        /// Write nothing; exit 1 if the index is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Add, list and review the project's rules
+    #[command(subcommand)]
+    Rule(rule::Command),
+    /// Record and search past fixes
+    #[command(subcommand)]
+    Bug(bug::Command),
+    /// Keep the session journal
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Carry work across compactions, sessions and agents
+    #[command(subcommand)]
+    Handoff(handoff::Command),
+    /// See or run the daemon's jobs
+    #[command(subcommand)]
+    Cron(cron::Command),
+    /// Serve the project's tools to an agent, over MCP on stdio
+    Mcp,
+    /// Show what wolfd has done in this project
+    Activity,
+    /// Show what wolfd did with the latest events, or left alone, and why
+    #[command(after_help = "Example:\n  wolfctl explain --last 5")]
+    Explain {
+        /// How many to show; the latest 1,000 are kept
+        #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        last: u32,
+    },
+    /// Show measured tokens and their cost
+    Usage(usage::Options),
+    /// Show where the tokens went, and what to change
+    Report,
+    /// Start, stop or look at the daemon
+    #[command(subcommand)]
+    Daemon(daemon::Command),
+    /// Run the daemon under the user's service manager
+    #[command(subcommand)]
+    Service(service::Command),
+    /// Install a release archive, or show the state of updates
+    #[command(alias = "self-update")]
+    Upgrade(service::Upgrade),
+    /// Renew the registrations of every enrolled project
+    Update {
+        /// Only the project whose folder has this name
+        #[arg(long)]
+        project: Option<String>,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Only list the projects
+        #[arg(long)]
+        list: bool,
+    },
+    /// Give the project back to OpenWolf, keeping whatever is newer than the takeover
+    Restore {
+        /// Undo only back to the backup with this name [default: all]
+        backup: Option<String>,
+    },
+    /// Archive old journal blocks, rescan, and drop records that are past their limits
+    Maintenance {
+        /// Say what would be archived, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// OpenWolf's spelling of `status`
+    #[command(hide = true)]
+    Operations {
+        #[arg(value_parser = ["doctor"])]
+        operation: String,
+    },
+    /// Print every command's help as Markdown
+    Manual {
+        /// Write man pages into this folder instead
+        #[arg(long)]
+        man: Option<PathBuf>,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
