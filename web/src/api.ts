@@ -13,16 +13,46 @@ export interface Loaded<T> {
   error?: string;
 }
 
+/** A POST if it has a body, and otherwise a GET. */
+async function send(name: string, query: object, body?: object): Promise<Response> {
+  const given = Object.entries({ project: current().project, ...query }).filter(([, value]) => value);
+  try {
+    return await fetch(`/api/${name}?${new URLSearchParams(given as [string, string][])}`, {
+      method: body ? "POST" : "GET",
+      headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
+  } catch {
+    throw new Error("The daemon does not answer. `wolfctl daemon start` starts it.");
+  }
+}
+
+/** Only a plain word gets a capital, because an error may also start with a file's name. */
+function asSentence(error: string): string {
+  return error.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase());
+}
+
 async function call<T>(name: string, query: object, body?: object): Promise<T> {
-  const pairs = Object.entries({ project: current().project, ...query }).filter(([, value]) => value);
-  const response = await fetch(`/api/${name}?${new URLSearchParams(pairs as [string, string][])}`, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
-    body: body && JSON.stringify(body),
-  }).catch(() => Promise.reject(new Error("The daemon does not answer. `wolfctl daemon start` starts it.")));
+  const response = await send(name, query, body);
   const answer = await response.json().catch(() => ({ error: `The daemon refused that (${response.statusText}).` }));
-  if (!response.ok) throw new Error(answer.error.replace(/^[a-z](?=[a-z]* )/, (first: string) => first.toUpperCase()));
+  if (!response.ok) throw new Error(asSentence(answer.error));
   return answer;
+}
+
+/** Calls never overlap: all that come during a run make one more run after it. */
+function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let isRunning = false;
+  let isDue = false;
+  return async () => {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isDue) {
+      isDue = false;
+      await work();
+    }
+    isRunning = false;
+  };
 }
 
 function announce(topics: Topic[]): void {
@@ -45,20 +75,17 @@ export function useRead<N extends keyof Reads>(
   const [loaded, setLoaded] = useState<Loaded<Reads[N][1]> & { key?: string }>({});
   const key = JSON.stringify([name, input, current().project]);
   useEffect(() => {
-    let [isWanted, isReading, isBehind] = [true, false, false];
-    const read = async (): Promise<void> => {
-      isBehind = isReading;
-      if (isReading || !isWanted) return;
-      isReading = true;
-      await call<Reads[N][1]>(name, input).then(
-        (value) => isWanted && setLoaded({ key, value }),
-        (error: Error) =>
-          isWanted &&
-          setLoaded((last) => ({ key, value: last.key === key ? last.value : undefined, error: error.message })),
-      );
-      isReading = false;
-      if (isBehind) read();
-    };
+    let isWanted = true;
+    const read = oneAtATime(async () => {
+      if (!isWanted) return;
+      try {
+        const value = await call<Reads[N][1]>(name, input);
+        if (isWanted) setLoaded({ key, value });
+      } catch (failure) {
+        const error = (failure as Error).message;
+        if (isWanted) setLoaded((last) => ({ key, value: last.key === key ? last.value : undefined, error }));
+      }
+    });
     const listen = (event: Event): void => {
       if ((event as CustomEvent<Topic[]>).detail.some((topic) => topics.includes(topic))) read();
     };

@@ -1,5 +1,8 @@
 import type { Totals } from "./api.gen";
 
+const MINUTES_PER_HOUR = 60;
+const MINUTES_PER_DAY = 24 * MINUTES_PER_HOUR;
+
 export function whole(number: number): string {
   return number.toLocaleString("en-US");
 }
@@ -33,9 +36,10 @@ export function when(time: string | null): string {
   const minutes = (Date.parse(time) - Date.now()) / 60_000;
   const size = Math.abs(minutes);
   if (size < 1) return "just now";
-  const [unit, length] =
-    size < 90 ? (["minute", 1] as const) : size < 2160 ? (["hour", 60] as const) : (["day", 1440] as const);
-  return new Intl.RelativeTimeFormat("en").format(Math.round(minutes / length), unit);
+  const relative = new Intl.RelativeTimeFormat("en");
+  if (size < 90) return relative.format(Math.round(minutes), "minute");
+  if (size < 36 * MINUTES_PER_HOUR) return relative.format(Math.round(minutes / MINUTES_PER_HOUR), "hour");
+  return relative.format(Math.round(minutes / MINUTES_PER_DAY), "day");
 }
 
 /** "cache_expired" becomes "Cache expired". */

@@ -29,6 +29,24 @@ function ThemeSwitch(): JSX.Element {
   return <Button label={`Use ${other} theme`} onClick={choose} />;
 }
 
+/** Without a project there is only the list of them. */
+function Navigation({ project, title }: { project?: string; title: string }): JSX.Element {
+  const names = project ? Object.keys(PAGES) : ["Projects"];
+  return (
+    <nav aria-label="Pages">
+      {names.map((name) => (
+        <a
+          key={name}
+          href={link({ project, page: name.toLowerCase() })}
+          aria-current={name === title ? "page" : undefined}
+        >
+          {name}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
 function Site({ granted }: { granted: Granted }): JSX.Element {
   const place = current();
   const project = granted.projects.find(({ key }) => key === place.project) ?? granted.projects[0];
@@ -55,19 +73,7 @@ function Site({ granted }: { granted: Granted }): JSX.Element {
             onChange={open}
           />
         )}
-        <nav aria-label="Pages">
-          {Object.keys(PAGES)
-            .slice(0, project ? undefined : 1)
-            .map((name) => (
-              <a
-                key={name}
-                href={link({ project: project?.key, page: name.toLowerCase() })}
-                aria-current={name === title ? "page" : undefined}
-              >
-                {name}
-              </a>
-            ))}
-        </nav>
+        <Navigation project={project?.key} title={title} />
         <div class="foot">
           <span class={`state ${isLive ? "good" : "warn"}`} role="status">
             {isLive ? "Live" : "Reconnecting…"}
@@ -99,12 +105,16 @@ function App(): JSX.Element {
   );
 }
 
-token();
-if (current().once) {
+/** This link was on a command line, where others could read its token. */
+async function swapToken(): Promise<void> {
   history.replaceState(null, "", near({ once: undefined }));
-  await act("access/renew", {}).then(
-    (renewed) => sessionStorage.setItem("token", renewed),
-    () => undefined,
-  );
+  try {
+    sessionStorage.setItem("token", await act("access/renew", {}));
+  } catch {
+    // The first read fails in the same way, and shows why.
+  }
 }
+
+token();
+if (current().once) await swapToken();
 render(<App />, document.body);

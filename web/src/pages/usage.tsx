@@ -40,34 +40,48 @@ const REBUILDS: Column<[number | null, Rebuild]>[] = [
   ["Extra cost", ([, rebuild]) => dollars(rebuild.extra_usd), "number"],
 ];
 
+function added(a: Totals, b: Totals): Totals {
+  const hasPrice = a.cost_usd !== null || b.cost_usd !== null;
+  return {
+    requests: a.requests + b.requests,
+    input: a.input + b.input,
+    cache_read: a.cache_read + b.cache_read,
+    cache_write: a.cache_write + b.cache_write,
+    cache_write_1h: a.cache_write_1h + b.cache_write_1h,
+    output: a.output + b.output,
+    cost_usd: hasPrice ? (a.cost_usd ?? 0) + (b.cost_usd ?? 0) : null,
+    unpriced: [...new Set([...a.unpriced, ...b.unpriced])],
+  };
+}
+
 /** Each group's sums over all the days, the largest first. */
 function groups(rows: Group[]): [string, Totals][] {
   const sums = new Map<string, Totals>();
   for (const [name, part] of rows.flatMap((row) => Object.entries(row.parts))) {
-    const sum = sums.get(name) ?? {
-      ...part,
-      requests: 0,
-      input: 0,
-      cache_read: 0,
-      cache_write: 0,
-      output: 0,
-      cost_usd: null,
-    };
-    for (const key of ["requests", "input", "cache_read", "cache_write", "output"] as const) sum[key] += part[key];
-    if (part.cost_usd !== null) sum.cost_usd = (sum.cost_usd ?? 0) + part.cost_usd;
-    sums.set(name, { ...sum, unpriced: [...new Set([...sum.unpriced, ...part.unpriced])] });
+    const sum = sums.get(name);
+    sums.set(name, sum ? added(sum, part) : part);
   }
   return [...sums].sort(([, a], [, b]) => tokens(b) - tokens(a));
 }
 
+/** From the first row's day to the last's, with those between on which nothing was used. */
+function daysSpanned(rows: Group[]): string[] {
+  const first = Date.parse(rows[0]?.name ?? "");
+  const last = Date.parse(rows.at(-1)?.name ?? "");
+  const days = [];
+  for (let time = last; time >= first && days.length < MOST_DAYS; time -= DAY_MS) {
+    days.push(new Date(time).toISOString().slice(0, 10));
+  }
+  return days.reverse();
+}
+
 function OverTime({ report, split, isCost }: { report: Report; split: string; isCost: boolean }): JSX.Element {
   const byDay = new Map(report.rows.map((row) => [row.name, row.parts]));
-  const [first = 0, last = 0] = [report.rows[0], report.rows.at(-1)].map((row) => Date.parse(row?.name ?? ""));
-  const length = Math.min((last - first) / DAY_MS + 1, MOST_DAYS) || 0;
-  const days = Array.from({ length }, (_, at) =>
-    new Date(last - (length - 1 - at) * DAY_MS).toISOString().slice(0, 10),
-  );
-  const size = (part?: Totals): number => (!part ? 0 : isCost ? (part.cost_usd ?? 0) : tokens(part));
+  const days = daysSpanned(report.rows);
+  const size = (part?: Totals): number => {
+    if (!part) return 0;
+    return isCost ? (part.cost_usd ?? 0) : tokens(part);
+  };
   const sums = groups(report.rows);
   const series = sums.map(([name]): [string, number[]] => [name, days.map((one) => size(byDay.get(one)?.[name]))]);
   const columns = COUNTS.map(
@@ -76,7 +90,7 @@ function OverTime({ report, split, isCost }: { report: Report; split: string; is
   return (
     <>
       <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />
-      {length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
+      {days.length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
       <Table rows={sums} columns={[[words(split), ([name]) => name], ...columns]} empty={NO_USAGE} />
       {[`Cost is a list-price equivalent, at the prices of ${report.prices_date}.`, ...report.notes].map((text) => (
         <Note key={text} text={text} />
@@ -177,7 +191,8 @@ function AllSessions(): JSX.Element {
 }
 
 export function Usage(): JSX.Element {
-  const [{ agent, session }, doing] = [current(), useDoing()];
+  const { agent, session } = current();
+  const doing = useDoing();
   useEffect(() => void doing.run(act("usage/refresh", {})), []);
   return (
     <>
