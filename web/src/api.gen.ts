@@ -19,12 +19,12 @@ export type FileEntry = { symbols: Array<Symbol>, imports: Array<string>, path: 
 export type FilePath = { path: string, };
 export type FixEdit = { id: string, error: string, cause: string, fix: string, };
 export type Found = { hits: Array<Hit>, };
+export type Granted = { may_review: boolean, projects: Array<Choice>, };
 export type Group = { name: string, parts: { [key in string]: Totals }, requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, };
 export type Health = "waiting" | "healthy" | "problems";
 export type Hit = { path: string, start: number, end: number, kind: string, name: string, tokens: number, detail: string, };
 export type HookHealth = { agent: string, event: string, count: number, last_at: string, mean_latency_ms: number | null, max_latency_ms: number | null, errors: number, last_error: string | null, last_error_at: string | null, missed_deadlines: number, last_missed_at: string | null, };
 export type Id = { id: string, };
-export type Import = { id: string, allow_drift: boolean, };
 export type IndexStatus = { unparsed: { [key in string]: string }, files: number, root_hash: string, partial: string | null, parsed: number, };
 export type Job = "anatomy-rescan" | "memory-consolidation" | "usage-refresh";
 export type JobName = { job: Job, };
@@ -35,20 +35,20 @@ export type NewRule = { section: Section, text: string, };
 export type Nothing = Record<symbol, never>;
 export type Operation = "context-restored" | "fix-retrieved" | "rule-verified" | "memory-archived" | "map-preserved" | "checkpoint-saved" | "output-condensed" | "read-denied" | "runtime-ready" | "runtime-available";
 export type Outcome = "completed";
+export type PacketImport = { id: string, allow_drift: boolean, };
 export type PacketView = { id: string, from: string, to: string, created_at: string, objective: string, problem: string | null, };
 export type Page<T> = { items: Array<T>, has_more: boolean, };
 export type Period = { since?: string, until?: string, zone?: string, by?: By, then_by?: By, page?: number, };
 export type Rebuild = { agent: string, session: string, at: string, cause: string, tokens: number, extra_usd: number | null, };
 export type RecentSession = { agent: string, id: string, last_at: string, objective: string, };
 export type Replacement = { id: number, at: string, family: string, command: string, baseline: number, entered: number, };
+export type ReplacementId = { id: number, };
 export type RuleEdit = { id: string, text: string, };
 export type RuleView = { id: string, patterns: Array<string>, paths: Array<string>, except: Array<string>, hits: number, reviewed: boolean, blocks: boolean, too_long: boolean, hash: string, section: Section, text: string, date: string | null, line: number, };
 export type Section = "do-not-repeat" | "preferences" | "learnings" | "decisions";
-export type Serial = { id: number, };
 export type Session = { agent: string, id: string, last_at: string, totals: Totals, net_kept_out: number, net_percent: number | null, };
 export type SessionName = { agent: string, session: string, };
 export type ShorteningStage = "fold" | "condense";
-export type Sight = { may_review: boolean, projects: Array<Choice>, };
 export type Spill = { pending: number, dropped: number, };
 export type Stage = "available" | "ready" | "failed";
 export type State = { files: number, root_hash: string, partial: string | null, parsed: number, };
@@ -66,7 +66,7 @@ export type Visibility = "quiet" | "verbose" | "off";
 export type Window = { query?: string, page?: number, };
 
 export interface Reads {
-  "access": [Nothing, Sight];
+  "access": [Nothing, Granted];
   "projects": [Window, Page<Summary>];
   "activity": [Nothing, Activity];
   "status": [Nothing, Status];
@@ -76,7 +76,7 @@ export interface Reads {
   "usage/timeline": [SessionName, Timeline];
   "governor": [Nothing, KeptOut];
   "governor/results": [Window, Page<Replacement>];
-  "governor/result": [Serial, Comparison];
+  "governor/result": [ReplacementId, Comparison];
   "code": [Nothing, [State, Array<string>]];
   "code/find": [Window, Found];
   "code/folder": [Window, Page<Branch>];
@@ -103,6 +103,6 @@ export interface Acts {
   "fixes/remove": [Id, null];
   "journal/restore": [Id, null];
   "handover/export": [Transfer, string];
-  "handover/import": [Import, null];
+  "handover/import": [PacketImport, null];
   "jobs/run": [JobName, JobState];
 }

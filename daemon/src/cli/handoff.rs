@@ -6,21 +6,21 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::client::IN_INBOX;
-use super::{Invocation, checkpoint};
+use super::invocation::Invocation;
+use super::{checkpoint, format};
 use crate::app::Statement;
-use crate::app::reports::{DaemonInfo, Request, handover};
-use crate::handover::arrivals;
+use crate::app::reports::packets::{self, CheckedImport, Import, Inspected, PacketView};
+use crate::app::reports::sessions::{self, Excerpt, Hit, Wanted};
+use crate::app::reports::{DaemonInfo, Request};
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
-use crate::harness;
 use crate::project::Project;
-use crate::receipts::{Operation, Receipt};
-use crate::text;
+use crate::{harness, text};
 
 const MOST_LISTED: usize = 30;
 
 fn agents() -> PossibleValuesParser {
-    PossibleValuesParser::new(harness::HOOKED_AGENTS)
+    PossibleValuesParser::new(harness::hooked_agents())
 }
 
 #[derive(clap::Args)]
@@ -112,100 +112,20 @@ pub enum Command {
     Recover(Which),
 }
 
-impl Invocation {
-    fn source(&self, project: &Project, which: Which, receiver: &str) -> Result<Source> {
-        let find =
-            |session: Option<&str>| handover::source(&self.home, project, which.from.as_deref(), session, receiver);
-        let calling = harness::calling_session()
-            .filter(|_| which.session.is_none())
-            .and_then(|id| find(Some(&id)).ok());
-        calling.map_or_else(|| find(which.session.as_deref()), Ok)
-    }
-
-    fn export(&self, project: &Project, packet: &Packet) -> Result<String> {
-        packet.save(project).inspect(|id| {
-            self.tell_done(Receipt::new(
-                Operation::CheckpointSaved,
-                &["export", id],
-                Timestamp::now(),
-            ))
-        })
-    }
-
-    fn import(
-        &self,
-        project: &Project,
-        id: &str,
-        to: Option<&str>,
-        session: Option<&str>,
-        allow_drift: bool,
-    ) -> Result<()> {
-        let (arrival, drift) = handover::arrival(project, id, to, session, allow_drift)?;
-        let receiver = session.map_or_else(
-            || format!("The next {} session in this worktree", arrival.agent),
-            |id| format!("Session {id}"),
-        );
-        let drifted = if drift.is_empty() {
-            String::new()
-        } else {
-            format!("\nSince the export, {}.", drift.join(" and "))
-        };
-        let is_registered = harness::is_registered(&arrival.agent, project);
-        let missing = if is_registered {
-            String::new()
-        } else {
-            format!(
-                "\nFirst run `wolfctl init --agent {}`: it has no hooks here.",
-                arrival.agent
-            )
-        };
-        let done = format!(
-            "{receiver} gets this, once: {}\nPacket {}. `wolfctl handoff cancel` withdraws it.{drifted}{missing}",
-            arrival.task.objective,
-            &arrival.packet[..12]
-        );
-        let id = arrival.packet.clone();
-        let is_saved = self.post(project, None, Some(arrival))?.is_some();
-        self.show(&json!({ "id": id, "imported": is_saved, "drift": drift }), |_| {
-            if is_saved { done } else { IN_INBOX.to_owned() }
-        })
-    }
-}
-
-fn line(event: &Evidence) -> String {
-    format!(
-        "{} {}: {}\n",
-        event.id,
-        event.kind,
-        text::clip(&text::one_line(&event.text), 300)
-    )
-}
-
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
-    let (home, project) = (&invocation.home, &invocation.project()?);
+    let project = &invocation.project()?;
     invocation.sync(true);
+    let handoff = Handoff { invocation, project };
     match command {
-        Command::Cancel => {
-            let waiting = arrivals::all_waiting(
-                &crate::store::snapshot(home)?,
-                project,
-                Timestamp::now().as_microsecond(),
-            )?;
-            invocation.require::<DaemonInfo>(&Request::CancelHandovers)?;
-            invocation.show(&json!({ "cancelled": waiting.len() }), |_| {
-                format!("Withdrew {}.", text::count(waiting.len(), "packet"))
-            })
+        Command::To { agent, which, budget } => handoff.hand_to(&agent, &which, budget),
+        Command::List(which) => handoff.list(&which),
+        Command::Read { which, cursor, limit } => {
+            let story = sessions::story(project, &handoff.session(&which, None)?)?;
+            invocation.show(&sessions::excerpt(story, cursor, limit), excerpt_as_text)
         }
-        Command::Checkpoint(options) => checkpoint::run(invocation, options),
-        Command::To { agent, which, budget } => {
-            let packet = handover::packet(
-                home,
-                project,
-                &invocation.source(project, which, &agent)?,
-                &agent,
-                budget,
-            )?;
-            invocation.import(project, &invocation.export(project, &packet)?, None, None, true)
+        Command::Search { query } => {
+            let hits = sessions::search(&invocation.home, project, &query.join(" "))?;
+            invocation.show(&json!({ "hits": hits }), |_| hits_as_text(&hits))
         }
         Command::Export {
             which,
@@ -213,152 +133,210 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
             budget,
             preview,
         } => {
-            let packet = handover::packet(home, project, &invocation.source(project, which, &to)?, &to, budget)?;
-            let id = (!preview).then(|| invocation.export(project, &packet)).transpose()?;
-            invocation.show(&json!({ "id": id, "packet": packet }), |_| match &id {
-                Some(id) => format!(
-                    "Exported ~{} tokens. Import them with: wolfctl handoff import {}",
-                    packet.estimated_tokens,
-                    &id[..12]
-                ),
-                None => packet.text("ID", &[], Some(usize::MAX)),
-            })
+            let packet = handoff.pack(&which, &to, budget)?;
+            if preview {
+                handoff.preview(&packet)
+            } else {
+                handoff.export(&packet)
+            }
         }
+        Command::Inspect { id } => invocation.show(&packets::inspect(project, &id)?, Inspected::text),
+        Command::Cancel => handoff.cancel(),
         Command::Import {
             id,
             to,
             session,
             allow_drift,
-        } => invocation.import(project, &id, to.as_deref(), session.as_deref(), allow_drift),
-        Command::Inspect { id } => {
-            let (id, packet) = Packet::load(project, &id)?;
-            let drift = packet.drift(project)?;
-            invocation.show(&json!({ "id": id, "drift": drift, "packet": packet }), |_| {
-                packet.text(&id, &drift, Some(usize::MAX))
-            })
-        }
-        Command::List(which) => {
-            let (sessions, packets) = (
-                handover::sources(home, project, which.from.as_deref())?,
-                handover::packets(project),
-            );
-            invocation.show(&json!({ "sessions": sessions, "packets": packets }), |_| {
-                listing(&sessions, &packets)
-            })
-        }
-        Command::Read { which, cursor, limit } => {
-            let story = handover::story(project, &invocation.source(project, which, "")?)?;
-            let skipped = cursor.saturating_sub(story.total - story.evidence.len());
-            let events: Vec<&Evidence> = story.evidence.iter().skip(skipped).take(limit).collect();
-            let next = events
-                .last()
-                .and_then(|last| last.id.parse::<usize>().ok())
-                .filter(|&next| next < story.total);
-            let more = next.map(|next| format!("More: --cursor {next}")).unwrap_or_default();
-            invocation.show(&json!({ "events": events, "next_cursor": next }), |_| {
-                events.iter().map(|event| line(event)).collect::<String>() + &more
-            })
-        }
-        Command::Search { query } => {
-            let words: Vec<String> = query
-                .join(" ")
-                .to_lowercase()
-                .split_whitespace()
-                .map(str::to_owned)
-                .collect();
-            anyhow::ensure!(!words.is_empty(), "the query is empty. Give some words");
-            let sources = handover::sources(home, project, None)?;
-            let events = sources.iter().take(MOST_LISTED).flat_map(|source| {
-                handover::story(project, source)
-                    .unwrap_or_default()
-                    .evidence
-                    .into_iter()
-                    .rev()
-                    .map(move |event| (source, event))
-            });
-            let hits: Vec<_> = events
-                .filter(|(_, event)| words.iter().all(|word| event.text.to_lowercase().contains(word)))
-                .take(MOST_LISTED)
-                .collect();
-            let listed: Vec<_> = hits
-                .iter()
-                .map(|(source, event)| json!({ "agent": source.agent, "session": source.id, "event": event }))
-                .collect();
-            let lines: String = hits
-                .iter()
-                .map(|(source, event)| format!("{} {} {}", source.agent, source.id, line(event)))
-                .collect();
-            invocation.show(&json!({ "hits": listed }), |_| {
-                if lines.is_empty() {
-                    "Nothing matches.".to_owned()
-                } else {
-                    lines
-                }
-            })
-        }
-        Command::Recover(which) => {
-            let source = invocation.source(project, which, "")?;
-            let mut task = handover::story(project, &source)?.checkpoint.task;
-            let kept = crate::memory::sessions::load(
-                &crate::store::snapshot(home)?,
-                project,
-                Some(&source.agent),
-                Some(&source.id),
-            )?;
-            // One that was stated or handed over says more than the first prompt.
-            task.objective.retain(|_| {
-                kept.as_ref()
-                    .is_none_or(|session| session.checkpoint.task.objective.is_empty())
-            });
-            checkpoint::save(
-                invocation,
-                project,
-                Statement {
-                    agent: Some(source.agent),
-                    session: Some(source.id),
-                    task,
-                },
-            )
-        }
+        } => handoff.import(&Import {
+            id: &id,
+            agent: to.as_deref(),
+            session: session.as_deref(),
+            allow_drift,
+        }),
+        Command::Checkpoint(options) => checkpoint::run(invocation, options),
+        Command::Recover(which) => handoff.recover(&which),
     }
 }
 
-fn listing(sessions: &[Source], packets: &[handover::PacketView]) -> String {
-    let session = |source: &Source| {
-        [
-            source.agent.clone(),
-            source.id.clone(),
-            super::format::ago(source.updated_at),
-        ]
-    };
-    let packet = |view: &handover::PacketView| {
-        let about = text::clip(view.problem.as_ref().unwrap_or(&view.objective), 60).into_owned();
-        [
-            view.id.chars().take(12).collect(),
-            text::one_line(&view.from),
-            text::one_line(&view.to),
-            about,
-        ]
-    };
-    let tables = [
-        (!sessions.is_empty()).then(|| {
-            super::format::table(
-                ["Agent", "Session", "Last"],
-                3,
-                sessions.iter().take(MOST_LISTED).map(session),
-            )
-        }),
-        (!packets.is_empty()).then(|| {
-            super::format::table(
-                ["Packet", "From", "To", "Objective"],
-                4,
-                packets.iter().take(MOST_LISTED).map(packet),
-            )
-        }),
-    ];
-    tables
-        .into_iter()
-        .flatten()
-        .reduce(|first, second| format!("{first}\n\n{second}"))
-        .unwrap_or_else(|| "No session has run in this worktree yet.".to_owned())
+/// One `handoff` command, in its worktree.
+struct Handoff<'a> {
+    invocation: &'a Invocation,
+    project: &'a Project,
+}
+
+impl Handoff<'_> {
+    /// The one that was named, else the calling agent's own if that is here, else the latest.
+    fn session(&self, which: &Which, receiver: Option<&str>) -> Result<Source> {
+        let choose = |session| {
+            let wanted = Wanted {
+                agent: which.from.as_deref(),
+                session,
+                receiver,
+            };
+            sessions::choose(&self.invocation.home, self.project, wanted)
+        };
+        let calling = harness::calling_session();
+        if which.session.is_none()
+            && calling.is_some()
+            && let Ok(own) = choose(calling.as_deref())
+        {
+            return Ok(own);
+        }
+        choose(which.session.as_deref())
+    }
+
+    fn pack(&self, which: &Which, to: &str, budget: usize) -> Result<Packet> {
+        let source = self.session(which, Some(to))?;
+        packets::pack(&self.invocation.home, self.project, &source, to, budget)
+    }
+
+    /// Returns its id.
+    fn save(&self, packet: &Packet) -> Result<String> {
+        let id = packet.save(self.project)?;
+        self.invocation.tell_done(packets::export_receipt(&id));
+        Ok(id)
+    }
+
+    fn hand_to(&self, agent: &str, which: &Which, budget: usize) -> Result<()> {
+        let id = self.save(&self.pack(which, agent, budget)?)?;
+        self.import(&Import {
+            id: &id,
+            agent: None,
+            session: None,
+            allow_drift: true,
+        })
+    }
+
+    fn preview(&self, packet: &Packet) -> Result<()> {
+        let shown = json!({ "id": null, "packet": packet });
+        self.invocation.show(&shown, |_| packets::preview(packet))
+    }
+
+    fn export(&self, packet: &Packet) -> Result<()> {
+        let id = self.save(packet)?;
+        let text = format!(
+            "Exported ~{} tokens. Import them with: wolfctl handoff import {}",
+            packet.estimated_tokens,
+            short_id(&id)
+        );
+        self.invocation.show(&json!({ "id": id, "packet": packet }), |_| text)
+    }
+
+    fn import(&self, import: &Import) -> Result<()> {
+        let checked = packets::check_import(self.project, import)?;
+        let done = self.describe_import(import, &checked);
+        let id = checked.arrival.packet.clone();
+        let is_imported = self
+            .invocation
+            .post(self.project, None, Some(checked.arrival))?
+            .is_some();
+        let text = if is_imported { done } else { IN_INBOX.to_owned() };
+        let shown = json!({ "id": id, "imported": is_imported, "drift": checked.drift });
+        self.invocation.show(&shown, |_| text)
+    }
+
+    fn describe_import(&self, import: &Import, CheckedImport { arrival, drift }: &CheckedImport) -> String {
+        let agent = &arrival.agent;
+        let receiver = match import.session {
+            Some(id) => format!("Session {id}"),
+            None => format!("The next {agent} session in this worktree"),
+        };
+        let mut lines = vec![
+            format!("{receiver} gets this, once: {}", arrival.task.objective),
+            format!(
+                "Packet {}. `wolfctl handoff cancel` withdraws it.",
+                short_id(&arrival.packet)
+            ),
+        ];
+        if !drift.is_empty() {
+            lines.push(format!("Since the export, {}.", drift.join(" and ")));
+        }
+        if !harness::is_registered(agent, self.project) {
+            lines.push(format!(
+                "First run `wolfctl init --agent {agent}`: it has no hooks here."
+            ));
+        }
+        lines.join("\n")
+    }
+
+    fn cancel(&self) -> Result<()> {
+        let waiting = packets::waiting(&self.invocation.home, self.project, Timestamp::now())?.len();
+        self.invocation.require::<DaemonInfo>(&Request::CancelHandovers)?;
+        let text = format!("Withdrew {}.", text::count(waiting, "packet"));
+        self.invocation.show(&json!({ "cancelled": waiting }), |_| text)
+    }
+
+    fn list(&self, which: &Which) -> Result<()> {
+        let sessions = sessions::all(&self.invocation.home, self.project, which.from.as_deref())?;
+        let packets = packets::all(self.project);
+        let shown = json!({ "sessions": sessions, "packets": packets });
+        self.invocation.show(&shown, |_| listing(&sessions, &packets))
+    }
+
+    fn recover(&self, which: &Which) -> Result<()> {
+        let source = self.session(which, None)?;
+        let statement = Statement {
+            task: sessions::recovered_task(&self.invocation.home, self.project, &source)?,
+            agent: Some(source.agent),
+            session: Some(source.id),
+        };
+        checkpoint::save(self.invocation, self.project, statement)
+    }
+}
+
+fn short_id(packet: &str) -> String {
+    packet.chars().take(12).collect()
+}
+
+fn event_line(event: &Evidence) -> String {
+    let said = text::one_line(&event.text);
+    format!("{} {}: {}\n", event.id, event.kind, text::clip(&said, 300))
+}
+
+fn excerpt_as_text(excerpt: &Excerpt) -> String {
+    let mut out: String = excerpt.events.iter().map(event_line).collect();
+    if let Some(cursor) = excerpt.next_cursor {
+        out += &format!("More: --cursor {cursor}");
+    }
+    out
+}
+
+fn hits_as_text(hits: &[Hit]) -> String {
+    if hits.is_empty() {
+        return "Nothing matches.".to_owned();
+    }
+    let lines = hits
+        .iter()
+        .map(|hit| format!("{} {} {}", hit.agent, hit.session, event_line(&hit.event)));
+    lines.collect()
+}
+
+fn listing(sessions: &[Source], packets: &[PacketView]) -> String {
+    let mut tables = Vec::new();
+    if !sessions.is_empty() {
+        let rows = sessions.iter().take(MOST_LISTED).map(session_row);
+        tables.push(format::table(["Agent", "Session", "Last"], 3, rows));
+    }
+    if !packets.is_empty() {
+        let rows = packets.iter().take(MOST_LISTED).map(packet_row);
+        tables.push(format::table(["Packet", "From", "To", "Objective"], 4, rows));
+    }
+    if tables.is_empty() {
+        return "No session has run in this worktree yet.".to_owned();
+    }
+    tables.join("\n\n")
+}
+
+fn session_row(source: &Source) -> [String; 3] {
+    [source.agent.clone(), source.id.clone(), format::ago(source.updated_at)]
+}
+
+fn packet_row(packet: &PacketView) -> [String; 4] {
+    let about = packet.problem.as_ref().unwrap_or(&packet.objective);
+    [
+        short_id(&packet.id),
+        text::one_line(&packet.from),
+        text::one_line(&packet.to),
+        text::clip(about, 60).into_owned(),
+    ]
 }

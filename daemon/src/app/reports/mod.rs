@@ -8,7 +8,6 @@ pub mod code;
 pub mod explain;
 pub mod fixes;
 pub mod governor;
-pub mod handover;
 pub mod jobs;
 pub mod journal;
 pub mod packets;
