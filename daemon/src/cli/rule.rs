@@ -122,7 +122,7 @@ fn list(invocation: &Invocation, project: &Project) -> Result<()> {
 pub fn review(invocation: &Invocation, project: &Project) -> Result<()> {
     let mut rules = rules::all(&invocation.home, project)?;
     rules.retain(|rule| !rule.reviewed);
-    let candidates = invocation.with_native(project, |native| native.candidates())?;
+    let candidates = native::candidates(invocation, project)?;
     invocation.show(&AwaitingReview { rules, candidates }, awaiting_as_text)
 }
 
@@ -165,10 +165,10 @@ pub fn revoke_all(invocation: &Invocation, project: &Project) -> Result<()> {
 }
 
 fn decide(invocation: &Invocation, project: &Project, id: &str, verdict: Verdict) -> Result<()> {
-    let candidates = invocation.with_native(project, |native| native.candidates())?;
+    let candidates = native::candidates(invocation, project)?;
     let topic = by_id(candidates, |topic| &topic.hash, id, "wolfctl rule review")?;
     let today = ZonedDateTime::now().date();
-    invocation.with_native(project, |native| {
+    native::with(invocation, project, |native| {
         native.decide(&topic, verdict == Verdict::Accept, today)
     })?;
     invocation.show(&topic, |topic| match verdict {

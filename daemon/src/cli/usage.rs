@@ -29,7 +29,7 @@ pub struct Options {
     #[arg(long, value_parser = day)]
     until: Option<Date>,
     /// Only this agent
-    #[arg(long, value_parser = PossibleValuesParser::new(harness::HOOKED_AGENTS), ignore_case = true)]
+    #[arg(long, value_parser = PossibleValuesParser::new(harness::hooked_agents()), ignore_case = true)]
     agent: Option<String>,
     /// Every folder in which an agent has run, not only this project
     #[arg(long)]

@@ -21,7 +21,7 @@ pub mod event;
 pub mod host;
 mod interface;
 pub mod openwolf;
-mod profile;
+pub mod profile;
 mod setup;
 
 // What the agents' folders share.

@@ -19,8 +19,9 @@ use crate::{harness, store};
 const WHOLE: Option<usize> = Some(usize::MAX);
 
 pub fn ensure_can_receive(agent: &str) -> Result<()> {
-    if !harness::HOOKED_AGENTS.contains(&agent) {
-        let agents = harness::HOOKED_AGENTS.join(", ");
+    let hooked = harness::hooked_agents();
+    if !hooked.contains(&agent) {
+        let agents = hooked.join(", ");
         return Err(Error::usage(format!("hand over to one of {agents}")).into());
     }
     Ok(())

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use wolf_protocol::Home;
 
 use super::findings::Findings;
+use crate::harness::profile::Hooks;
 use crate::harness::{self, Registration, logs};
 use crate::ledger::import;
 use crate::ledger::prices::Prices;
@@ -52,7 +53,7 @@ pub fn find(
     hooks: &[HookHealth],
 ) -> Result<Vec<SilentSession>> {
     let mut silent = Vec::new();
-    for agent in harness::HOOKED_AGENTS {
+    for agent in harness::hooked_agents() {
         let Some(registered_at) = registered_at(project, registrations, agent) else {
             continue;
         };
@@ -126,7 +127,10 @@ fn problem(session: &SilentSession, registration: &Registration) -> String {
 
 /// Whether the agent runs the hooks of this registration.
 fn serves(registration: &Registration, agent: &str) -> bool {
-    registration.agent == if agent == "grok" { "claude" } else { agent }
+    match harness::agent_named(agent).map(|agent| agent.profile().hooks) {
+        Some(Hooks::RegisteredFor(other)) => registration.agent == other,
+        _ => registration.agent == agent,
+    }
 }
 
 /// When the agent's settings were last written. A later edit may have mended them, so it starts the wait again.
