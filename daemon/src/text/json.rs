@@ -1,21 +1,25 @@
 //! Editing JSON in place, so that everything else keeps its order, spacing and line endings.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
+use crate::error::Error;
 use crate::text;
 
 /// Strict, as the agents are. A file with nothing in it counts as an empty object.
 pub fn parse(text: &str) -> Result<Value> {
     let text = text::without_bom(text);
-    let value: Value =
-        serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).context("it is not valid JSON")?;
-    ensure!(value.is_object(), "it is not a JSON object");
+    let text = if text.trim().is_empty() { "{}" } else { text };
+    let value: Value = serde_json::from_str(text).context(Error::config("it is not valid JSON"))?;
+    if !value.is_object() {
+        return Err(Error::config("it is not a JSON object").into());
+    }
     Ok(value)
 }
 
+/// The text after `change`. It must be an object that [`parse`] accepts.
 pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
     parse(text)?;
     edit_any(text, |root| change(&root.object_value_or_set()))
@@ -24,18 +28,19 @@ pub fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result
 /// As [`edit`], for a file whose top level need not be an object.
 pub fn edit_any(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
     let body = text::without_bom(text);
-    let root = CstRootNode::parse(
-        if body.trim().is_empty() { "{}\n" } else { body },
-        &ParseOptions::default(),
-    )?;
+    let bom = &text[..text.len() - body.len()];
+    let body = if body.trim().is_empty() { "{}\n" } else { body };
+    let root = CstRootNode::parse(body, &ParseOptions::default())?;
     change(&root)?;
-    Ok(format!("{}{root}", &text[..text.len() - body.len()]))
+    Ok(format!("{bom}{root}"))
 }
 
 pub fn set(object: &CstObject, key: &str, value: &Value) {
     match object.get(key) {
         Some(property) => property.set_value(input(value)),
-        None => drop(object.append(key, input(value))),
+        None => {
+            object.append(key, input(value));
+        }
     }
 }
 
@@ -49,6 +54,7 @@ pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
+/// The value in the form that the editor inserts.
 pub fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
@@ -59,5 +65,33 @@ pub fn input(value: &Value) -> CstInputValue {
         Value::Object(fields) => {
             CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_b(text: &str) -> Result<String> {
+        edit(text, |object| {
+            set(object, "b", &2.into());
+            Ok(())
+        })
+    }
+
+    #[test]
+    fn an_edit_keeps_the_order_the_spacing_the_line_ending_and_the_byte_order_mark() {
+        let before = "\u{feff}{\r\n\t\"z\":   1.50,\r\n\t\"b\": 1\r\n}";
+        assert_eq!(
+            with_b(before).unwrap(),
+            "\u{feff}{\r\n\t\"z\":   1.50,\r\n\t\"b\": 2\r\n}"
+        );
+        assert_eq!(with_b("").unwrap(), "{\n  \"b\": 2\n}\n");
+    }
+
+    #[test]
+    fn what_an_agent_could_not_read_is_not_edited() {
+        assert_eq!(with_b("{\"a\": 1,}").unwrap_err().to_string(), "it is not valid JSON");
+        assert_eq!(with_b("[]").unwrap_err().to_string(), "it is not a JSON object");
     }
 }

@@ -31,12 +31,15 @@ impl Markers {
     }
 }
 
+/// From the first byte of the opening marker to the last of the closing one.
 fn find(text: &str, markers: &Markers) -> Option<Range<usize>> {
     let start = text.find(&markers.begin)?;
-    let body = start + markers.begin.len();
-    Some(start..body + text[body..].find(&markers.end)? + markers.end.len())
+    let body_start = start + markers.begin.len();
+    let body_length = text[body_start..].find(&markers.end)?;
+    Some(start..body_start + body_length + markers.end.len())
 }
 
+/// In the place of the earlier block, or else at the end.
 pub fn put_in(text: &str, markers: &Markers, body: &str) -> String {
     let newline = crate::text::newline_of(text);
     let mut block = format!("{}\n{}", markers.begin, body.trim_end());
@@ -44,23 +47,33 @@ pub fn put_in(text: &str, markers: &Markers, body: &str) -> String {
         block = format!("{block}\n{}", markers.end);
     }
     let block = block.replace('\n', newline);
-    match find(text, markers) {
-        Some(old) => format!("{}{block}{}", &text[..old.start], &text[old.end..]),
-        None if text.is_empty() || text.ends_with('\n') => format!("{text}{block}{newline}"),
-        None => format!("{text}{newline}{block}{newline}"),
+    if let Some(old) = find(text, markers) {
+        return format!("{}{block}{}", &text[..old.start], &text[old.end..]);
     }
+    let is_line_open = !text.is_empty() && !text.ends_with('\n');
+    let opening = if is_line_open { newline } else { "" };
+    format!("{text}{opening}{block}{newline}")
 }
 
 pub fn take_out(text: &str, markers: &Markers) -> String {
     let Some(block) = find(text, markers) else {
         return text.to_owned();
     };
-    let rest = &text[block.end..];
-    format!(
-        "{}{}",
-        &text[..block.start],
-        rest.strip_prefix("\r\n")
-            .or_else(|| rest.strip_prefix('\n'))
-            .unwrap_or(rest)
-    )
+    let (before, after) = (&text[..block.start], &text[block.end..]);
+    let next_line = after.strip_prefix("\r\n").or(after.strip_prefix('\n'));
+    format!("{before}{}", next_line.unwrap_or(after))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_replaced_in_its_place_and_taken_out_without_a_trace() {
+        let markers = Markers::in_toml();
+        let first = put_in("a\r\n", &markers, "one") + "z\r\n";
+        let second = put_in(&first, &markers, "two\n");
+        assert_eq!(second, "a\r\n# wolfd:begin\r\ntwo\r\n# wolfd:end\r\nz\r\n");
+        assert_eq!(take_out(&second, &markers), "a\r\nz\r\n");
+    }
 }

@@ -19,7 +19,12 @@ pub fn tokens(text: &str) -> i64 {
 /// As `split('\n')`, but several times as fast on the long results of the hook path.
 pub fn split_lines(text: &str) -> impl Iterator<Item = &str> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    ends.scan(0, move |start, end| Some(&text[std::mem::replace(start, end + 1)..end]))
+    let mut start = 0;
+    ends.map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        line
+    })
 }
 
 /// The first 16 digits of SHA-256, as in OpenWolf's files.
@@ -58,12 +63,18 @@ pub fn without_lone_returns(text: &str) -> Cow<'_, str> {
 
 /// "1 file", "2 files", "2 matches".
 pub fn count(number: usize, noun: &str) -> String {
-    match (number, noun.strip_suffix("ry")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{number} {stem}ries"),
-        _ if noun.ends_with("ch") || noun.ends_with('x') => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
+    if number == 1 {
+        return format!("1 {noun}");
     }
+    if let Some(stem) = noun.strip_suffix("ry") {
+        return format!("{number} {stem}ries");
+    }
+    let ending = if noun.ends_with("ch") || noun.ends_with('x') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
 }
 
 /// A pattern that is compiled on first use.
@@ -81,9 +92,8 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn has_conflict_markers(text: &str) -> bool {
-    ["<<<<<<< ", ">>>>>>> "]
-        .iter()
-        .all(|marker| text.lines().any(|line| line.starts_with(marker)))
+    let has_line_starting = |marker| text.lines().any(|line| line.starts_with(marker));
+    has_line_starting("<<<<<<< ") && has_line_starting(">>>>>>> ")
 }
 
 /// `text`, which has plain newlines, with those that `model` uses.
@@ -96,23 +106,17 @@ pub fn newline_of(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
-/// Adds lines after the one that holds byte `end - 1`, in the text's own line ending.
+/// Adds lines after the last one before byte `end` that is not blank, in the text's own line ending.
 pub fn insert_lines(text: &str, end: usize, lines: &str) -> String {
-    let (before, newline) = (text[..end].trim_end(), newline_of(text));
-    let at = text[before.len()..]
-        .find('\n')
-        .map_or(text.len(), |offset| before.len() + offset + 1);
-    let opening = if at == 0 || text[..at].ends_with('\n') {
-        ""
-    } else {
-        newline
+    let end_of_content = text[..end].trim_end().len();
+    let (head, tail) = match text[end_of_content..].find('\n') {
+        Some(offset) => text.split_at(end_of_content + offset + 1),
+        None => (text, ""),
     };
-    format!(
-        "{}{opening}{}{newline}{}",
-        &text[..at],
-        lines.replace('\n', newline),
-        &text[at..]
-    )
+    let newline = newline_of(text);
+    let is_line_open = !head.is_empty() && !head.ends_with('\n');
+    let opening = if is_line_open { newline } else { "" };
+    format!("{head}{opening}{}{newline}{tail}", lines.replace('\n', newline))
 }
 
 /// Lower-case letters and digits only, for comparing headings.
@@ -128,9 +132,26 @@ pub fn prose_tokens(text: &str) -> usize {
     text.chars().count().div_ceil(4)
 }
 
+/// Bytes that are still free for whole lines or items, each with a separator counted after it.
+pub struct Room {
+    pub bytes: usize,
+}
+
+impl Room {
+    /// Uses up the item's room, if it fits.
+    pub fn take(&mut self, item: &str) -> bool {
+        let fits = item.len() < self.bytes;
+        if fits {
+            self.bytes -= item.len() + 1;
+        }
+        fits
+    }
+}
+
 /// Those of the lines that fit in `bytes`, each whole, with a newline counted after it.
-pub fn fitting(lines: impl Iterator<Item = String>, mut bytes: usize) -> impl Iterator<Item = String> {
-    lines.filter(move |line| bytes.checked_sub(line.len() + 1).map(|left| bytes = left).is_some())
+pub fn fitting(lines: impl Iterator<Item = String>, bytes: usize) -> impl Iterator<Item = String> {
+    let mut room = Room { bytes };
+    lines.filter(move |line| room.take(line))
 }
 
 /// Whether `word` is one of a list that is separated by spaces.
@@ -146,5 +167,31 @@ mod tests {
     fn clipping_counts_characters() {
         assert_eq!(clip("ไทย🐺ไทย", 5), "ไทย🐺…");
         assert_eq!(clip("ไทย🐺", 4), "ไทย🐺");
+    }
+
+    #[test]
+    fn lines_are_split_as_by_the_standard_library() {
+        for text in ["", "\n", "a", "a\n\nไทย\n"] {
+            assert!(split_lines(text).eq(text.split('\n')), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn counted_nouns_take_their_plural() {
+        let counted = [count(1, "entry"), count(2, "entry"), count(0, "fix"), count(2, "file")];
+        assert_eq!(counted, ["1 entry", "2 entries", "0 fixes", "2 files"]);
+    }
+
+    #[test]
+    fn inserted_lines_come_before_blank_ones_and_close_an_open_line() {
+        assert_eq!(insert_lines("a\r\n\r\nz", 5, "b\nc"), "a\r\nb\r\nc\r\n\r\nz");
+        assert_eq!(insert_lines("a", 1, "b"), "a\nb\n");
+        assert_eq!(insert_lines("", 0, "b"), "b\n");
+    }
+
+    #[test]
+    fn a_line_that_does_not_fit_leaves_its_room_to_later_ones() {
+        let lines = ["ab", "long", "c", "d"].map(str::to_owned);
+        assert_eq!(fitting(lines.into_iter(), 6).collect::<Vec<_>>(), ["ab", "c"]);
     }
 }

@@ -19,24 +19,41 @@ pub fn are_in(text: &str) -> bool {
 }
 
 pub fn mask(text: &str) -> String {
-    let by_shape = regex!(
+    let text = known_by_shape().replace_all(text, MASK);
+    let kept_around_mask = format!("${{name}}${{scheme}}${{user}}{MASK}${{at}}");
+    known_by_context().replace_all(&text, kept_around_mask).into_owned()
+}
+
+/// Private keys, the tokens of well-known services, and JSON web tokens.
+fn known_by_shape() -> &'static regex::Regex {
+    regex!(
         r"(?x-u) -----BEGIN[A-Z\x20]*PRIVATE\x20KEY-----(?su:.*?)(?:-----END[A-Z\x20]*-----|\z)
-        | \b(?: [sr]k[-_][\w-]{16,} | (?:gh[pousr]|github_pat|npm|hf)_\w{16,} | (?:glpat|xox[a-z]|xai|pypi)-[\w-]{16,}
-              | A[KS]IA[0-9A-Z]{16} | AIza[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* )"
-    );
-    let by_name = regex!(
-        r#"(?xi-u) ( (?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)(?:_key)?
-                     (?: ["']?\x20?=\x20? | ["']:\x20? ) | (?:password|passwd|secret|api[_\x20-]?key|_token):\x20 | --(?:password|token|api-key|secret)\x20 | password\x20is\x20 )
-                   (?u: "[^"\n]{4,}" | '[^'\n]{4,}' | [^\x00-\x20"'`,;&=]{4,} )
-           | ( \b(?:bearer|authorization:\x20basic)\x20 ) [\w.~+/=-]{12,}
-           | ( ://[\w.%+-]*: ) (?u:[^\x00-\x20/]+) (@)"#
-    );
-    by_name
-        .replace_all(
-            &by_shape.replace_all(text, MASK),
-            format!("${{1}}${{2}}${{3}}{MASK}${{4}}"),
-        )
-        .into_owned()
+        | \b(?: [sr]k[-_][\w-]{16,}
+              | (?:gh[pousr]|github_pat|npm|hf)_\w{16,}
+              | (?:glpat|xox[a-z]|xai|pypi)-[\w-]{16,}
+              | A[KS]IA[0-9A-Z]{16}
+              | AIza[\w-]{30,}
+              | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* )"
+    )
+}
+
+/// The named groups are the context, which stays.
+fn known_by_context() -> &'static regex::Regex {
+    regex!(
+        r#"(?xi-u)
+        # A value after a telling name
+          (?<name>
+              (?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)
+              (?:_key)? (?: ["']?\x20?=\x20? | ["']:\x20? )
+            | (?:password|passwd|secret|api[_\x20-]?key|_token):\x20
+            | --(?:password|token|api-key|secret)\x20
+            | password\x20is\x20 )
+          (?u: "[^"\n]{4,}" | '[^'\n]{4,}' | [^\x00-\x20"'`,;&=]{4,} )
+        # An HTTP header
+        | (?<scheme> \b(?:bearer|authorization:\x20basic)\x20 ) [\w.~+/=-]{12,}
+        # The password in a URL
+        | (?<user> ://[\w.%+-]*: ) (?u:[^\x00-\x20/]+) (?<at>@)"#
+    )
 }
 
 #[cfg(test)]
@@ -70,5 +87,17 @@ mod tests {
         ] {
             assert_eq!(mask(text), text);
         }
+    }
+
+    #[test]
+    fn what_stands_around_a_secret_is_kept() {
+        assert_eq!(mask("postgres://app:hunter2@db/x"), "postgres://app:[masked]@db/x");
+        assert_eq!(mask("Bearer abcdefghijkl next"), "Bearer [masked] next");
+        assert_eq!(mask("a\n-----BEGIN RSA PRIVATE KEY-----\ncut short"), "a\n[masked]");
+    }
+
+    #[test]
+    fn a_label_is_masked_before_it_is_cut() {
+        assert_eq!(label(&format!("run\n ghp_{}", "a".repeat(36)), 16), "run [masked]");
     }
 }
