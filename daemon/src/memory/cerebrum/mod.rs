@@ -1,0 +1,10 @@
+//! `cerebrum.md`: its entries as people and agents write them, and edits that leave the rest alone.
+
+mod editing;
+mod entry;
+mod markup;
+mod parsing;
+
+pub use editing::{FILE, TEMPLATE, add, remove, replace};
+pub use entry::{Entry, Section, hash_of};
+pub use parsing::parse;

@@ -1,0 +1,214 @@
+//! Finding the entries of `cerebrum.md`, in lists, tables and plain paragraphs.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use super::entry::{Entry, Section, hash_of};
+use super::markup::{bullet_length, has_children, indent_of, split_date, without_bullet};
+use crate::text::{self, regex};
+
+/// A list item of at most this many words only labels the items under it.
+const LONGEST_LABEL: usize = 3;
+
+#[derive(Default)]
+pub struct Cerebrum {
+    pub entries: Vec<Entry>,
+    /// By section: the byte at which its content ends.
+    ends: [Option<usize>; Section::ALL.len()],
+}
+
+impl Cerebrum {
+    /// `None` if the file has no such section.
+    pub(super) fn end_of(&self, section: Section) -> Option<usize> {
+        self.ends[section as usize]
+    }
+}
+
+pub fn parse(text: &str) -> Cerebrum {
+    let text = &*text::without_lone_returns(text);
+    let bom_length = text.len() - text::without_bom(text).len();
+    let mut reader = Reader::new(text, bom_length);
+    let mut events = Parser::new_ext(&text[bom_length..], Options::ENABLE_TABLES).into_offset_iter();
+    let mut read_until = 0;
+    while let Some((event, bytes)) = events.next() {
+        let bytes = bytes.start + bom_length..bytes.end + bom_length;
+        let Event::Start(tag) = event else { continue };
+        if bytes.start < read_until {
+            continue;
+        }
+        let mut end_of_own_text = bytes.end;
+        match tag {
+            Tag::Heading { level, .. } => reader.read_heading(level, bytes.clone()),
+            Tag::Item => match label_of(&text[bytes.clone()]) {
+                Some(label) => end_of_own_text = bytes.start + label.len(),
+                None => reader.read_block(bytes.clone()),
+            },
+            Tag::Paragraph | Tag::TableRow | Tag::CodeBlock(CodeBlockKind::Indented) => {
+                reader.read_block(bytes.clone());
+            }
+            // These belong to their section, but hold no entry.
+            Tag::BlockQuote(_) | Tag::CodeBlock(_) | Tag::HtmlBlock => {}
+            Tag::TableHead => {
+                events.find(|(event, _)| *event == Event::End(TagEnd::TableHead));
+            }
+            _ => continue,
+        }
+        read_until = end_of_own_text;
+        if let Some(open) = reader.open {
+            reader.found.ends[open.section as usize] = Some(bytes.end);
+        }
+    }
+    reader.found
+}
+
+/// The first line of a list item that only names the items under it, as in `- Frontend:`.
+fn label_of(item: &str) -> Option<&str> {
+    let first_line = item.lines().next()?;
+    let is_short = first_line.split_whitespace().count() <= LONGEST_LABEL + 1;
+    (is_short && !first_line.contains('`') && has_children(item)).then_some(first_line)
+}
+
+/// Both lines are trimmed.
+fn opens_entry(line: &str, previous_line: &str) -> bool {
+    let follows_sentence = previous_line.ends_with(['.', '!']) && line.starts_with(char::is_uppercase);
+    bullet_length(line) > 0
+        || split_date(line).is_some()
+        || follows_sentence
+        || Section::named_by(previous_line).is_some()
+        || Section::named_by(line).is_some()
+}
+
+fn is_placeholder(text: &str) -> bool {
+    let is_blank_to_fill = text.contains("_<") && text.contains(">_");
+    is_blank_to_fill || matches!(&*text::letters(text), "" | "none" | "noneyet" | "tbd")
+}
+
+#[derive(Clone, Copy)]
+struct OpenSection {
+    section: Section,
+    level: HeadingLevel,
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    line_starts: Vec<usize>,
+    open: Option<OpenSection>,
+    found: Cerebrum,
+}
+
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, bom_length: usize) -> Self {
+        let mut line_starts = vec![bom_length];
+        line_starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
+        Self {
+            text,
+            line_starts,
+            open: None,
+            found: Cerebrum::default(),
+        }
+    }
+
+    fn read_heading(&mut self, level: HeadingLevel, bytes: Range<usize>) {
+        let title = &self.text[bytes.clone()];
+        // A rule of dashes right under a bare entry makes a heading of it.
+        let is_sentence = !title.trim_start().starts_with('#') && title.contains(['.', '`']);
+        if is_sentence && self.open.is_some() {
+            let above_dashes = title.trim_end().rfind('\n').unwrap_or(0);
+            self.read_block(bytes.start..bytes.start + above_dashes);
+        } else if let Some(section) = Section::titled(title) {
+            self.open = Some(OpenSection { section, level });
+        } else if self.open.is_some_and(|open| level <= open.level) {
+            self.open = None;
+        }
+    }
+
+    /// Markdown joins neighbouring lines into one block, although each may be an entry of its own.
+    fn read_block(&mut self, bytes: Range<usize>) {
+        let first = self.line_starts.partition_point(|&start| start <= bytes.start) - 1;
+        let end = self.line_starts.partition_point(|&start| start < bytes.end);
+        let margin = indent_of(self.line(first));
+        let mut entry_start = first;
+        for number in first + 1..end {
+            let line = self.line(number);
+            if indent_of(line) <= margin && opens_entry(line.trim(), self.line(number - 1).trim()) {
+                self.read_entry(entry_start..number);
+                entry_start = number;
+            }
+        }
+        self.read_entry(entry_start..end);
+    }
+
+    fn read_entry(&mut self, lines: Range<usize>) {
+        let written = self.text[self.bytes_of(lines.clone())].trim_end();
+        let without_comments = regex!(r"(?s)(?:^|[ \n])<!--.*?-->").replace_all(written, " ");
+        let whole = text::one_line(&without_comments);
+        if let Some(section) = Section::named_by(&whole) {
+            let level = HeadingLevel::H2;
+            self.open = Some(OpenSection { section, level });
+            return;
+        }
+        let Some(OpenSection { section, .. }) = self.open else {
+            return;
+        };
+        let body = without_bullet(&whole).trim_end_matches([' ', '|']);
+        let dated = split_date(body);
+        let text = dated.as_ref().map_or(body, |dated| dated.rest);
+        if is_placeholder(text) {
+            return;
+        }
+        self.found.entries.push(Entry {
+            hash: hash_of(section, text),
+            section,
+            text: text.to_owned(),
+            date: dated.map(|dated| dated.date.to_owned()),
+            line: lines.start + 1,
+            bytes: self.bytes_of(lines.start..lines.start + written.lines().count()),
+        });
+    }
+
+    /// Lines are counted from 0.
+    fn bytes_of(&self, lines: Range<usize>) -> Range<usize> {
+        let end = self.line_starts.get(lines.end).copied().unwrap_or(self.text.len());
+        self.line_starts[lines.start]..end
+    }
+
+    fn line(&self, number: usize) -> &'a str {
+        &self.text[self.bytes_of(number..number + 1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(file: &str) -> Vec<String> {
+        parse(file).entries.into_iter().map(|entry| entry.text).collect()
+    }
+
+    #[test]
+    fn an_entry_is_one_line_without_its_bullet_date_and_comments() {
+        let file = "\u{feff}## DO NOT REPEAT\r\n\r\n* [2026-01-02] Never use `a`,\r\n  ever. <!-- why -->\r\n";
+        let entry = parse(file).entries.remove(0);
+        assert_eq!(entry.text, "Never use `a`, ever.");
+        assert_eq!(entry.date.as_deref(), Some("2026-01-02"));
+        assert_eq!((entry.section, entry.line), (Section::DoNotRepeat, 3));
+    }
+
+    #[test]
+    fn a_section_lasts_through_deeper_headings_until_one_at_its_level() {
+        assert_eq!(texts("## Learnings\n- a\n### Web\n- b\n## Other\n- c\n"), ["a", "b"]);
+    }
+
+    #[test]
+    fn sentences_on_neighbouring_lines_are_entries_of_their_own() {
+        let file = "**Key Learnings:**\n\nFirst thing.\nSecond thing,\nwrapped.\n---\n";
+        assert_eq!(texts(file), ["First thing.", "Second thing, wrapped."]);
+    }
+
+    #[test]
+    fn labels_placeholders_quotes_code_and_table_heads_are_no_entries() {
+        let file = "## Decisions\n- Frontend:\n  - a\n- None yet\n- _<fill in>_\n\n> b\n\n```\nc\n```\n\n| d |\n|---|\n| e |\n";
+        assert_eq!(texts(file), ["a", "e"]);
+    }
+}
