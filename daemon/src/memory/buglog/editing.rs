@@ -1,0 +1,245 @@
+//! Adding, changing and removing a bug, and leaving every other byte of the log as it is.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
+use serde::Serialize;
+use wolf_protocol::EventId;
+
+use super::bug::Bug;
+use super::parsing::{FILE, parse};
+use crate::error::Error;
+use crate::memory::input::{LONGEST_TEXT, checked};
+use crate::project::Project;
+use crate::text;
+use crate::text::json;
+
+pub const TEMPLATE: &str = include_str!("../../../../packaging/templates/buglog.json");
+
+/// With OpenWolf's fields, in its order.
+#[derive(Serialize)]
+struct NewEntry<'a> {
+    id: String,
+    timestamp: &'a str,
+    error_message: String,
+    file: &'a str,
+    root_cause: String,
+    fix: String,
+    tags: &'a [String],
+    related_bugs: &'a [String],
+    occurrences: u64,
+    last_seen: &'a str,
+}
+
+/// The same error and fix again count as one more occurrence.
+pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
+    let error = checked("the error", &new.error_message)?;
+    let fix = checked("the fix", &new.fix)?;
+    let time = format!("{now:.3}");
+    let entry = serde_json::to_value(NewEntry {
+        id: new_id(now),
+        timestamp: &time,
+        error_message: project.publishable(error),
+        file: new.files.first().map_or("", String::as_str),
+        root_cause: project.publishable(&text::clip(&new.root_cause, LONGEST_TEXT)),
+        fix: project.publishable(fix),
+        tags: &new.tags,
+        related_bugs: &[],
+        occurrences: 1,
+        last_seen: &time,
+    })?;
+    let added = Bug::read(&entry);
+    edit(project, |mut log| {
+        let Some(at) = log.bugs.iter().position(|known| known.is_repeated_by(&added)) else {
+            log.list.ensure_multiline();
+            log.list.append(json::input(&entry));
+            return Ok(added.clone());
+        };
+        let object = log.object_at(at)?;
+        let mut known = log.bugs.swap_remove(at);
+        known.occurrences += 1;
+        json::set(&object, "occurrences", &known.occurrences.into());
+        json::set(&object, "last_seen", &time.as_str().into());
+        Ok(known)
+    })
+}
+
+/// Changes an entry's error, cause and fix, and nothing else of it.
+pub fn update(project: &Project, id: &str, error: &str, cause: &str, fix: &str) -> Result<()> {
+    let cause = text::clip(cause, LONGEST_TEXT);
+    let fields = [
+        ("error_message", checked("the error", error)?),
+        ("root_cause", &cause),
+        ("fix", checked("the fix", fix)?),
+    ];
+    edit(project, |log| {
+        let entry = log.object_at(log.position(id)?)?;
+        for (name, value) in fields {
+            json::set(&entry, &as_spelt_in(&entry, name), &project.publishable(value).into());
+        }
+        Ok(())
+    })
+}
+
+pub fn remove(project: &Project, id: &str) -> Result<Bug> {
+    edit(project, |mut log| {
+        let at = log.position(id)?;
+        log.list.elements().swap_remove(at).remove();
+        let removed = log.bugs.swap_remove(at);
+        log.retire_number(&removed.id);
+        Ok(removed)
+    })
+}
+
+/// Random, so that two branches never pick the same one and none is ever used again.
+fn new_id(now: Timestamp) -> String {
+    let random = text::short_hash(EventId::new(now.as_microsecond()).to_string());
+    format!("bug-x{}", &random[..9])
+}
+
+fn as_spelt_in(entry: &CstObject, name: &str) -> String {
+    for field in entry.properties() {
+        if let Some(Ok(written)) = field.name().map(|name| name.decoded_value())
+            && text::letters(&written) == text::letters(name)
+        {
+            return written;
+        }
+    }
+    name.to_owned()
+}
+
+fn edit<T>(project: &Project, mut change: impl FnMut(OpenLog) -> Result<T>) -> Result<T> {
+    project.edit(FILE, TEMPLATE, |text| {
+        // The editor accepts more than the agents do, and a file that they cannot read is not touched.
+        parse(text)?;
+        let mut outcome = None;
+        let after = json::edit_any(text, |root| {
+            outcome = Some(change(OpenLog::of(root))?);
+            Ok(())
+        })?;
+        Ok((after, outcome.context("the edit did not run")?))
+    })
+}
+
+/// The log while it is being edited.
+struct OpenLog<'a> {
+    root: &'a CstRootNode,
+    list: CstArray,
+    /// One for each element of `list`, even one that says nothing.
+    bugs: Vec<Bug>,
+}
+
+impl<'a> OpenLog<'a> {
+    fn of(root: &'a CstRootNode) -> Self {
+        let list = match root.array_value() {
+            Some(bare_list) => bare_list,
+            None => root.object_value_or_set().array_value_or_set("bugs"),
+        };
+        let mut bugs = Vec::new();
+        for entry in list.elements() {
+            bugs.push(Bug::read(&entry.to_serde_value().unwrap_or_default()));
+        }
+        Self { root, list, bugs }
+    }
+
+    fn object_at(&self, at: usize) -> Result<CstObject> {
+        let object = self.list.elements()[at].as_object();
+        object.context(Error::config("the entry is not an object"))
+    }
+
+    /// `id` may also be an entry's key, which tells apart entries that share an id.
+    fn position(&self, id: &str) -> Result<usize> {
+        let is_meant = |bug: &Bug| bug.id == id || bug.key() == id;
+        let Some(first) = self.bugs.iter().position(is_meant) else {
+            let error = Error::usage(format!("no bug has the id {id:?}"));
+            return Err(error.hint("`wolfctl bug list` shows the ids").into());
+        };
+        let meant: Vec<&Bug> = self.bugs.iter().filter(|bug| is_meant(bug)).collect();
+        if meant.iter().all(|&bug| *bug == self.bugs[first]) {
+            return Ok(first);
+        }
+        let mut choices = Vec::new();
+        for bug in meant {
+            let error = text::one_line(&bug.error_message);
+            choices.push(format!("{} ({})", bug.key(), text::clip(&error, 40)));
+        }
+        let hint = format!("Name one of these instead: {}", choices.join(", "));
+        Err(Error::usage(format!("several bugs have the id {id}")).hint(hint).into())
+    }
+
+    /// OpenWolf numbers its bugs, and must not hand out the number of a removed one again.
+    fn retire_number(&self, id: &str) {
+        let Some(Ok(number)) = id.strip_prefix("bug-").map(str::parse::<u32>) else {
+            return;
+        };
+        let Some(document) = self.root.object_value() else {
+            return;
+        };
+        let stated = document
+            .get("next_id")
+            .and_then(|field| field.value()?.to_serde_value()?.as_u64());
+        let next = stated.unwrap_or(0).max(u64::from(number) + 1);
+        json::set(&document, "next_id", &next.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::throwaway;
+
+    fn write(project: &Project, text: &str) {
+        std::fs::write(project.root.join(FILE), text).unwrap();
+    }
+
+    fn written(project: &Project) -> String {
+        project.read(FILE).unwrap().unwrap()
+    }
+
+    #[test]
+    fn the_same_error_and_fix_again_is_one_more_occurrence() {
+        let (_dir, project) = throwaway();
+        let bug = Bug::read(&serde_json::json!({"error": "boom", "fix": "mend"}));
+        let first = add(&project, &bug, Timestamp::UNIX_EPOCH).unwrap();
+        add(&project, &bug, Timestamp::UNIX_EPOCH).unwrap();
+        let bugs = parse(&written(&project)).unwrap().bugs;
+        assert_eq!(
+            bugs,
+            [Bug {
+                occurrences: 2,
+                ..first
+            }]
+        );
+    }
+
+    #[test]
+    fn an_update_keeps_the_entrys_spelling_and_unknown_fields() {
+        let (_dir, project) = throwaway();
+        write(
+            &project,
+            r#"[{"id": "a", "errorMessage": "x", "mine": 1, "rootCause": "", "Fix": "y"}]"#,
+        );
+        update(&project, "a", "e", "c", "f").unwrap();
+        assert_eq!(
+            written(&project),
+            r#"[{"id": "a", "errorMessage": "e", "mine": 1, "rootCause": "c", "Fix": "f"}]"#
+        );
+    }
+
+    #[test]
+    fn a_removed_bugs_number_is_not_handed_out_again() {
+        let (_dir, project) = throwaway();
+        write(&project, r#"{"next_id": 2, "bugs": [{"id": "bug-007", "fix": "a"}]}"#);
+        assert_eq!(remove(&project, "bug-007").unwrap().fix, "a");
+        assert_eq!(written(&project), r#"{"next_id": 8, "bugs": []}"#);
+    }
+
+    #[test]
+    fn bugs_that_share_an_id_are_told_apart_by_their_keys() {
+        let (_dir, project) = throwaway();
+        write(&project, r#"[{"id": "a", "fix": "one"}, {"id": "a", "fix": "two"}]"#);
+        let key = parse(&written(&project)).unwrap().bugs[1].key();
+        assert!(format!("{:#}", remove(&project, "a").unwrap_err()).contains(&key));
+        assert_eq!(remove(&project, &key).unwrap().fix, "two");
+    }
+}
