@@ -1,0 +1,93 @@
+//! An entry of `cerebrum.md` with what it was read to mean, and the paths that it holds for.
+
+use std::sync::OnceLock;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Serialize;
+
+use super::wording::{self, Reading};
+use crate::error::OrWarn;
+use crate::memory::cerebrum::{Entry, Section};
+
+/// A longer entry is listed, but never matched or quoted: rules are shown whole or not at all.
+pub const LONGEST_RULE: usize = 1000;
+
+#[derive(Serialize)]
+pub struct Rule {
+    #[serde(flatten)]
+    pub entry: Entry,
+    #[serde(flatten)]
+    pub reading: Reading,
+    /// Compiled on first use.
+    #[serde(skip)]
+    scope: OnceLock<Scope>,
+}
+
+struct Scope {
+    within: GlobSet,
+    spared: GlobSet,
+}
+
+impl Rule {
+    pub(super) fn of(entry: Entry) -> Self {
+        let mut reading = if entry.text.len() <= LONGEST_RULE {
+            wording::read(&entry.text)
+        } else {
+            Reading::default()
+        };
+        if entry.section != Section::DoNotRepeat {
+            reading.patterns.clear();
+        }
+        Self {
+            entry,
+            reading,
+            scope: OnceLock::new(),
+        }
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        let scope = self.scope.get_or_init(|| Scope {
+            within: globs(&self.reading.paths),
+            spared: globs(&self.reading.except),
+        });
+        let is_within = self.reading.paths.is_empty() || scope.within.is_match(path);
+        is_within && !scope.spared.is_match(path)
+    }
+
+    /// A line for a note, which says where the words come from.
+    pub fn quoted(&self) -> String {
+        format!("- \"{}\" (line {})", self.entry.text, self.entry.line)
+    }
+}
+
+/// As in an ignore file: a bare name matches in any folder, and a folder matches all below it.
+pub fn globs(patterns: &[String]) -> GlobSet {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let pattern = pattern.trim_start_matches("./").trim_matches('/');
+        let anchored = if pattern.contains('/') {
+            pattern.to_owned()
+        } else {
+            format!("**/{pattern}")
+        };
+        for glob in [format!("{anchored}/**"), anchored] {
+            let built = GlobBuilder::new(&glob).literal_separator(true).build();
+            if let Some(glob) = built.or_warn("a rule's path matches nothing") {
+                set.add(glob);
+            }
+        }
+    }
+    set.build().or_warn("a rule's paths match nothing").unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_match_as_in_an_ignore_file() {
+        let set = globs(&["*.ts", "./lib/old/", "docs/*.md", "[broken"].map(str::to_owned));
+        let paths = ["a/b.ts", "lib/old/c/d.go", "x/lib/old/d.go", "docs/a.md", "docs/a/b.md"];
+        assert_eq!(paths.map(|path| set.is_match(path)), [true, true, false, true, false]);
+    }
+}
