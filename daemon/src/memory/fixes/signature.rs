@@ -1,119 +1,183 @@
-//! An error without what differs from run to run: paths, line numbers, addresses and times.
+//! Recognising a recorded error in a command's output.
 
 use std::collections::HashSet;
-use std::hash::BuildHasher;
 
-use crate::text::{is_listed, regex};
+use super::words::{self, Joint, Token, Word};
+use crate::text::regex;
 
-pub type Word = u64;
-
-const LONGEST_LINE: usize = 1000;
 /// Of a longer output, this many lines at each end are read.
 const END_LINES: usize = 300;
+const MOST_RECORDED_LINES: usize = 6;
 const SHORTEST_PHRASE: usize = 3;
 /// The phrases of one recorded line must lie within this many printed lines.
 const NEIGHBOURHOOD: usize = 4;
+const SHORTEST_OVERLAP: usize = 5;
+const SMALLEST_OVERLAP_PERCENT: usize = 70;
 /// These alone identify no error.
-const GENERIC: &str = "error errors err failed fail failure fatal exception warning exit exited code status command not found no such \
-    file or directory permission denied test tests build the a an to be is was with in of on at for but got expected received \
-    actual equal assertionerror assertion assert true false unknown unexpected invalid timeout timed out npm process occurred e \
-    typeerror valueerror keyerror syntaxerror runtimeerror something went wrong";
-/// A number after one of these names the error. Any other is an amount, which varies.
-const BEFORE_CODES: &str = "status code http error errno exit signal sqlstate returned version";
+#[rustfmt::skip]
+const GENERIC: &[&str] = &[
+    "error", "errors", "err", "failed", "fail", "failure", "fatal", "exception", "warning", "exit", "exited", "code",
+    "status", "command", "not", "found", "no", "such", "file", "or", "directory", "permission", "denied", "test",
+    "tests", "build", "the", "a", "an", "to", "be", "is", "was", "with", "in", "of", "on", "at", "for", "but", "got",
+    "expected", "received", "actual", "equal", "assertionerror", "assertion", "assert", "true", "false", "unknown",
+    "unexpected", "invalid", "timeout", "timed", "out", "npm", "process", "occurred", "e", "typeerror", "valueerror",
+    "keyerror", "syntaxerror", "runtimeerror", "something", "went", "wrong",
+];
 
-pub fn word(text: &str) -> Word {
-    foldhash::fast::FixedState::default().hash_one(text)
+/// A run of words that must be printed whole.
+type Phrase = Vec<Word>;
+type PrintedLine = Vec<Word>;
+
+/// A failure's output.
+pub struct Output {
+    with_amounts: Vec<PrintedLine>,
+    without_amounts: Vec<PrintedLine>,
 }
 
-/// What stands between a word and the one before it.
-#[derive(Clone, Copy, PartialEq)]
-enum Joint {
-    Space,
-    Punctuation,
-    /// Something that varies was taken out here.
-    Gap,
-}
-
-struct Token {
-    /// In lower case.
-    text: String,
-    is_amount: bool,
-    joint: Joint,
-}
-
-const GAP: &str = "\u{1}";
-
-fn words(line: &str) -> Vec<Token> {
-    let line = regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(&line[..line.floor_char_boundary(LONGEST_LINE)], "");
-    let varying = regex!(
-        r#"(?x-u) \b\d{4}[-/]\d\d[-/]\d\d(?:[T\x20]\d\d:\d\d[\d:.,]*(?:Z|\x20?[+-]\d\d:?\d\d|\x20UTC)?)? | \b\d\d?:\d\d:\d\d[\d.,]*
-        | \b0x[0-9a-fA-F]+ | \b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}
-        | \b\d[\d.]*\x20?(?:[mun]?s|m\d[\d.]*s|sec|seconds?|milliseconds?|minutes?|[kKMGT]i?B|bytes)\b
-        | (?:\b\d{1,3}(?:\.\d{1,3}){3}|\blocalhost|\[::1?\]|::1?)(?::\d+)?\b | \bv\d+(?:\.\d+)+
-        | (?i:(?:[\w./-]+sh:\x20)?\b(?:on\x20|at\x20)?(?:lines?|col|column|char|position|offset|pid|port|goroutine)[\x20:=]+\d+)
-        | (?i:\b(?:request|trace|correlation)[\x20_-]?id[\x20:=]+[\w-]+) | thread\x20'[\w:<>-]+'(?:\x20\(\d+\))? | -[0-9a-f]{8,10}-[0-9a-z]{5}\b"#
-    );
-    let line = varying.replace_all(&line, GAP);
-    let (mut found, mut end, mut joint): (Vec<Token>, _, _) = (Vec::new(), 0, Joint::Gap);
-    for piece in regex!(r"[[:word:]@~$./\\:+\-[^\x00-\x7f‘’“”]]+(?:\([0-9,]+\))?").find_iter(&line) {
-        let between = &line[std::mem::replace(&mut end, piece.end())..piece.start()];
-        if between.contains(GAP) {
-            joint = Joint::Gap;
-        } else if joint == Joint::Space && (between.contains([',', ';']) || between.contains(" (")) {
-            joint = Joint::Punctuation;
-        }
-        let Some(text) = stable_part(piece.as_str(), between.ends_with(['\'', '"', '`', '‘', '“'])) else {
-            joint = Joint::Gap;
-            continue;
+impl Output {
+    pub fn of(text: &str) -> Self {
+        let lines: Vec<&str> = text.lines().collect();
+        let mut output = Self {
+            with_amounts: Vec::new(),
+            without_amounts: Vec::new(),
         };
-        if text.contains(char::is_alphanumeric) {
-            let is_amount = !text.contains(char::is_alphabetic)
-                && !found.last().is_some_and(|last| is_listed(BEFORE_CODES, &last.text));
-            found.push(Token {
-                text: text.to_lowercase(),
-                is_amount,
-                joint,
-            });
-            joint = Joint::Space;
+        for (at, line) in lines.iter().enumerate() {
+            if at >= END_LINES && at + END_LINES < lines.len() {
+                continue;
+            }
+            let tokens = words::of_line(line);
+            if !tokens.is_empty() {
+                output.with_amounts.push(with_amounts(&tokens));
+                output.without_amounts.push(without_amounts(&tokens));
+            }
         }
-        if joint == Joint::Space && piece.as_str().ends_with(['.', ':']) {
-            joint = Joint::Punctuation;
-        }
+        output
     }
-    found
-}
 
-/// `None` for a location or an id.
-fn stable_part(piece: &str, is_quoted: bool) -> Option<&str> {
-    let location = regex!(r"(?::[0-9]+)+(?::in)?:?$|\([0-9,]+\)$").find(piece);
-    let bare = piece[..location.map_or(piece.len(), |found| found.start())]
-        .trim_end_matches(['.', ':'])
-        .trim_start_matches(':');
-    let (is_subject, has_folder) = (is_quoted && location.is_none(), bare.contains(['/', '\\']));
-    let is_rooted = bare.starts_with(['/', '.', '~', '\\']) || bare.get(1..3) == Some(":\\");
-    let has_extension =
-        regex!(r"\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|cpp|cc|[cho]|sh|sql|vue|swift|exs?)$").is_match(bare);
-    let is_id = bare.len() >= 7
-        && bare.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && bare.contains(|c: char| c.is_ascii_digit());
-    match () {
-        _ if is_id => None,
-        // In quotes, a path is what the error is about; its folder still varies.
-        _ if is_subject && is_rooted => bare.rsplit(['/', '\\']).next(),
-        _ if is_subject => Some(bare),
-        _ if has_extension && (location.is_some() || has_folder) || is_rooted && has_folder => None,
-        // People leave out the package of an error's class.
-        _ if bare.ends_with("Error") || bare.ends_with("Exception") => bare.rsplit(['.', ':', '\\']).next(),
-        _ => Some(bare),
+    /// Each once.
+    pub fn words(&self) -> impl Iterator<Item = Word> {
+        let distinct: HashSet<Word> = self.with_amounts.iter().flatten().copied().collect();
+        distinct.into_iter()
     }
 }
 
-/// Runs of words that must each be printed whole, though not side by side. A short one says too little
-/// alone, and stays with the one before it.
-fn phrases(line: &[Token]) -> Vec<Vec<Word>> {
-    let mut phrases: Vec<Vec<Word>> = Vec::new();
+/// A recorded error.
+pub struct Signature {
+    /// Each line as its phrases.
+    lines: Vec<Vec<Phrase>>,
+    /// Its words are all generic, so only its numbers tell it from other errors.
+    needs_amounts: bool,
+    /// The words that tell it from other errors.
+    anchors: Vec<Word>,
+}
+
+impl Signature {
+    /// `None` for a message too vague to be recognised.
+    pub fn of(message: &str) -> Option<Self> {
+        let lines = recorded_lines(message);
+        let telling = distinct_words(&lines, is_telling);
+        if telling.is_empty() {
+            return Self::by_amounts(&lines);
+        }
+        let mut lines: Vec<Vec<Phrase>> = lines.iter().map(|line| phrases(line)).collect();
+        lines.retain(|phrases| !phrases.is_empty());
+        let word_count: usize = lines.iter().flatten().map(Vec::len).sum();
+        let is_one_short_word = word_count <= 1 && message.trim().len() <= 7;
+        if is_one_short_word {
+            return None;
+        }
+        Some(Self {
+            lines,
+            needs_amounts: false,
+            anchors: telling,
+        })
+    }
+
+    /// As in "expected 41, got 42".
+    fn by_amounts(lines: &[Vec<Token>]) -> Option<Self> {
+        let amounts = distinct_words(lines, |token| token.is_amount);
+        if amounts.len() < 2 {
+            return None;
+        }
+        Some(Self {
+            lines: lines.iter().map(|line| vec![with_amounts(line)]).collect(),
+            needs_amounts: true,
+            anchors: amounts,
+        })
+    }
+
+    pub fn anchors(&self) -> impl Iterator<Item = Word> {
+        self.anchors.iter().copied()
+    }
+
+    /// How many words match, if the output holds this error. It holds `shared_anchors` of its anchors.
+    pub fn strength_in(&self, output: &Output, shared_anchors: usize) -> Option<usize> {
+        if shared_anchors * 2 < self.anchors.len() {
+            return None;
+        }
+        let mut strength = 0;
+        for phrases in &self.lines {
+            strength += self.strength_of_line(phrases, output)?;
+        }
+        Some(strength)
+    }
+
+    fn strength_of_line(&self, phrases: &[Phrase], output: &Output) -> Option<usize> {
+        let printed = if self.needs_amounts {
+            &output.with_amounts
+        } else {
+            &output.without_amounts
+        };
+        let wanted = phrases.concat();
+        let mut neighbourhoods = printed.windows(printed.len().clamp(1, NEIGHBOURHOOD));
+        if neighbourhoods.any(|lines| holds_all(&lines.concat(), phrases)) {
+            return Some(wanted.len());
+        }
+        if self.needs_amounts {
+            return None;
+        }
+        printed.iter().filter_map(|line| overlap(&wanted, line)).max()
+    }
+}
+
+/// Without the frames of a stack trace and a compiler's notes, unless such a line is all there is.
+fn recorded_lines(message: &str) -> Vec<Vec<Token>> {
+    let frame =
+        regex!(r#"^ *(at |from |File "|Traceback |-->|[0-9]* *\||\^|#[0-9]|goroutine |note:|help:|= )|^(    |\t)"#);
+    let is_one_line = !message.contains('\n');
+    message
+        .lines()
+        .filter(|line| is_one_line || !frame.is_match(line))
+        .map(words::of_line)
+        .filter(|tokens| !tokens.is_empty())
+        .take(MOST_RECORDED_LINES)
+        .collect()
+}
+
+fn is_telling(token: &Token) -> bool {
+    !token.is_amount && token.text.len() > 1 && !GENERIC.contains(&&*token.text)
+}
+
+fn distinct_words(lines: &[Vec<Token>], is_wanted: impl Fn(&Token) -> bool) -> Vec<Word> {
+    let wanted = lines.iter().flatten().filter(|token| is_wanted(token));
+    let distinct: HashSet<Word> = wanted.map(|token| words::hash(&token.text)).collect();
+    distinct.into_iter().collect()
+}
+
+fn with_amounts(tokens: &[Token]) -> Vec<Word> {
+    tokens.iter().map(|token| words::hash(&token.text)).collect()
+}
+
+fn without_amounts(tokens: &[Token]) -> Vec<Word> {
+    let others = tokens.iter().filter(|token| !token.is_amount);
+    others.map(|token| words::hash(&token.text)).collect()
+}
+
+/// They need not be printed side by side. A short one says too little alone, and stays with the one before it.
+fn phrases(line: &[Token]) -> Vec<Phrase> {
+    let mut phrases: Vec<Phrase> = Vec::new();
     for run in line.chunk_by(|_, next| next.joint == Joint::Space) {
-        let words = hashed(run, false);
+        let words = without_amounts(run);
         match phrases.last_mut() {
             Some(last) if words.len() < SHORTEST_PHRASE && run[0].joint != Joint::Gap => last.extend(words),
             _ => phrases.push(words),
@@ -123,132 +187,74 @@ fn phrases(line: &[Token]) -> Vec<Vec<Word>> {
     phrases
 }
 
-/// A failure's output: each line with its amounts, and without.
-pub struct Output([Vec<Vec<Word>>; 2]);
-
-fn hashed(words: &[Token], with_amounts: bool) -> Vec<Word> {
-    words
-        .iter()
-        .filter(|token| with_amounts || !token.is_amount)
-        .map(|token| word(&token.text))
-        .collect()
-}
-
-fn holds(printed: &[Word], wanted: &[Word]) -> bool {
-    printed.windows(wanted.len()).any(|run| run == wanted)
-}
-
-impl Output {
-    pub fn of(text: &str) -> Self {
-        let all: Vec<&str> = text.lines().collect();
-        let ends = all
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| at < END_LINES || at + END_LINES >= all.len());
-        let lines: Vec<_> = ends
-            .map(|(_, line)| words(line))
-            .filter(|words| !words.is_empty())
-            .collect();
-        Self([false, true].map(|with_amounts| lines.iter().map(|words| hashed(words, with_amounts)).collect()))
-    }
-
-    pub fn words(&self) -> impl Iterator<Item = Word> {
-        self.0[1].iter().flatten().copied().collect::<HashSet<_>>().into_iter()
-    }
-}
-
-pub struct Signature {
-    /// Each line as its phrases.
-    lines: Vec<Vec<Vec<Word>>>,
-    /// Its words are all generic, so only its numbers tell it from other errors.
-    needs_amounts: bool,
-    anchors: Vec<Word>,
-}
-
-impl Signature {
-    /// `None` for a message too vague to be recognised.
-    pub fn of(message: &str) -> Option<Self> {
-        let frame =
-            regex!(r#"^ *(at |from |File "|Traceback |-->|[0-9]* *\||\^|#[0-9]|goroutine |note:|help:|= )|^(    |\t)"#);
-        let lines = message
-            .lines()
-            .enumerate()
-            .filter(|&(at, line)| !frame.is_match(line) || at == 0 && !message.contains('\n'));
-        let lines: Vec<_> = lines
-            .map(|(_, line)| words(line))
-            .filter(|words| !words.is_empty())
-            .take(6)
-            .collect();
-        let is_telling = |token: &&Token| !token.is_amount && !is_listed(GENERIC, &token.text) && token.text.len() > 1;
-        let needs_amounts = !lines.iter().flatten().any(|token| is_telling(&token));
-        let anchors: HashSet<Word> = lines
-            .iter()
-            .flatten()
-            .filter(|token| {
-                if needs_amounts {
-                    token.is_amount
-                } else {
-                    is_telling(token)
-                }
-            })
-            .map(|token| word(&token.text))
-            .collect();
-        let split = |line: &Vec<Token>| {
-            if needs_amounts {
-                vec![hashed(line, true)]
-            } else {
-                phrases(line)
-            }
-        };
-        let lines: Vec<_> = lines.iter().map(split).filter(|line| !line.is_empty()).collect();
-        let is_enough = anchors.len() > usize::from(needs_amounts)
-            && (lines.iter().flatten().flatten().count() > 1 || message.trim().len() > 7);
-        is_enough.then(|| Self {
-            lines,
-            needs_amounts,
-            anchors: anchors.into_iter().collect(),
-        })
-    }
-
-    pub fn anchors(&self) -> impl Iterator<Item = Word> {
-        self.anchors.iter().copied()
-    }
-
-    /// How many words match, if the output holds this error. It holds `shared_anchors` of its telling words.
-    pub fn strength_in(&self, output: &Output, shared_anchors: usize) -> Option<usize> {
-        if shared_anchors * 2 < self.anchors.len() {
-            return None;
-        }
-        let printed = &output.0[usize::from(self.needs_amounts)];
-        let strength = |phrases: &Vec<Vec<Word>>| {
-            let wanted = phrases.concat();
-            let is_in = |lines: &[Vec<Word>]| {
-                let joined = lines.concat();
-                phrases.iter().all(|phrase| holds(&joined, phrase))
-            };
-            match printed.windows(NEIGHBOURHOOD.min(printed.len()).max(1)).any(is_in) {
-                true => Some(wanted.len()),
-                false => printed
-                    .iter()
-                    .filter_map(|line| overlap(&wanted, line))
-                    .max()
-                    .filter(|_| !self.needs_amounts),
-            }
-        };
-        self.lines.iter().map(strength).sum()
-    }
+fn holds_all(printed: &[Word], phrases: &[Phrase]) -> bool {
+    let holds = |phrase: &Phrase| printed.windows(phrase.len()).any(|run| run == phrase);
+    phrases.iter().all(holds)
 }
 
 /// Whoever recorded the error may have put words before or after it. So the record may run past an end
 /// of the printed line, but may differ from it nowhere.
 fn overlap(wanted: &[Word], line: &[Word]) -> Option<usize> {
-    let shifts = (1..wanted.len())
-        .map(|skip| (&wanted[skip..], line))
-        .chain((0..line.len()).map(|skip| (wanted, &line[skip..])));
-    let agreeing = shifts
-        .filter(|(wanted, line)| wanted.iter().zip(*line).all(|(a, b)| a == b))
-        .map(|(wanted, line)| wanted.len().min(line.len()));
-    agreeing
-        .max()
-        .filter(|&length| length >= 5 && length * 10 >= wanted.len() * 7)
+    let mut longest = 0;
+    for skipped in 1..wanted.len() {
+        longest = longest.max(agreement(&wanted[skipped..], line));
+    }
+    for skipped in 0..line.len() {
+        longest = longest.max(agreement(wanted, &line[skipped..]));
+    }
+    let is_enough = longest >= SHORTEST_OVERLAP && longest * 100 >= wanted.len() * SMALLEST_OVERLAP_PERCENT;
+    is_enough.then_some(longest)
+}
+
+/// The length of the shorter, if the longer starts with it, and else 0.
+fn agreement(one: &[Word], other: &[Word]) -> usize {
+    let agrees = one.iter().zip(other).all(|(a, b)| a == b);
+    if agrees { one.len().min(other.len()) } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn strength(recorded: &str, printed: &str) -> Option<usize> {
+        Signature::of(recorded)
+            .unwrap()
+            .strength_in(&Output::of(printed), usize::MAX / 2)
+    }
+
+    #[test]
+    fn an_error_is_recognised_in_another_place_but_not_about_another_thing() {
+        let recorded = "src/a.ts:3:1 Cannot find name 'payer'\n    at check (src/a.ts:3:1)";
+        assert_eq!(
+            strength(recorded, "ok\nlib/b.ts:90:4 Cannot find name 'payer'"),
+            Some(4)
+        );
+        assert_eq!(strength(recorded, "src/a.ts:3:1 Cannot find name 'payee'"), None);
+    }
+
+    #[test]
+    fn a_vague_message_has_no_signature() {
+        for message in ["", "Error: test failed", "oops", "expected 3"] {
+            assert!(Signature::of(message).is_none(), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_generic_message_is_known_by_its_numbers() {
+        assert_eq!(strength("expected 41, got 42", "expected 41, got 42"), Some(4));
+        assert_eq!(strength("expected 41, got 42", "expected 41, got 43"), None);
+    }
+
+    #[test]
+    fn a_record_may_run_past_the_printed_line() {
+        let printed = "cannot borrow ledger as mutable twice";
+        assert_eq!(
+            strength("cannot borrow ledger as mutable twice when saving", printed),
+            Some(6)
+        );
+        assert_eq!(
+            strength("cannot borrow ledger as shared twice when saving", printed),
+            None
+        );
+    }
 }
