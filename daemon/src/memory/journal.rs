@@ -3,58 +3,18 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
-use serde::{Deserialize, Serialize};
+use wolf_protocol::project::WOLF_DIR;
 
+pub use super::journal_row::Row;
+use super::journal_row::TABLE_HEAD;
 use super::sessions::{Session, SharedSession};
 use crate::project::Project;
 use crate::text::{self, count};
 
 pub const FILE: &str = ".wolf/memory.md";
 pub const TEMPLATE: &str = include_str!("../../../packaging/templates/memory.md");
-const TABLE_HEAD: &str =
-    "| Time | Action | File(s) | Outcome | ~Tokens |\n|------|--------|---------|---------|--------|";
 const MOST_UNWRITTEN: usize = 500;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Row {
-    pub at: i64,
-    pub action: String,
-    pub files: String,
-    pub outcome: String,
-    pub tokens: i64,
-}
-
-impl Row {
-    fn line(&self, project: &Project) -> String {
-        let cell = |text: &str| {
-            text::one_line(&project.publishable(text))
-                .replace('|', "\\|")
-                .replace("<!--", "&lt;!--")
-        };
-        let tokens = if self.tokens > 0 {
-            format!("~{}", self.tokens)
-        } else {
-            String::new()
-        };
-        format!(
-            "| {} | {} | {} | {} | {tokens} |",
-            local(self.at).strftime("%H:%M"),
-            cell(&self.action),
-            cell(&self.files),
-            cell(&self.outcome)
-        )
-    }
-}
-
-fn local(micros: i64) -> jiff::ZonedDateTime {
-    Timestamp::from_microsecond(micros)
-        .unwrap_or_default()
-        .to_zoned_datetime(TimeZone::system())
-}
 
 pub fn marker(session: &str) -> String {
     format!("<!-- wolfd:session {} -->", text::short_hash(session))
@@ -62,103 +22,170 @@ pub fn marker(session: &str) -> String {
 
 /// From each session heading to the next heading of any kind at its level.
 pub fn blocks(text: &str) -> Vec<Range<usize>> {
-    let skipped = text.len() - text::without_bom(text).len();
-    let headings = Parser::new(&text[skipped..])
-        .into_offset_iter()
-        .filter_map(|(event, range)| {
-            let is_marked = text[skipped + range.start..].starts_with('#');
-            matches!(event, Event::Start(Tag::Heading { level: HeadingLevel::H1 | HeadingLevel::H2, .. }) if is_marked)
-                .then_some(skipped + range.start)
-        });
-    let starts: Vec<usize> = headings.chain([text.len()]).collect();
-    let is_session = |block: &Range<usize>| {
-        text::letters(text[block.clone()].lines().next().unwrap_or_default()).starts_with("session")
-    };
+    let mut bounds = heading_starts(text);
+    bounds.push(text.len());
+    let mut blocks = Vec::new();
+    for pair in bounds.windows(2) {
+        let block = pair[0]..pair[1];
+        let heading = text[block.clone()].lines().next().unwrap_or_default();
+        if text::letters(heading).starts_with("session") {
+            blocks.push(block);
+        }
+    }
+    blocks
+}
+
+/// Of those written with one or two `#`.
+fn heading_starts(text: &str) -> Vec<usize> {
+    let body = text::without_bom(text);
+    let bom_length = text.len() - body.len();
+    let mut starts = Vec::new();
+    for (event, bytes) in Parser::new(body).into_offset_iter() {
+        if let Event::Start(Tag::Heading { level, .. }) = event
+            && level <= HeadingLevel::H2
+            && body[bytes.start..].starts_with('#')
+        {
+            starts.push(bom_length + bytes.start);
+        }
+    }
     starts
-        .windows(2)
-        .map(|pair| pair[0]..pair[1])
-        .filter(is_session)
-        .collect()
 }
 
 pub fn append(project: &Project, session: &str, rows: &[Row]) -> Result<()> {
     let Some(first) = rows.first() else { return Ok(()) };
-    let (lines, marker) = (
-        rows.iter().map(|row| row.line(project)).collect::<Vec<_>>().join("\n"),
-        marker(session),
-    );
+    let lines: Vec<String> = rows.iter().map(|row| row.line(project)).collect();
+    let lines = lines.join("\n");
+    let marker = marker(session);
+    let heading = first.local_time().strftime("## Session: %Y-%m-%d %H:%M");
     project.edit(FILE, TEMPLATE, |text| {
-        let after = match blocks(text)
-            .into_iter()
-            .rfind(|block| text[block.clone()].contains(&marker))
-        {
-            Some(block) => text::insert_lines(
+        let after = match last_row_of(text, &marker) {
+            Some(last_row) => text::insert_lines(text, last_row, &lines),
+            None => text::insert_lines(
                 text,
-                text[block.clone()]
-                    .rfind("\n|")
-                    .map_or(block.end, |row| block.start + row + 2),
-                &lines,
+                text.len(),
+                &format!("\n{heading}\n{marker}\n\n{TABLE_HEAD}\n{lines}"),
             ),
-            None => {
-                let heading = local(first.at).strftime("## Session: %Y-%m-%d %H:%M");
-                text::insert_lines(
-                    text,
-                    text.len(),
-                    &format!("\n{heading}\n{marker}\n\n{TABLE_HEAD}\n{lines}"),
-                )
-            }
         };
         Ok((after, ()))
     })
+}
+
+/// A place in the last row of the marked block, or the block's end if it has no table.
+fn last_row_of(text: &str, marker: &str) -> Option<usize> {
+    const ROW_START: &str = "\n|";
+    let block = blocks(text)
+        .into_iter()
+        .rfind(|block| text[block.clone()].contains(marker))?;
+    match text[block.clone()].rfind(ROW_START) {
+        Some(offset) => Some(block.start + offset + ROW_START.len()),
+        None => Some(block.end),
+    }
+}
+
+/// Writes the rows that wait. They go on waiting if they cannot be written now.
+pub fn flush(project: &Project, session: &SharedSession) -> Result<()> {
+    if project.is_mid_operation() || !project.root.join(WOLF_DIR).is_dir() {
+        return Ok(());
+    }
+    let id = session.lock().id.clone();
+    let rows = std::mem::take(&mut session.lock().unwritten);
+    let outcome = append(project, &id, &rows);
+    if outcome.is_err() {
+        session.lock().unwritten.splice(..0, rows);
+    }
+    outcome
 }
 
 impl Session {
     /// Edits of one file in one turn share a row.
     pub fn log_edit(&mut self, path: &str, tokens: i64, at: i64) {
         self.edits += 1;
-        let is_full = self.unwritten.len() >= MOST_UNWRITTEN;
-        match self.unwritten.iter_mut().find(|row| row.files == path) {
-            Some(row) => row.tokens += tokens,
-            None if is_full => {}
-            None => self.unwritten.push(Row {
+        if let Some(row) = self.unwritten.iter_mut().find(|row| row.files == path) {
+            row.tokens += tokens;
+        } else if self.unwritten.len() < MOST_UNWRITTEN {
+            self.unwritten.push(Row {
                 at,
                 action: "Edited".to_owned(),
                 files: path.to_owned(),
                 tokens,
                 ..Row::default()
-            }),
+            });
         }
     }
 
     /// A session that changed nothing leaves the tracked file alone.
     pub fn log_end(&mut self, at: i64) {
-        let (edits, reads) = (
-            std::mem::take(&mut self.edits) as usize,
-            std::mem::take(&mut self.reads) as usize,
-        );
-        let outcome = format!(
-            "{} in {}, {}",
-            count(edits, "edit"),
-            count(self.checkpoint.files_modified.len(), "file"),
-            count(reads, "read")
-        );
-        self.unwritten.extend((edits > 0).then(|| Row {
+        let edits = std::mem::take(&mut self.edits) as usize;
+        let reads = std::mem::take(&mut self.reads) as usize;
+        if edits == 0 {
+            return;
+        }
+        let files = count(self.checkpoint.files_modified.len(), "file");
+        self.unwritten.push(Row {
             at,
             action: "Session end".to_owned(),
-            outcome,
+            outcome: format!("{} in {files}, {}", count(edits, "edit"), count(reads, "read")),
             ..Row::default()
-        }));
+        });
     }
 }
 
-/// Writes the rows that wait. They go on waiting if they cannot be written now.
-pub fn flush(project: &Project, session: &SharedSession) -> Result<()> {
-    if project.is_mid_operation() || !project.root.join(wolf_protocol::project::WOLF_DIR).is_dir() {
-        return Ok(());
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::throwaway;
+
+    #[test]
+    fn a_block_ends_at_the_next_heading_outside_code() {
+        let text = "# Memory\n## Session: a\n```\n## Session: b\n```\n### Part\n## Notes\n";
+        let found: Vec<&str> = blocks(text).into_iter().map(|block| &text[block]).collect();
+        assert_eq!(found, ["## Session: a\n```\n## Session: b\n```\n### Part\n"]);
     }
-    let (id, rows) = {
-        let mut session = session.lock();
-        (session.id.clone(), std::mem::take(&mut session.unwritten))
-    };
-    append(project, &id, &rows).inspect_err(|_| drop(session.lock().unwritten.splice(..0, rows.clone())))
+
+    #[test]
+    fn sessions_that_take_turns_each_keep_their_own_block() {
+        let (_dir, project) = throwaway();
+        for (session, action) in [("a", "first"), ("b", "second"), ("a", "third")] {
+            let action = action.to_owned();
+            append(
+                &project,
+                session,
+                &[Row {
+                    action,
+                    ..Row::default()
+                }],
+            )
+            .unwrap();
+        }
+        let text = project.read(FILE).unwrap().unwrap();
+        assert_eq!(blocks(&text).len(), 2);
+        assert!(
+            ["first", "third", "second"]
+                .map(|action| text.find(action).unwrap())
+                .is_sorted()
+        );
+    }
+
+    #[test]
+    fn edits_of_one_file_share_a_row_and_only_a_session_with_edits_gets_a_summary() {
+        let mut session = Session::default();
+        session.log_end(0);
+        session.checkpoint.on_edit("a.rs");
+        session.log_edit("a.rs", 10, 0);
+        session.log_edit("a.rs", 5, 0);
+        session.log_end(0);
+        assert_eq!(session.unwritten.len(), 2);
+        assert_eq!(session.unwritten[0].tokens, 15);
+        assert_eq!(session.unwritten[1].outcome, "2 edits in 1 file, 0 reads");
+    }
+
+    #[test]
+    fn rows_that_cannot_be_written_go_on_waiting() {
+        let (_dir, project) = throwaway();
+        std::fs::write(project.root.join(FILE), "<<<<<<< a\n>>>>>>> b\n").unwrap();
+        let session = SharedSession::default();
+        session.lock().log_edit("a.rs", 1, 0);
+        assert!(flush(&project, &session).is_err());
+        assert_eq!(session.lock().unwritten[0].files, "a.rs");
+    }
 }

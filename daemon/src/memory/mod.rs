@@ -12,6 +12,7 @@ pub mod inbox;
 mod input;
 pub mod instructions;
 pub mod journal;
+mod journal_row;
 mod last_good;
 pub mod native;
 pub mod review;
@@ -20,4 +21,3 @@ pub mod sessions;
 pub mod status;
 
 pub use input::{by_id, checked};
-use last_good::LastGood;
