@@ -8,6 +8,7 @@ use crate::text::{self, regex};
 const LONGEST_FIELD: usize = 600;
 const MOST_ITEMS: usize = 24;
 const MOST_FILES: usize = 200;
+const MOST_FILES_NAMED: usize = 20;
 const LONGEST_PROMPT: usize = 16 << 10;
 
 /// The part that an agent or a person may state, under OpenWolf's names.
@@ -43,11 +44,16 @@ pub struct Failure {
 
 /// One masked line of bounded length. Masking comes first, so that a cut cannot hide a secret's shape.
 pub fn brief(text: &str) -> String {
-    text::clip(
-        &text::one_line(&secrets::mask(&text[..text.floor_char_boundary(LONGEST_PROMPT)])),
-        LONGEST_FIELD,
-    )
-    .into_owned()
+    let masked = secrets::mask(start_of(text));
+    text::clip(&text::one_line(&masked), LONGEST_FIELD).into_owned()
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_PROMPT)]
+}
+
+fn briefs(items: &[String]) -> impl Iterator<Item = String> {
+    items.iter().map(|item| brief(item))
 }
 
 /// When the list is full the earliest items stay: what was said first usually frames the task.
@@ -62,53 +68,65 @@ fn extend(list: &mut Vec<String>, items: impl IntoIterator<Item = String>) {
     }
 }
 
+/// The sentences outside code that limit how the work may be done.
+fn constraints_in(prompt: &str) -> Vec<String> {
+    let binding = regex!(
+        r"(?i-u)\b(must|never|always|do not|don(?u:['’])t|avoid|without|only|keep|make sure|ensure|constraints?|no new|should not)\b"
+    );
+    let outside_fences = prompt.split("```").step_by(2);
+    let mut constraints = Vec::new();
+    for line in outside_fences.flat_map(str::lines) {
+        for sentence in line.split_inclusive(". ") {
+            if binding.is_match(sentence) {
+                constraints.push(brief(sentence));
+            }
+        }
+    }
+    constraints
+}
+
+/// The last line that names an error, or else the last one.
+fn telling_line(output: &str) -> &str {
+    let names_error = regex!(r"(?i-u)error|exception|fail|panic|fatal|not found");
+    if let Some(line) = output.lines().rfind(|line| names_error.is_match(line)) {
+        return line;
+    }
+    output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default()
+}
+
 impl Checkpoint {
     pub fn on_prompt(&mut self, prompt: &str) {
-        let prompt = secrets::mask(prompt[..prompt.floor_char_boundary(LONGEST_PROMPT)].trim());
+        let prompt = secrets::mask(start_of(prompt).trim());
         let is_command = prompt.starts_with('/') && !prompt.contains(' ');
         if prompt.is_empty() || is_command {
             return;
         }
-        *if self.task.objective.is_empty() {
-            &mut self.task.objective
+        if self.task.objective.is_empty() {
+            self.task.objective = brief(&prompt);
         } else {
-            &mut self.latest_request
-        } = brief(&prompt);
-        let prose = prompt
-            .split("```")
-            .step_by(2)
-            .flat_map(str::lines)
-            .flat_map(|line| line.split_inclusive(". "));
-        let binding = regex!(
-            r"(?i-u)\b(must|never|always|do not|don(?u:['’])t|avoid|without|only|keep|make sure|ensure|constraints?|no new|should not)\b"
-        );
-        extend(
-            &mut self.task.constraints,
-            prose.filter(|sentence| binding.is_match(sentence)).map(brief),
-        );
+            self.latest_request = brief(&prompt);
+        }
+        extend(&mut self.task.constraints, constraints_in(&prompt));
     }
 
     pub fn on_edit(&mut self, path: &str) {
         self.files_modified.retain(|known| known != path);
         self.files_modified.push(path.to_owned());
-        self.files_modified
-            .drain(..self.files_modified.len().saturating_sub(MOST_FILES));
-        self.last_failure
-            .iter_mut()
-            .for_each(|failure| failure.was_worked_on = true);
+        self.keep_latest_files(MOST_FILES);
+        if let Some(failure) = &mut self.last_failure {
+            failure.was_worked_on = true;
+        }
+    }
+
+    pub fn keep_latest_files(&mut self, most: usize) {
+        let excess = self.files_modified.len().saturating_sub(most);
+        self.files_modified.drain(..excess);
     }
 
     pub fn on_failure(&mut self, command: &str, output: &str) {
-        let names_error = |line: &&str| regex!(r"(?i-u)error|exception|fail|panic|fatal|not found").is_match(line);
-        let line = output
-            .lines()
-            .rev()
-            .find(names_error)
-            .or_else(|| output.lines().rfind(|line| !line.trim().is_empty()));
-        let error = text::clip(&brief(line.unwrap_or_default()), 200).into_owned();
         self.last_failure = Some(Failure {
             command: brief(command),
-            error,
+            error: text::clip(&brief(telling_line(output)), 200).into_owned(),
             was_worked_on: false,
         });
     }
@@ -116,71 +134,127 @@ impl Checkpoint {
     /// The failure that this success ends, if it ends one.
     pub fn on_success(&mut self, command: &str) -> Option<Failure> {
         let ended = self.last_failure.take_if(|failure| failure.command == brief(command))?;
-        extend(
-            &mut self.task.completed,
-            [format!("`{}` passed after failing", text::clip(&ended.command, 120))],
-        );
+        let done = format!("`{}` passed after failing", text::clip(&ended.command, 120));
+        extend(&mut self.task.completed, [done]);
         Some(ended)
     }
 
     /// Constraints and completed work add up. The rest replaces what was there, where it is given.
     pub fn state(&mut self, stated: &Task) {
-        let briefs = |items: &[String]| items.iter().map(|item| brief(item)).collect::<Vec<_>>();
         let task = &mut self.task;
-        for (field, value) in [
-            (&mut task.objective, &stated.objective),
-            (&mut task.next_action, &stated.next_action),
-        ] {
-            if !value.trim().is_empty() {
-                *field = brief(value);
-            }
+        if !stated.objective.trim().is_empty() {
+            task.objective = brief(&stated.objective);
+        }
+        if !stated.next_action.trim().is_empty() {
+            task.next_action = brief(&stated.next_action);
         }
         extend(&mut task.constraints, briefs(&stated.constraints));
         extend(&mut task.completed, briefs(&stated.completed));
-        task.unresolved
-            .retain(|item| stated.unresolved.is_empty() && !task.completed.contains(item));
-        extend(&mut task.unresolved, briefs(&stated.unresolved));
+        if stated.unresolved.is_empty() {
+            task.unresolved.retain(|item| !task.completed.contains(item));
+        } else {
+            task.unresolved.clear();
+            extend(&mut task.unresolved, briefs(&stated.unresolved));
+        }
     }
 
     /// One fact a line, the most needed first.
     pub fn lines(&self) -> Vec<String> {
-        let Task {
-            objective,
-            constraints,
-            completed,
-            unresolved,
-            next_action,
-        } = &self.task;
-        let files: Vec<&str> = self.files_modified.iter().rev().take(20).map(String::as_str).collect();
-        let more = self.files_modified.len() - files.len();
-        let files = files.join(", ")
-            + &if more > 0 {
-                format!(" and {more} more")
-            } else {
-                String::new()
-            };
-        let failure = self
-            .last_failure
-            .as_ref()
-            .map(|failure| format!("`{}`: {}", failure.command, failure.error))
-            .unwrap_or_default();
-        let new_constraints = constraints
-            .iter()
-            .filter(|constraint| !objective.contains(*constraint) && !self.latest_request.contains(*constraint));
-        let facts = [("Objective", objective)]
-            .into_iter()
-            .chain(new_constraints.map(|item| ("Constraint", item)))
-            .chain([
-                ("Next action", next_action),
-                ("Latest request", &self.latest_request),
-                ("Files modified", &files),
-                ("Last failing command", &failure),
-            ])
-            .chain(unresolved.iter().map(|item| ("Unresolved", item)))
-            .chain(completed.iter().rev().map(|item| ("Done", item)));
-        facts
-            .filter(|(_, value)| !value.is_empty())
-            .map(|(label, value)| format!("{label}: {value}"))
-            .collect()
+        let mut lines = Vec::new();
+        let mut say = |label: &str, value: &str| {
+            if !value.is_empty() {
+                lines.push(format!("{label}: {value}"));
+            }
+        };
+        let task = &self.task;
+        say("Objective", &task.objective);
+        for constraint in &task.constraints {
+            let is_said_anyway = task.objective.contains(constraint) || self.latest_request.contains(constraint);
+            if !is_said_anyway {
+                say("Constraint", constraint);
+            }
+        }
+        say("Next action", &task.next_action);
+        say("Latest request", &self.latest_request);
+        say("Files modified", &self.latest_files());
+        if let Some(failure) = &self.last_failure {
+            say(
+                "Last failing command",
+                &format!("`{}`: {}", failure.command, failure.error),
+            );
+        }
+        for item in &task.unresolved {
+            say("Unresolved", item);
+        }
+        for item in task.completed.iter().rev() {
+            say("Done", item);
+        }
+        lines
+    }
+
+    fn latest_files(&self) -> String {
+        let latest_first = self.files_modified.iter().rev().map(String::as_str);
+        let named: Vec<&str> = latest_first.take(MOST_FILES_NAMED).collect();
+        match self.files_modified.len() - named.len() {
+            0 => named.join(", "),
+            more => format!("{} and {more} more", named.join(", ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_prompt_is_the_objective_and_constraints_outlive_their_prompt() {
+        let mut checkpoint = Checkpoint::default();
+        for prompt in [
+            "/clear",
+            "Add export",
+            "Go on. Never touch the schema.\n```\nmust not count\n```",
+            "Test it",
+        ] {
+            checkpoint.on_prompt(prompt);
+        }
+        assert_eq!(
+            checkpoint.lines(),
+            [
+                "Objective: Add export",
+                "Constraint: Never touch the schema.",
+                "Latest request: Test it"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_failure_lasts_until_the_same_command_passes() {
+        let mut checkpoint = Checkpoint::default();
+        checkpoint.on_failure("make", "Error: no rule\n2 targets\n");
+        assert_eq!(checkpoint.lines(), ["Last failing command: `make`: Error: no rule"]);
+        checkpoint.on_edit("Makefile");
+        assert_eq!(checkpoint.on_success("ls"), None);
+        assert!(checkpoint.on_success("make").unwrap().was_worked_on);
+        assert_eq!(
+            checkpoint.lines(),
+            ["Files modified: Makefile", "Done: `make` passed after failing"]
+        );
+    }
+
+    #[test]
+    fn completing_an_item_resolves_it() {
+        let mut checkpoint = Checkpoint::default();
+        for stated in [r#"{"unresolved": ["a", "b"]}"#, r#"{"done": ["a"]}"#] {
+            checkpoint.state(&serde_json::from_str(stated).unwrap());
+        }
+        assert_eq!(checkpoint.lines(), ["Unresolved: b", "Done: a"]);
+    }
+
+    #[test]
+    fn a_full_list_keeps_its_first_and_its_latest_items() {
+        let mut list = Vec::new();
+        extend(&mut list, (0..100).map(|number| number.to_string()));
+        assert_eq!(list.len(), MOST_ITEMS);
+        assert_eq!(list[11..13], ["11", "88"]);
     }
 }
