@@ -120,19 +120,19 @@ impl Receipt {
     }
 
     pub fn text(&self) -> String {
-        let count = self.count;
-        let words = match (self.operation, count) {
-            (Operation::RuntimeReady | Operation::RuntimeAvailable, _) => {
-                let state = if self.operation == Operation::RuntimeReady {
-                    "Ready for new sessions"
-                } else {
-                    "Update available"
-                };
-                let release = self
-                    .release
-                    .map(|(major, minor, patch)| format!(" {}", Release(major, minor, patch)));
-                return format!("OpenWolf{} · {state}", release.unwrap_or_default());
+        match self.release {
+            Some((major, minor, patch)) if self.operation.is_update() => {
+                format!("OpenWolf {} · {}", Release(major, minor, patch), self.words())
             }
+            _ => format!("OpenWolf · {}", self.words()),
+        }
+    }
+
+    fn words(&self) -> String {
+        let count = self.count;
+        match (self.operation, count) {
+            (Operation::RuntimeReady, _) => "Ready for new sessions".to_owned(),
+            (Operation::RuntimeAvailable, _) => "Update available".to_owned(),
             (Operation::ContextRestored, _) => "Restored saved context".to_owned(),
             (Operation::CheckpointSaved, _) => "Saved context for handover".to_owned(),
             (Operation::MapPreserved, _) => "Kept the last complete project map".to_owned(),
@@ -145,12 +145,9 @@ impl Receipt {
             (Operation::OutputCondensed, 1) => "Condensed a long output".to_owned(),
             (Operation::OutputCondensed, _) => format!("Condensed {count} long outputs"),
             (Operation::MemoryArchived, _) => {
-                format!(
-                    "Archived {} · restorable",
-                    crate::text::count(count as usize, "old session")
-                )
+                let sessions = crate::text::count(count as usize, "old session");
+                format!("Archived {sessions} · restorable")
             }
-        };
-        format!("OpenWolf · {words}")
+        }
     }
 }

@@ -83,72 +83,56 @@ impl State {
 
     /// Whether that changed anything.
     pub fn begin_turn(&mut self, session: Digest) -> bool {
-        self.turns
-            .iter()
-            .position(|turn| turn.0 == session)
-            .and_then(|at| self.turns.remove(at))
-            .is_some()
+        let turns_before = self.turns.len();
+        self.turns.retain(|&(owner, _)| owner != session);
+        self.turns.len() < turns_before
     }
 
+    /// What the session's status line goes on showing.
     pub fn segment(&self, session: Digest, now: Timestamp) -> Option<Receipt> {
-        self.segment
-            .filter(|(owner, shown)| *owner == session && now.duration_since(shown.at).abs() < INTERVAL)
-            .map(|segment| segment.1)
+        let (owner, shown) = self.segment?;
+        (owner == session && is_within_interval(shown.at, now)).then_some(shown)
     }
 
+    /// The most pressing receipt that may be shown, with all that wait of its kind counted in.
     pub fn choose(&self, session: Digest, surface: Surface, now: Timestamp) -> Option<Claim> {
-        let has_budget = self
-            .last_routine
-            .is_none_or(|last| now.duration_since(last).abs() >= INTERVAL)
-            && self
-                .turns
-                .iter()
-                .all(|&(owner, shown)| owner != session || shown < MOST_PER_TURN)
-            && surface != Surface::Message { with_routine: false };
-        let is_routine = |receipt: &Receipt| {
-            receipt.category == Category::Routine
-                || receipt.category == Category::Recovery && self.recovered.contains(&session)
+        let shows_routine = surface != Surface::Message { with_routine: false } && self.has_budget(session, now);
+        let shows_the_rest = surface != Surface::StatusLine;
+        let may_show = |receipt: &&Receipt| match self.urgency(receipt, session) {
+            Urgency::Routine => shows_routine,
+            Urgency::Update | Urgency::Recovery => shows_the_rest,
         };
-        let waiting = || {
-            self.pending.iter().filter(|receipt| {
-                receipt.session.is_none_or(|owner| owner == session) && now.duration_since(receipt.at) < PENDING_FOR
-            })
-        };
-        let may_show = |receipt: &&Receipt| {
-            if is_routine(receipt) {
-                has_budget
-            } else {
-                surface != Surface::StatusLine
-            }
-        };
-        let first = *waiting()
+        let first = self
+            .waiting_for(session, now)
             .filter(may_show)
-            .min_by_key(|receipt| (!receipt.operation.is_update(), is_routine(receipt), receipt.operation))?;
-        let alike = || waiting().filter(|receipt| receipt.operation == first.operation);
-        let shown = Receipt {
-            count: alike().fold(0, |sum: u32, receipt| sum.saturating_add(receipt.count)),
-            at: now,
-            ..first
-        };
-        Some(Claim {
-            shown,
+            .min_by_key(|receipt| (self.urgency(receipt, session), receipt.operation))?;
+
+        let mut claim = Claim {
+            shown: Receipt {
+                count: 0,
+                at: now,
+                ..*first
+            },
             session,
-            ids: alike().map(|receipt| receipt.id).collect(),
+            ids: Vec::new(),
             surface,
-            is_routine: is_routine(&first),
-        })
+            is_routine: self.urgency(first, session) == Urgency::Routine,
+        };
+        for receipt in self.waiting_for(session, now) {
+            if receipt.operation == first.operation {
+                claim.shown.count = claim.shown.count.saturating_add(receipt.count);
+                claim.ids.push(receipt.id);
+            }
+        }
+        Some(claim)
     }
 
     pub fn settle(&mut self, claim: &Claim) {
         self.pending.retain(|receipt| !claim.ids.contains(&receipt.id));
         if claim.is_routine {
-            let before = self
-                .turns
-                .iter()
-                .find(|turn| turn.0 == claim.session)
-                .map_or(0, |turn| turn.1);
+            let shown = self.shown_in_turn(claim.session) + 1;
             self.begin_turn(claim.session);
-            push(&mut self.turns, (claim.session, before + 1), MOST_IDENTITIES);
+            push(&mut self.turns, (claim.session, shown), MOST_IDENTITIES);
             self.last_routine = Some(claim.shown.at);
         } else if claim.shown.category == Category::Recovery {
             push(&mut self.recovered, claim.session, MOST_IDENTITIES);
@@ -157,6 +141,46 @@ impl State {
             self.segment = Some((claim.session, claim.shown));
         }
     }
+
+    fn waiting_for(&self, session: Digest, now: Timestamp) -> impl Iterator<Item = &Receipt> {
+        self.pending.iter().filter(move |receipt| {
+            let is_theirs = receipt.session.is_none_or(|owner| owner == session);
+            is_theirs && now.duration_since(receipt.at) < PENDING_FOR
+        })
+    }
+
+    /// A session's second recovery is routine.
+    fn urgency(&self, receipt: &Receipt, session: Digest) -> Urgency {
+        match receipt.category {
+            // Of these, only an update ever waits.
+            Category::Dashboard => Urgency::Update,
+            Category::Recovery if !self.recovered.contains(&session) => Urgency::Recovery,
+            Category::Recovery | Category::Routine => Urgency::Routine,
+        }
+    }
+
+    fn has_budget(&self, session: Digest, now: Timestamp) -> bool {
+        let is_too_soon = self.last_routine.is_some_and(|last| is_within_interval(last, now));
+        !is_too_soon && self.shown_in_turn(session) < MOST_PER_TURN
+    }
+
+    fn shown_in_turn(&self, session: Digest) -> u8 {
+        let turn = self.turns.iter().find(|&&(owner, _)| owner == session);
+        turn.map_or(0, |&(_, shown)| shown)
+    }
+}
+
+/// The most pressing first. Only routine receipts are held to the noise budget.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    Update,
+    Recovery,
+    Routine,
+}
+
+/// In either direction, because the clock may have been set back.
+fn is_within_interval(then: Timestamp, now: Timestamp) -> bool {
+    now.duration_since(then).abs() < INTERVAL
 }
 
 #[cfg(test)]
@@ -207,7 +231,9 @@ mod tests {
     #[test]
     fn repeats_are_aggregated_and_wait_for_a_day() {
         let mut state = State::default();
-        (0..6).for_each(|_| add(&mut state, Operation::OutputCondensed, "a", 0));
+        for _ in 0..6 {
+            add(&mut state, Operation::OutputCondensed, "a", 0);
+        }
         assert_eq!(show(&mut state.clone(), "a", Surface::Toast, 86_400), None);
         assert_eq!(
             show(&mut state, "a", Surface::Toast, 86_399).unwrap(),
@@ -259,9 +285,13 @@ mod tests {
             ] {
                 add(&mut state, operation, &session, now);
             }
-            (0..2).for_each(|_| drop(show(&mut state, &session, Surface::Toast, now).unwrap()));
+            for _ in 0..2 {
+                show(&mut state, &session, Surface::Toast, now).unwrap();
+            }
         }
-        (0..3).for_each(|_| add(&mut state, Operation::CheckpointSaved, "last", 399 * 300));
+        for _ in 0..3 {
+            add(&mut state, Operation::CheckpointSaved, "last", 399 * 300);
+        }
         assert_eq!(
             [
                 state.history.len(),
