@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 use serde::Serialize;
 
 use super::prices::{Prices, Rate};
-use super::{QUARTER_MICROS, Tokens};
+use super::tokens::Tokens;
+use crate::text;
+
+/// Totals are kept by the quarter hour, which fits the days of every time zone.
+pub(super) const QUARTER_MICROS: i64 = 900 * 1_000_000;
 
 #[derive(Clone, Default)]
 pub struct Filter {
@@ -24,18 +28,24 @@ pub struct Filter {
 impl Filter {
     /// A condition on `threads`, over [`Self::parameters`].
     pub(super) fn threads(&self) -> String {
-        let test = |number, column, value: &Option<String>| match value {
-            // A session is the narrower index.
-            Some(_) if column == "project" && self.session.is_some() => format!("+{column} = ?{number}"),
-            Some(_) => format!("{column} = ?{number}"),
-            None => format!("?{number} ISNULL"),
+        // A statement must use each of its parameters, so one that is not given is tested for that.
+        let project = match (&self.project, &self.session) {
+            (None, _) => "?1 ISNULL",
+            (Some(_), None) => "project = ?1",
+            // The plus keeps SQLite off the index of projects, because that of sessions is narrower.
+            (Some(_), Some(_)) => "+project = ?1",
         };
-        [
-            test(1, "project", &self.project),
-            test(2, "agent", &self.agent),
-            test(3, "session", &self.session),
-        ]
-        .join(" AND ")
+        let agent = if self.agent.is_some() {
+            "agent = ?2"
+        } else {
+            "?2 ISNULL"
+        };
+        let session = if self.session.is_some() {
+            "session = ?3"
+        } else {
+            "?3 ISNULL"
+        };
+        format!("{project} AND {agent} AND {session}")
     }
 
     pub(super) fn parameters(&self) -> [&Option<String>; 3] {
@@ -73,30 +83,45 @@ pub struct Slice<'a> {
     cost: Option<f64>,
 }
 
+impl<'a> Slice<'a> {
+    fn from_row(row: &'a Row, prices: &Prices) -> Result<Self> {
+        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?);
+        let rate = Rate {
+            model: text(5)?,
+            tier: text(6)?,
+            band: row.get(7)?,
+        };
+        let quarter: i64 = row.get(8)?;
+        let tokens = Tokens::from_row(row, 10)?;
+        Ok(Self {
+            agent: text(0)?,
+            session: text(1)?,
+            subagent: text(2)?,
+            project: text(3)?,
+            root: text(4)?,
+            at: Timestamp::from_microsecond(quarter * QUARTER_MICROS)?,
+            rate,
+            calls: row.get(9)?,
+            tokens,
+            cost: prices.cost(rate, &tokens),
+        })
+    }
+}
+
 impl Totals {
     pub fn add(&mut self, slice: &Slice) {
-        let Tokens {
-            input,
-            cache_read,
-            write_5m,
-            write_1h,
-            output,
-        } = slice.tokens;
+        let tokens = &slice.tokens;
         self.requests += slice.calls;
-        self.input += input;
-        self.cache_read += cache_read;
-        self.cache_write += write_5m + write_1h;
-        self.cache_write_1h += write_1h;
-        self.output += output;
-        match slice.cost {
-            Some(cost) => *self.cost_usd.get_or_insert(0.0) += cost,
-            None => {
-                self.unpriced.insert(
-                    format!("{} {}", slice.rate.model, slice.rate.tier)
-                        .trim_end()
-                        .to_owned(),
-                );
-            }
+        self.input += tokens.input;
+        self.cache_read += tokens.cache_read;
+        self.cache_write += tokens.write_5m + tokens.write_1h;
+        self.cache_write_1h += tokens.write_1h;
+        self.output += tokens.output;
+        if let Some(cost) = slice.cost {
+            *self.cost_usd.get_or_insert(0.0) += cost;
+        } else {
+            let model_and_tier = format!("{} {}", slice.rate.model, slice.rate.tier);
+            self.unpriced.insert(model_and_tier.trim_end().to_owned());
         }
     }
 
@@ -113,41 +138,22 @@ impl Totals {
 
 pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl FnMut(&Slice)) -> Result<()> {
     let since = filter.since.map_or(0, Timestamp::as_microsecond);
-    let quarters = (
-        since / QUARTER_MICROS,
-        filter
-            .until
-            .map_or(i64::MAX, |time| time.as_microsecond() / QUARTER_MICROS),
-    );
+    let first_quarter = since / QUARTER_MICROS;
+    let end_quarter = filter
+        .until
+        .map_or(i64::MAX, |time| time.as_microsecond() / QUARTER_MICROS);
     let mut select = db.prepare_cached(&format!(
-        "SELECT agent, session, subagent, project, root, model, tier, band, quarter, calls, input, cache_read, write_5m, write_1h, output
-         FROM threads CROSS JOIN totals ON thread = id WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
+        "SELECT agent, session, subagent, project, root,
+            model, tier, band, quarter, calls,
+            input, cache_read, write_5m, write_1h, output
+         FROM threads CROSS JOIN totals ON thread = id
+         WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
         filter.threads()
     ))?;
     let [project, agent, session] = filter.parameters();
-    let mut rows = select.query((project, agent, session, since, quarters.0, quarters.1))?;
+    let mut rows = select.query((project, agent, session, since, first_quarter, end_quarter))?;
     while let Some(row) = rows.next()? {
-        let text = |column| anyhow::Ok(row.get_ref(column)?.as_str()?);
-        let (rate, tokens) = (
-            Rate {
-                model: text(5)?,
-                tier: text(6)?,
-                band: row.get(7)?,
-            },
-            Tokens::from_row(row, 10)?,
-        );
-        take(&Slice {
-            agent: text(0)?,
-            session: text(1)?,
-            subagent: text(2)?,
-            project: text(3)?,
-            root: text(4)?,
-            at: Timestamp::from_microsecond(row.get::<_, i64>(8)? * QUARTER_MICROS)?,
-            calls: row.get(9)?,
-            cost: prices.cost(rate, &tokens),
-            rate,
-            tokens,
-        });
+        take(&Slice::from_row(row, prices)?);
     }
     Ok(())
 }
@@ -160,17 +166,17 @@ pub fn totals(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Total
 
 /// Agent, session and last request of a project's main conversations in the filter's dates, the latest first.
 pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<(String, String, i64)>> {
-    let sql = "SELECT agent, session, last_at FROM threads WHERE project = ? AND subagent = '' AND last_at >= ? AND last_at < ?
-               ORDER BY last_at DESC LIMIT ? OFFSET ?";
-    let dates = (
-        filter.since.map_or(1, Timestamp::as_microsecond),
-        filter.until.map_or(i64::MAX, Timestamp::as_microsecond),
-    );
-    let row = (&filter.project, dates.0, dates.1, limit as i64, offset as i64);
-    Ok(db
-        .prepare(sql)?
-        .query_map(row, |row| row.try_into())?
-        .collect::<Result<_, _>>()?)
+    let mut select = db.prepare(
+        "SELECT agent, session, last_at FROM threads
+         WHERE project = ? AND subagent = '' AND last_at >= ? AND last_at < ?
+         ORDER BY last_at DESC LIMIT ? OFFSET ?",
+    )?;
+    // A thread without a request has the time 0.
+    let since = filter.since.map_or(1, Timestamp::as_microsecond);
+    let until = filter.until.map_or(i64::MAX, Timestamp::as_microsecond);
+    let parameters = (&filter.project, since, until, limit as i64, offset as i64);
+    let rows = select.query_map(parameters, |row| row.try_into())?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -187,30 +193,38 @@ pub struct Step {
 /// The latest requests of one session's main conversation, oldest first.
 pub fn steps(db: &Connection, filter: &Filter, limit: usize) -> Result<Vec<Step>> {
     let thread = format!("SELECT id FROM threads WHERE {} AND subagent = ''", filter.threads());
-    let sql = format!("SELECT at FROM marks WHERE thread = ({thread}) AND kind = 'compaction' ORDER BY at");
-    let compactions: Vec<i64> = db
-        .prepare(&sql)?
-        .query_map(filter.parameters(), |row| row.get(0))?
-        .collect::<Result<_, _>>()?;
-    let sql = format!(
+    let mut select = db.prepare(&format!(
         "SELECT key, at, (input + cache_read + write_5m + write_1h) / calls FROM requests
-         WHERE thread = ({thread}) AND kind != 'compaction' ORDER BY at DESC LIMIT {limit}"
-    );
-    let rows: Vec<(i64, i64, i64)> = db
-        .prepare(&sql)?
-        .query_map(filter.parameters(), |row| row.try_into())?
-        .collect::<Result<_, _>>()?;
-    let step = |(index, &(key, at, context)): (usize, &(i64, i64, i64))| {
-        let before = rows.get(index + 1).map_or(at, |row| row.1);
-        let follows_compaction = compactions.iter().any(|&time| before < time && time <= at);
-        Ok(Step {
-            key,
-            at: Timestamp::from_microsecond(at)?,
-            context,
-            follows_compaction,
-        })
-    };
-    rows.iter().enumerate().rev().map(step).collect()
+         WHERE thread = ({thread}) AND kind != 'compaction'
+         ORDER BY at DESC LIMIT {limit}"
+    ))?;
+    let mut rows = select.query(filter.parameters())?;
+    let mut steps = Vec::new();
+    while let Some(row) = rows.next()? {
+        steps.push(Step {
+            key: row.get(0)?,
+            at: Timestamp::from_microsecond(row.get(1)?)?,
+            context: row.get(2)?,
+            follows_compaction: false,
+        });
+    }
+    steps.reverse();
+
+    let mut select = db.prepare(&format!(
+        "SELECT at FROM marks WHERE thread = ({thread}) AND kind = 'compaction'"
+    ))?;
+    for compacted_at in select.query_map(filter.parameters(), |row| row.get(0))? {
+        mark_compaction(&mut steps, compacted_at?);
+    }
+    Ok(steps)
+}
+
+/// On the first step that is not earlier, unless that is the very first, which follows nothing.
+fn mark_compaction(steps: &mut [Step], micros: i64) {
+    let next = steps.partition_point(|step| step.at.as_microsecond() < micros);
+    if next > 0 && next < steps.len() {
+        steps[next].follows_compaction = true;
+    }
 }
 
 /// What an agent's logs show of our hooks. They leave out every hook that said nothing.
@@ -228,35 +242,51 @@ pub fn sightings(db: &Connection, project: &str) -> Result<BTreeMap<String, Sigh
         "SELECT agent, sum(kind = 'answer'), sum(kind = 'failure'), sum(kind = 'note'), sum(tokens)
          FROM threads CROSS JOIN marks ON thread = id WHERE project = ? GROUP BY agent",
     )?;
-    let rows = select.query_map([project], |row| {
-        let (agent, answers, failures, notes, note_tokens) = row.try_into()?;
-        Ok((
-            agent,
-            Sightings {
-                answers,
-                failures,
-                notes,
-                note_tokens,
-            },
-        ))
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+    let mut rows = select.query([project])?;
+    let mut by_agent = BTreeMap::new();
+    while let Some(row) = rows.next()? {
+        let sightings = Sightings {
+            answers: row.get(1)?,
+            failures: row.get(2)?,
+            notes: row.get(3)?,
+            note_tokens: row.get(4)?,
+        };
+        by_agent.insert(row.get(0)?, sightings);
+    }
+    Ok(by_agent)
 }
 
 /// Logs that were not read whole, in words.
 pub fn gaps(db: &Connection) -> Result<Vec<String>> {
     let mut select = db.prepare("SELECT path, skipped, problem FROM logs WHERE skipped OR problem NOTNULL LIMIT 5")?;
-    let rows = select.query_map([], |row| {
-        let (path, skipped, problem): (String, u32, Option<String>) = row.try_into()?;
-        Ok(match problem {
+    let mut rows = select.query([])?;
+    let mut gaps = Vec::new();
+    while let Some(row) = rows.next()? {
+        let path: String = row.get(0)?;
+        let skipped = text::count(row.get::<_, u32>(1)? as usize, "line");
+        gaps.push(match row.get::<_, Option<String>>(2)? {
             Some(problem) => format!("{path} cannot be read: {problem}."),
-            None => {
-                format!(
-                    "Skipped {} in {path}: damaged, or over 16 MiB.",
-                    crate::text::count(skipped as usize, "line")
-                )
-            }
-        })
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+            None => format!("Skipped {skipped} in {path}: damaged, or over 16 MiB."),
+        });
+    }
+    Ok(gaps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compaction_marks_the_step_after_it_but_never_the_first() {
+        let mut steps = [10, 20, 30].map(|micros| Step {
+            key: micros,
+            at: Timestamp::from_microsecond(micros).unwrap(),
+            context: 0,
+            follows_compaction: false,
+        });
+        for micros in [5, 20, 35] {
+            mark_compaction(&mut steps, micros);
+        }
+        assert_eq!(steps.map(|step| step.follows_compaction), [false, true, false]);
+    }
 }

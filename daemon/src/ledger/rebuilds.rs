@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 use serde::Serialize;
 
-use super::Tokens;
 use super::prices::{Prices, Rate};
 use super::query::Filter;
+use super::tokens::Tokens;
 
 const SMALLEST_TOKENS: i64 = 5000;
 /// Of the context that the two requests have in common, at most.
@@ -28,15 +28,54 @@ pub struct Rebuild {
     pub request: i64,
 }
 
+/// One request of a conversation.
+#[derive(Clone, Default)]
 struct Step {
     key: i64,
     at: i64,
     model: String,
     version: String,
+    /// How long its cache entry lives; 0 if that is not known.
     cache_seconds: i64,
     tokens: Tokens,
 }
 
+impl Step {
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            key: row.get(0)?,
+            at: row.get(1)?,
+            model: row.get(2)?,
+            version: row.get(3)?,
+            cache_seconds: row.get(4)?,
+            tokens: Tokens::from_row(row, 5)?,
+        })
+    }
+
+    /// What should have been read from the cache and was not, if that is enough to be a rebuild.
+    fn tokens_lost_since(&self, before: &Self) -> Option<i64> {
+        let shared = before.tokens.context().min(self.tokens.context());
+        let lost = shared - self.tokens.cache_read;
+        (lost >= SMALLEST_TOKENS && lost * 100 >= shared * SMALLEST_PERCENT).then_some(lost)
+    }
+
+    fn cause_of_loss(&self, before: &Self, was_compacted: bool) -> &'static str {
+        let has_expired = before.cache_seconds > 0 && self.at - before.at > before.cache_seconds * 1_000_000;
+        if self.model != before.model {
+            "model_switch"
+        } else if was_compacted {
+            "compaction"
+        } else if self.version != before.version {
+            "version_change"
+        } else if has_expired {
+            "cache_expired"
+        } else {
+            "unattributed"
+        }
+    }
+}
+
+/// Works out the thread's rebuilds afresh.
 pub(super) fn detect(db: &Connection, thread: i64) -> Result<()> {
     db.prepare_cached("DELETE FROM rebuilds WHERE thread = ?")?
         .execute([thread])?;
@@ -44,86 +83,116 @@ pub(super) fn detect(db: &Connection, thread: i64) -> Result<()> {
         "SELECT key, at, model, version, cache_seconds, input, cache_read, write_5m, write_1h, output
          FROM requests WHERE thread = ? AND kind = 'turn' ORDER BY at",
     )?;
-    let steps = select.query_map([thread], |row| {
-        let (key, at, model, version, cache_seconds) = row.try_into()?;
-        Ok(Step {
-            key,
-            at,
-            model,
-            version,
-            cache_seconds,
-            tokens: Tokens::from_row(row, 5)?,
-        })
-    })?;
-    let (mut previous, mut cache_seconds, mut uses_cache) = (None::<Step>, 0, false);
-    for step in steps {
-        let step = step?;
+    let mut previous: Option<Step> = None;
+    // Without a cache, nothing can be lost from it.
+    let mut uses_cache = false;
+    for step in select.query_map([thread], Step::from_row)? {
+        let mut step = step?;
         uses_cache |= step.tokens.context() > step.tokens.input;
-        if let Some(before) = previous.filter(|_| uses_cache) {
-            let shared = before.tokens.context().min(step.tokens.context());
-            let lost = shared - step.tokens.cache_read;
-            if lost >= SMALLEST_TOKENS && lost * 100 >= shared * SMALLEST_PERCENT {
-                let sql = "SELECT 1 FROM marks WHERE thread = ? AND kind = 'compaction' AND at BETWEEN ? AND ?";
-                let cause = match () {
-                    _ if step.model != before.model => "model_switch",
-                    _ if db.prepare_cached(sql)?.exists([thread, before.at, step.at])? => "compaction",
-                    _ if step.version != before.version => "version_change",
-                    _ if cache_seconds > 0 && step.at - before.at > cache_seconds * 1_000_000 => "cache_expired",
-                    _ => "unattributed",
-                };
-                db.prepare_cached("INSERT INTO rebuilds VALUES (?, ?, ?, ?)")?
-                    .execute((thread, step.key, cause, lost))?;
+        if let Some(before) = &previous {
+            if uses_cache && let Some(lost) = step.tokens_lost_since(before) {
+                record(db, thread, before, &step, lost)?;
+            }
+            if step.cache_seconds <= 0 {
+                step.cache_seconds = before.cache_seconds;
             }
         }
-        cache_seconds = if step.cache_seconds > 0 {
-            step.cache_seconds
-        } else {
-            cache_seconds
-        };
         previous = Some(step);
     }
+    Ok(())
+}
+
+fn record(db: &Connection, thread: i64, before: &Step, step: &Step, lost: i64) -> Result<()> {
+    let was_compacted = db
+        .prepare_cached("SELECT 1 FROM marks WHERE thread = ? AND kind = 'compaction' AND at BETWEEN ? AND ?")?
+        .exists([thread, before.at, step.at])?;
+    let cause = step.cause_of_loss(before, was_compacted);
+    db.prepare_cached("INSERT INTO rebuilds VALUES (?, ?, ?, ?)")?
+        .execute((thread, step.key, cause, lost))?;
     Ok(())
 }
 
 /// In order of time. The filter's dates do not apply.
 pub fn list(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Vec<Rebuild>> {
     let mut select = db.prepare(&format!(
-        "SELECT agent, session, at, cause, tokens, request, model, tier, band, input, cache_read, write_5m, write_1h, output
-         FROM threads JOIN rebuilds ON rebuilds.thread = id JOIN requests ON key = request WHERE {} ORDER BY at",
+        "SELECT agent, session, at, cause, tokens, request,
+            model, tier, band, input, cache_read, write_5m, write_1h, output
+         FROM threads JOIN rebuilds ON rebuilds.thread = id JOIN requests ON key = request
+         WHERE {} ORDER BY at",
         filter.threads()
     ))?;
-    let rows = select.query_map(filter.parameters(), |row| {
-        let (agent, session, at, cause, tokens, request, model, tier, band): (_, _, _, _, i64, _, String, String, _) =
-            row.try_into()?;
-        let (rate, paid) = (
-            Rate {
-                model: &model,
-                tier: &tier,
-                band,
-            },
-            Tokens {
-                cache_read: 0,
-                output: 0,
-                ..Tokens::from_row(row, 9)?
-            },
-        );
-        let costs = prices.cost(rate, &paid).zip(prices.cost(
-            rate,
-            &Tokens {
-                cache_read: tokens,
-                ..Tokens::default()
-            },
-        ));
-        let extra_usd = costs.map(|(fresh, read)| fresh * tokens as f64 / paid.context().max(1) as f64 - read);
-        Ok(Rebuild {
-            agent,
-            session,
-            at: Timestamp::from_microsecond(at).unwrap_or_default(),
-            cause,
-            tokens,
-            extra_usd,
-            request,
-        })
-    })?;
+    let rows = select.query_map(filter.parameters(), |row| Rebuild::from_row(row, prices))?;
     Ok(rows.collect::<Result<_, _>>()?)
+}
+
+impl Rebuild {
+    fn from_row(row: &Row, prices: &Prices) -> rusqlite::Result<Self> {
+        let lost = row.get(4)?;
+        let rate = Rate {
+            model: row.get_ref(6)?.as_str()?,
+            tier: row.get_ref(7)?.as_str()?,
+            band: row.get(8)?,
+        };
+        Ok(Self {
+            agent: row.get(0)?,
+            session: row.get(1)?,
+            at: Timestamp::from_microsecond(row.get(2)?).unwrap_or_default(),
+            cause: row.get(3)?,
+            tokens: lost,
+            extra_usd: extra_cost(prices, rate, Tokens::from_row(row, 9)?, lost),
+            request: row.get(5)?,
+        })
+    }
+}
+
+/// The lost tokens are priced at the mean of what the request paid for its uncached context.
+fn extra_cost(prices: &Prices, rate: Rate, request: Tokens, lost: i64) -> Option<f64> {
+    let uncached = Tokens {
+        cache_read: 0,
+        output: 0,
+        ..request
+    };
+    let if_cached = Tokens {
+        cache_read: lost,
+        ..Tokens::default()
+    };
+    let paid = prices.cost(rate, &uncached)? * lost as f64 / uncached.context().max(1) as f64;
+    Some(paid - prices.cost(rate, &if_cached)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn step(context: i64, cache_read: i64) -> Step {
+        Step {
+            tokens: Tokens::from_inclusive(context, cache_read, 0, 0),
+            cache_seconds: 300,
+            ..Step::default()
+        }
+    }
+
+    #[test]
+    fn a_rebuild_loses_five_thousand_tokens_and_three_tenths_of_the_shared_context() {
+        let lost = |before, context, cache_read| step(context, cache_read).tokens_lost_since(&step(before, 0));
+        assert_eq!(lost(100_000, 120_000, 70_000), Some(30_000));
+        assert_eq!(lost(100_000, 120_000, 70_001), None);
+        assert_eq!(lost(100_000, 5000, 0), Some(5000));
+        assert_eq!(lost(4999, 120_000, 0), None);
+    }
+
+    #[test]
+    fn the_surest_cause_is_named() {
+        let before = step(0, 0);
+        let mut after = before.clone();
+        after.at = 300_000_000;
+        assert_eq!(after.cause_of_loss(&before, false), "unattributed");
+        after.at += 1;
+        assert_eq!(after.cause_of_loss(&before, false), "cache_expired");
+        after.version = "2".to_owned();
+        assert_eq!(after.cause_of_loss(&before, false), "version_change");
+        assert_eq!(after.cause_of_loss(&before, true), "compaction");
+        after.model = "other".to_owned();
+        assert_eq!(after.cause_of_loss(&before, true), "model_switch");
+    }
 }
