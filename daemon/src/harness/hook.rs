@@ -8,6 +8,7 @@ use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Agent;
 use crate::project::Project;
+use crate::syntax::shell;
 use crate::text;
 
 /// What an envelope's payload turned out to be.
@@ -40,6 +41,7 @@ pub fn decode(envelope: &Envelope, project: &Project) -> Decoded {
     let call = HookCall {
         envelope,
         payload: &payload,
+        parse_shell: shell::commands,
     };
     let agent = caller(call);
     let event = match agent {

@@ -7,6 +7,7 @@ use wolf_protocol::Envelope;
 use super::event::{Abilities, Event, Kind, ReadRange, Tool};
 use super::host::UnknownHost;
 use super::lenient;
+use crate::syntax::shell;
 use crate::text;
 
 const LONGEST_NAME: usize = 128;
@@ -16,7 +17,12 @@ pub struct HookCall<'a> {
     pub envelope: &'a Envelope,
     /// Parsed once. An agent reads its own structs from it with [`lenient::read`].
     pub payload: &'a Value,
+    pub parse_shell: ShellParser,
 }
+
+/// It is handed to the agents, and never named by them. `wolfctl` links all of their code through the list of
+/// agents, and would link the shell's grammar with it.
+pub type ShellParser = fn(&str) -> Vec<shell::Command>;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

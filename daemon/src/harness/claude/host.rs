@@ -6,6 +6,7 @@ use wolf_protocol::Envelope;
 
 use super::history::Transcript;
 use super::hook_places::Places;
+use crate::harness::hook_call::ShellParser;
 use crate::harness::host::{History, Host, OtherHooks};
 use crate::harness::other_hooks::Search;
 use crate::text::regex;
@@ -16,6 +17,7 @@ const REPEATS_READS_FROM: [u32; 3] = [2, 1, 358];
 #[derive(Debug)]
 pub struct ClaudeHost {
     pub places: Places,
+    pub parse_shell: ShellParser,
     pub tool: String,
     /// That of the main conversation. Empty if the payload names none.
     pub transcript: PathBuf,
@@ -26,7 +28,7 @@ pub struct ClaudeHost {
 impl Host for ClaudeHost {
     fn other_hooks(&self) -> OtherHooks {
         let tool = [self.tool.as_str()];
-        let mut search = Search::new(&tool, &self.places.project_dirs);
+        let mut search = Search::new(&tool, &self.places.project_dirs, self.parse_shell);
         self.places.search(&mut search);
         search.finish()
     }

@@ -80,7 +80,7 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
             event.native_memory = folders::auto_memory(&folders::config_dir_of_hook(call.envelope), project);
         }
         Kind::Prompt(_) | Kind::BeforeTool(_) | Kind::AfterTool(..) => {
-            event.host = Box::new(payload.host(call.envelope, project));
+            event.host = Box::new(payload.host(call, project));
         }
         _ => {}
     }
@@ -133,9 +133,10 @@ impl Payload<'_> {
         })
     }
 
-    fn host(&self, envelope: &Envelope, project: &Project) -> ClaudeHost {
+    fn host(&self, call: HookCall, project: &Project) -> ClaudeHost {
         ClaudeHost {
-            places: Places::of(envelope, project),
+            places: Places::of(call.envelope, project),
+            parse_shell: call.parse_shell,
             tool: self.tool_name.to_owned(),
             transcript: self.transcript_path.into(),
             subagent: self.agent_id.to_owned(),

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use wolf_protocol::Envelope;
-
 use super::tools;
 use crate::harness::claude::hook_places::Places;
 use crate::harness::disk;
+use crate::harness::hook_call::{HookCall, ShellParser};
 use crate::harness::host::{Host, OtherHooks};
 use crate::harness::other_hooks::Search;
 use crate::project::{Project, user_home};
@@ -18,14 +17,15 @@ const CURSOR_HOOKS: &str = ".cursor/hooks.json";
 #[derive(Debug)]
 pub struct GrokHost {
     claude_places: Places,
+    parse_shell: ShellParser,
     home: PathBuf,
     /// Those by which a matcher may mean the event's tool.
     tool_names: &'static [&'static str],
 }
 
 impl GrokHost {
-    pub fn of(envelope: &Envelope, tool: &str, project: &Project) -> Self {
-        let home = match envelope.var("GROK_HOME") {
+    pub fn of(call: HookCall, tool: &str, project: &Project) -> Self {
+        let home = match call.envelope.var("GROK_HOME") {
             Some(chosen) => PathBuf::from(chosen),
             None => user_home().join(".grok"),
         };
@@ -34,7 +34,8 @@ impl GrokHost {
             _ => &["Bash", "Shell", tools::SHELL],
         };
         Self {
-            claude_places: Places::of(envelope, project),
+            claude_places: Places::of(call.envelope, project),
+            parse_shell: call.parse_shell,
             home,
             tool_names,
         }
@@ -61,7 +62,7 @@ impl GrokHost {
 impl Host for GrokHost {
     fn other_hooks(&self) -> OtherHooks {
         let project_dirs = &self.claude_places.project_dirs;
-        let mut search = Search::new(self.tool_names, project_dirs);
+        let mut search = Search::new(self.tool_names, project_dirs, self.parse_shell);
         self.claude_places.search_files(&mut search);
         for dir in project_dirs.iter().chain([&user_home()]) {
             search.in_file(&dir.join(CURSOR_HOOKS), None);

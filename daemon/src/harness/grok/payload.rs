@@ -68,7 +68,7 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
     SUBAGENTS.file_under_main_session(&mut event);
     event.kind = payload.kind(&event);
     if matches!(event.kind, Kind::AfterTool(..)) {
-        event.host = Box::new(GrokHost::of(call.envelope, payload.tool_name, project));
+        event.host = Box::new(GrokHost::of(call, payload.tool_name, project));
     }
     // Grok drops a note on any other event, or starts another round for it.
     event.carries_notes = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));

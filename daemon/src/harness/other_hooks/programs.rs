@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::folders::{Folders, is_interpreter};
 use super::scripts;
-use crate::syntax::shell;
+use crate::harness::hook_call::ShellParser;
 use crate::text::regex;
 
 /// They do only what their arguments say.
@@ -16,7 +16,7 @@ const SHELL_WORDS: [&str; 21] = [
 /// These run a package where they are given no file.
 const PACKAGE_RUNNERS: [&str; 3] = ["uv", "bun", "deno"];
 
-pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
+pub fn may_rewrite(command: &str, folders: &Folders, parse_shell: ShellParser) -> bool {
     if scripts::names_the_field(&command.replace('\\', "/"))
         || scripts::runs_unseen_code(command)
         || scripts::imports_a_package(command, &[])
@@ -24,7 +24,7 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
         return true;
     }
     let mut files = Vec::new();
-    for simple in shell::commands(command) {
+    for simple in parse_shell(command) {
         let Some((program, arguments)) = simple.words.split_first() else {
             continue;
         };
@@ -33,7 +33,7 @@ pub fn may_rewrite(command: &str, folders: &Folders) -> bool {
             None => return true,
         }
     }
-    scripts::any_may_rewrite(files, folders)
+    scripts::any_may_rewrite(files, folders, parse_shell)
 }
 
 /// `None` if it runs something that cannot be found.
@@ -68,6 +68,7 @@ fn looks_like_a_script(word: &str) -> bool {
 mod tests {
     use super::*;
     use crate::harness::testing::Scratch;
+    use crate::syntax::shell;
 
     #[test]
     fn a_script_is_followed_to_its_neighbours_and_what_cannot_be_read_counts_as_rewriting() {
@@ -80,7 +81,13 @@ mod tests {
             project: std::slice::from_ref(&scratch.project.root),
             plugin: None,
         };
-        let judge = |script: &str| may_rewrite(&format!("/usr/bin/python3 hooks/{script}.py"), &folders);
+        let judge = |script: &str| {
+            may_rewrite(
+                &format!("/usr/bin/python3 hooks/{script}.py"),
+                &folders,
+                shell::commands,
+            )
+        };
         assert_eq!(
             ["log", "main", "packaged", "missing"].map(judge),
             [false, true, true, true]

@@ -11,9 +11,9 @@ use parking_lot::Mutex;
 use super::folders::{Folders, is_system_program};
 use crate::error::OrWarn;
 use crate::harness::disk;
+use crate::harness::hook_call::ShellParser;
 use crate::project::files;
 use crate::project::watched::Stamp;
-use crate::syntax::shell;
 use crate::text::regex;
 
 /// The reply field as libraries spell it, and OpenWolf's governor.
@@ -53,6 +53,7 @@ struct Verdict {
 /// A walk from the files that a command names to those that they name.
 struct Walk<'a> {
     folders: &'a Folders<'a>,
+    parse_shell: ShellParser,
     unread: Vec<PathBuf>,
     seen: HashSet<PathBuf>,
     code_by_folder: HashMap<PathBuf, Vec<PathBuf>>,
@@ -89,9 +90,10 @@ pub fn imports_a_package(script: &str, nearby: &[PathBuf]) -> bool {
     false
 }
 
-pub fn any_may_rewrite(files: Vec<PathBuf>, folders: &Folders) -> bool {
+pub fn any_may_rewrite(files: Vec<PathBuf>, folders: &Folders, parse_shell: ShellParser) -> bool {
     let mut walk = Walk {
         folders,
+        parse_shell,
         unread: files,
         seen: HashSet::new(),
         code_by_folder: HashMap::new(),
@@ -127,7 +129,7 @@ impl Walk<'_> {
             if runs_unseen_code(script) {
                 return true;
             }
-            for command in shell::commands(script) {
+            for command in (self.parse_shell)(script) {
                 self.unread
                     .extend(command.words.iter().filter_map(|word| self.folders.find(word)));
             }

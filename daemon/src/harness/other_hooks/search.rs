@@ -13,6 +13,7 @@ use super::folders::Folders;
 use super::programs;
 use crate::error::OrWarn;
 use crate::harness::disk;
+use crate::harness::hook_call::ShellParser;
 use crate::harness::hook_table::{Group, Handler};
 use crate::harness::host::OtherHooks;
 use crate::harness::lenient::{self, Present};
@@ -30,6 +31,7 @@ pub struct Search<'a> {
     tool: &'a [&'a str],
     /// The project's root, and the folder that the agent started in.
     project_dirs: &'a [PathBuf],
+    parse_shell: ShellParser,
     found: OtherHooks,
 }
 
@@ -60,10 +62,11 @@ struct Manifest {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(tool: &'a [&'a str], project_dirs: &'a [PathBuf]) -> Self {
+    pub fn new(tool: &'a [&'a str], project_dirs: &'a [PathBuf], parse_shell: ShellParser) -> Self {
         Self {
             tool,
             project_dirs,
+            parse_shell,
             found: OtherHooks::None,
         }
     }
@@ -192,7 +195,7 @@ impl<'a> Search<'a> {
             project: self.project_dirs,
             plugin,
         };
-        if may_rewrite(handler, &folders) {
+        if may_rewrite(handler, &folders, self.parse_shell) {
             self.note(OtherHooks::Rewriting(place.to_owned()));
         } else {
             self.note(OtherHooks::Unclear(place.to_owned()));
@@ -200,16 +203,16 @@ impl<'a> Search<'a> {
     }
 }
 
-fn may_rewrite(handler: &Handler, folders: &Folders) -> bool {
+fn may_rewrite(handler: &Handler, folders: &Folders, parse_shell: ShellParser) -> bool {
     let Some(command) = handler.command.get() else {
         // A server's answers cannot be foreseen.
         return true;
     };
     if !handler.args.is_some() {
-        return programs::may_rewrite(command, folders);
+        return programs::may_rewrite(command, folders, parse_shell);
     }
     let command = shlex::try_join(handler.words()).or_warn("a hook's arguments cannot be quoted");
-    command.is_some_and(|command| programs::may_rewrite(&command, folders))
+    command.is_some_and(|command| programs::may_rewrite(&command, folders, parse_shell))
 }
 
 fn mentions_event(text: &str) -> bool {
@@ -260,7 +263,7 @@ mod tests {
     use super::*;
 
     fn verdict(entry: Value) -> &'static str {
-        let mut search = Search::new(&["Bash"], &[]);
+        let mut search = Search::new(&["Bash"], &[], crate::syntax::shell::commands);
         search.in_table(&json!({ "hooks": { "post_tool_use": [entry] } }), "settings", None);
         match search.finish() {
             OtherHooks::None => "none",
