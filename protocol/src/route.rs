@@ -69,6 +69,28 @@ struct Head<'a> {
     cwd: Option<String>,
 }
 
+impl Head<'_> {
+    fn tool(&self) -> &str {
+        self.tool_name.as_deref().unwrap_or_default()
+    }
+
+    fn asks(&self) -> Option<Asks> {
+        let event = self.hook_event_name.as_deref()?;
+        TABLE.iter().find(|(name, _)| *name == event).map(|&(_, asks)| asks)
+    }
+
+    fn may_be_shortened(&self, payload: &[u8]) -> bool {
+        let tool = self.tool();
+        if READ_TOOLS.contains(&tool) {
+            return has_many_lines(payload);
+        }
+        if SEARCH_TOOLS.contains(&tool) {
+            return payload.len() > LARGEST_TOLD_SEARCH;
+        }
+        SHELL_TOOLS.contains(&tool)
+    }
+}
+
 impl Route {
     /// `None` if the payload is not a JSON object.
     pub fn of(agent: &str, payload: &[u8]) -> Option<Self> {
@@ -81,28 +103,34 @@ impl Route {
             Err(error) if error.is_data() => Head::default(),
             Err(_) => return None,
         };
-        let asks = TABLE
-            .iter()
-            .find(|(name, _)| head.hook_event_name.as_deref() == Some(name))
-            .map(|row| row.1);
-        let tool = head.tool_name.as_deref().unwrap_or_default();
-        let is_shell = SHELL_TOOLS.contains(&tool);
-        let may_be_shortened = is_shell
-            || READ_TOOLS.contains(&tool) && has_many_lines(payload)
-            || SEARCH_TOOLS.contains(&tool) && payload.len() > LARGEST_TOLD_SEARCH;
-        let (verb, deadline) = match asks {
-            _ if agent == "statusline" => (Verb::ASK, DEADLINE),
-            Some(Asks::AtStart) => (Verb::ASK, START_DEADLINE),
-            Some(Asks::ForShell) if !is_shell => (Verb::TELL, DEADLINE),
-            Some(Asks::ForResult) if !may_be_shortened => (Verb::TELL, DEADLINE),
-            Some(_) if may_be_shortened && payload.len() > FLOOD_BYTES => (Verb::ASK, FLOOD_DEADLINE),
-            Some(_) => (Verb::ASK, DEADLINE),
-            None => (Verb::TELL, DEADLINE),
+        let asks = head.asks();
+        let may_be_shortened = head.may_be_shortened(payload);
+        let is_ask = match asks {
+            None => false,
+            Some(Asks::Always | Asks::AtStart) => true,
+            Some(Asks::ForResult) => may_be_shortened,
+            Some(Asks::ForShell) => SHELL_TOOLS.contains(&head.tool()),
+        };
+        let is_start = asks == Some(Asks::AtStart);
+        let is_flood = is_ask && may_be_shortened && payload.len() > FLOOD_BYTES;
+        let is_status_line = agent == "statusline";
+        let deadline = if is_status_line {
+            DEADLINE
+        } else if is_start {
+            START_DEADLINE
+        } else if is_flood {
+            FLOOD_DEADLINE
+        } else {
+            DEADLINE
         };
         Some(Self {
-            verb,
+            verb: if is_ask || is_status_line {
+                Verb::ASK
+            } else {
+                Verb::TELL
+            },
             deadline,
-            waits_for_start: asks == Some(Asks::AtStart),
+            waits_for_start: is_start,
             cwd: head.cwd,
         })
     }
