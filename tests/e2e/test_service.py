@@ -5,7 +5,6 @@ import plistlib
 import shlex
 import signal
 import subprocess
-import warnings
 from xml.etree import ElementTree
 
 import pytest
@@ -41,19 +40,17 @@ def test_without_a_manager_it_says_so_and_the_daemon_starts_on_demand(world):
     assert world.json("service", "uninstall")["removed"] and not list(world.home.rglob("wolfd.service"))
 
 
-def by_its_command_line(world):
-    warnings.warn("no systemd --user can start here, so the unit's ExecStart line is run instead", stacklevel=1)
-    unit = world.ctl("service", "install", "--print", "systemd").stdout
+def test_the_units_command_line_runs_the_daemon(odd):
+    unit = odd.ctl("service", "install", "--print", "systemd").stdout
     line = unit.split("ExecStart=")[1].splitlines()[0].replace("%%", "%").replace("$$", "$")
-    with subprocess.Popen(shlex.split(line), env=world.environment({"WOLF_HOME": None})) as daemon:
-        assert eventually(world.daemon_pid) == daemon.pid
+    with subprocess.Popen(shlex.split(line), env=odd.environment({"WOLF_HOME": None})) as daemon:
+        assert eventually(odd.daemon_pid) == daemon.pid
         daemon.terminate()
     assert daemon.returncode == 0
 
 
 def test_the_daemon_runs_under_systemd(odd):
-    if not systemd.CAN_START:
-        return by_its_command_line(odd)
+    systemd.skip_unless_it_can_start()
 
     def is_managed():
         main = odd.run("systemctl", "--user", "show", "-P", "MainPID", "wolfd").stdout

@@ -3,7 +3,10 @@
 import contextlib
 import os
 import subprocess
+import warnings
 from pathlib import Path
+
+import pytest
 
 from .world import IS_ROOT, eventually
 
@@ -14,6 +17,14 @@ BOOT = """
 mount -t tmpfs run /run && mkdir -p /run/systemd/system && for group; do echo $$ >"$group/cgroup.procs"; done &&
 exec setpriv --reuid "$0" --regid "$0" --clear-groups /lib/systemd/systemd --user
 """
+
+
+def skip_unless_it_can_start():
+    """With a warning too, because a run's summary lists those, and only counts what was skipped."""
+    if not CAN_START:
+        reason = "NOT CHECKED: a real systemd --user needs root and a writable control group"
+        warnings.warn(reason, stacklevel=2)
+        pytest.skip(reason)
 
 
 @contextlib.contextmanager
