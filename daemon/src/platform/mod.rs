@@ -1,9 +1,12 @@
 //! What differs between operating systems, other than the socket loop and the service manager.
 
+pub mod crash;
 pub mod process_group;
 pub mod protected_store;
+pub mod separators;
 pub mod service;
 pub mod shared_files;
+pub mod thread_time;
 
 use std::io;
 use std::path::Path;
