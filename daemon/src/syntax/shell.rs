@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
-use super::TimeLimit;
+use super::limit::TimeLimit;
+use super::parser;
 
 const LONGEST_COMMAND: usize = 16 << 10;
 const PARSE_LIMIT: Duration = Duration::from_millis(50);
@@ -24,52 +25,64 @@ pub fn parse(source: &str) -> Option<Vec<Pipeline>> {
     if source.len() > LONGEST_COMMAND {
         return None;
     }
-    let tree = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT))?;
-    let mut reader = Reader {
-        source,
-        pipelines: Vec::new(),
-        after_pipe: false,
-    };
-    (!tree.root_node().has_error() && reader.visit(tree.root_node(), 0).is_some()).then_some(reader.pipelines)
+    let tree = tree_of(source)?;
+    if tree.root_node().has_error() {
+        return None;
+    }
+    let mut reader = Reader::new(source);
+    reader.visit(tree.root_node(), 0)?;
+    Some(reader.pipelines)
 }
 
 /// Every simple command at any depth, for a source that has no form as pipelines.
 pub fn commands(source: &str) -> Vec<Command> {
     let source = &source[..source.floor_char_boundary(LONGEST_COMMAND)];
-    let Some(tree) = super::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT)) else {
+    let Some(tree) = tree_of(source) else {
         return Vec::new();
     };
-    let mut reader = Reader {
-        source,
-        pipelines: Vec::new(),
-        after_pipe: false,
-    };
+    let mut reader = Reader::new(source);
     let mut unvisited = vec![tree.root_node()];
     while let Some(node) = unvisited.pop() {
         if node.kind() == "command" {
-            // The words up to a part that has no form still name the program.
-            let _ = reader.command(node);
+            // Where it gives up, the words up to there still name the program.
+            reader.command(node);
         }
         unvisited.extend(node.named_children(&mut node.walk()));
     }
     reader.pipelines.into_iter().flatten().collect()
 }
 
+fn tree_of(source: &str) -> Option<Tree> {
+    parser::parse(&tree_sitter_bash::LANGUAGE.into(), source, TimeLimit::of(PARSE_LIMIT))
+}
+
 /// Reads commands and operators in source order: the grammar's own grouping binds a trailing
-/// redirection to a whole list, which the shell does not.
+/// redirection to a whole list, which the shell does not. Each step gives `None` at syntax that
+/// has no form as pipelines.
 struct Reader<'a> {
     source: &'a str,
     pipelines: Vec<Pipeline>,
     after_pipe: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(source: &'a str) -> Self {
+        Self {
+            source,
+            pipelines: Vec::new(),
+            after_pipe: false,
+        }
+    }
+
     fn visit(&mut self, node: Node, depth: usize) -> Option<()> {
+        if depth > DEEPEST_NESTING {
+            return None;
+        }
         match node.kind() {
-            _ if depth > DEEPEST_NESTING => return None,
             "program" | "list" | "pipeline" | "redirected_statement" | "subshell" | "compound_statement" => {
-                node.children(&mut node.walk())
-                    .try_for_each(|child| self.visit(child, depth + 1))?;
+                for child in node.children(&mut node.walk()) {
+                    self.visit(child, depth + 1)?;
+                }
             }
             "command" => self.command(node)?,
             "file_redirect" => self.redirect(node)?,
@@ -82,17 +95,20 @@ impl Reader<'_> {
     }
 
     fn command(&mut self, node: Node) -> Option<()> {
-        if !std::mem::take(&mut self.after_pipe) {
-            self.pipelines.push(Vec::new());
+        if !self.after_pipe {
+            self.pipelines.push(Pipeline::new());
         }
+        self.after_pipe = false;
         self.pipelines.last_mut()?.push(Command::default());
-        node.named_children(&mut node.walk())
-            .try_for_each(|child| match child.kind() {
-                "variable_assignment" => Some(()),
-                "file_redirect" => self.redirect(child),
-                "herestring_redirect" | "subshell" => None,
-                _ => self.word(child),
-            })
+        for child in node.named_children(&mut node.walk()) {
+            match child.kind() {
+                "variable_assignment" => {}
+                "file_redirect" => self.redirect(child)?,
+                "herestring_redirect" | "subshell" => return None,
+                _ => self.word(child)?,
+            }
+        }
+        Some(())
     }
 
     fn redirect(&mut self, node: Node) -> Option<()> {
@@ -100,21 +116,57 @@ impl Reader<'_> {
         let takes_stdout = ["1>", "&>", ">"].iter().any(|operator| written.starts_with(operator));
         self.current()?.is_redirected |= takes_stdout && !written.contains(">&2");
         // The grammar counts the words after the target as part of the redirection.
-        node.children_by_field_name("destination", &mut node.walk())
-            .skip(1)
-            .try_for_each(|word| self.word(word))
+        for word in node.children_by_field_name("destination", &mut node.walk()).skip(1) {
+            self.word(word)?;
+        }
+        Some(())
     }
 
     fn word(&mut self, node: Node) -> Option<()> {
         let written = self.source.get(node.byte_range())?;
-        let unquoted = shlex::split(written).and_then(|words| <[String; 1]>::try_from(words).ok());
-        self.current()?
-            .words
-            .push(unquoted.map_or_else(|| written.to_owned(), |[word]| word));
+        let unquoted = match shlex::split(written) {
+            Some(mut words) if words.len() == 1 => words.remove(0),
+            _ => written.to_owned(),
+        };
+        self.current()?.words.push(unquoted);
         Some(())
     }
 
     fn current(&mut self) -> Option<&mut Command> {
         self.pipelines.last_mut()?.last_mut()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each pipeline with commas between its words, and `>` after a command that is redirected.
+    fn read(source: &str) -> Vec<String> {
+        let shown = |command: &Command| command.words.join(",") + if command.is_redirected { ">" } else { "" };
+        let of_pipeline = |pipeline: &Pipeline| pipeline.iter().map(shown).collect::<Vec<_>>().join(" | ");
+        parse(source).unwrap().iter().map(of_pipeline).collect()
+    }
+
+    #[test]
+    fn words_are_unquoted_and_assignments_left_out() {
+        assert_eq!(
+            read(r#"A=1 grep 'a b' "$X" | head; (cd c\ d)"#),
+            ["grep,a b,$X | head", "cd,c d"]
+        );
+    }
+
+    #[test]
+    fn a_redirection_belongs_to_the_last_command_and_counts_only_for_its_output() {
+        assert_eq!(read("a && b > out"), ["a", "b>"]);
+        assert_eq!(read("a 2>/dev/null x; b >&2"), ["a,x", "b"]);
+    }
+
+    #[test]
+    fn a_loop_has_no_pipelines_but_still_has_commands() {
+        let source = "for f in *; do cat $f; done";
+        assert_eq!(parse(source), None);
+        assert_eq!(commands(source)[0].words, ["cat", "$f"]);
+        assert_eq!(parse("echo 'open"), None);
     }
 }
