@@ -9,6 +9,7 @@ pub mod live;
 pub mod map;
 pub mod outline;
 mod pagerank;
+mod paths;
 mod role;
 pub mod scan;
 mod terms;

@@ -1,6 +1,28 @@
 //! What part a file plays, judged by its path.
 
+use super::paths::{folder_of, name_of};
 use crate::syntax::Language;
+
+const PROSE_EXTENSIONS: &[&str] = &["md", "markdown", "mdx", "rst", "txt", "adoc", "org", "tex"];
+const PROSE_NAMES: &[&str] = &[
+    "readme",
+    "license",
+    "licence",
+    "changelog",
+    "notice",
+    "authors",
+    "copying",
+];
+const TEST_ENDINGS: &[&str] = &[
+    "_test", "_tests", ".test", "_spec", ".spec", "-test", "-spec", "Test", "Tests",
+];
+const TEST_FOLDERS: &[&str] = &[
+    "test", "tests", "spec", "specs", "testdata", "fixture", "fixtures", "e2e",
+];
+#[rustfmt::skip]
+const PERIPHERAL_FOLDERS: &[&str] = &[
+    "example", "examples", "samples", "bench", "benches", "benchmark", "benchmarks", "doc", "docs", "vendor", "generated",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -13,71 +35,34 @@ pub enum Role {
 }
 
 pub fn is_prose(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let name = name_of(path).to_ascii_lowercase();
     match name.rsplit_once('.') {
-        Some((_, extension)) => matches!(
-            extension,
-            "md" | "markdown" | "mdx" | "rst" | "txt" | "adoc" | "org" | "tex"
-        ),
-        None => [
-            "readme",
-            "license",
-            "licence",
-            "changelog",
-            "notice",
-            "authors",
-            "copying",
-        ]
-        .iter()
-        .any(|known| name.starts_with(known)),
+        Some((_, extension)) => PROSE_EXTENSIONS.contains(&extension),
+        None => PROSE_NAMES.iter().any(|known| name.starts_with(known)),
     }
 }
 
 impl Role {
     pub fn of(path: &str) -> Self {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let folder = folder.to_ascii_lowercase();
-        // In the Maven layout, whatever lies under src/main is product, whatever its package is called.
-        let is_main = folder.contains("src/main");
-        let is_under =
-            |names: &[&str]| !is_main && folder.split(['/', '.', '_', '-']).any(|part| names.contains(&part));
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let is_named_test = [
-            "_test", "_tests", ".test", "_spec", ".spec", "-test", "-spec", "Test", "Tests",
-        ]
-        .iter()
-        .any(|end| stem.ends_with(end))
-            || stem.starts_with("test_")
-            || matches!(stem, "tests" | "conftest");
         if is_prose(path) {
-            Self::Prose
-        } else if is_named_test && !is_main
-            || is_under(&[
-                "test", "tests", "spec", "specs", "testdata", "fixture", "fixtures", "e2e",
-            ])
-        {
-            Self::Test
-        } else if Language::of(path).is_none() {
-            Self::Other
-        } else if is_under(&[
-            "example",
-            "examples",
-            "samples",
-            "bench",
-            "benches",
-            "benchmark",
-            "benchmarks",
-            "doc",
-            "docs",
-            "vendor",
-            "generated",
-        ]) || stem.ends_with(".d")
-            || stem.ends_with(".pb")
-        {
-            Self::Peripheral
-        } else {
-            Self::Source
+            return Self::Prose;
         }
+        let folder = folder_of(path).to_ascii_lowercase();
+        let name = name_of(path);
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        // In the Maven layout, whatever lies under src/main is product, whatever its package is called.
+        let is_product = folder.contains("src/main");
+        if !is_product && (is_named_as_test(stem) || has_any_word(&folder, TEST_FOLDERS)) {
+            return Self::Test;
+        }
+        if Language::of(path).is_none() {
+            return Self::Other;
+        }
+        let is_stub_or_generated = stem.ends_with(".d") || stem.ends_with(".pb");
+        if is_stub_or_generated || (!is_product && has_any_word(&folder, PERIPHERAL_FOLDERS)) {
+            return Self::Peripheral;
+        }
+        Self::Source
     }
 
     /// How much a match in such a file is worth.
@@ -86,6 +71,39 @@ impl Role {
             Self::Source => 1.0,
             Self::Peripheral | Self::Other => 0.6,
             Self::Test | Self::Prose => 0.5,
+        }
+    }
+}
+
+fn is_named_as_test(stem: &str) -> bool {
+    TEST_ENDINGS.iter().any(|ending| stem.ends_with(ending))
+        || stem.starts_with("test_")
+        || matches!(stem, "tests" | "conftest")
+}
+
+fn has_any_word(folder: &str, words: &[&str]) -> bool {
+    folder.split(['/', '.', '_', '-']).any(|word| words.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_role_follows_from_whole_words_of_the_path() {
+        let cases = [
+            ("src/contest/latest.rs", Role::Source),
+            ("src/main/java/com/example/LoadTest.java", Role::Source),
+            ("src/test/java/Load.java", Role::Test),
+            ("web/__tests__/data.json", Role::Test),
+            ("pkg/a_test.go", Role::Test),
+            ("examples/a.py", Role::Peripheral),
+            ("src/a.d.ts", Role::Peripheral),
+            ("tests/README", Role::Prose),
+            ("Cargo.toml", Role::Other),
+        ];
+        for (path, role) in cases {
+            assert_eq!(Role::of(path), role, "{path}");
         }
     }
 }
