@@ -1,76 +1,43 @@
-//! From imports as they are written to the files that they mean.
+//! From imports as they are written to the files that they mean. Each `ImportStyle` has a file here.
 
-mod modules;
+mod go;
+mod included;
+mod python;
+mod qualified;
+mod rust;
 mod script;
+mod sources;
 
-use std::cell::OnceCell;
 use std::path::Path;
 
-use foldhash::HashMap;
-
-use crate::project::{files, normalise};
+use super::paths::name_of;
 use crate::syntax::{ImportStyle, Language};
-
-/// An import of a package or a namespace links to at most this many of its files.
-const MOST_FILES_PER_PACKAGE: usize = 20;
+use sources::Sources;
 
 /// Whether a change to this file can change what other files' imports mean.
 pub fn is_manifest(path: &str) -> bool {
     let name = name_of(path);
-    matches!(
-        name,
-        "package.json" | "jsconfig.json" | "go.mod" | "Cargo.toml" | "composer.json"
-    ) || name.starts_with("tsconfig")
+    let manifests = ["package.json", "jsconfig.json", "go.mod", "Cargo.toml", "composer.json"];
+    manifests.contains(&name) || name.starts_with("tsconfig")
 }
 
-/// Files are named by their position in the list that it was made from.
+/// Files are named by their position in the list that it was made from. Manifests are read when first needed.
 pub struct Resolver<'a> {
-    root: &'a Path,
-    paths: &'a [&'a str],
-    positions: HashMap<&'a str, usize>,
-    /// By each trailing part of the path: `c.h`, `b/c.h`, `a/b/c.h`. Every list is in path order.
-    by_ending: OnceCell<HashMap<&'a str, Vec<usize>>>,
-    by_folder: OnceCell<HashMap<&'a str, Vec<usize>>>,
-    scripts: script::Manifests,
-    modules: modules::Manifests,
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn join(folder: &str, relative: &str) -> String {
-    normalise(&Path::new(folder).join(relative))
-        .to_string_lossy()
-        .replace('\\', "/")
-}
-
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| {
-        (!folder.is_empty()).then(|| folder_of(folder))
-    })
-}
-
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |rest| Some(rest.split_once('/')?.1))
+    sources: Sources<'a>,
+    go: go::Modules,
+    qualified: qualified::Namespaces,
+    rust: rust::Crates,
+    script: script::Packages,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(root: &'a Path, paths: &'a [&'a str]) -> Self {
-        let positions = paths.iter().enumerate().map(|(at, &path)| (path, at)).collect();
-        let (by_ending, by_folder, scripts, modules) = Default::default();
         Self {
-            root,
-            paths,
-            positions,
-            by_ending,
-            by_folder,
-            scripts,
-            modules,
+            sources: Sources::new(root, paths),
+            go: go::Modules::default(),
+            qualified: qualified::Namespaces::default(),
+            rust: rust::Crates::default(),
+            script: script::Packages::default(),
         }
     }
 
@@ -79,116 +46,143 @@ impl<'a> Resolver<'a> {
         let Some(language) = Language::of(from) else {
             return Vec::new();
         };
-        let resolve = |import: &str| match language.imports {
-            ImportStyle::Script => self.script(from, import).into_iter().collect(),
-            ImportStyle::Python => self.python(from, import),
-            ImportStyle::Go => self.go(from, import),
-            ImportStyle::Rust => self.rust(from, import),
-            ImportStyle::Path => self.path(from, import).into_iter().collect(),
-            ImportStyle::Qualified => self.qualified(from, import),
-        };
-        let mut targets: Vec<usize> = imports
-            .lines()
-            .flat_map(resolve)
-            .filter(|&target| self.paths[target] != from)
-            .collect();
+        let sources = &self.sources;
+        let mut targets = Vec::new();
+        for import in imports.lines() {
+            match language.imports {
+                ImportStyle::Script => targets.extend(self.script.resolve(sources, from, import)),
+                ImportStyle::Python => targets.extend(python::resolve(sources, from, import)),
+                ImportStyle::Go => targets.extend(self.go.resolve(sources, from, import)),
+                ImportStyle::Rust => targets.extend(self.rust.resolve(sources, from, import)),
+                ImportStyle::Path => targets.extend(included::resolve(sources, from, import)),
+                ImportStyle::Qualified => targets.extend(self.qualified.resolve(sources, from, import)),
+            }
+        }
+        targets.retain(|&target| sources.path(target) != from);
         targets.sort_unstable();
         targets.dedup();
         targets
     }
+}
 
-    fn at(&self, path: &str) -> Option<usize> {
-        self.positions.get(path).copied()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A project of empty `sources` and of `manifests` with their texts.
+    struct Tree {
+        root: tempfile::TempDir,
+        paths: Vec<&'static str>,
     }
 
-    fn read(&self, path: &str) -> Option<String> {
-        self.at(path).and_then(|_| files::read(&self.root.join(path)).ok()?)
+    impl Tree {
+        fn new(sources: &[&'static str], manifests: &[(&'static str, &str)]) -> Self {
+            let root = tempfile::tempdir().unwrap();
+            let mut paths = sources.to_vec();
+            for (path, text) in manifests {
+                let file = root.path().join(path);
+                std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+                std::fs::write(file, text).unwrap();
+                paths.push(path);
+            }
+            Self { root, paths }
+        }
+
+        #[track_caller]
+        fn check(&self, from: &str, import: &str, expected: &[&str]) {
+            let targets = Resolver::new(self.root.path(), &self.paths).resolve(from, import);
+            let found: Vec<&str> = targets.into_iter().map(|at| self.paths[at]).collect();
+            assert_eq!(found, expected, "{import}");
+        }
     }
 
-    /// Each file of this name, as its folder and its text.
-    fn manifests(&self, name: &'static str) -> impl Iterator<Item = (&'a str, String)> {
-        self.paths
-            .iter()
-            .filter(move |path| name_of(path) == name)
-            .filter_map(|path| Some((folder_of(path), self.read(path)?)))
+    #[test]
+    fn a_script_import_goes_by_path_alias_or_workspace_package() {
+        let tree = Tree::new(
+            &["app/a.ts", "app/lib/index.ts", "ui/src/index.ts", "ui/src/parts/b.tsx"],
+            &[
+                (
+                    "base.json",
+                    r#"{"compilerOptions": {"paths": {"@/*": ["app/*"]}}, /* why */}"#,
+                ),
+                ("app/tsconfig.json", r#"{"extends": "../base"}"#),
+                (
+                    "ui/package.json",
+                    r##"{"name": "@x/ui", "main": "dist/i.js", "exports": {"./*": {"import": "./src/parts/*.js"}},
+                         "imports": {"#b": "./src/parts/b.tsx"}}"##,
+                ),
+            ],
+        );
+        tree.check("app/main.ts", "./a.js", &["app/a.ts"]);
+        tree.check("app/main.ts", "@/lib", &["app/lib/index.ts"]);
+        tree.check("app/main.ts", "@x/ui", &["ui/src/index.ts"]);
+        tree.check("app/main.ts", "@x/ui/b", &["ui/src/parts/b.tsx"]);
+        tree.check("ui/src/index.ts", "#b", &["ui/src/parts/b.tsx"]);
+        tree.check("app/main.ts", "react", &[]);
     }
 
-    fn grouped<Keys: Iterator<Item = &'a str>>(&self, keys: impl Fn(&'a str) -> Keys) -> HashMap<&'a str, Vec<usize>> {
-        let mut sources: Vec<usize> = (0..self.paths.len())
-            .filter(|&at| Language::of(self.paths[at]).is_some())
-            .collect();
-        sources.sort_unstable_by_key(|&at| self.paths[at]);
-        let mut groups: HashMap<&str, Vec<usize>> = HashMap::default();
-        sources
-            .into_iter()
-            .for_each(|at| keys(self.paths[at]).for_each(|key| groups.entry(key).or_default().push(at)));
-        groups
+    #[test]
+    fn an_absolute_python_import_starts_outside_every_package() {
+        let tree = Tree::new(&["src/p/__init__.py", "src/p/json.py", "src/p/q/r.py"], &[]);
+        tree.check(
+            "src/p/q/r.py",
+            "from .. import json, name",
+            &["src/p/__init__.py", "src/p/json.py"],
+        );
+        tree.check("main.py", "import p.json as j", &["src/p/json.py"]);
+        tree.check("src/p/q/r.py", "import json", &[]);
     }
 
-    /// Of the files in path order, the one that shares most of its path with `from`.
-    fn nearest(&self, from: &str, files: &[usize]) -> Option<usize> {
-        let after = files.partition_point(|&at| self.paths[at] < from);
-        let shared = |at: &usize| {
-            self.paths[*at]
-                .bytes()
-                .zip(from.bytes())
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        files[after.saturating_sub(1)..]
-            .iter()
-            .take(2)
-            .copied()
-            .max_by_key(shared)
+    #[test]
+    fn a_go_import_means_a_folder_of_its_module_without_its_tests() {
+        let tree = Tree::new(
+            &["db/a.go", "db/a_test.go", "old/db/b.go"],
+            &[("go.mod", "module x.io/m\n")],
+        );
+        tree.check("old/main.go", "x.io/m/db", &["db/a.go"]);
+        tree.check("old/main.go", "y.io/db", &[]);
     }
 
-    fn ending_in(&self, from: &str, ending: &str) -> Option<usize> {
-        self.nearest(from, self.by_ending.get_or_init(|| self.grouped(endings)).get(ending)?)
+    #[test]
+    fn a_rust_path_leads_to_the_deepest_module_that_has_a_file() {
+        let tree = Tree::new(
+            &["src/lib.rs", "src/a/mod.rs", "src/a/b.rs", "wire/src/lib.rs"],
+            &[("wire/Cargo.toml", "[package]\nname = \"my-wire\"\n")],
+        );
+        tree.check(
+            "src/c.rs",
+            "crate::{Root, a::{self, b::B as C}}",
+            &["src/lib.rs", "src/a/mod.rs", "src/a/b.rs"],
+        );
+        tree.check("src/a/b.rs", "super::A", &["src/a/mod.rs"]);
+        tree.check("src/a/mod.rs", "b", &["src/a/b.rs"]);
+        tree.check("src/c.rs", "my_wire::Frame", &["wire/src/lib.rs"]);
+        tree.check("src/c.rs", "std::io", &[]);
     }
 
-    /// The source files, in `from`'s language, of the nearest folder whose path ends so.
-    fn package(&self, from: &str, ending: &str) -> Vec<usize> {
-        let Some(files) = self
-            .by_folder
-            .get_or_init(|| self.grouped(|path| endings(folder_of(path))))
-            .get(ending)
-        else {
-            return Vec::new();
-        };
-        let Some(folder) = self.nearest(from, files).map(|at| folder_of(self.paths[at])) else {
-            return Vec::new();
-        };
-        let first = files.partition_point(|&at| self.paths[at] < folder);
-        let inside = files[first..]
-            .iter()
-            .copied()
-            .take_while(|&at| self.paths[at].starts_with(folder));
-        let belongs = |path: &str| {
-            folder_of(path) == folder
-                && path.rsplit('.').next() == from.rsplit('.').next()
-                && !path.ends_with("_test.go")
-        };
-        inside
-            .filter(|&at| belongs(self.paths[at]))
-            .take(MOST_FILES_PER_PACKAGE)
-            .collect()
+    #[test]
+    fn a_bare_library_name_is_looked_for_only_in_library_folders() {
+        let tree = Tree::new(&["include/x.h", "port/time.h", "lib/money.rb", "app/json.rb"], &[]);
+        tree.check("src/a.c", "<x.h>\n<time.h>", &["include/x.h"]);
+        tree.check("src/a.c", "time.h", &["port/time.h"]);
+        tree.check("bin/a.rb", "money\njson", &["lib/money.rb"]);
     }
 
-    /// A path beside the importer or under some include folder, as in C and Ruby.
-    fn path(&self, from: &str, import: &str) -> Option<usize> {
-        let is_library = import.starts_with('<');
-        let import = import.trim_matches(['<', '>', '/']);
-        let import = if from.ends_with(".rb") && !import.ends_with(".rb") {
-            format!("{import}.rb")
-        } else {
-            import.to_owned()
-        };
-        let elsewhere = match import.contains('/') || !is_library && !import.ends_with(".rb") {
-            true => self.ending_in(from, &import),
-            false => ["lib", "include"]
-                .iter()
-                .find_map(|folder| self.ending_in(from, &format!("{folder}/{import}"))),
-        };
-        self.at(&join(folder_of(from), &import)).or(elsewhere)
+    #[test]
+    fn a_qualified_name_is_a_class_a_member_or_a_namespace() {
+        let tree = Tree::new(
+            &[
+                "java/a/B.java",
+                "java/a/C.java",
+                "src/Mail.php",
+                "Models/User.cs",
+                "Text/Fmt.cs",
+            ],
+            &[("composer.json", r#"{"autoload": {"psr-4": {"App\\": "src/"}}}"#)],
+        );
+        tree.check("java/M.java", "a.B.member", &["java/a/B.java"]);
+        tree.check("java/M.java", "a", &["java/a/B.java", "java/a/C.java"]);
+        tree.check("index.php", r"\App\Mail", &["src/Mail.php"]);
+        tree.check("Main.cs", "Shop.Models\nSystem.Text", &["Models/User.cs"]);
     }
 }

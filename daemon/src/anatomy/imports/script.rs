@@ -6,163 +6,212 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Resolver, folder_of, folders_above, join};
+use super::sources::Sources;
+use crate::anatomy::paths::{folder_of, folders_above, join};
+use crate::error::OrWarn;
+use crate::text;
 
 const ENDINGS: [&str; 9] = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+const COMPILED_ENDINGS: [&str; 4] = [".js", ".jsx", ".mjs", ".cjs"];
 const DEEPEST_EXTENDS: usize = 8;
 
 #[derive(Default)]
-pub struct Manifests {
-    /// By the path of the tsconfig.
-    aliases: RefCell<HashMap<String, Rc<Aliases>>>,
-    /// By name: the package's folder and its package.json.
-    packages: OnceCell<HashMap<String, (String, Value)>>,
+pub struct Packages {
+    aliases_by_config: RefCell<HashMap<String, Rc<Aliases>>>,
+    by_name: OnceCell<HashMap<String, Package>>,
 }
 
-#[derive(Default)]
+struct Package {
+    folder: String,
+    /// Its package.json.
+    manifest: Value,
+}
+
+/// What a tsconfig says, with what it inherits.
 struct Aliases {
-    base: Option<String>,
-    /// The folder of the file that states them, and the patterns.
-    paths: Option<(String, Value)>,
+    base_url: Option<String>,
+    paths: Option<Patterns>,
 }
 
-fn lenient_json(text: &str) -> Value {
-    jsonc_parser::parse_to_serde_value(crate::text::without_bom(text), &Default::default()).unwrap_or_default()
+#[derive(Clone)]
+struct Patterns {
+    /// Of the file that states them.
+    folder: String,
+    table: Value,
+}
+
+impl Packages {
+    pub fn resolve(&self, sources: &Sources, from: &str, import: &str) -> Option<usize> {
+        if import.starts_with('.') {
+            return module_at(sources, &join(folder_of(from), import));
+        }
+        self.aliased(sources, from, import)
+            .or_else(|| self.in_workspace(sources, from, import))
+    }
+
+    fn aliased(&self, sources: &Sources, from: &str, import: &str) -> Option<usize> {
+        let aliases = self.aliases(sources, &nearest_config(sources, from)?, 0);
+        if let Some(patterns) = &aliases.paths {
+            let base = aliases.base_url.as_ref().unwrap_or(&patterns.folder);
+            if let Some(file) = first_module(sources, base, &mapped(&patterns.table, import)) {
+                return Some(file);
+            }
+        }
+        module_at(sources, &join(aliases.base_url.as_ref()?, import))
+    }
+
+    fn aliases(&self, sources: &Sources, config: &str, depth: usize) -> Rc<Aliases> {
+        if let Some(known) = self.aliases_by_config.borrow().get(config) {
+            return known.clone();
+        }
+        let aliases = Rc::new(self.read_aliases(sources, config, depth));
+        let mut known = self.aliases_by_config.borrow_mut();
+        known.entry(config.to_owned()).or_insert(aliases).clone()
+    }
+
+    fn read_aliases(&self, sources: &Sources, config: &str, depth: usize) -> Aliases {
+        let folder = folder_of(config);
+        let settings = sources
+            .read(config)
+            .map_or(Value::Null, |text| lenient_json(config, &text));
+        let options = &settings["compilerOptions"];
+        let mut base_url = options["baseUrl"].as_str().map(|base| join(folder, base));
+        let mut paths = options.get("paths").map(|table| Patterns {
+            folder: folder.to_owned(),
+            table: table.clone(),
+        });
+        if depth < DEEPEST_EXTENDS {
+            for other in related_configs(folder, &settings) {
+                let inherited = self.aliases(sources, &other, depth + 1);
+                base_url = base_url.or_else(|| inherited.base_url.clone());
+                paths = paths.or_else(|| inherited.paths.clone());
+            }
+        }
+        Aliases { base_url, paths }
+    }
+
+    fn in_workspace(&self, sources: &Sources, from: &str, import: &str) -> Option<usize> {
+        let packages = self.by_name.get_or_init(|| read_packages(sources));
+        if import.starts_with('#') {
+            let package_in = |folder| packages.values().find(|package| package.folder == folder);
+            let own = folders_above(from).find_map(package_in)?;
+            return first_module(sources, &own.folder, &mapped(&own.manifest["imports"], import));
+        }
+        let (name, subpath) = split_package_name(import);
+        let package = packages.get(name)?;
+        first_module(sources, &package.folder, &package.targets_of(subpath))
+    }
+}
+
+impl Package {
+    /// Where `subpath`, which is empty or starts with a slash, may lead. The likeliest comes first.
+    fn targets_of(&self, subpath: &str) -> Vec<String> {
+        let mut targets = mapped(&self.manifest["exports"], &format!(".{subpath}"));
+        if subpath.is_empty() {
+            for key in ["source", "exports", "module", "main"] {
+                targets.extend(self.manifest[key].as_str().map(str::to_owned));
+            }
+        }
+        // Those entries often name build output, which is not indexed.
+        targets.extend([format!("src{subpath}"), format!(".{subpath}")]);
+        targets
+    }
+}
+
+/// A package without a name goes by its folder.
+fn read_packages(sources: &Sources) -> HashMap<String, Package> {
+    let mut packages = HashMap::default();
+    for file in sources.manifests("package.json") {
+        let manifest = lenient_json(&join(file.folder, "package.json"), &file.text);
+        let name = manifest["name"].as_str().unwrap_or(file.folder).to_owned();
+        packages.insert(
+            name,
+            Package {
+                folder: file.folder.to_owned(),
+                manifest,
+            },
+        );
+    }
+    packages
+}
+
+/// `@scope/name` and `/inner`, or `name` and `/inner`.
+fn split_package_name(import: &str) -> (&str, &str) {
+    let slashes_in_name = usize::from(import.starts_with('@'));
+    let end = import.match_indices('/').nth(slashes_in_name);
+    import.split_at(end.map_or(import.len(), |(at, _)| at))
+}
+
+fn nearest_config(sources: &Sources, from: &str) -> Option<String> {
+    folders_above(from)
+        .flat_map(|folder| [join(folder, "tsconfig.json"), join(folder, "jsconfig.json")])
+        .find(|config| sources.at(config).is_some())
+}
+
+/// The project's own files that a tsconfig extends or refers to, the one that takes precedence first.
+fn related_configs(folder: &str, settings: &Value) -> Vec<String> {
+    let extended = strings(&settings["extends"]).into_iter().rev();
+    extended
+        .chain(strings(&settings["references"]))
+        .filter(|other| other.starts_with('.'))
+        .map(|other| join(folder, &format!("{}.json", other.trim_end_matches(".json"))))
+        .collect()
+}
+
+fn first_module(sources: &Sources, folder: &str, targets: &[String]) -> Option<usize> {
+    targets
+        .iter()
+        .find_map(|target| module_at(sources, &join(folder, target)))
+}
+
+fn module_at(sources: &Sources, path: &str) -> Option<usize> {
+    // TypeScript imports name the compiled file.
+    let bare = COMPILED_ENDINGS.iter().find_map(|ending| path.strip_suffix(ending));
+    let with_ending = |stem: &str| ENDINGS.iter().find_map(|ending| sources.at(&format!("{stem}{ending}")));
+    sources
+        .at(path)
+        .or_else(|| with_ending(bare.unwrap_or(path)))
+        .or_else(|| with_ending(&join(path, "index")))
+}
+
+/// Comments and trailing commas are allowed. A broken file says nothing.
+fn lenient_json(path: &str, text: &str) -> Value {
+    jsonc_parser::parse_to_serde_value(text::without_bom(text), &Default::default())
+        .or_warn(&format!("cannot read {path}"))
+        .unwrap_or_default()
 }
 
 /// Every string in a value, however deeply it is nested in conditions.
 fn strings(value: &Value) -> Vec<&str> {
     match value {
+        Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings).collect(),
         Value::Object(fields) => fields.values().flat_map(strings).collect(),
-        other => other.as_str().into_iter().collect(),
+        _ => Vec::new(),
     }
 }
 
-/// What `wanted` becomes under a table of patterns, in which one `*` may stand for any text.
+/// What `wanted` becomes under a table of patterns. The pattern that leaves least to its `*` wins.
 fn mapped(table: &Value, wanted: &str) -> Vec<String> {
-    let patterns = table
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter_map(|(pattern, targets)| {
-            let star = match pattern.split_once('*') {
-                Some((before, after)) => wanted.strip_prefix(before)?.strip_suffix(after)?,
-                None => (pattern == wanted).then_some("")?,
-            };
-            Some((star, targets))
-        });
-    let closest = patterns.min_by_key(|(star, _)| star.len());
-    closest
-        .into_iter()
-        .flat_map(|(star, targets)| {
-            strings(targets)
-                .into_iter()
-                .map(move |target| target.replace('*', star))
-        })
+    let Some(table) = table.as_object() else {
+        return Vec::new();
+    };
+    let matching = table
+        .iter()
+        .filter_map(|(pattern, targets)| Some((star_in(pattern, wanted)?, targets)));
+    let Some((star, targets)) = matching.min_by_key(|(star, _)| star.len()) else {
+        return Vec::new();
+    };
+    strings(targets)
+        .iter()
+        .map(|target| target.replace('*', star))
         .collect()
 }
 
-impl Resolver<'_> {
-    pub(super) fn script(&self, from: &str, import: &str) -> Option<usize> {
-        if import.starts_with('.') {
-            return self.module_at(&join(folder_of(from), import));
-        }
-        self.aliased(from, import).or_else(|| self.in_workspace(from, import))
-    }
-
-    fn module_at(&self, path: &str) -> Option<usize> {
-        // TypeScript imports name the compiled file.
-        let bare = [".js", ".jsx", ".mjs", ".cjs"]
-            .iter()
-            .find_map(|compiled| path.strip_suffix(compiled))
-            .unwrap_or(path);
-        let with_ending = |stem: &str| ENDINGS.iter().find_map(|ending| self.at(&format!("{stem}{ending}")));
-        self.at(path)
-            .or_else(|| with_ending(bare))
-            .or_else(|| with_ending(&join(path, "index")))
-    }
-
-    fn aliased(&self, from: &str, import: &str) -> Option<usize> {
-        let mut configs =
-            folders_above(from).flat_map(|folder| ["tsconfig.json", "jsconfig.json"].map(|name| join(folder, name)));
-        let aliases = self.aliases(&configs.find(|config| self.at(config).is_some())?, 0);
-        let by_pattern = aliases.paths.as_ref().and_then(|(folder, table)| {
-            mapped(table, import)
-                .iter()
-                .find_map(|target| self.module_at(&join(aliases.base.as_ref().unwrap_or(folder), target)))
-        });
-        by_pattern.or_else(|| self.module_at(&join(aliases.base.as_ref()?, import)))
-    }
-
-    fn aliases(&self, config: &str, depth: usize) -> Rc<Aliases> {
-        if let Some(known) = self.scripts.aliases.borrow().get(config) {
-            return known.clone();
-        }
-        let (folder, settings) = (folder_of(config), lenient_json(&self.read(config).unwrap_or_default()));
-        let options = &settings["compilerOptions"];
-        let mut aliases = Aliases {
-            base: options["baseUrl"].as_str().map(|base| join(folder, base)),
-            paths: options.get("paths").map(|table| (folder.to_owned(), table.clone())),
-        };
-        let related = strings(&settings["extends"])
-            .into_iter()
-            .rev()
-            .chain(strings(&settings["references"]));
-        for other in related
-            .filter(|_| depth < DEEPEST_EXTENDS)
-            .filter(|other| other.starts_with('.'))
-        {
-            let inherited = self.aliases(
-                &join(folder, &format!("{}.json", other.trim_end_matches(".json"))),
-                depth + 1,
-            );
-            aliases = Aliases {
-                base: aliases.base.or_else(|| inherited.base.clone()),
-                paths: aliases.paths.or_else(|| inherited.paths.clone()),
-            };
-        }
-        self.scripts
-            .aliases
-            .borrow_mut()
-            .entry(config.to_owned())
-            .or_insert(aliases.into())
-            .clone()
-    }
-
-    fn in_workspace(&self, from: &str, import: &str) -> Option<usize> {
-        let packages = self.scripts.packages.get_or_init(|| {
-            let manifests = self
-                .manifests("package.json")
-                .map(|(folder, text)| (folder.to_owned(), lenient_json(&text)));
-            manifests
-                .map(|package| (package.1["name"].as_str().unwrap_or(&package.0).to_owned(), package))
-                .collect()
-        });
-        if import.starts_with('#') {
-            let (folder, manifest) =
-                folders_above(from).find_map(|above| packages.values().find(|(folder, _)| folder == above))?;
-            return mapped(&manifest["imports"], import)
-                .iter()
-                .find_map(|target| self.module_at(&join(folder, target)));
-        }
-        let name_end = import
-            .match_indices('/')
-            .nth(usize::from(import.starts_with('@')))
-            .map_or(import.len(), |(at, _)| at);
-        let (name, inner) = import.split_at(name_end);
-        let (folder, manifest) = packages.get(name)?;
-        let mut targets = mapped(&manifest["exports"], &format!(".{inner}"));
-        if inner.is_empty() {
-            targets.extend(
-                ["source", "exports", "module", "main"]
-                    .iter()
-                    .filter_map(|key| manifest[key].as_str())
-                    .map(str::to_owned),
-            );
-        }
-        // Those entries often name build output, which is not indexed.
-        targets.extend([format!("src{inner}"), format!(".{inner}")]);
-        targets.iter().find_map(|target| self.module_at(&join(folder, target)))
+/// The text that the pattern's `*` stands for, if `wanted` matches. Empty for a pattern without one.
+fn star_in<'a>(pattern: &str, wanted: &'a str) -> Option<&'a str> {
+    match pattern.split_once('*') {
+        Some((before, after)) => wanted.strip_prefix(before)?.strip_suffix(after),
+        None => (pattern == wanted).then_some(""),
     }
 }
