@@ -5,10 +5,13 @@
 //! lists, with no per-file lookup. Each symbol, and the file's own name, adds `=` and its words joined.
 
 use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::paths::{folder_of, stem_of};
 use super::role::Role;
 use crate::syntax::Symbol;
 
@@ -26,7 +29,7 @@ const IN_SYMBOL_NAME: f32 = 1.0;
 const MOST_CACHED_STEMS: usize = 100_000;
 
 /// Calls `each` with the range of every word: `parseHTTPHeader` and `parse_http_header` both have three.
-fn split(text: &str, mut each: impl FnMut(std::ops::Range<usize>)) {
+fn split(text: &str, mut each: impl FnMut(Range<usize>)) {
     let bytes = text.as_bytes();
     // Punctuation, symbols and emoji outside ASCII start with one of these bytes.
     let is_foreign_letter =
@@ -38,7 +41,9 @@ fn split(text: &str, mut each: impl FnMut(std::ops::Range<usize>)) {
         while at < bytes.len() && bytes[at].is_ascii_uppercase() {
             at += 1;
         }
-        if at > start + 1 && continues(at) {
+        let is_acronym_before_a_word = at > start + 1 && continues(at);
+        if is_acronym_before_a_word {
+            // The last capital starts the next word.
             at -= 1;
         } else {
             while continues(at) {
@@ -68,10 +73,10 @@ pub fn joined(name: &str) -> String {
 }
 
 thread_local! {
-    static STEMS: RefCell<HashMap<Box<str>, std::rc::Rc<str>>> = RefCell::default();
+    static STEMS: RefCell<HashMap<Box<str>, Rc<str>>> = RefCell::default();
 }
 
-pub fn stem(word: &str) -> std::rc::Rc<str> {
+pub fn stem(word: &str) -> Rc<str> {
     STEMS.with_borrow_mut(|stems| {
         if let Some(known) = stems.get(word) {
             return known.clone();
@@ -79,71 +84,107 @@ pub fn stem(word: &str) -> std::rc::Rc<str> {
         if stems.len() == MOST_CACHED_STEMS {
             stems.clear();
         }
-        stems
-            .entry(word.into())
-            .or_insert(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into())
-            .clone()
+        let stem: Rc<str> = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into();
+        stems.insert(word.into(), stem.clone());
+        stem
     })
 }
 
-pub fn file_stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.')
-        .map_or(name, |(stem, _)| if stem.is_empty() { name } else { stem })
+/// What a token says of its stem in one file.
+#[derive(Debug, PartialEq)]
+pub struct Presence {
+    /// From 0 to 1.
+    pub strength: f64,
+    /// The name of the file, or of one of its symbols, holds it.
+    pub is_in_name: bool,
 }
 
-/// The weight in a posting's token, from 0 to 1, and whether a symbol's name holds the stem.
-pub fn read_weight(token: &str) -> (f64, bool) {
-    let marks = token.rsplit('.').next().unwrap_or_default().as_bytes();
-    (
-        marks.first().map_or(0.0, |level| {
-            f64::from(level.saturating_sub(b'a') + 1) / f64::from(LEVELS + 1.0)
-        }),
-        marks.len() > 1,
-    )
-}
-
-pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> String {
-    let lower = text.to_ascii_lowercase();
-    let mut counts: HashMap<&str, u32> =
-        HashMap::with_capacity_and_hasher((text.len() / 24).min(4096), Default::default());
-    let mut length = 0.0;
-    split(text, |range| {
-        length += 1.0;
-        if (2..=LONGEST_WORD).contains(&range.len()) {
-            *counts.entry(&lower[range]).or_default() += 1;
-        }
-    });
-    let dilution = 1.0 - B + B * length / TYPICAL_WORDS;
-    let mut stems: HashMap<_, (f32, bool)> = HashMap::with_capacity_and_hasher(counts.len() + 16, Default::default());
-    for (word, count) in counts {
-        stems.entry(stem(word)).or_default().0 += count as f32 / dilution;
+pub fn presence_in(token: &str) -> Presence {
+    let marks = token.rsplit_once('.').map_or(token, |(_, marks)| marks);
+    let level = marks.bytes().next().map_or(0, |letter| letter.saturating_sub(b'a') + 1);
+    Presence {
+        strength: f64::from(level) / f64::from(LEVELS + 1.0),
+        is_in_name: marks.len() > 1,
     }
-    let mut add = |text: &str, weight: f32, is_name: bool| {
-        for word in words(text) {
-            let entry = stems.entry(stem(&word)).or_default();
-            *entry = (entry.0 + weight, entry.1 | is_name);
+}
+
+/// How often each stem occurs in one file, with every occurrence weighted by its place.
+struct Frequencies {
+    stems: HashMap<Rc<str>, Frequency>,
+    /// How much less a word counts for the length of the file.
+    dilution: f32,
+}
+
+#[derive(Default)]
+struct Frequency {
+    weighted: f32,
+    is_in_name: bool,
+}
+
+impl Frequencies {
+    fn of_body(text: &str) -> Self {
+        // Words are counted first, so that each is stemmed only once.
+        let lower = text.to_ascii_lowercase();
+        let mut counts: HashMap<&str, u32> = HashMap::with_capacity((text.len() / 24).min(4096));
+        let mut length = 0.0;
+        split(text, |range| {
+            length += 1.0;
+            if (2..=LONGEST_WORD).contains(&range.len()) {
+                *counts.entry(&lower[range]).or_default() += 1;
+            }
+        });
+        let dilution = 1.0 - B + B * length / TYPICAL_WORDS;
+        let mut stems: HashMap<Rc<str>, Frequency> = HashMap::with_capacity(counts.len() + 16);
+        for (word, count) in counts {
+            stems.entry(stem(word)).or_default().weighted += count as f32 / dilution;
         }
-    };
-    add(file_stem(path), IN_FILE_NAME, true);
-    add(path.rsplit_once('/').map_or("", |(folder, _)| folder), IN_FOLDER, false);
-    add(description, IN_DESCRIPTION, false);
+        Self { stems, dilution }
+    }
+
+    fn add_text(&mut self, text: &str, weight: f32) {
+        for word in words(text) {
+            self.stems.entry(stem(&word)).or_default().weighted += weight;
+        }
+    }
+
+    fn add_name(&mut self, name: &str, weight: f32) {
+        for word in words(name) {
+            let frequency = self.stems.entry(stem(&word)).or_default();
+            frequency.weighted += weight;
+            frequency.is_in_name = true;
+        }
+    }
+
+    fn into_tokens(self, role: Role) -> String {
+        let mut out = String::with_capacity(self.stems.len() * 10);
+        for (stem, Frequency { weighted, is_in_name }) in self.stems {
+            let strength = role.weight() as f32 * weighted / (weighted + K1);
+            let level = (strength * LEVELS).round() as u8;
+            out.push_str(&stem);
+            out.extend(['.', char::from(b'a' + level)]);
+            out.push_str(if is_in_name { "n " } else { " " });
+        }
+        out
+    }
+}
+
+/// All of a file's tokens, separated by spaces.
+pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> String {
     let mut names: Vec<&str> = symbols.iter().map(|symbol| symbol.name.as_str()).collect();
     names.sort_unstable();
     names.dedup();
-    names
-        .iter()
-        .for_each(|name| add(name, IN_SYMBOL_NAME / dilution.sqrt(), true));
 
-    let role = Role::of(path).weight() as f32;
-    let mut out = String::with_capacity(stems.len() * 10);
-    for (stem, (frequency, is_name)) in stems {
-        let level = (role * frequency / (frequency + K1) * LEVELS).round() as u8;
-        out.push_str(&stem);
-        out.extend(['.', char::from(b'a' + level)]);
-        out.push_str(if is_name { "n " } else { " " });
+    let mut frequencies = Frequencies::of_body(text);
+    frequencies.add_name(stem_of(path), IN_FILE_NAME);
+    frequencies.add_text(folder_of(path), IN_FOLDER);
+    frequencies.add_text(description, IN_DESCRIPTION);
+    let in_symbol_name = IN_SYMBOL_NAME / frequencies.dilution.sqrt();
+    for name in &names {
+        frequencies.add_name(name, in_symbol_name);
     }
-    for name in names.into_iter().chain([file_stem(path)]) {
+
+    let mut out = frequencies.into_tokens(Role::of(path));
+    for name in names.into_iter().chain([stem_of(path)]) {
         out.extend(["=", &joined(name), " "]);
     }
     out
@@ -159,5 +200,35 @@ mod tests {
             assert_eq!(words(name), ["parse", "http", "header2"]);
         }
         assert_eq!(words("größe ไทย🐺x"), ["größe", "ไทย", "x"]);
+    }
+
+    fn sorted_tokens(path: &str) -> Vec<String> {
+        let tokens = tokens(path, "", "Refunds refunded", &[]);
+        let mut tokens: Vec<String> = tokens.split_whitespace().map(str::to_owned).collect();
+        tokens.sort();
+        tokens
+    }
+
+    #[test]
+    fn a_file_has_one_token_for_each_stem_and_one_for_its_name() {
+        assert_eq!(
+            sorted_tokens("src/Bills.rs"),
+            ["=bills", "bill.tn", "refund.s", "src.l"]
+        );
+        assert_eq!(
+            presence_in("bill.tn"),
+            Presence {
+                strength: 20.0 / 26.0,
+                is_in_name: true
+            }
+        );
+    }
+
+    #[test]
+    fn the_same_words_weigh_half_as_much_in_a_test() {
+        assert_eq!(
+            sorted_tokens("test/Bills.rs"),
+            ["=bills", "bill.jn", "refund.j", "test.f"]
+        );
     }
 }
