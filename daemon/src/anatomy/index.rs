@@ -1,13 +1,15 @@
 //! Reading a worktree's index.
 
 use std::fmt::Write;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
+use crate::error::OrWarn;
 use crate::project::watched::Stamp;
 use crate::project::{Project, files};
 use crate::syntax::{self, Kind};
@@ -23,6 +25,23 @@ pub fn path(home: &Home, project: &Project) -> PathBuf {
 pub fn path_of(home: &Home, project: &str, root: &Path) -> PathBuf {
     let name = text::short_hash(format!("{project}:{}", root.display()));
     home.dir().join("indexes").join(format!("{name}-v{VERSION}.db"))
+}
+
+/// Of every file's path and content hash, in any order.
+pub(super) fn root_hash<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut pairs: Vec<String> = files.map(|(path, hash)| format!("{path}:{hash}")).collect();
+    pairs.sort_unstable();
+    text::short_hash(pairs.join("\n"))
+}
+
+/// Whether the file has this hash. One that is gone, or that cannot be read, does not.
+pub(super) fn has_hash(path: &Path, hash: &str) -> bool {
+    match files::hash(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => false,
+        hashed => hashed
+            .or_warn("cannot compare a file with the index")
+            .is_some_and(|found| found == hash),
+    }
 }
 
 pub struct Index {
@@ -75,42 +94,36 @@ impl Index {
     /// `None` before the first scan.
     pub fn open(home: &Home, project: &Project) -> Result<Option<Self>> {
         let path = path(home, project);
-        let db = path.exists().then(|| store::open_read_only(&path)).transpose()?;
-        let is_created = db.as_ref().map_or(Ok(0), store::schema_version)? > 0;
-        Ok(db.filter(|_| is_created).map(|db| Self { db }))
+        if !path.exists() {
+            return Ok(None);
+        }
+        let db = store::open_read_only(&path)?;
+        let has_tables = store::schema_version(&db)? > 0;
+        Ok(has_tables.then_some(Self { db }))
     }
 
     pub fn state(&self) -> Result<State> {
-        let stored: Option<String> = self
-            .db
-            .query_row("SELECT value FROM meta WHERE key = 'state'", [], |row| row.get(0))
-            .optional()?;
-        Ok(stored.map_or_else(|| Ok(State::default()), |json| serde_json::from_str(&json))?)
+        let sql = "SELECT value FROM meta WHERE key = 'state'";
+        let stored: Option<String> = self.db.query_row(sql, [], |row| row.get(0)).optional()?;
+        match stored {
+            Some(json) => Ok(serde_json::from_str(&json)?),
+            None => Ok(State::default()),
+        }
     }
 
     /// The entries that satisfy `condition`.
     pub(super) fn select(&self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<Entry>> {
-        let sql = format!(
+        let mut select = self.db.prepare_cached(&format!(
             "SELECT id, path, description, tokens, lines, hash, ifnull(importance, 0), unparsed, size, changed
-             FROM files LEFT JOIN graph ON file = id WHERE NOT hidden AND {condition}"
-        );
-        let mut statement = self.db.prepare_cached(&sql)?;
-        let rows = statement.query_map(parameters, |row| {
-            let (id, path, description, tokens, lines, hash, importance, unparsed, size, changed_nanos) =
-                row.try_into()?;
-            Ok(Entry {
-                id,
-                path,
-                description,
-                tokens,
-                lines,
-                hash,
-                importance,
-                unparsed,
-                stamp: Stamp { size, changed_nanos },
-            })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+             FROM files LEFT JOIN graph ON file = id
+             WHERE NOT hidden AND {condition}"
+        ))?;
+        let entries = select.query_map(parameters, Entry::from_row)?;
+        Ok(entries.collect::<Result<_, _>>()?)
+    }
+
+    pub(super) fn all_entries(&self) -> Result<Vec<Entry>> {
+        self.select("TRUE", [])
     }
 
     pub fn entry(&self, path: &str) -> Result<Option<Entry>> {
@@ -133,30 +146,48 @@ impl Index {
 
     /// The files that this one imports.
     pub fn imports(&self, entry: &Entry) -> Result<Vec<String>> {
-        let sql = "SELECT files.path FROM graph, json_each(targets) AS target, files WHERE file = ? AND files.id = target.value ORDER BY 1";
-        Ok(self
-            .db
-            .prepare_cached(sql)?
-            .query_map([entry.id], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
+        let mut select = self.db.prepare_cached(
+            "SELECT files.path FROM graph, json_each(targets) AS target, files
+             WHERE file = ? AND files.id = target.value
+             ORDER BY files.path",
+        )?;
+        let paths = select.query_map([entry.id], |row| row.get(0))?;
+        Ok(paths.collect::<Result<_, _>>()?)
     }
 
     pub fn folders(&self) -> Result<Vec<String>> {
-        Ok(self
-            .db
-            .prepare("SELECT path FROM folders")?
-            .query_map([], |row| row.get(0))?
-            .collect::<Result<_, _>>()?)
+        let mut select = self.db.prepare("SELECT path FROM folders")?;
+        let paths = select.query_map([], |row| row.get(0))?;
+        Ok(paths.collect::<Result<_, _>>()?)
     }
 }
 
 impl Entry {
+    /// In the order of [`Index::select`]'s columns.
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: row.get(0)?,
+            path: row.get(1)?,
+            description: row.get(2)?,
+            tokens: row.get(3)?,
+            lines: row.get(4)?,
+            hash: row.get(5)?,
+            importance: row.get(6)?,
+            unparsed: row.get(7)?,
+            stamp: Stamp {
+                size: row.get(8)?,
+                changed_nanos: row.get(9)?,
+            },
+        })
+    }
+
     /// Whether the file still has the content that was indexed.
     pub fn is_current(&self, root: &Path) -> bool {
         let path = root.join(&self.path);
-        Stamp::of(&path).is_some_and(|now| {
-            now == self.stamp || now.size == self.stamp.size && files::hash(&path).is_ok_and(|hash| hash == self.hash)
-        })
+        let Some(now) = Stamp::of(&path) else {
+            return false;
+        };
+        now == self.stamp || (now.size == self.stamp.size && has_hash(&path, &self.hash))
     }
 }
 
@@ -169,31 +200,27 @@ impl Symbol {
         }
     }
 
+    /// One symbol a line, in tab-separated fields.
     pub(super) fn encode(symbols: &[syntax::Symbol]) -> String {
         let mut out = String::new();
-        for syntax::Symbol {
-            kind,
-            name,
-            owner,
-            start,
-            end,
-            bytes,
-            is_local,
-            signature,
-            ..
-        } in symbols
-        {
-            let tokens = (bytes.len() as f64 / text::CHARS_PER_CODE_TOKEN).ceil() as u64;
+        for symbol in symbols {
+            let tokens = (symbol.bytes.len() as f64 / text::CHARS_PER_CODE_TOKEN).ceil() as u64;
             _ = writeln!(
                 out,
-                "{}\t{name}\t{owner}\t{start}\t{end}\t{tokens}\t{}\t{signature}",
-                kind.name(),
-                u8::from(*is_local)
+                "{}\t{}\t{}\t{}\t{}\t{tokens}\t{}\t{}",
+                symbol.kind.name(),
+                symbol.name,
+                symbol.owner,
+                symbol.start,
+                symbol.end,
+                u8::from(symbol.is_local),
+                symbol.signature
             );
         }
         out
     }
 
+    /// `None` for a line that is not a whole symbol.
     fn decode(line: &str) -> Option<Self> {
         let mut fields = line.split('\t');
         Some(Self {

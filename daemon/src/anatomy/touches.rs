@@ -1,6 +1,6 @@
 //! Which files each session read and edited.
 
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, Result, named_params, params};
 
 use crate::records::estimates::Account;
 use crate::store::Store;
@@ -14,39 +14,50 @@ pub enum Touch {
 }
 
 pub fn record(store: &Store, account: Account, path: String, touch: Touch, at: i64) {
-    let (tokens, is_repeat) = match touch {
-        Touch::Read { tokens, is_repeat } => (Some(tokens), is_repeat),
-        Touch::Edit => (None, false),
+    let (read_tokens, is_repeat) = match touch {
+        Touch::Read { tokens, is_repeat } => (tokens, is_repeat),
+        Touch::Edit => (0, false),
     };
+    let is_edit = matches!(touch, Touch::Edit);
     store.writer.queue(move |db| {
-        db.prepare_cached(
-            "INSERT INTO touches VALUES (?1, ?2, ?3, ?4, ?5 NOTNULL, ifnull(?5, 0), ?6, iif(?6, ?5, 0), ?5 ISNULL, ?7)
-             ON CONFLICT DO UPDATE SET reads = reads + excluded.reads, read_tokens = read_tokens + excluded.read_tokens,
-                 repeats = repeats + ?6, repeat_tokens = repeat_tokens + excluded.repeat_tokens,
-                 edits = edits + excluded.edits, last_at = max(last_at, ?7)",
-        )?
-        .execute(params![
-            account.project,
-            account.agent,
-            account.session,
-            path,
-            tokens,
-            is_repeat,
-            at
-        ])
-        .map(drop)
+        let mut upsert = db.prepare_cached(
+            "INSERT INTO touches (project, agent, session, path, reads, read_tokens, repeats, repeat_tokens, edits, last_at)
+             VALUES (:project, :agent, :session, :path, :reads, :read_tokens, :repeats, :repeat_tokens, :edits, :at)
+             ON CONFLICT DO UPDATE SET
+                 reads = reads + :reads,
+                 read_tokens = read_tokens + :read_tokens,
+                 repeats = repeats + :repeats,
+                 repeat_tokens = repeat_tokens + :repeat_tokens,
+                 edits = edits + :edits,
+                 last_at = max(last_at, :at)",
+        )?;
+        upsert.execute(named_params! {
+            ":project": account.project,
+            ":agent": account.agent,
+            ":session": account.session,
+            ":path": path,
+            ":reads": i64::from(!is_edit),
+            ":read_tokens": read_tokens,
+            ":repeats": i64::from(is_repeat),
+            ":repeat_tokens": if is_repeat { read_tokens } else { 0 },
+            ":edits": i64::from(is_edit),
+            ":at": at,
+        })?;
+        Ok(())
     });
 }
 
 /// The files that a session touched last. Without a session, the project's latest one.
 pub fn recent(db: &Connection, project: &str, session: Option<&str>) -> Result<Vec<String>> {
-    db.prepare(
-        "SELECT path FROM touches WHERE project = ?1
-         AND session = ifnull(?2, (SELECT session FROM touches WHERE project = ?1 ORDER BY last_at DESC LIMIT 1))
+    let mut select = db.prepare(
+        "SELECT path FROM touches
+         WHERE project = ?1
+           AND session = ifnull(?2, (SELECT session FROM touches WHERE project = ?1 ORDER BY last_at DESC LIMIT 1))
          ORDER BY last_at DESC LIMIT ?3",
-    )?
-    .query_map(params![project, session, MOST_SEEDS], |row| row.get(0))?
-    .collect()
+    )?;
+    select
+        .query_map(params![project, session, MOST_SEEDS], |row| row.get(0))?
+        .collect()
 }
 
 /// Its token figure is an estimate.
@@ -59,7 +70,18 @@ pub struct Reread {
 
 /// Files that were read again while a context still held them, the costliest first.
 pub fn rereads(db: &Connection, project: &str, limit: u32) -> Result<Vec<Reread>> {
-    db.prepare("SELECT path, sum(repeats), sum(repeat_tokens) FROM touches WHERE project = ? AND repeats GROUP BY path ORDER BY 3 DESC LIMIT ?")?
-        .query_map((project, limit), |row| Ok(Reread { path: row.get(0)?, repeats: row.get(1)?, tokens: row.get(2)? }))?
-        .collect()
+    let mut select = db.prepare(
+        "SELECT path, sum(repeats) AS times, sum(repeat_tokens) AS tokens FROM touches
+         WHERE project = ? AND repeats
+         GROUP BY path
+         ORDER BY tokens DESC LIMIT ?",
+    )?;
+    let rereads = select.query_map((project, limit), |row| {
+        Ok(Reread {
+            path: row.get("path")?,
+            repeats: row.get("times")?,
+            tokens: row.get("tokens")?,
+        })
+    })?;
+    rereads.collect()
 }
