@@ -4,9 +4,10 @@ use anyhow::Result;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::index::Index;
+use super::index::{Entry, Index, Symbol};
+use super::pagerank::{self, Positions};
 use super::role::Role;
-use super::{find, outline, pagerank};
+use super::{find, outline};
 use crate::text;
 
 /// The share of PageRank's jumps that go to any file, when some files are seeds.
@@ -30,75 +31,103 @@ pub struct Mapped {
     text: String,
 }
 
+/// A file of the import graph.
+struct Node {
+    id: i64,
+    path: String,
+    /// As stored.
+    targets: String,
+}
+
+struct Ranked {
+    node: Node,
+    rank: f64,
+}
+
 pub fn map(index: &Index, touched: &[String], focus: &str, budget: usize) -> Result<Map> {
-    let focused = if focus.trim().is_empty() {
-        Vec::new()
-    } else {
-        find::find(index, focus)?
-    };
-    let mut statement = index
-        .db
-        .prepare("SELECT id, path, targets FROM files JOIN graph ON file = id WHERE NOT hidden")?;
-    let nodes: Vec<(i64, String, String)> = statement
-        .query_map([], |row| row.try_into())?
-        .collect::<Result<_, _>>()?;
-    let position: HashMap<i64, usize> = nodes.iter().enumerate().map(|(at, node)| (node.0, at)).collect();
-    let targets_of = |json: &str| {
-        serde_json::from_str::<Vec<i64>>(json)
-            .into_iter()
-            .flatten()
-            .filter_map(|id| position.get(&id).copied())
-            .collect()
-    };
-    let targets: Vec<Vec<usize>> = nodes.iter().map(|node| targets_of(&node.2)).collect();
-
-    let mut interest: HashMap<&str, f64> = touched
-        .iter()
-        .map(|path| (path.as_str(), 1.0 / touched.len() as f64))
-        .collect();
-    (1..)
-        .zip(&focused)
-        .for_each(|(place, hit)| *interest.entry(&hit.path).or_default() += 2.0 / f64::from(place * place));
-    let seeds: Vec<f64> = nodes
-        .iter()
-        .map(|node| BACKGROUND / nodes.len() as f64 + interest.get(node.1.as_str()).unwrap_or(&0.0))
-        .collect();
-    let ranks = pagerank::rank(&targets, &seeds);
-    let mut ranked: Vec<(f64, usize)> = (0..nodes.len())
-        .map(|at| (ranks[at] * Role::of(&nodes[at].1).weight(), at))
-        .collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| nodes[a.1].1.cmp(&nodes[b.1].1)));
-
+    let interest = interest_by_path(index, touched, focus)?;
+    let ranked = best_first(read_graph(index)?, &interest);
     let mut files = Vec::new();
-    for (rank, at) in ranked.into_iter().take(budget / FEWEST_TOKENS_PER_FILE) {
-        let Some(entry) = index.entry_by_id(nodes[at].0)? else {
-            continue;
-        };
-        let symbols = index.symbols(&entry)?;
-        let main: Vec<String> = outline::largest(&symbols, SYMBOLS_PER_FILE)
-            .into_iter()
-            .map(outline::name_and_lines)
-            .collect();
-        let main = if main.is_empty() {
-            String::new()
-        } else {
-            format!("  {}\n", main.join(", "))
-        };
-        files.push(Mapped {
-            text: format!("{} ~{} {}\n{main}", entry.path, entry.tokens, entry.description),
-            path: entry.path,
-            rank,
-        });
+    for Ranked { node, rank } in ranked.into_iter().take(budget / FEWEST_TOKENS_PER_FILE) {
+        if let Some(entry) = index.entry_by_id(node.id)? {
+            let text = lines_about(&entry, &index.symbols(&entry)?);
+            files.push(Mapped {
+                path: entry.path,
+                rank,
+                text,
+            });
+        }
     }
-    let render = |shown: usize| files[..shown].iter().map(|file| file.text.as_str()).collect::<String>();
-    let fitting = (1..=files.len())
-        .collect::<Vec<_>>()
-        .partition_point(|&shown| text::tokens(&render(shown)) as usize <= budget);
-    let text = render(fitting);
-    files.truncate(fitting);
+    files.truncate(how_many_fit(&files, budget));
+    let text = text_of(&files);
     Ok(Map {
         files,
         tokens: text::tokens(&text),
         text,
     })
+}
+
+/// The touched files share a weight of 1. What the focus finds gets more, falling steeply with its place.
+fn interest_by_path(index: &Index, touched: &[String], focus: &str) -> Result<HashMap<String, f64>> {
+    let mut interest = HashMap::default();
+    for path in touched {
+        interest.insert(path.clone(), 1.0 / touched.len() as f64);
+    }
+    if !focus.trim().is_empty() {
+        for (hit, place) in find::find(index, focus)?.into_iter().zip(1..) {
+            *interest.entry(hit.path).or_default() += 2.0 / f64::from(place * place);
+        }
+    }
+    Ok(interest)
+}
+
+fn read_graph(index: &Index) -> Result<Vec<Node>> {
+    let mut select = index
+        .db
+        .prepare("SELECT id, path, targets FROM files JOIN graph ON file = id WHERE NOT hidden")?;
+    let nodes = select.query_map([], |row| {
+        Ok(Node {
+            id: row.get(0)?,
+            path: row.get(1)?,
+            targets: row.get(2)?,
+        })
+    })?;
+    Ok(nodes.collect::<Result<_, _>>()?)
+}
+
+fn best_first(nodes: Vec<Node>, interest: &HashMap<String, f64>) -> Vec<Ranked> {
+    let positions = Positions::of(nodes.iter().map(|node| node.id));
+    let targets: Vec<Vec<usize>> = nodes.iter().map(|node| positions.of_targets(&node.targets)).collect();
+    let background = BACKGROUND / nodes.len() as f64;
+    let seeds: Vec<f64> = nodes
+        .iter()
+        .map(|node| background + interest.get(&node.path).unwrap_or(&0.0))
+        .collect();
+
+    let mut ranked = Vec::with_capacity(nodes.len());
+    for (node, rank) in nodes.into_iter().zip(pagerank::rank(&targets, &seeds)) {
+        let rank = rank * Role::of(&node.path).weight();
+        ranked.push(Ranked { node, rank });
+    }
+    ranked.sort_by(|a, b| b.rank.total_cmp(&a.rank).then_with(|| a.node.path.cmp(&b.node.path)));
+    ranked
+}
+
+fn lines_about(entry: &Entry, symbols: &[Symbol]) -> String {
+    let mut text = format!("{} ~{} {}\n", entry.path, entry.tokens, entry.description);
+    let largest = outline::largest(symbols, SYMBOLS_PER_FILE);
+    if !largest.is_empty() {
+        let listed: Vec<String> = largest.into_iter().map(outline::name_and_lines).collect();
+        text += &format!("  {}\n", listed.join(", "));
+    }
+    text
+}
+
+fn how_many_fit(files: &[Mapped], budget: usize) -> usize {
+    let amounts: Vec<usize> = (1..=files.len()).collect();
+    amounts.partition_point(|&amount| text::tokens(&text_of(&files[..amount])) as usize <= budget)
+}
+
+fn text_of(files: &[Mapped]) -> String {
+    files.iter().map(|file| file.text.as_str()).collect()
 }
