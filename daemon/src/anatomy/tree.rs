@@ -18,43 +18,62 @@ pub struct Branch {
     pub importance: f64,
 }
 
-/// Takes every file's path, tokens and importance.
-pub fn store<'a>(db: &Connection, files: impl Iterator<Item = (&'a str, i64, f64)>) -> Result<()> {
-    let mut sums = BTreeMap::<(&str, &str), (i64, i64, f64)>::new();
-    for (path, tokens, importance) in files {
+/// The sums over all that each folder holds, by its parent's path and its own.
+#[derive(Default)]
+pub(super) struct Sums<'a>(BTreeMap<(&'a str, &'a str), Sum>);
+
+#[derive(Default)]
+struct Sum {
+    files: i64,
+    tokens: i64,
+    /// Its top file's.
+    importance: f64,
+}
+
+impl<'a> Sums<'a> {
+    pub fn add_file(&mut self, path: &'a str, tokens: i64, importance: f64) {
         let mut parent = "";
-        for folder in path.match_indices('/').map(|(at, _)| &path[..=at]) {
-            let sum = sums
-                .entry((std::mem::replace(&mut parent, folder), folder))
-                .or_default();
-            *sum = (sum.0 + 1, sum.1 + tokens, sum.2.max(importance));
+        for (slash, _) in path.match_indices('/') {
+            let folder = &path[..=slash];
+            let sum = self.0.entry((parent, folder)).or_default();
+            sum.files += 1;
+            sum.tokens += tokens;
+            sum.importance = sum.importance.max(importance);
+            parent = folder;
         }
     }
-    db.execute("DELETE FROM tree", [])?;
-    let mut insert = db.prepare("INSERT INTO tree VALUES (?, ?, ?, ?, ?)")?;
-    for ((parent, path), (files, tokens, importance)) in sums {
-        insert.execute((parent, path, files, tokens, importance))?;
+
+    /// In place of those that were stored before.
+    pub fn store(self, db: &Connection) -> Result<()> {
+        db.execute("DELETE FROM tree", [])?;
+        let mut insert = db.prepare("INSERT INTO tree VALUES (?, ?, ?, ?, ?)")?;
+        for ((parent, path), sum) in self.0 {
+            insert.execute((parent, path, sum.files, sum.tokens, sum.importance))?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// The largest first. `folder` is empty for the top.
 pub fn children(index: &Index, folder: &str, limit: usize) -> Result<Vec<Branch>> {
+    // The `rtrim` is a path up to its last slash, spelt as in the schema so that its index is used.
     let mut select = index.db.prepare(
         "SELECT path, files, tokens, importance FROM tree WHERE parent = ?1
-         UNION ALL SELECT * FROM (
-            SELECT path, 1, tokens, ifnull(importance, 0) FROM files LEFT JOIN graph ON file = id
-            WHERE NOT hidden AND rtrim(path, replace(path, '/', '')) = ?1 ORDER BY tokens DESC LIMIT ?2)
-         ORDER BY 3 DESC LIMIT ?2",
+         UNION ALL
+         SELECT * FROM (
+             SELECT path, 1, tokens, ifnull(importance, 0) FROM files LEFT JOIN graph ON file = id
+             WHERE NOT hidden AND rtrim(path, replace(path, '/', '')) = ?1
+             ORDER BY tokens DESC LIMIT ?2
+         )
+         ORDER BY tokens DESC LIMIT ?2",
     )?;
-    let rows = select.query_map((folder, limit as i64), |row| {
-        let (path, files, tokens, importance) = row.try_into()?;
+    let branches = select.query_map((folder, limit as i64), |row| {
         Ok(Branch {
-            path,
-            files,
-            tokens,
-            importance,
+            path: row.get("path")?,
+            files: row.get("files")?,
+            tokens: row.get("tokens")?,
+            importance: row.get("importance")?,
         })
     })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+    Ok(branches.collect::<Result<_, _>>()?)
 }

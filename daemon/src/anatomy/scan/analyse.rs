@@ -32,76 +32,94 @@ pub struct Analysis {
     pub search_tokens: String,
 }
 
-/// `None` if only the file's metadata has changed.
+pub enum Reading {
+    /// Only the file's metadata has changed.
+    SameContent,
+    New(Analysis),
+}
+
+struct Content {
+    /// Of a large file, only the start.
+    bytes: Vec<u8>,
+    hash: String,
+    is_large: bool,
+}
+
+impl Content {
+    fn read(path: &Path, expected_size: usize) -> io::Result<Self> {
+        let mut bytes = Vec::with_capacity(expected_size.min(LARGEST_PARSED) + 1);
+        File::open(path)?
+            .take(LARGEST_PARSED as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        let is_large = bytes.len() > LARGEST_PARSED;
+        let hash = if is_large {
+            files::hash(path)?
+        } else {
+            text::short_hash(&bytes)
+        };
+        Ok(Self { bytes, hash, is_large })
+    }
+}
+
 pub fn analyse(
     root: &Path,
     file: &Suspect,
-    hand_description: Option<&String>,
+    hand_description: Option<&str>,
     crashes_parser: bool,
-) -> io::Result<Option<Analysis>> {
-    let (path, full_path) = (file.path.as_str(), root.join(&file.path));
-    let mut bytes = Vec::with_capacity((file.stamp.size as usize).min(LARGEST_PARSED) + 1);
-    File::open(&full_path)?
-        .take(LARGEST_PARSED as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    let is_large = bytes.len() > LARGEST_PARSED;
-    let hash = if is_large {
-        files::hash(&full_path)?
-    } else {
-        text::short_hash(&bytes)
-    };
-    if file
-        .known
-        .as_ref()
-        .is_some_and(|known| known.hash == hash && known.hand_description.as_ref() == hand_description)
+) -> io::Result<Reading> {
+    let path = file.path.as_str();
+    let size = file.stamp.size as usize;
+    let Content { bytes, hash, is_large } = Content::read(&root.join(path), size)?;
+    if let Some(known) = &file.known
+        && known.hash == hash
+        && known.hand_description.as_deref() == hand_description
     {
-        return Ok(None);
+        return Ok(Reading::SameContent);
     }
+    let mut analysis = Analysis {
+        hash,
+        ..Analysis::default()
+    };
     if exclusions::hides(path, &bytes) {
-        return Ok(Some(Analysis {
-            hash,
-            is_hidden: true,
-            ..Analysis::default()
-        }));
+        analysis.is_hidden = true;
+        return Ok(Reading::New(analysis));
     }
+
     let text = String::from_utf8_lossy(if is_large { &[] } else { &bytes });
-    let language = Language::of(path);
-    let outline = match language {
-        None => Ok(Outline::default()),
-        Some(_) if is_large => Err("it is over 1 MiB"),
-        Some(_) if crashes_parser => Err("it crashed the parser"),
-        Some(language) => {
+    let mut outline = Outline::default();
+    if let Some(language) = Language::of(path) {
+        let parsed = if is_large {
+            Err("it is over 1 MiB")
+        } else if crashes_parser {
+            Err("it crashed the parser")
+        } else {
             syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)).ok_or("it took too long to parse")
+        };
+        analysis.was_parsed = parsed.is_ok();
+        match parsed {
+            Ok(found) => outline = found,
+            Err(reason) => analysis.unparsed = Some(reason),
         }
-    };
-    let unparsed = outline.as_ref().err().copied();
-    let Outline { symbols, imports } = outline.unwrap_or_default();
-    let description = match hand_description {
-        Some(written) => written.clone(),
+    }
+    analysis.description = match hand_description {
+        Some(written) => written.to_owned(),
         None if is_large => format!("{}, over 1 MiB", describe::by_name(path)),
-        None => describe::describe(path, &text, &symbols),
+        None => describe::describe(path, &text, &outline.symbols),
     };
-    let characters = if is_large {
-        file.stamp.size as usize
-    } else {
-        text.chars().count()
-    };
+    analysis.is_described_by_hand = hand_description.is_some();
+    analysis.tokens = estimate_tokens(path, if is_large { size } else { text.chars().count() });
+    analysis.lines = text.lines().count() as i64;
+    analysis.symbols = Symbol::encode(&outline.symbols);
+    analysis.imports = outline.imports.join("\n");
+    analysis.search_tokens = terms::tokens(path, &analysis.description, &text, &outline.symbols);
+    Ok(Reading::New(analysis))
+}
+
+fn estimate_tokens(path: &str, characters: usize) -> i64 {
     let per_token = if role::is_prose(path) {
         CHARS_PER_PROSE_TOKEN
     } else {
         text::CHARS_PER_CODE_TOKEN
     };
-    Ok(Some(Analysis {
-        hash,
-        is_hidden: false,
-        tokens: (characters as f64 / per_token).ceil() as i64,
-        lines: text.lines().count() as i64,
-        search_tokens: terms::tokens(path, &description, &text, &symbols),
-        description,
-        is_described_by_hand: hand_description.is_some(),
-        was_parsed: language.is_some() && unparsed.is_none(),
-        unparsed,
-        symbols: Symbol::encode(&symbols),
-        imports: imports.join("\n"),
-    }))
+    (characters as f64 / per_token).ceil() as i64
 }

@@ -2,78 +2,141 @@
 
 use std::path::Path;
 
+use crate::anatomy::paths::extension_of;
+use crate::error::OrWarn;
 use crate::project::git;
-use crate::text::is_listed;
+use crate::syntax::Language;
+use crate::text::regex;
 
-const FOLDERS: &str = ".git .hg .svn .jj .wolf .claude .codex .opencode .cursor .gemini .grok .agents .agent .windsurf .idea .vscode \
-    node_modules bower_components __pycache__ site-packages .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .cache .next \
-    .nuxt .turbo .vercel .netlify .output .svelte-kit .parcel-cache .gradle .m2 .yarn .pnpm-store .terraform .ssh .aws .gnupg __snapshots__";
+#[rustfmt::skip]
+const FOLDERS: &[&str] = &[
+    ".git", ".hg", ".svn", ".jj", ".wolf", ".claude", ".codex", ".opencode", ".cursor", ".gemini", ".grok",
+    ".agents", ".agent", ".windsurf", ".idea", ".vscode", "node_modules", "bower_components", "__pycache__",
+    "site-packages", ".venv", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".next",
+    ".nuxt", ".turbo", ".vercel", ".netlify", ".output", ".svelte-kit", ".parcel-cache", ".gradle", ".m2", ".yarn",
+    ".pnpm-store", ".terraform", ".ssh", ".aws", ".gnupg", "__snapshots__",
+];
 /// Usually build output, but the name of a source folder in some projects.
 const FOLDERS_UNLESS_TRACKED: [&str; 7] = ["build", "dist", "target", "coverage", "venv", "out", ".cargo"];
-const FILES: &str = ".git package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum go.work.sum .ds_store thumbs.db \
-    .mcp.json opencode.json .npmrc .pypirc .netrc .pgpass .htpasswd .git-credentials .envrc id_rsa id_dsa id_ecdsa id_ed25519";
-const EXTENSIONS: &str = "lock lockb map snap tsbuildinfo swp pyc pem key p12 pfx jks keystore ppk kdbx tfstate tfvars env \
-    png jpg jpeg gif webp ico bmp pdf zip gz tgz bz2 xz zst 7z jar war class o a so dylib dll exe wasm woff woff2 ttf otf eot \
-    mp3 mp4 mov wav ogg webm db sqlite sqlite3 db-wal db-shm";
+#[rustfmt::skip]
+const FILES: &[&str] = &[
+    ".git", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum",
+    "go.work.sum", ".ds_store", "thumbs.db", ".mcp.json", "opencode.json", ".npmrc", ".pypirc", ".netrc", ".pgpass",
+    ".htpasswd", ".git-credentials", ".envrc", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+];
+#[rustfmt::skip]
+const EXTENSIONS: &[&str] = &[
+    "lock", "lockb", "map", "snap", "tsbuildinfo", "swp", "pyc", "pem", "key", "p12", "pfx", "jks", "keystore",
+    "ppk", "kdbx", "tfstate", "tfvars", "env", "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "pdf", "zip",
+    "gz", "tgz", "bz2", "xz", "zst", "7z", "jar", "war", "class", "o", "a", "so", "dylib", "dll", "exe", "wasm",
+    "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "mov", "wav", "ogg", "webm", "db", "sqlite", "sqlite3",
+    "db-wal", "db-shm",
+];
+#[rustfmt::skip]
+const DATA_EXTENSIONS: &[&str] = &[
+    "", "json", "yml", "yaml", "toml", "ini", "conf", "cfg", "txt", "xml", "properties", "csv", "enc",
+];
+/// Code may be named after secrets without holding any, so these count only in the names of data.
+const SECRET_WORDS: &[&str] = &["credential", "secret", "service-account", "service_account"];
+/// Each shows that its folder is an environment or a cache.
+const MARKER_FILES: &[&str] = &["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+const OPENING_BYTES: usize = 8192;
+const SMALLEST_MINIFIED: usize = 2000;
+const LONGEST_AVERAGE_LINE: usize = 500;
 
 /// By name alone, for a file or a folder.
 pub fn is_never_indexed(name: &str) -> bool {
-    is_listed(FOLDERS, name)
-        || name
-            .rsplit_once('.')
-            .is_some_and(|(_, extension)| matches!(extension, "swp" | "tmp"))
+    FOLDERS.contains(&name) || matches!(extension_of(name), Some("swp" | "tmp"))
 }
 
 /// `patterns` are the project's own: an exact name, or `*.suffix`.
 fn is_configured(patterns: &[String], name: &str) -> bool {
-    patterns.iter().any(|pattern| {
-        pattern
-            .strip_prefix('*')
-            .map_or(pattern.trim_matches('/') == name, |suffix| name.ends_with(suffix))
+    patterns.iter().any(|pattern| match pattern.strip_prefix('*') {
+        Some(suffix) => name.ends_with(suffix),
+        None => pattern.trim_matches('/') == name,
     })
 }
 
 pub fn excludes_folder(path: &Path, name: &str, patterns: &[String]) -> bool {
-    if FOLDERS_UNLESS_TRACKED.contains(&name) {
-        if git::output(path, &["ls-files"]).is_none_or(|tracked| tracked.is_empty()) {
-            return true;
-        }
-    } else if is_listed(FOLDERS, name) || is_configured(patterns, name) {
+    let is_excluded_by_name = if FOLDERS_UNLESS_TRACKED.contains(&name) {
+        git::output(path, &["ls-files"]).is_none_or(|tracked| tracked.is_empty())
+    } else {
+        FOLDERS.contains(&name) || is_configured(patterns, name)
+    };
+    is_excluded_by_name || MARKER_FILES.iter().any(|marker| path.join(marker).exists()) || is_another_repository(path)
+}
+
+/// A submodule is part of the project; another repository or worktree inside it is not.
+fn is_another_repository(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    let Ok(metadata) = git.metadata() else {
+        return false;
+    };
+    if !metadata.is_file() {
         return true;
     }
-    // A submodule is part of the project; another repository or worktree inside it is not.
-    let is_submodule = || std::fs::read_to_string(path.join(".git")).is_ok_and(|link| link.contains("/modules/"));
-    ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"]
-        .iter()
-        .any(|marker| path.join(marker).exists())
-        || path.join(".git").exists() && !is_submodule()
+    let link = std::fs::read_to_string(git).or_warn("cannot tell whether a folder is a submodule");
+    link.is_none_or(|link| !link.contains("/modules/"))
 }
 
 pub fn excludes_file(name: &str, patterns: &[String]) -> bool {
     let lower = name.to_ascii_lowercase();
     let (stem, extension) = lower.rsplit_once('.').unwrap_or((&lower, ""));
-    let is_data =
-        is_listed("json yml yaml toml ini conf cfg txt xml properties csv enc", extension) || extension.is_empty();
-    is_listed(FILES, &lower)
-        || is_listed(EXTENSIONS, extension)
-        || extension == "tmp"
-        || stem.ends_with(".min")
-        || lower.starts_with(".env")
-        || is_data
-            && ["credential", "secret", "service-account", "service_account"]
-                .iter()
-                .any(|word| stem.contains(word))
-        || is_configured(patterns, name)
+    let is_listed = FILES.contains(&lower.as_str()) || EXTENSIONS.contains(&extension);
+    let is_derived = extension == "tmp" || stem.ends_with(".min");
+    let is_secret_data = DATA_EXTENSIONS.contains(&extension) && SECRET_WORDS.iter().any(|word| stem.contains(word));
+    is_listed || is_derived || is_secret_data || lower.starts_with(".env") || is_configured(patterns, name)
 }
 
 /// By its content: binary, minified, or a private key.
 pub fn hides(path: &str, bytes: &[u8]) -> bool {
-    let opening = &bytes[..bytes.len().min(8192)];
-    let is_web = [".js", ".mjs", ".cjs", ".css"]
-        .iter()
-        .any(|extension| path.ends_with(extension));
-    let is_minified =
-        || bytes.len() > 2000 && bytes.len() / (1 + bytes.iter().filter(|&&byte| byte == b'\n').count()) > 500;
-    let has_key = || crate::text::regex!(r"-----BEGIN [A-Z ]*PRIVATE KEY").is_match(&String::from_utf8_lossy(opening));
-    opening.contains(&0) || is_web && is_minified() || crate::syntax::Language::of(path).is_none() && has_key()
+    let opening = &bytes[..bytes.len().min(OPENING_BYTES)];
+    opening.contains(&0) || is_minified(path, bytes) || is_private_key(path, opening)
+}
+
+fn is_minified(path: &str, bytes: &[u8]) -> bool {
+    let is_web = matches!(extension_of(path), Some("js" | "mjs" | "cjs" | "css"));
+    if !is_web || bytes.len() <= SMALLEST_MINIFIED {
+        return false;
+    }
+    let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count();
+    bytes.len() / lines > LONGEST_AVERAGE_LINE
+}
+
+/// Code that handles keys quotes their opening line, and is no key.
+fn is_private_key(path: &str, opening: &[u8]) -> bool {
+    Language::of(path).is_none() && regex!(r"-----BEGIN [A-Z ]*PRIVATE KEY").is_match(&String::from_utf8_lossy(opening))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secret_data_is_excluded_but_code_about_secrets_is_not() {
+        for name in [
+            ".env.local",
+            "Secrets.yml",
+            "credentials",
+            "server.PEM",
+            "app.min.js",
+            "a.gen.go",
+        ] {
+            assert!(excludes_file(name, &["*.gen.go".to_owned()]), "{name}");
+        }
+        for name in ["secrets.rs", "environment.py", "Makefile"] {
+            assert!(!excludes_file(name, &[]), "{name}");
+        }
+    }
+
+    #[test]
+    fn content_hides_a_file_only_where_its_kind_makes_it_suspect() {
+        let key = b"-----BEGIN RSA PRIVATE KEY-----";
+        assert!(hides("deploy", key));
+        assert!(!hides("pem.go", key));
+        assert!(hides("a.js", &[b'x'; 3000]));
+        assert!(!hides("a.md", &[b'x'; 3000]));
+        assert!(hides("a.md", b"a\0b"));
+    }
 }

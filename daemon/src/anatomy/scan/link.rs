@@ -4,75 +4,90 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
-use foldhash::HashMap;
+use rusqlite::Connection;
 
 use super::writer::Writer;
 use crate::anatomy::imports::Resolver;
-use crate::anatomy::{pagerank, tree};
-use crate::text;
+use crate::anatomy::pagerank::{self, Positions};
+use crate::anatomy::{index, tree};
 
 /// A smaller change of importance is not worth rewriting a row for.
 const NOTICEABLE: f64 = 0.02;
+
+/// The files whose imports may have come to mean something else.
+pub enum Relink<'a> {
+    All,
+    Only(&'a HashSet<i64>),
+}
 
 struct Node {
     id: i64,
     path: String,
     hash: String,
+    tokens: i64,
+    /// As written, one a line.
     imports: String,
+    /// As the last scan stored them.
     targets: Option<String>,
     importance: f64,
-    tokens: i64,
 }
 
-/// `only` names the files whose imports may have changed; `None` means that any may have.
-pub fn link(writer: &mut Writer, root: &Path, only: Option<&HashSet<i64>>) -> Result<()> {
-    let nodes: Vec<Node> = (writer.index.db)
-        .prepare("SELECT id, path, hash, imports, targets, ifnull(importance, 0), tokens FROM files LEFT JOIN graph ON file = id WHERE NOT hidden")?
-        .query_map([], |row| {
-            let (id, path, hash, imports, targets, importance, tokens) = row.try_into()?;
-            Ok(Node { id, path, hash, imports, targets, importance, tokens })
-        })?
-        .collect::<Result<_, _>>()?;
+pub fn link(writer: &mut Writer, root: &Path, relink: Relink) -> Result<()> {
+    let nodes = read_nodes(&writer.index.db)?;
     writer.state.files = nodes.len();
-    writer.state.root_hash = root_hash(nodes.iter().map(|node| (node.path.as_str(), node.hash.as_str())));
+    writer.state.root_hash = index::root_hash(nodes.iter().map(|node| (node.path.as_str(), node.hash.as_str())));
 
+    let targets = targets_of_each(&nodes, root, relink);
+    let ranks = pagerank::rank(&targets, &vec![1.0; nodes.len()]);
+    let mut sums = tree::Sums::default();
+    for (position, node) in nodes.iter().enumerate() {
+        let target_ids: Vec<i64> = targets[position].iter().map(|&target| nodes[target].id).collect();
+        store_if_changed(writer, node, &target_ids, ranks[position])?;
+        sums.add_file(&node.path, node.tokens, ranks[position]);
+    }
+    sums.store(writer.begin()?)
+}
+
+fn read_nodes(db: &Connection) -> Result<Vec<Node>> {
+    let mut select = db.prepare(
+        "SELECT id, path, hash, tokens, imports, targets, ifnull(importance, 0)
+         FROM files LEFT JOIN graph ON file = id
+         WHERE NOT hidden",
+    )?;
+    let nodes = select.query_map([], |row| {
+        Ok(Node {
+            id: row.get(0)?,
+            path: row.get(1)?,
+            hash: row.get(2)?,
+            tokens: row.get(3)?,
+            imports: row.get(4)?,
+            targets: row.get(5)?,
+            importance: row.get(6)?,
+        })
+    })?;
+    Ok(nodes.collect::<Result<_, _>>()?)
+}
+
+/// The files that each node imports, by their positions in `nodes`.
+fn targets_of_each(nodes: &[Node], root: &Path, relink: Relink) -> Vec<Vec<usize>> {
     let paths: Vec<&str> = nodes.iter().map(|node| node.path.as_str()).collect();
     let resolver = Resolver::new(root, &paths);
-    let position: HashMap<i64, usize> = nodes.iter().enumerate().map(|(at, node)| (node.id, at)).collect();
-    let targets_of = |node: &Node| match node
-        .targets
-        .as_ref()
-        .filter(|_| only.is_some_and(|only| !only.contains(&node.id)))
-    {
-        Some(stored) => serde_json::from_str::<Vec<i64>>(stored)
-            .into_iter()
-            .flatten()
-            .filter_map(|id| position.get(&id).copied())
-            .collect(),
-        None => resolver.resolve(&node.path, &node.imports),
+    let positions = Positions::of(nodes.iter().map(|node| node.id));
+    let targets_of = |node: &Node| match (&relink, &node.targets) {
+        (Relink::Only(changed), Some(stored)) if !changed.contains(&node.id) => positions.of_targets(stored),
+        _ => resolver.resolve(&node.path, &node.imports),
     };
-    let targets: Vec<Vec<usize>> = nodes.iter().map(targets_of).collect();
-    let ranks = pagerank::rank(&targets, &vec![1.0; nodes.len()]);
-    for ((node, targets), &rank) in nodes.iter().zip(&targets).zip(&ranks) {
-        let ids = serde_json::to_string(&targets.iter().map(|&at| nodes[at].id).collect::<Vec<_>>())?;
-        if node.targets.as_ref() != Some(&ids) || (rank - node.importance).abs() > NOTICEABLE * rank {
-            writer
-                .begin()?
-                .prepare_cached("INSERT OR REPLACE INTO graph VALUES (?, ?, ?)")?
-                .execute((node.id, ids, rank))?;
-        }
-    }
-    tree::store(
-        writer.begin()?,
-        nodes
-            .iter()
-            .zip(ranks)
-            .map(|(node, rank)| (node.path.as_str(), node.tokens, rank)),
-    )
+    nodes.iter().map(targets_of).collect()
 }
 
-pub fn root_hash<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> String {
-    let mut pairs: Vec<String> = files.map(|(path, hash)| format!("{path}:{hash}")).collect();
-    pairs.sort_unstable();
-    text::short_hash(pairs.join("\n"))
+fn store_if_changed(writer: &mut Writer, node: &Node, target_ids: &[i64], importance: f64) -> Result<()> {
+    let targets = serde_json::to_string(target_ids)?;
+    let is_noticeably_different = (importance - node.importance).abs() > NOTICEABLE * importance;
+    if node.targets.as_ref() != Some(&targets) || is_noticeably_different {
+        let mut replace = writer
+            .begin()?
+            .prepare_cached("INSERT OR REPLACE INTO graph VALUES (?, ?, ?)")?;
+        replace.execute((node.id, targets, importance))?;
+    }
+    Ok(())
 }

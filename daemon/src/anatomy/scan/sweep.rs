@@ -1,15 +1,15 @@
-//! Comparing the tree with the index, by metadata first.
+//! Comparing the tree with the index, by metadata alone.
 
 use anyhow::Result;
 use foldhash::HashMap;
-use rusqlite::Connection;
-use serde::Serialize;
+use rusqlite::{Connection, Rows};
 
-use super::walk::{self, Found, Scope};
-use crate::anatomy::index::Index;
+use super::walk::{self, Scope};
+use crate::anatomy::paths::ancestors;
+use crate::project::Project;
 use crate::project::watched::Stamp;
-use crate::project::{Project, files};
 
+/// What the index holds of a file.
 pub struct Known {
     pub id: i64,
     pub stamp: Stamp,
@@ -24,41 +24,20 @@ pub struct Suspect {
     pub known: Option<Known>,
 }
 
+pub struct Gone {
+    pub path: String,
+    pub id: i64,
+}
+
 pub struct Sweep {
+    /// In path order.
     pub suspects: Vec<Suspect>,
     /// Never one that the walk could not reach.
-    pub gone: Vec<(String, i64)>,
+    pub gone: Vec<Gone>,
+    /// How many indexed files lie where the walk could not reach.
     pub unreached: usize,
     pub folders: Vec<String>,
     pub unreadable: Vec<String>,
-}
-
-fn known(db: &Connection, scope: &Scope) -> Result<HashMap<String, Known>> {
-    let columns = "SELECT path, id, size, changed, hash, iif(by_hand, description, NULL) FROM files";
-    let read = |row: &rusqlite::Row| {
-        let (path, id, size, changed_nanos, hash, hand_description) = row.try_into()?;
-        Ok((
-            path,
-            Known {
-                id,
-                stamp: Stamp { size, changed_nanos },
-                hash,
-                hand_description,
-            },
-        ))
-    };
-    let Some(targets) = scope.targets() else {
-        return Ok(db.prepare(columns)?.query_map([], read)?.collect::<Result<_, _>>()?);
-    };
-    // '0' is the character after '/'.
-    let mut under = db.prepare(&format!(
-        "{columns} WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
-    ))?;
-    let mut known = HashMap::default();
-    for target in targets {
-        known.extend(under.query_map([target], read)?.collect::<Result<Vec<_>, _>>()?);
-    }
-    Ok(known)
 }
 
 /// `is_unchanged` may ask more of a file than that its metadata is the same.
@@ -68,75 +47,76 @@ pub fn sweep(
     scope: &Scope,
     is_unchanged: impl Fn(&str, &Known) -> bool,
 ) -> Result<Sweep> {
-    let mut known = known(db, scope)?;
-    let Found {
-        files,
-        folders,
-        unreadable,
-    } = walk::walk(project, scope);
-    let mut suspects: Vec<Suspect> = files
-        .into_iter()
-        .map(|(path, stamp)| Suspect {
-            known: known.remove(&path),
-            path,
-            stamp,
-        })
-        .collect();
-    suspects.retain(|file| {
-        !file
-            .known
+    let mut unseen = known_files(db, scope)?;
+    let found = walk::walk(project, scope);
+    let mut suspects = Vec::new();
+    for (path, stamp) in found.files {
+        let known = unseen.remove(&path);
+        let is_same = known
             .as_ref()
-            .is_some_and(|known| known.stamp == file.stamp && is_unchanged(&file.path, known))
-    });
+            .is_some_and(|known| known.stamp == stamp && is_unchanged(&path, known));
+        if !is_same {
+            suspects.push(Suspect { path, stamp, known });
+        }
+    }
     suspects.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    let was_reached = |path: &str| !walk::ancestors(path).any(|above| unreadable.iter().any(|failed| failed == above));
-    let unreached = known.keys().filter(|path| !was_reached(path)).count();
-    let gone = known
-        .into_iter()
-        .filter(|(path, _)| was_reached(path))
-        .map(|(path, known)| (path, known.id))
-        .collect();
+
+    let is_unreadable = |path: &str| found.unreadable.iter().any(|failed| failed == path);
+    let mut gone = Vec::new();
+    let mut unreached = 0;
+    for (path, known) in unseen {
+        if ancestors(&path).any(is_unreadable) {
+            unreached += 1;
+        } else {
+            gone.push(Gone { path, id: known.id });
+        }
+    }
     Ok(Sweep {
         suspects,
         gone,
         unreached,
-        folders,
-        unreadable,
+        folders: found.folders,
+        unreadable: found.unreadable,
     })
 }
 
-#[derive(Serialize)]
-pub struct Check {
-    pub stale: bool,
-    pub partial: Option<String>,
-    /// New, changed or removed.
-    pub files: Vec<String>,
-}
-
-/// Writes nothing.
-pub fn check(index: &Index, project: &Project) -> Result<Check> {
-    let sweep = sweep(&index.db, project, &Scope::default(), |_, _| true)?;
-    let differs = |file: &Suspect| {
-        file.known
-            .as_ref()
-            .is_none_or(|known| files::hash(&project.root.join(&file.path)).ok().as_ref() != Some(&known.hash))
+fn known_files(db: &Connection, scope: &Scope) -> Result<HashMap<String, Known>> {
+    let select_all = "SELECT path, id, size, changed, hash, iif(by_hand, description, NULL) FROM files";
+    let mut known = HashMap::default();
+    let Some(targets) = scope.targets() else {
+        add_rows(&mut known, db.prepare(select_all)?.query([])?)?;
+        return Ok(known);
     };
-    let changed = sweep.suspects.into_iter().filter(differs).map(|file| file.path);
-    let mut files: Vec<String> = changed.chain(sweep.gone.into_iter().map(|(path, _)| path)).collect();
-    files.sort_unstable();
-    let partial = index.state()?.partial.or_else(|| unreadable_reason(&sweep.unreadable));
-    Ok(Check {
-        stale: !files.is_empty() || partial.is_some(),
-        partial,
-        files,
-    })
+    // '0' is the character after '/'.
+    let mut select_under = db.prepare(&format!(
+        "{select_all} WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
+    ))?;
+    for target in targets {
+        add_rows(&mut known, select_under.query([target])?)?;
+    }
+    Ok(known)
+}
+
+fn add_rows(known: &mut HashMap<String, Known>, mut rows: Rows) -> Result<()> {
+    while let Some(row) = rows.next()? {
+        let file = Known {
+            id: row.get(1)?,
+            stamp: Stamp {
+                size: row.get(2)?,
+                changed_nanos: row.get(3)?,
+            },
+            hash: row.get(4)?,
+            hand_description: row.get(5)?,
+        };
+        known.insert(row.get(0)?, file);
+    }
+    Ok(())
 }
 
 pub fn unreadable_reason(unreadable: &[String]) -> Option<String> {
-    let more = if unreadable.len() > 1 {
-        format!(" and {} more", unreadable.len() - 1)
-    } else {
-        String::new()
-    };
-    Some(format!("{}{more} could not be read", unreadable.iter().min()?))
+    let first = unreadable.iter().min()?;
+    Some(match unreadable.len() - 1 {
+        0 => format!("{first} could not be read"),
+        others => format!("{first} and {others} more could not be read"),
+    })
 }

@@ -2,12 +2,10 @@
 //! index calls itself partial, so that a scan that is killed leaves the truth behind.
 
 use std::collections::HashSet;
-use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use anyhow::Result;
 use rusqlite::params;
-use wolf_protocol::platform;
 
 use super::analyse::Analysis;
 use super::sweep::Suspect;
@@ -16,33 +14,14 @@ use crate::anatomy::index::{Index, State};
 use crate::store;
 
 const FILES_PER_COMMIT: usize = 4000;
-pub const UNFINISHED: &str = "a scan has not finished";
+const UNFINISHED: &str = "a scan has not finished";
 
 pub struct Writer {
     pub index: Index,
     pub state: State,
     stored_state: State,
+    /// Changes since the last commit.
     uncommitted: usize,
-}
-
-/// Held by the one scan that may write this index.
-pub fn lock(path: &Path) -> Result<File> {
-    path.parent().map(platform::create_private_dir).transpose()?;
-    let lock = platform::private_file()
-        .append(true)
-        .create(true)
-        .open(path.with_extension("lock"))?;
-    lock.lock()?;
-    Ok(lock)
-}
-
-/// Also whether a scan is at work. If none is, none starts until `read` is done.
-pub fn between_scans<T>(path: &Path, read: impl FnOnce() -> T) -> (T, bool) {
-    let lock = File::open(path.with_extension("lock"));
-    let is_scanning = lock
-        .as_ref()
-        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
-    (read(), is_scanning)
 }
 
 impl Writer {
@@ -65,17 +44,24 @@ impl Writer {
                 include_str!("../schema.sql"),
                 "PRAGMA user_version = 1;"
             ))?;
-            writer.state.partial = Some(UNFINISHED.to_owned());
-            writer.commit()?;
+            writer.commit_as_unfinished()?;
         }
         Ok(writer)
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        self.state.partial.as_deref() == Some(UNFINISHED)
+    }
+
+    pub fn commit_as_unfinished(&mut self) -> Result<()> {
+        self.state.partial = Some(UNFINISHED.to_owned());
+        self.commit()
     }
 
     /// Call before each change.
     pub fn begin(&mut self) -> Result<&rusqlite::Connection> {
         if self.uncommitted == FILES_PER_COMMIT {
-            self.state.partial = Some(UNFINISHED.to_owned());
-            self.commit()?;
+            self.commit_as_unfinished()?;
         }
         if self.index.db.is_autocommit() {
             self.index.db.execute_batch("BEGIN IMMEDIATE")?;
@@ -99,51 +85,43 @@ impl Writer {
         Ok(())
     }
 
-    /// Stores the file's new metadata and, if its content is new, its analysis. Returns its id.
-    pub fn store(&mut self, file: &Suspect, analysis: Option<&Analysis>) -> Result<i64> {
-        self.state.parsed += u64::from(analysis.is_some_and(|analysis| analysis.was_parsed));
+    /// For a file whose content is as it was.
+    pub fn store_stamp(&mut self, file: &Suspect) -> Result<()> {
+        let mut update = self
+            .begin()?
+            .prepare_cached("UPDATE files SET size = ?, changed = ? WHERE path = ?")?;
+        update.execute((file.stamp.size, file.stamp.changed_nanos, &file.path))?;
+        Ok(())
+    }
+
+    /// Returns the file's id, which a known file keeps.
+    pub fn store_analysis(&mut self, file: &Suspect, analysis: &Analysis) -> Result<i64> {
+        self.state.parsed += u64::from(analysis.was_parsed);
         let db = self.begin()?;
-        let (known_id, size, changed) = (
-            file.known.as_ref().map(|known| known.id),
-            file.stamp.size,
-            file.stamp.changed_nanos,
-        );
-        let Some(analysis) = analysis else {
-            db.prepare_cached("UPDATE files SET size = ?, changed = ? WHERE id = ?")?
-                .execute((size, changed, known_id))?;
-            return Ok(known_id.unwrap_or_default());
-        };
+        let known_id = file.known.as_ref().map(|known| known.id);
         if let Some(id) = known_id {
             db.prepare_cached("DELETE FROM search WHERE rowid = ?")?.execute([id])?;
             // A REPLACE would open a savepoint, at each of which FTS5 writes out all that it has gathered.
             db.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([id])?;
         }
-        let Analysis {
-            hash,
-            is_hidden,
-            tokens,
-            lines,
-            description,
-            is_described_by_hand,
-            unparsed,
-            imports,
-            ..
-        } = analysis;
-        db.prepare_cached("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
-            .execute(params![
-                known_id,
-                file.path,
-                size,
-                changed,
-                hash,
-                is_hidden,
-                tokens,
-                lines,
-                description,
-                is_described_by_hand,
-                unparsed,
-                imports
-            ])?;
+        let mut insert = db.prepare_cached(
+            "INSERT INTO files (id, path, size, changed, hash, hidden, tokens, lines, description, by_hand, unparsed, imports)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?;
+        insert.execute(params![
+            known_id,
+            file.path,
+            file.stamp.size,
+            file.stamp.changed_nanos,
+            analysis.hash,
+            analysis.is_hidden,
+            analysis.tokens,
+            analysis.lines,
+            analysis.description,
+            analysis.is_described_by_hand,
+            analysis.unparsed,
+            analysis.imports
+        ])?;
         let id = db.last_insert_rowid();
         db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?, ?)")?
             .execute((id, &analysis.symbols))?;
@@ -154,14 +132,13 @@ impl Writer {
 
     pub fn remove(&mut self, id: i64) -> Result<()> {
         let db = self.begin()?;
-        for (table, key) in [
-            ("files", "id"),
-            ("outlines", "file"),
-            ("graph", "file"),
-            ("search", "rowid"),
+        for delete in [
+            "DELETE FROM files WHERE id = ?",
+            "DELETE FROM outlines WHERE file = ?",
+            "DELETE FROM graph WHERE file = ?",
+            "DELETE FROM search WHERE rowid = ?",
         ] {
-            db.prepare_cached(&format!("DELETE FROM {table} WHERE {key} = ?"))?
-                .execute([id])?;
+            db.prepare_cached(delete)?.execute([id])?;
         }
         Ok(())
     }
@@ -170,16 +147,17 @@ impl Writer {
     pub fn store_folders(&mut self, scope: &Scope, found: Vec<String>) -> Result<bool> {
         let stored: HashSet<String> = self.index.folders()?.into_iter().collect();
         let found: HashSet<String> = found.into_iter().collect();
-        let changes = found
-            .difference(&stored)
-            .map(|folder| ("INSERT INTO folders VALUES (?)", folder));
-        let removals = stored
-            .difference(&found)
-            .filter(|folder| scope.covers(folder))
-            .map(|folder| ("DELETE FROM folders WHERE path = ?", folder));
         let mut has_changed = false;
-        for (sql, folder) in changes.chain(removals) {
-            self.begin()?.prepare_cached(sql)?.execute([folder])?;
+        for new in found.difference(&stored) {
+            self.begin()?
+                .prepare_cached("INSERT INTO folders VALUES (?)")?
+                .execute([new])?;
+            has_changed = true;
+        }
+        for gone in stored.difference(&found).filter(|folder| scope.covers(folder)) {
+            self.begin()?
+                .prepare_cached("DELETE FROM folders WHERE path = ?")?
+                .execute([gone])?;
             has_changed = true;
         }
         Ok(has_changed)

@@ -1,0 +1,72 @@
+//! What a scan is asked to do, and what it reports.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::anatomy::index::State;
+use crate::error::OrWarn;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Job {
+    pub root: PathBuf,
+    /// Files or folders to look at, relative to the root. `None` is the whole tree.
+    pub only: Option<Vec<String>>,
+    /// Also write `anatomy-index.json` and `anatomy.md`.
+    pub export: bool,
+    /// Write them if one of these files is indexed or was deleted, and git is not in mid-operation.
+    pub export_for: Vec<String>,
+    pub shows_progress: bool,
+    /// After a crash: take one file at a time, and name each before parsing it.
+    pub(super) careful: bool,
+    /// The files that crashed the parser, which are not parsed again.
+    pub(super) crashers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub index: State,
+    /// Files whose content was new to the index.
+    pub updated: usize,
+    pub removed: usize,
+    /// Entries that stay although their files could not be reached.
+    pub kept: usize,
+    pub folders_changed: bool,
+    /// Why the two anatomy files were left as they are.
+    pub export_problem: Option<String>,
+}
+
+/// One line of the child's output.
+#[derive(Serialize, Deserialize)]
+pub enum Message {
+    Parsing(String),
+    Done(Result<Outcome, String>),
+}
+
+impl Job {
+    pub fn whole(root: PathBuf) -> Self {
+        Self {
+            root,
+            ..Self::default()
+        }
+    }
+}
+
+impl Outcome {
+    pub fn evidence_of_keeping(&self) -> Option<String> {
+        if self.kept == 0 {
+            return None;
+        }
+        Some(format!("{}:{}", self.index.partial.as_ref()?, self.kept))
+    }
+}
+
+impl Message {
+    pub fn send(&self) {
+        let write = || -> io::Result<()> { writeln!(io::stdout(), "{}", serde_json::to_string(self)?) };
+        write().or_warn("cannot report to whoever started the scan");
+    }
+}

@@ -1,0 +1,156 @@
+//! The steps of one scan.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::analyse::{Reading, analyse};
+use super::job::{Job, Message, Outcome};
+use super::link::{self, Relink};
+use super::parallel;
+use super::sweep::{self, Known, Suspect};
+use super::walk::Scope;
+use super::writer::Writer;
+use crate::anatomy::index::Index;
+use crate::anatomy::{export, imports};
+use crate::error::OrWarn;
+use crate::platform;
+use crate::project::Project;
+use crate::project::watched::CLOCK_TICK;
+
+/// Someone may be waiting for a smaller job, so it keeps its priority.
+const BACKGROUND_FROM_FILES: usize = 50;
+
+/// By path. `None` while the anatomy files cannot be read, when those in the index stay.
+struct HandDescriptions(Option<BTreeMap<String, String>>);
+
+impl HandDescriptions {
+    fn of<'a>(&'a self, path: &str, known: Option<&'a Known>) -> Option<&'a str> {
+        match &self.0 {
+            Some(written) => written.get(path).map(String::as_str),
+            None => known?.hand_description.as_deref(),
+        }
+    }
+}
+
+/// What reading the suspects came to.
+#[derive(Default)]
+struct Stored {
+    /// The ids of the files whose content was new to the index.
+    updated: HashSet<i64>,
+    /// A new file or a changed manifest may change what any import means.
+    affects_all_imports: bool,
+    unreadable: Vec<String>,
+}
+
+/// Brings the index at `path` up to date. The caller holds its lock.
+pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
+    let mut writer = Writer::open(path)?;
+    let was_interrupted = writer.is_unfinished();
+    // A partial index may lack any file.
+    let scope = match (&job.only, &writer.state.partial) {
+        (Some(targets), None) => Scope::only(targets),
+        _ => Scope::whole(),
+    };
+    let by_hand = HandDescriptions(export::hand_descriptions(project));
+    let keeps_description =
+        |path: &str, known: &Known| by_hand.of(path, Some(known)) == known.hand_description.as_deref();
+    let mut sweep = sweep::sweep(&writer.index.db, project, &scope, keeps_description)?;
+    if sweep.suspects.len() >= BACKGROUND_FROM_FILES {
+        writer.commit_as_unfinished()?;
+        platform::lower_priority();
+    }
+    // Waiting out the clock tick makes each stamp proof of the content that is read after it.
+    if sweep.suspects.iter().any(|file| !file.stamp.is_settled()) {
+        std::thread::sleep(CLOCK_TICK);
+    }
+
+    let stored = store_suspects(&mut writer, &sweep.suspects, &project.root, job, &by_hand)?;
+    for gone in &sweep.gone {
+        writer.remove(gone.id)?;
+    }
+    let folders_changed = writer.store_folders(&scope, sweep.folders)?;
+    if was_interrupted || stored.affects_all_imports || !sweep.gone.is_empty() {
+        link::link(&mut writer, &project.root, Relink::All)?;
+    } else if !stored.updated.is_empty() {
+        link::link(&mut writer, &project.root, Relink::Only(&stored.updated))?;
+    }
+    sweep.unreadable.extend(stored.unreadable);
+    writer.state.partial = sweep::unreadable_reason(&sweep.unreadable);
+    writer.commit()?;
+
+    Ok(Outcome {
+        export_problem: export_if_due(&writer.index, project, job)
+            .err()
+            .map(|error| format!("{error:#}")),
+        index: writer.state,
+        updated: stored.updated.len(),
+        removed: sweep.gone.len(),
+        kept: sweep.unreached,
+        folders_changed,
+    })
+}
+
+fn store_suspects(
+    writer: &mut Writer,
+    suspects: &[Suspect],
+    root: &Path,
+    job: &Job,
+    by_hand: &HandDescriptions,
+) -> Result<Stored> {
+    let read = |file: &Suspect| {
+        if job.careful {
+            Message::Parsing(file.path.clone()).send();
+        }
+        let crashes_parser = job.crashers.contains(&file.path);
+        analyse(root, file, by_hand.of(&file.path, file.known.as_ref()), crashes_parser)
+    };
+    let threads = if job.careful {
+        1
+    } else {
+        std::thread::available_parallelism()?.get()
+    };
+    let progress = progress_bar(job, suspects.len())?;
+    let mut stored = Stored::default();
+    parallel::for_each(suspects, threads, read, |file, reading| {
+        match reading {
+            Ok(Reading::SameContent) => writer.store_stamp(file)?,
+            Ok(Reading::New(analysis)) => {
+                stored.updated.insert(writer.store_analysis(file, &analysis)?);
+                stored.affects_all_imports |= file.known.is_none() || imports::is_manifest(&file.path);
+            }
+            // It has gone since the walk, which the next scan will see.
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => {
+                tracing::warn!("cannot read {}: {error}", file.path);
+                stored.unreadable.push(file.path.clone());
+            }
+        }
+        progress.inc(1);
+        Ok(())
+    })?;
+    progress.finish_and_clear();
+    Ok(stored)
+}
+
+fn progress_bar(job: &Job, files: usize) -> Result<ProgressBar> {
+    if !job.shows_progress {
+        return Ok(ProgressBar::hidden());
+    }
+    let style = ProgressStyle::with_template("Indexing {wide_bar} {pos}/{len}")?;
+    Ok(ProgressBar::new(files as u64).with_style(style))
+}
+
+fn export_if_due(index: &Index, project: &Project, job: &Job) -> Result<()> {
+    let is_indexed_or_deleted = |path: &String| {
+        let entry = index.entry(path).or_warn("cannot look up an edited file").flatten();
+        entry.is_some() || !project.root.join(path).exists()
+    };
+    if job.export || (job.export_for.iter().any(is_indexed_or_deleted) && !project.is_mid_operation()) {
+        export::write(index, project, jiff::Timestamp::now())?;
+    }
+    Ok(())
+}
