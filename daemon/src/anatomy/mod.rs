@@ -13,5 +13,7 @@ mod paths;
 mod role;
 pub mod scan;
 mod terms;
+#[cfg(test)]
+mod tests;
 pub mod touches;
 pub mod tree;

@@ -1,0 +1,183 @@
+//! The rules that need a whole index: ranking, the map, the tree and the exports.
+
+use std::fs;
+
+use tempfile::TempDir;
+use wolf_protocol::Home;
+
+use super::index::{self, Index};
+use super::scan::update::update;
+use super::scan::{self, Job, Outcome};
+use super::{export, find, map, tree};
+use crate::project::Project;
+
+const FILES: [(&str, &str); 6] = [
+    ("app/money.py", "def round_cents(amount):\n    return amount\n"),
+    (
+        "app/bills.py",
+        "from .money import round_cents\n\nclass Bill:\n    def split(self): pass\n\ndef split_evenly(): pass\n",
+    ),
+    ("app/text.py", "from . import money\n\ndef split(): pass\n"),
+    ("tests/test_money.py", "def round_cents(): pass\n"),
+    (
+        "docs/refunds.md",
+        "# Guide\n\nA negative payment is returned to the customer.\n",
+    ),
+    (".env", "TOKEN=hunter2\n"),
+];
+
+struct Scanned {
+    home: Home,
+    project: Project,
+    _dir: TempDir,
+}
+
+impl Scanned {
+    fn new() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().join("project");
+        fs::create_dir_all(root.join(".wolf")).unwrap();
+        fs::create_dir_all(dir.path().join("home/indexes")).unwrap();
+        let scanned = Self {
+            home: Home::at(dir.path().join("home")),
+            project: Project::open(&root).unwrap(),
+            _dir: dir,
+        };
+        for (path, text) in FILES {
+            scanned.write(path, text);
+        }
+        assert_eq!(scanned.scan().updated, 5);
+        scanned
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.project.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn read(&self, path: &str) -> String {
+        self.project.read(path).unwrap().unwrap()
+    }
+
+    fn scan(&self) -> Outcome {
+        let mut job = Job::whole(self.project.root.clone());
+        job.export = true;
+        update(&index::path(&self.home, &self.project), &self.project, &job).unwrap()
+    }
+
+    fn index(&self) -> Index {
+        Index::open(&self.home, &self.project).unwrap().unwrap()
+    }
+
+    fn find(&self, query: &str) -> Vec<String> {
+        let hits = find::find(&self.index(), query).unwrap();
+        hits.iter().map(|hit| format!("{} {}", hit.path, hit.name)).collect()
+    }
+}
+
+#[test]
+fn a_name_is_found_in_any_style_and_in_source_before_tests() {
+    assert_eq!(
+        Scanned::new().find("roundCents()"),
+        ["app/money.py round_cents", "tests/test_money.py round_cents"]
+    );
+}
+
+#[test]
+fn a_function_beats_a_method_unless_its_owner_is_named_and_longer_names_follow() {
+    let scanned = Scanned::new();
+    assert_eq!(
+        scanned.find("split"),
+        [
+            "app/text.py split",
+            "app/bills.py Bill.split",
+            "app/bills.py split_evenly"
+        ]
+    );
+    assert_eq!(scanned.find("Bill.split")[0], "app/bills.py Bill.split");
+}
+
+#[test]
+fn a_path_a_sentence_and_the_start_of_a_word_each_find_their_file() {
+    let scanned = Scanned::new();
+    assert_eq!(
+        scanned.find("money.py"),
+        ["app/money.py money.py", "tests/test_money.py test_money.py"]
+    );
+    assert_eq!(
+        scanned.find("where are payments returned")[0],
+        "docs/refunds.md refunds.md"
+    );
+    assert_eq!(scanned.find("cust"), ["docs/refunds.md refunds.md"]);
+    assert!(scanned.find("hunter2").is_empty());
+}
+
+#[test]
+fn the_map_starts_with_what_is_imported_most_or_with_its_focus_and_keeps_its_budget() {
+    let index = Scanned::new();
+    let map = |focus, budget| map::map(&index.index(), &[], focus, budget).unwrap();
+    assert_eq!(
+        map("", 25).text,
+        "app/money.py ~13 Defines round_cents\n  round_cents 1-2\n"
+    );
+    assert_eq!(map("negative payment", 500).files[0].path, "docs/refunds.md");
+}
+
+#[test]
+fn the_tree_sums_each_folder_and_lists_the_largest_first() {
+    let scanned = Scanned::new();
+    let children = |folder| -> Vec<String> {
+        let branches = tree::children(&scanned.index(), folder, 2).unwrap();
+        branches
+            .iter()
+            .map(|branch| format!("{} {}", branch.path, branch.files))
+            .collect()
+    };
+    assert_eq!(children(""), ["app/ 3", "docs/ 1"]);
+    assert_eq!(children("app/"), ["app/bills.py 1", "app/money.py 1"]);
+}
+
+#[test]
+fn a_file_that_is_written_again_unchanged_is_not_stale_and_changes_no_export() {
+    let scanned = Scanned::new();
+    let exported = scanned.read(export::JSON_FILE);
+    scanned.write(FILES[0].0, FILES[0].1);
+    assert!(!scan::check(&scanned.index(), &scanned.project).unwrap().stale);
+    assert_eq!(scanned.scan().updated, 0);
+    assert_eq!(scanned.read(export::JSON_FILE), exported);
+}
+
+#[test]
+fn a_persons_description_reaches_the_index_and_outlives_its_file() {
+    let scanned = Scanned::new();
+    let edited = scanned
+        .read(export::MARKDOWN_FILE)
+        .replace("— Guide", "— Ask Ann first");
+    scanned.write(export::MARKDOWN_FILE, &edited);
+    scanned.scan();
+    assert_eq!(
+        scanned.index().entry("docs/refunds.md").unwrap().unwrap().description,
+        "Ask Ann first"
+    );
+
+    fs::remove_file(scanned.project.root.join("docs/refunds.md")).unwrap();
+    assert_eq!(scanned.scan().removed, 1);
+    assert!(
+        scanned
+            .read(export::MARKDOWN_FILE)
+            .contains("## docs/\n\n`refunds.md` (no longer indexed): Ask Ann first\n")
+    );
+}
+
+#[test]
+fn an_export_in_conflict_is_left_for_a_person() {
+    let scanned = Scanned::new();
+    let conflict = "<<<<<<< ours\n=======\n>>>>>>> theirs\n";
+    scanned.write(export::MARKDOWN_FILE, conflict);
+    assert_eq!(
+        scanned.scan().export_problem.unwrap(),
+        ".wolf/anatomy.md has a merge conflict"
+    );
+    assert_eq!(scanned.read(export::MARKDOWN_FILE), conflict);
+}
