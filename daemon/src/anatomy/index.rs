@@ -141,7 +141,14 @@ impl Index {
     pub fn symbols(&self, entry: &Entry) -> Result<Vec<Symbol>> {
         let mut statement = self.db.prepare_cached("SELECT symbols FROM outlines WHERE file = ?")?;
         let stored: Option<String> = statement.query_row([entry.id], |row| row.get(0)).optional()?;
-        Ok(stored.unwrap_or_default().lines().filter_map(Symbol::decode).collect())
+        let mut symbols = Vec::new();
+        for line in stored.as_deref().unwrap_or("").lines() {
+            match Symbol::decode(line) {
+                Some(symbol) => symbols.push(symbol),
+                None => tracing::warn!("a stored symbol of {} lacks some of its fields", entry.path),
+            }
+        }
+        Ok(symbols)
     }
 
     /// The files that this one imports.
