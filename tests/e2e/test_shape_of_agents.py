@@ -50,9 +50,8 @@ def test_no_agent_is_named_outside_its_folder():
 
 def test_only_an_agent_reaches_into_another_agents_folder():
     own_folders = [HARNESS / name for name in AGENTS]
-    allowed = [HARNESS / "agents.rs", SOURCE / "cli/rule.rs"]
     for path in CODE:
-        if path not in allowed and path.parent not in own_folders:
+        if path != HARNESS / "agents.rs" and path.parent not in own_folders:
             assert [used for used in modules_used_by(path) if used.parent in own_folders] == [], path
 
 

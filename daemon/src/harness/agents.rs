@@ -29,7 +29,6 @@ pub fn agent_named(name: &str) -> Option<Agent> {
 }
 
 /// The names of the agents whose events reach wolfd.
-#[cfg_attr(not(test), allow(dead_code))]
 pub fn hooked_agents() -> Vec<&'static str> {
     let hooked = AGENTS.iter().filter(|agent| agent.profile().hooks != Hooks::None);
     hooked.map(|agent| agent.name()).collect()

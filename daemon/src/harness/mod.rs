@@ -4,7 +4,7 @@
 
 // One folder for each agent.
 mod antigravity;
-pub mod claude;
+mod claude;
 mod codex;
 mod cursor;
 mod gemini;

@@ -22,7 +22,7 @@ struct MemorySettings {
 }
 
 /// `chosen` is the value of `CLAUDE_CONFIG_DIR`.
-pub fn config_dir(chosen: Option<&str>) -> PathBuf {
+fn config_dir(chosen: Option<&str>) -> PathBuf {
     match chosen {
         None | Some("") => user_home().join(".claude"),
         Some(dir) => PathBuf::from(dir),

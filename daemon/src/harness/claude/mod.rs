@@ -1,6 +1,6 @@
 //! Claude Code.
 
-pub mod folders;
+mod folders;
 mod history;
 pub mod hook_places;
 mod host;
