@@ -1,4 +1,4 @@
-//! One deadline for the whole run: stdin, connect, write, reply and stdout.
+//! A time limit on calls that may block. Only one runs at a time, since the process has one timer.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::{Duration, Instant};
@@ -6,62 +6,36 @@ use std::time::{Duration, Instant};
 use crate::platform;
 
 pub struct Deadline {
-    started: Instant,
-    allowed: Duration,
-    overridden: bool,
+    due: Instant,
 }
 
 impl Deadline {
-    pub fn start(default: Duration) -> Self {
-        let chosen = std::env::var("WOLF_DEADLINE_MS")
-            .ok()
-            .and_then(|text| text.trim().parse::<u32>().ok());
-        let allowed = chosen.map_or(default, |millis| Duration::from_millis(millis.into()));
-        platform::prepare();
+    pub fn after(allowed: Duration) -> Self {
         platform::interrupt_after(allowed);
         Self {
-            started: Instant::now(),
-            allowed,
-            overridden: chosen.is_some(),
-        }
-    }
-
-    /// Allows `total` since the start, now that the kind of event is known.
-    pub fn extend(&mut self, total: Duration) {
-        if !self.overridden && total > self.allowed {
-            self.allowed = total;
-            platform::interrupt_after(total.saturating_sub(self.started.elapsed()));
+            due: Instant::now() + allowed,
         }
     }
 
     pub fn has_passed(&self) -> bool {
-        self.started.elapsed() >= self.allowed
+        Instant::now() >= self.due
     }
 
+    /// Nothing more is read or written once the deadline has passed.
     pub fn bound<T>(&self, inner: T) -> Bounded<'_, T> {
-        Bounded { inner, deadline: self }
+        Bounded {
+            inner,
+            deadline: self,
+            is_free: false,
+        }
     }
 
-    /// What has already arrived is read even past the deadline, so that a busy machine costs no event.
-    pub fn bound_waiting<T: Read>(&self, inner: T) -> impl Read + use<'_, T> {
-        BoundedWait { inner, deadline: self }
-    }
-}
-
-struct BoundedWait<'a, T> {
-    inner: T,
-    deadline: &'a Deadline,
-}
-
-impl<T: Read> Read for BoundedWait<'_, T> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).map_err(|error| {
-            if self.deadline.has_passed() {
-                ErrorKind::TimedOut.into()
-            } else {
-                error
-            }
-        })
+    /// The first call is made however late it is, so that a client that had to wait for a processor loses nothing.
+    pub fn bound_after_first<T>(&self, inner: T) -> Bounded<'_, T> {
+        Bounded {
+            is_free: true,
+            ..self.bound(inner)
+        }
     }
 }
 
@@ -69,19 +43,16 @@ impl<T: Read> Read for BoundedWait<'_, T> {
 pub struct Bounded<'a, T> {
     inner: T,
     deadline: &'a Deadline,
+    is_free: bool,
 }
 
 impl<T> Bounded<'_, T> {
-    pub fn into_inner(self) -> T {
-        self.inner
-    }
-
     fn in_time(&mut self) -> io::Result<&mut T> {
-        if self.deadline.has_passed() {
-            Err(ErrorKind::TimedOut.into())
-        } else {
-            Ok(&mut self.inner)
+        let is_free = std::mem::take(&mut self.is_free);
+        if !is_free && self.deadline.has_passed() {
+            return Err(ErrorKind::TimedOut.into());
         }
+        Ok(&mut self.inner)
     }
 }
 

@@ -7,18 +7,25 @@
 #![no_main]
 
 mod deadline;
+mod delivery;
+mod input;
 mod platform;
 
 use std::ffi::{c_char, c_int};
-use std::io::{self, Read, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use wolf_protocol::envelope::{MAX_PAYLOAD, var};
+use wolf_protocol::envelope::var;
+use wolf_protocol::misses::Misses;
 use wolf_protocol::route::{self, Route};
-use wolf_protocol::{Envelope, Home, Verb, frame, home, launch, project, spill};
+use wolf_protocol::{Envelope, Home, Release, Verb, project};
 
-use deadline::Deadline;
+use delivery::Delivery;
+use input::Input;
+
+const USAGE: &str =
+    "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
 
 #[unsafe(no_mangle)]
 extern "C" fn main(_argc: c_int, _argv: *const *const c_char) -> c_int {
@@ -28,87 +35,49 @@ extern "C" fn main(_argc: c_int, _argv: *const *const c_char) -> c_int {
 }
 
 fn run() -> Option<()> {
-    let mut deadline = Deadline::start(route::DEADLINE);
-    let agent = std::env::args_os()
-        .nth(1)
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-
+    platform::prepare();
+    let argument = std::env::args_os().nth(1).unwrap_or_default();
+    let agent = argument.to_string_lossy();
     if matches!(&*agent, "--help" | "-h" | "--version") {
-        let usage =
-            "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
-        return writeln!(
-            platform::stdout(),
-            "wolf-hook {}\n{usage}",
-            wolf_protocol::Release::current()
-        )
-        .ok();
+        return writeln!(platform::stdout(), "wolf-hook {}\n{USAGE}", Release::current()).ok();
     }
-    let mut payload = Vec::with_capacity(16 << 10);
-    let reading = deadline
-        .bound_waiting(platform::stdin())
-        .take(MAX_PAYLOAD as u64 + 1)
-        .read_to_end(&mut payload);
-    let route = if payload.len() > MAX_PAYLOAD {
-        Err("over 16 MiB")
-    } else {
-        Route::of(&agent, &payload).ok_or(if reading.is_ok() { "not JSON" } else { "stdin stalled" })
-    };
 
-    let stated_cwd = route
-        .as_ref()
-        .ok()
-        .and_then(|route| route.cwd.as_ref())
-        .map(PathBuf::from);
-    let cwd = stated_cwd
-        .filter(|cwd| cwd.is_absolute())
-        .or_else(|| std::env::current_dir().ok())?;
-    project::find_root(&cwd)?;
+    let Input { payload, route } = input::read(&agent).unwrap_or_else(rejection);
+    let stated_cwd = route.cwd.map(PathBuf::from).filter(|cwd| cwd.is_absolute());
+    let cwd = stated_cwd.or_else(|| std::env::current_dir().ok())?;
+    let root = project::canonical_root(&cwd)?;
     let home = Home::from_env()?;
 
-    let (envelope, waits_for_start) = match route {
-        Ok(route) => {
-            deadline.extend(route.deadline);
-            (Envelope::new(route.verb, &agent, &cwd, payload), route.waits_for_start)
-        }
-        Err(reason) => (Envelope::new(Verb::REJECT, &agent, &cwd, reason.into()), false),
+    let mut envelope = Envelope::new(route.verb, &agent, &cwd, payload);
+    if let Some(root) = root.to_str() {
+        envelope.vars.push((var::ROOT.to_owned(), root.to_owned()));
+    }
+    let delivery = Delivery {
+        misses: Misses::of(&home, &root),
+        allowed: chosen_deadline().unwrap_or(route.deadline),
+        waits_for_start: route.waits_for_start,
+        home,
+        envelope,
     };
-    deliver(&home, envelope, waits_for_start, &deadline);
+    delivery.run();
     Some(())
 }
 
-fn deliver(home: &Home, mut envelope: Envelope, waits_for_start: bool, deadline: &Deadline) {
-    let mut outcome = exchange(home, &envelope, deadline);
-    let is_absent = |outcome: &io::Result<()>| outcome.as_ref().is_err_and(home::is_absent);
-    if is_absent(&outcome) {
-        let started = launch::on_demand(home).unwrap_or(false);
-        while started && waits_for_start && is_absent(&outcome) && !deadline.has_passed() {
-            std::thread::sleep(Duration::from_millis(3));
-            outcome = exchange(home, &envelope, deadline);
-        }
-    }
-    if outcome.is_err() {
-        if deadline.has_passed() && !is_absent(&outcome) {
-            envelope.vars.push((var::LATE.to_owned(), "1".to_owned()));
-        }
-        platform::disarm();
-        let _ = spill::write(home, &envelope);
+/// Input that is no event is counted by the daemon, under its reason.
+fn rejection(reason: &str) -> Input {
+    let route = Route {
+        verb: Verb::REJECT,
+        deadline: route::DEADLINE,
+        waits_for_start: false,
+        cwd: None,
+    };
+    Input {
+        payload: reason.into(),
+        route,
     }
 }
 
-fn exchange(home: &Home, envelope: &Envelope, deadline: &Deadline) -> io::Result<()> {
-    let mut stream = deadline.bound(home.connect()?);
-    stream.write_all(&frame::encode(envelope))?;
-    if envelope.verb != Verb::ASK {
-        return Ok(());
-    }
-    let reply = frame::read_reply(&mut stream)?;
-    if !reply.is_empty() && deadline.bound(platform::stdout()).write_all(&reply).is_ok() {
-        // The daemon has the event either way; without this it only books nothing for the reply.
-        let _ = stream
-            .into_inner()
-            .write_all(&frame::encode(&envelope.acknowledgement()));
-    }
-    Ok(())
+fn chosen_deadline() -> Option<Duration> {
+    let millis: u32 = std::env::var("WOLF_DEADLINE_MS").ok()?.trim().parse().ok()?;
+    Some(Duration::from_millis(millis.into()))
 }

@@ -18,6 +18,8 @@ pub mod var {
     pub const SHARED: &str = "WOLF_SHARED";
     /// The folder of the sending binary, where a newer daemon would be found.
     pub const BIN_DIR: &str = "WOLF_BIN_DIR";
+    /// The canonical root of the sender's project, so that the daemon can route the event without a look at the disk.
+    pub const ROOT: &str = "WOLF_ROOT";
     /// Present on a record that was spilled because the deadline passed.
     pub const LATE: &str = "WOLF_LATE";
 

@@ -3,7 +3,9 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use interprocess::ConnectWaitMode;
 use interprocess::local_socket::{ConnectOptions, Stream};
 
 use crate::platform;
@@ -56,8 +58,18 @@ impl Home {
 
     /// Connects to the daemon, and refuses one that another user runs.
     pub fn connect(&self) -> io::Result<Stream> {
-        let stream =
-            platform::with_socket_name(&self.socket(), |name| ConnectOptions::new().name(name).connect_sync())?;
+        self.connect_waiting(ConnectWaitMode::Unbounded)
+    }
+
+    /// A daemon that has stopped accepting would otherwise hold the caller for good.
+    pub fn connect_within(&self, limit: Duration) -> io::Result<Stream> {
+        self.connect_waiting(ConnectWaitMode::Timeout(limit))
+    }
+
+    fn connect_waiting(&self, mode: ConnectWaitMode) -> io::Result<Stream> {
+        let stream = platform::with_socket_name(&self.socket(), |name| {
+            ConnectOptions::new().name(name).wait_mode(mode).connect_sync()
+        })?;
         if !platform::peer_is_same_user(&stream) {
             return Err(io::Error::new(
                 ErrorKind::PermissionDenied,

@@ -4,10 +4,12 @@ pub mod envelope;
 pub mod frame;
 pub mod home;
 pub mod launch;
+pub mod misses;
 pub mod platform;
 pub mod project;
 pub mod route;
 pub mod spill;
+mod tally;
 
 pub use envelope::{Envelope, EventId, Release, Verb};
 pub use home::Home;

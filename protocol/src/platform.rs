@@ -1,11 +1,19 @@
 //! Everything in this crate that differs between operating systems.
 
+use std::io;
+use std::path::Path;
+
 use interprocess::local_socket::{Listener, ListenerNonblockingMode, ListenerOptions};
 
 pub use imp::*;
 
 /// The daemon's end, which never blocks and admits only its owner.
-pub fn listen(socket: &std::path::Path) -> std::io::Result<Listener> {
+pub fn listen(socket: &Path) -> io::Result<Listener> {
+    listen_with(socket, |options| options.create_sync())
+}
+
+/// As [`listen`], for a caller that brings its own kind of listener.
+pub fn listen_with<T>(socket: &Path, create: impl FnOnce(ListenerOptions<'_>) -> io::Result<T>) -> io::Result<T> {
     with_socket_name(socket, |name| {
         let options = ListenerOptions::new()
             .name(name)
@@ -13,7 +21,7 @@ pub fn listen(socket: &std::path::Path) -> std::io::Result<Listener> {
             .reclaim_name(false);
         #[cfg(windows)]
         let options = owner_only(options)?;
-        options.create_sync()
+        create(options)
     })
 }
 
@@ -27,7 +35,7 @@ mod imp {
     use std::path::Path;
     use std::process::Command;
 
-    use interprocess::local_socket::{GenericFilePath, Name, Stream, prelude::*};
+    use interprocess::local_socket::{GenericFilePath, Name, prelude::*, traits::StreamCommon};
 
     pub const HOME_VAR: &str = "HOME";
     pub const DATA_DIR: &str = if cfg!(target_os = "macos") {
@@ -60,7 +68,7 @@ mod imp {
         use_name(path.to_fs_name::<GenericFilePath>()?)
     }
 
-    pub fn peer_is_same_user(stream: &Stream) -> bool {
+    pub fn peer_is_same_user(stream: &impl StreamCommon) -> bool {
         // SAFETY: geteuid takes nothing and cannot fail.
         let own = unsafe { libc::geteuid() };
         stream.peer_creds().is_ok_and(|peer| peer.euid() == Some(own))
@@ -96,7 +104,7 @@ mod imp {
     use std::path::Path;
     use std::process::Command;
 
-    use interprocess::local_socket::{GenericNamespaced, Name, Stream, prelude::*};
+    use interprocess::local_socket::{GenericNamespaced, Name, prelude::*, traits::StreamCommon};
 
     pub const HOME_VAR: &str = "USERPROFILE";
     pub const DATA_DIR: &str = r"AppData\Local\wolfd";
@@ -129,7 +137,7 @@ mod imp {
     }
 
     /// The pipe's access list keeps other clients out. A client does not check who made the pipe.
-    pub fn peer_is_same_user(_stream: &Stream) -> bool {
+    pub fn peer_is_same_user(_stream: &impl StreamCommon) -> bool {
         true
     }
 

@@ -22,6 +22,11 @@ pub fn find_root(cwd: &Path) -> Option<&Path> {
     None
 }
 
+/// The same for every spelling of the path.
+pub fn canonical_root(cwd: &Path) -> Option<PathBuf> {
+    find_root(cwd)?.canonicalize().ok()
+}
+
 /// A link named `.wolf` does not count: a clone could aim it anywhere.
 fn is_enrolled(dir: &Path) -> bool {
     dir.join(WOLF_DIR)

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Envelope, Home, frame, platform};
+use crate::{Envelope, Home, frame, platform, tally};
 
 pub const MAX_RECORDS: usize = 4096;
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -72,22 +72,17 @@ pub fn read(path: &Path) -> io::Result<Envelope> {
         .ok_or_else(|| ErrorKind::UnexpectedEof.into())
 }
 
-/// Each drop appends one byte, which needs no lock. The length is the count, and the modification
-/// time is the latest drop.
+/// Its length is the count of drops, and its modification time is the latest drop.
 pub fn drops_file(home: &Home) -> PathBuf {
     home.dir().join("spill-drops")
 }
 
 pub fn count_drop(home: &Home) -> io::Result<()> {
-    platform::private_file()
-        .append(true)
-        .create(true)
-        .open(drops_file(home))?
-        .write_all(b".")
+    tally::add_one(&drops_file(home))
 }
 
 pub fn dropped(home: &Home) -> u64 {
-    fs::metadata(drops_file(home)).map_or(0, |metadata| metadata.len())
+    tally::read(&drops_file(home))
 }
 
 #[cfg(test)]
