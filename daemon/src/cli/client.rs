@@ -1,16 +1,21 @@
 //! Reaching the daemon, and starting it where that is allowed.
 
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use interprocess::local_socket::{Stream, prelude::*};
 use serde::de::DeserializeOwned;
+use wolf_protocol::misses::Misses;
+use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
 use super::Invocation;
 use crate::app::reports::{self, DaemonInfo, Request};
 use crate::app::{Letter, Statement};
+use crate::error::Error;
 use crate::handover::arrivals::Arrival;
 use crate::memory::checkpoint::Checkpoint;
 use crate::memory::inbox;
@@ -18,6 +23,10 @@ use crate::project::Project;
 use crate::receipts::Receipt;
 
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A daemon that runs at all answers a ping at once, whatever its projects are doing.
+const PING_PATIENCE: Duration = Duration::from_secs(1);
+/// Once hooks have given up on it, a shorter look is enough.
+const SHORT_PING_PATIENCE: Duration = Duration::from_millis(100);
 const RETRY: Duration = Duration::from_millis(5);
 
 pub enum Reach {
@@ -28,6 +37,8 @@ pub enum Reach {
     Stopped,
     /// The socket may not be used, as in an agent's sandbox.
     Refused,
+    /// It holds the socket and answers nothing, as when its process is suspended.
+    Frozen,
 }
 
 pub const IN_INBOX: &str =
@@ -35,17 +46,58 @@ pub const IN_INBOX: &str =
 pub const STOPPED: &str =
     "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
+const FROZEN: &str = "The daemon is running but does not answer, so this may be stale. If that lasts, end the wolfd process; a new one starts on demand.";
+
+/// One command may ask several times, and waits out only the first silence.
+static WAS_FROZEN: AtomicBool = AtomicBool::new(false);
+
+fn ping_patience(home: &Home) -> Duration {
+    let root = std::env::current_dir().ok().and_then(|cwd| canonical_root(&cwd));
+    let hooks_gave_up = root.is_some_and(|root| Misses::are_too_many(Misses::of(home, &root).count()));
+    if hooks_gave_up || WAS_FROZEN.load(Ordering::Relaxed) {
+        SHORT_PING_PATIENCE
+    } else {
+        PING_PATIENCE
+    }
+}
+
+/// Connects, and makes sure that someone is there. A ping is a request with nothing in it.
+fn connect_and_ping(home: &Home) -> io::Result<Stream> {
+    let patience = ping_patience(home);
+    let mut stream = home.connect_within(patience)?;
+    // Named pipes have no timeouts.
+    let _ = stream.set_recv_timeout(Some(patience));
+    let ping = Envelope::new(Verb::CONTROL, "", Path::new(""), Vec::new());
+    stream.write_all(&frame::encode(&ping))?;
+    frame::read_reply(&mut stream)?;
+    let _ = stream.set_recv_timeout(None);
+    WAS_FROZEN.store(false, Ordering::Relaxed);
+    Ok(stream)
+}
+
+fn is_cut_off(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::BrokenPipe | ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof
+    )
+}
 
 pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
     let started = Instant::now();
     let mut child = None;
     loop {
-        match home.connect() {
+        match connect_and_ping(home) {
             Ok(stream) => return Ok(Reach::Daemon(stream)),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                WAS_FROZEN.store(true, Ordering::Relaxed);
+                return Ok(Reach::Frozen);
+            }
             Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported) => {
                 return Ok(Reach::Refused);
             }
-            Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),
+            Err(error) if !home::is_absent(&error) && !is_cut_off(&error) => {
+                return Err(error).context("cannot reach the daemon");
+            }
             Err(_) if started.elapsed() > PATIENCE => bail!("the daemon does not answer. See `wolfctl daemon logs`."),
             Err(_) if home.stopped_marker().exists() => return Ok(Reach::Stopped),
             // It is starting, handing over, or about to restore its socket.
@@ -73,11 +125,15 @@ pub fn reach(home: &Home, may_start: bool) -> Result<Reach> {
 
 /// A daemon that was ending just then has a successor. Only for requests that are harmless twice.
 fn again_if_cut_off<T>(request: impl Fn() -> Result<T>) -> Result<T> {
-    use ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
-    request().or_else(|error| match error.downcast_ref::<io::Error>().map(io::Error::kind) {
-        Some(BrokenPipe | ConnectionReset | UnexpectedEof) => request(),
-        _ => Err(error),
-    })
+    match request() {
+        Err(error) if error.downcast_ref().is_some_and(is_cut_off) => request(),
+        outcome => outcome,
+    }
+}
+
+fn no_answer() -> Error {
+    Error::environment("the daemon is running but did not answer")
+        .hint("If that lasts, end the wolfd process; a new one starts on demand")
 }
 
 fn is_unseen() -> bool {
@@ -119,7 +175,7 @@ impl Invocation {
         let reply = stream
             .write_all(&frame::encode(&envelope))
             .and_then(|()| frame::read_reply(&mut stream));
-        let reply = reply.context("the daemon is running but did not answer. If that lasts, end the wolfd process; a new one starts on demand")?;
+        let reply = reply.with_context(no_answer)?;
         serde_json::from_slice::<Result<T, String>>(&reply)?.map_err(|error| anyhow!(error))
     }
 
@@ -141,6 +197,7 @@ impl Invocation {
                 Reach::Absent => Ok(DaemonInfo::default()),
                 Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
                 Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
+                Reach::Frozen => Ok(unreachable(FROZEN.to_owned())),
             })
         };
         again_if_cut_off(attempt).unwrap_or_else(|error| unreachable(format!("{error:#}")))
@@ -176,6 +233,7 @@ impl Invocation {
         match reach(&self.home, true)? {
             Reach::Daemon(stream) => self.exchange(stream, request),
             Reach::Refused => bail!("a sandbox refuses the daemon's socket. Run this outside it"),
+            Reach::Frozen => bail!(no_answer()),
             _ => bail!("the daemon was stopped. Run `wolfctl daemon start`"),
         }
     }
@@ -197,6 +255,7 @@ impl Invocation {
     fn greet(&self) -> Result<DaemonInfo> {
         match reach(&self.home, true)? {
             Reach::Daemon(stream) => self.send(stream, &Request::Sync),
+            Reach::Frozen => bail!(no_answer()),
             _ => bail!(
                 "the daemon cannot be started from here: a sandbox refuses its socket, or {} cannot be written",
                 self.home.dir().display()
