@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::types::Type;
+use rusqlite::{Connection, OptionalExtension, Rows, params};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoint;
 use super::journal::Row;
+use crate::error::OrWarn;
 use crate::project::Project;
 use crate::store::Store;
 
@@ -30,34 +32,96 @@ pub struct Session {
     /// Since the last summary there.
     pub edits: u64,
     pub reads: u64,
+    /// Why the stored session could not be read. This one then stands in for it, and is never stored in its place.
+    #[serde(skip)]
+    pub read_failure: Option<String>,
 }
 
 pub type SharedSession = Arc<Mutex<Session>>;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    project: String,
+    agent: String,
+    id: String,
+}
+
+/// The sessions that were used last, the latest last. They are ahead of the database.
 #[derive(Default)]
-pub struct Sessions(Mutex<IndexMap<[String; 3], SharedSession>>);
+pub struct Sessions(Mutex<IndexMap<Key, SharedSession>>);
 
 impl Sessions {
     pub fn of(&self, store: &Store, project: &Project, agent: &str, id: &str) -> SharedSession {
-        let key = [project.id.as_str(), agent, id].map(str::to_owned);
-        let mut sessions = self.0.lock();
-        let session = sessions.shift_remove(&key).unwrap_or_else(|| {
-            let known = load(&store.read(), project, Some(agent), Some(id)).ok().flatten();
-            Arc::new(
+        let key = Key {
+            project: project.id.clone(),
+            agent: agent.to_owned(),
+            id: id.to_owned(),
+        };
+        let known = self.0.lock().get(&key).cloned();
+        let session = match known {
+            Some(known) => {
+                if known.lock().read_failure.is_some() {
+                    let stored = stored_or_new(store, project, &key);
+                    known.lock().give_way_to(stored);
+                }
                 known
-                    .unwrap_or_else(|| Session {
-                        agent: agent.to_owned(),
-                        id: id.to_owned(),
-                        ..Session::default()
-                    })
-                    .into(),
-            )
-        });
+            }
+            // No lock is held meanwhile, since every project shares it.
+            None => Arc::new(Mutex::new(stored_or_new(store, project, &key))),
+        };
+        self.keep(key, session)
+    }
+
+    fn keep(&self, key: Key, session: SharedSession) -> SharedSession {
+        let mut sessions = self.0.lock();
+        let session = sessions.shift_remove(&key).unwrap_or(session);
         sessions.insert(key, session.clone());
-        if sessions.len() > MOST_IN_MEMORY {
-            sessions.shift_remove_index(0);
+        let mut excess = sessions.len().saturating_sub(MOST_IN_MEMORY);
+        if excess > 0 {
+            // One that is still held, as by a queued write, would be read back as it was before.
+            sessions.retain(|_, session| {
+                let goes = excess > 0 && Arc::strong_count(session) == 1;
+                excess -= usize::from(goes);
+                !goes
+            });
         }
         session
+    }
+}
+
+fn stored_or_new(store: &Store, project: &Project, key: &Key) -> Session {
+    let new = Session {
+        agent: key.agent.clone(),
+        id: key.id.clone(),
+        ..Session::default()
+    };
+    match load(&store.read(), project, Some(&key.agent), Some(&key.id)) {
+        Ok(stored) => stored.unwrap_or(new),
+        Err(error) => {
+            tracing::warn!(
+                session = key.id,
+                "a stored session cannot be read, and is left as it is: {error}"
+            );
+            Session {
+                read_failure: Some(error.to_string()),
+                ..new
+            }
+        }
+    }
+}
+
+impl Session {
+    /// For a stand-in: becomes the stored session, if that could now be read, and adds what it has gathered.
+    fn give_way_to(&mut self, mut stored: Session) {
+        if stored.read_failure.is_some() {
+            return;
+        }
+        stored.updated_at = stored.updated_at.max(self.updated_at);
+        stored.said.append(&mut self.said);
+        stored.unwritten.append(&mut self.unwritten);
+        stored.edits += self.edits;
+        stored.reads += self.reads;
+        *self = stored;
     }
 }
 
@@ -77,6 +141,9 @@ pub fn write(
     );
     move |db| {
         let session = session.lock().clone();
+        if session.read_failure.is_some() {
+            return Ok(());
+        }
         let row = params![
             project,
             session.agent,
@@ -92,7 +159,17 @@ pub fn write(
 }
 
 fn decode(row: &rusqlite::Row) -> rusqlite::Result<Session> {
-    Ok(serde_json::from_str(row.get_ref(0)?.as_str()?).unwrap_or_default())
+    serde_json::from_str(row.get_ref(0)?.as_str()?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
+}
+
+/// One session that cannot be read does not hide the others.
+fn readable(mut rows: Rows) -> rusqlite::Result<Vec<Session>> {
+    let mut sessions = Vec::new();
+    while let Some(row) = rows.next()? {
+        sessions.extend(decode(row).or_warn("a stored session cannot be read"));
+    }
+    Ok(sessions)
 }
 
 /// Without an id, the worktree's latest session.
@@ -113,16 +190,40 @@ pub fn load(
 
 pub fn latest(db: &Connection, project: &Project, limit: usize) -> rusqlite::Result<Vec<Session>> {
     let mut statement = db.prepare("SELECT state FROM sessions WHERE root = ? ORDER BY updated_at DESC LIMIT ?")?;
-    statement
-        .query_map((project.root.to_string_lossy(), limit as i64), decode)?
-        .collect()
+    readable(statement.query((project.root.to_string_lossy(), limit as i64))?)
 }
 
 /// The worktree's sessions, the latest first.
 pub fn since(db: &Connection, project: &Project, micros: i64) -> rusqlite::Result<Vec<Session>> {
-    let mut statement =
-        db.prepare("SELECT state FROM sessions WHERE root = ? AND updated_at >= ? ORDER BY updated_at DESC")?;
-    statement
-        .query_map((project.root.to_string_lossy(), micros), decode)?
-        .collect()
+    let sql = "SELECT state FROM sessions WHERE root = ? AND updated_at >= ? ORDER BY updated_at DESC";
+    let mut statement = db.prepare(sql)?;
+    readable(statement.query((project.root.to_string_lossy(), micros))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use wolf_protocol::Home;
+
+    use super::*;
+
+    #[test]
+    fn a_session_that_cannot_be_read_is_not_overwritten() {
+        let dir = tempfile::tempdir().unwrap();
+        let store = Store::open(&Home::at(dir.path())).unwrap();
+        let project = Project::open(dir.path()).unwrap();
+        let first = Sessions::default().of(&store, &project, "agent", "s");
+        first.lock().edits = 7;
+        save(&store, &project, &first);
+        let run = |sql: &'static str| store.writer.store(move |db| db.execute_batch(sql)).unwrap();
+        run("UPDATE sessions SET state = '!' || state");
+
+        let sessions = Sessions::default();
+        let stand_in = sessions.of(&store, &project, "agent", "s");
+        stand_in.lock().edits += 1;
+        store.writer.store(write(&project, &stand_in)).unwrap();
+        run("UPDATE sessions SET state = ltrim(state, '!')");
+
+        assert_eq!(sessions.of(&store, &project, "agent", "s").lock().edits, 8);
+        assert_eq!(stand_in.lock().read_failure, None);
+    }
 }
