@@ -70,6 +70,7 @@ pub struct Engine {
     fixes: Mutex<HashMap<String, Arc<fixes::Shared>>>,
     contexts: Contexts,
     track_records: TrackRecords,
+    shortened_calls: crate::governor::repeat_calls::ShortenedCalls,
     known_drops: AtomicU64,
 }
 
@@ -90,6 +91,7 @@ impl Engine {
             fixes,
             contexts,
             track_records: TrackRecords::default(),
+            shortened_calls: Default::default(),
             known_drops,
         }
     }

@@ -5,8 +5,8 @@ use super::holdings::LastResult;
 use super::results::{Change, LARGEST_RESULT, ToolResult};
 use super::turn::Turn;
 use crate::governor::cuts::{Charge, Cuts, Refetch};
+use crate::governor::saved;
 use crate::governor::track_record::Stage;
-use crate::governor::{repeat_calls, saved};
 use crate::records::estimates::Figures;
 use crate::text;
 
@@ -66,7 +66,7 @@ impl Turn<'_> {
         if let Some(LastResult::Shortened(charge)) = holdings.last_results.get(&key).cloned() {
             let was_cut = charge.as_ref().is_some_and(|charge| charge.stage == Stage::Condense);
             remember(&mut holdings.last_results, &key, LastResult::Whole { was_cut });
-            repeat_calls::forget(&self.engine.store, key);
+            self.engine.shortened_calls.forget(&self.engine.store, key);
             // If none of the folded lines are in it, the call was repeated because something had changed.
             asked_for =
                 charge.filter(|charge| was_cut || refetches.iter().any(|refetch| refetch.charge.id == charge.id));

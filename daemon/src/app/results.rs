@@ -16,7 +16,7 @@ use crate::governor::fold::mirror::Mirror;
 use crate::governor::fold::passage::Passage;
 use crate::governor::fold::runs::Run;
 use crate::governor::track_record::{BackOff, Stage};
-use crate::governor::{Whole, condense, history, repeat_calls};
+use crate::governor::{Whole, condense, history};
 use crate::harness::event::Replacement;
 use crate::harness::host::OtherHooks;
 use crate::receipts::Operation;
@@ -82,7 +82,7 @@ impl Turn<'_> {
 
     /// Whether a marker that this daemon does not remember may have promised the whole of this call's result.
     fn was_shortened_before(&self, call: &str) -> bool {
-        let is_stored = |key: String| repeat_calls::was_shortened(&self.engine.store, &key);
+        let is_stored = |key: String| self.engine.shortened_calls.contains(&self.engine.store, &key);
         let is_continued = self.context.lock().holdings.is_continued;
         is_stored(self.call_key(call)) || is_continued && is_stored(self.project_call_key(call))
     }
@@ -233,8 +233,8 @@ impl Turn<'_> {
             self.event.at,
         );
         self.on_delivery(move |engine| {
-            repeat_calls::remember(&engine.store, key.clone(), at);
-            repeat_calls::remember(&engine.store, project_key, at);
+            engine.shortened_calls.remember(&engine.store, key.clone(), at);
+            engine.shortened_calls.remember(&engine.store, project_key, at);
             if has_loss {
                 charge.id = engine
                     .track_records
