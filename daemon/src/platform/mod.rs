@@ -14,6 +14,9 @@ use std::process::Command;
 
 use wolf_protocol::launch;
 
+/// Whether a file can be renamed over while another process has it open.
+pub const REPLACES_OPEN_FILES: bool = cfg!(unix);
+
 /// For long work that nobody's tool call should wait behind. Threads that start later inherit it.
 pub fn lower_priority() {
     #[cfg(unix)]

@@ -133,9 +133,8 @@ impl Listener {
             self.connections.remove(0);
         }
         frames.sort_by_key(|(_, envelope)| (matches!(envelope.verb, Verb::ASK | Verb::CONTROL), envelope.sent_at));
-        let store = self.daemon.engine.store.clone();
         for (serial, envelope) in frames {
-            store.writer.waking_after(|| self.dispatch(serial, envelope));
+            self.dispatch(serial, envelope);
         }
         let answers = std::mem::take(&mut *self.answers.lock());
         for (serial, answer) in answers {

@@ -162,7 +162,7 @@ fn run(options: &Options) -> Result<()> {
 
     let _no_more_replays = daemon.replaying.lock();
     daemon.engine.chores.finish();
-    let committed = daemon.engine.store.writer.commit();
+    let committed = daemon.engine.store.writer.close();
     tracing::info!("stopped");
     // The successor waits for the lock, which goes with this program.
     let mut successor = match exit {

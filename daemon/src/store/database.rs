@@ -8,7 +8,8 @@ use rusqlite_migration::{M, Migrations};
 use wolf_protocol::Home;
 use wolf_protocol::envelope::now_micros;
 
-use super::{is_corruption, open_read_only, open_writable, schema_version, set_aside};
+use super::connection::{is_corruption, open_read_only, open_writable, schema_version, set_aside};
+use crate::platform;
 
 pub const LARGEST_LOG: u64 = 64 << 20;
 
@@ -157,7 +158,7 @@ fn log_bytes(path: &Path) -> u64 {
 /// the old files, and we go on in a copy. A crash in between is finished by the next call.
 fn leave_pinned_log(path: &Path) -> Result<()> {
     let renewed = path.with_extension("renewed.db");
-    if cfg!(unix) && !renewed.exists() && log_bytes(path) > LARGEST_LOG {
+    if platform::REPLACES_OPEN_FILES && !renewed.exists() && log_bytes(path) > LARGEST_LOG {
         copy(path, &renewed).unwrap_or_else(|error| tracing::warn!("the write-ahead log stays large: {error:#}"));
     }
     if renewed.exists() {

@@ -1,100 +1,46 @@
 //! SQLite: connections, migrations, and the one writer of `wolf.db`.
 
+mod connection;
 pub mod database;
+mod readers;
 mod writer;
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
 use anyhow::Result;
-use parking_lot::{Mutex, MutexGuard};
-use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
-use wolf_protocol::Home;
+use rusqlite::Connection;
+use wolf_protocol::{Home, spill};
 
+use crate::error::OrWarn;
+pub use connection::{is_corruption, open_read_only, open_writable, schema_version, set_aside, set_aside_copies};
 use database::MAIN;
+use readers::{Reader, Readers};
 pub use writer::Writer;
-
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Store {
     pub writer: Writer,
-    reader: Mutex<Connection>,
+    readers: Readers,
 }
 
 impl Store {
     pub fn open(home: &Home) -> Result<Self> {
+        let connection = MAIN.open(home)?;
+        let readers = Readers::open(MAIN.path(home))?;
+        let home = home.clone();
+        let count_lost_event = move || {
+            spill::count_drop(&home).or_warn("cannot count a lost event");
+        };
         Ok(Self {
-            writer: Writer::start(MAIN.open(home)?),
-            reader: Mutex::new(open_read_only(&MAIN.path(home))?),
+            writer: Writer::start(connection, count_lost_event),
+            readers,
         })
     }
 
     /// Sees what is committed; call [`Writer::commit`] first to include queued writes.
-    pub fn read(&self) -> MutexGuard<'_, Connection> {
-        self.reader.lock()
+    pub fn read(&self) -> Reader<'_> {
+        self.readers.lend()
     }
 }
 
 /// What is committed in `wolf.db`, on a connection of the caller's own.
 pub fn snapshot(home: &Home) -> Result<Connection> {
     MAIN.snapshot(home)
-}
-
-pub fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
-    connection
-        .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-        .map(|version| version as usize)
-}
-
-pub fn open_writable(path: &Path) -> rusqlite::Result<Connection> {
-    let connection = Connection::open(path)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304;")?;
-    connection.set_prepared_statement_cache_capacity(64);
-    // A sandboxed reader cannot create the -wal and -shm files, and cannot read without them.
-    let mut persist = 1;
-    // SAFETY: the handle is open, and this opcode takes a pointer to an int that outlives the call.
-    unsafe {
-        ffi::sqlite3_file_control(
-            connection.handle(),
-            c"main".as_ptr(),
-            ffi::SQLITE_FCNTL_PERSIST_WAL,
-            (&raw mut persist).cast(),
-        )
-    };
-    Ok(connection)
-}
-
-pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
-    let connection =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    Ok(connection)
-}
-
-pub fn is_corruption(error: &anyhow::Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
-    causes.any(|code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-}
-
-/// Renames `x.db` to `x.LABEL.db`, with its companions, so that it can still be looked into.
-pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
-    let rename = |ending: &str| {
-        std::fs::rename(
-            path.with_extension(ending),
-            path.with_extension(format!("{label}.{ending}")),
-        )
-    };
-    let _ = (rename("db-wal"), rename("db-shm"));
-    rename("db")
-}
-
-pub fn set_aside_copies(home: &Home) -> impl Iterator<Item = PathBuf> {
-    let is_copy = |name: &str| name.contains(".corrupt-") && name.ends_with(".db");
-    let entries = std::fs::read_dir(home.dir()).into_iter().flatten().flatten();
-    entries
-        .filter(move |entry| is_copy(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path())
 }
