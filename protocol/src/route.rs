@@ -18,7 +18,6 @@ const READ_TOOLS: [&str; 3] = ["Read", "read", "read_file"];
 const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
 /// A read of no more lines is never folded.
 const LONGEST_TOLD_READ: usize = 60;
-const LARGEST_ORDINARY_READ: usize = 64 << 10;
 /// The payload of a search with too little in it to fold.
 const LARGEST_TOLD_SEARCH: usize = 700;
 
@@ -134,17 +133,6 @@ impl Route {
             cwd: head.cwd,
         })
     }
-}
-
-/// Whether an answer may take long enough to hold up others. That to an ordinary read is quicker than a new thread.
-pub fn may_take_long(payload: &[u8]) -> bool {
-    let is_read = || {
-        let tool = serde_json::from_slice::<Head>(payload)
-            .ok()
-            .and_then(|head| head.tool_name);
-        tool.is_some_and(|tool| READ_TOOLS.contains(&&*tool))
-    };
-    payload.len() > LARGEST_ORDINARY_READ || payload.len() > FLOOD_BYTES && !is_read()
 }
 
 /// Counts the line ends inside JSON strings.

@@ -3,6 +3,7 @@
 mod describe;
 pub mod export;
 pub mod find;
+mod folder_watch;
 mod imports;
 pub mod index;
 pub mod live;

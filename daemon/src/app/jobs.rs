@@ -2,24 +2,25 @@
 //! missed during sleep runs once on waking.
 
 use std::process::Stdio;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
-use crate::app::{Engine, Worktree};
+use super::job_switches;
+use super::services::Services;
+use super::worktree::Worktree;
+use crate::error::Error;
 use crate::memory::{archive, journal, sessions};
+use crate::platform;
 use crate::project::Project;
-use crate::text::json;
 use crate::text::{self, count};
 
-/// OpenWolf's. Only each task's `enabled` is read.
-const MANIFEST: &str = ".wolf/cron-manifest.json";
 const FIRST_RETRY: SignedDuration = SignedDuration::from_mins(5);
+const LONGEST_RESCAN: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
@@ -52,187 +53,175 @@ impl Job {
     pub const ALL: [Self; 3] = [Self::AnatomyRescan, Self::MemoryConsolidation, Self::UsageRefresh];
 
     pub fn name(self) -> &'static str {
-        ["anatomy-rescan", "memory-consolidation", "usage-refresh"][self as usize]
+        match self {
+            Self::AnatomyRescan => "anatomy-rescan",
+            Self::MemoryConsolidation => "memory-consolidation",
+            Self::UsageRefresh => "usage-refresh",
+        }
+    }
+
+    /// Its name in OpenWolf's manifest.
+    fn task_id(self) -> &'static str {
+        match self {
+            Self::UsageRefresh => "token-audit",
+            _ => self.name(),
+        }
     }
 
     fn interval(self) -> SignedDuration {
-        SignedDuration::from_hours([6, 24, 6][self as usize])
-    }
-
-    fn task_id(self) -> &'static str {
-        if self == Self::UsageRefresh {
-            "token-audit"
-        } else {
-            self.name()
+        match self {
+            Self::AnatomyRescan | Self::UsageRefresh => SignedDuration::from_hours(6),
+            Self::MemoryConsolidation => SignedDuration::from_hours(24),
         }
     }
 
-    fn is_enabled(self, project: &Project) -> bool {
-        let manifest = project
-            .read(MANIFEST)
-            .ok()
-            .flatten()
-            .and_then(|text| json::parse(&text).ok())
-            .unwrap_or_default();
-        let is_off =
-            json::items(&manifest["tasks"]).any(|task| task["id"] == self.task_id() && task["enabled"] == false);
-        project.config().cron.enabled && !is_off
+    /// A failing job is tried again sooner than usual, less and less often.
+    fn wait_after(self, failures: u32) -> SignedDuration {
+        match failures.checked_sub(1) {
+            None => self.interval(),
+            Some(doublings) => self.interval().min(FIRST_RETRY * (1 << doublings.min(10))),
+        }
     }
 
     pub fn enable(self, project: &Project, enabled: bool) -> Result<()> {
-        project.edit(MANIFEST, "{ \"version\": 1 }\n", |text| {
-            let edited = json::edit(text, |manifest| {
-                let tasks = manifest.array_value_or_set("tasks");
-                let own = tasks
-                    .elements()
-                    .into_iter()
-                    .find(|task| task.to_serde_value().is_some_and(|task| task["id"] == self.task_id()));
-                match own.and_then(|task| task.as_object()) {
-                    Some(task) => json::set(&task, "enabled", &enabled.into()),
-                    None => drop(tasks.append(json::input(
-                        &serde_json::json!({ "id": self.task_id(), "enabled": enabled }),
-                    ))),
-                }
-                Ok(())
-            });
-            Ok((edited?, ()))
-        })
+        job_switches::set(project, self.task_id(), enabled)
     }
 
     pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
-        let sql = "SELECT next_at, last_at, outcome, failures FROM jobs WHERE root = ? AND name = ?";
-        let row = db
-            .prepare_cached(sql)?
-            .query_row((project.root.to_string_lossy(), self.name()), |row| row.try_into())
-            .optional()?;
-        let (next_at, last_at, outcome, failures): (Option<i64>, Option<i64>, _, _) = row.unwrap_or_default();
-        let time = |micros: Option<i64>| Timestamp::from_microsecond(micros?).ok();
-        Ok(JobState {
+        let mut state = JobState {
             job: self,
-            enabled: self.is_enabled(project),
+            enabled: project.config().cron.enabled && !job_switches::is_off(project, self.task_id()),
             every_hours: self.interval().as_hours(),
-            last_at: time(last_at),
-            next_at: time(next_at),
-            outcome,
-            failures,
-        })
+            last_at: None,
+            next_at: None,
+            outcome: None,
+            failures: 0,
+        };
+        let time = |micros: Option<i64>| Timestamp::from_microsecond(micros?).ok();
+        db.prepare_cached("SELECT next_at, last_at, outcome, failures FROM jobs WHERE root = ? AND name = ?")?
+            .query_row((project.root.to_string_lossy(), self.name()), |row| {
+                state.next_at = time(row.get("next_at")?);
+                state.last_at = time(row.get("last_at")?);
+                state.outcome = row.get("outcome")?;
+                state.failures = row.get("failures")?;
+                Ok(())
+            })
+            .optional()?;
+        Ok(state)
     }
 
-    fn work(self, engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<String> {
-        let project = &worktree.project;
-        match self {
-            Self::AnatomyRescan => {
-                worktree.index.mark(&project.root);
-                worktree
-                    .index
-                    .refresh(Duration::from_secs(3600))
-                    .map_or(Ok("The index is fresh.".to_owned()), |problem| bail!(problem))
+    /// Runs it now, and sets when it is next due. Nothing piles up.
+    pub fn run(self, services: &Services, worktree: &Worktree, now: Timestamp) -> Result<JobState> {
+        let mut state = self.state(&services.store.read(), &worktree.project)?;
+        let outcome = match self {
+            Self::AnatomyRescan => rescan(worktree),
+            Self::MemoryConsolidation => consolidate_memory(services, &worktree.project, now),
+            Self::UsageRefresh => import_usage(&services.home).map(|()| "The ledger is up to date.".to_owned()),
+        };
+        match outcome {
+            Ok(done) => {
+                state.failures = 0;
+                state.outcome = Some(done);
             }
-            Self::UsageRefresh => import_usage(&engine.home).map(|()| "The ledger is up to date.".to_owned()),
-            Self::MemoryConsolidation if project.is_mid_operation() => {
-                bail!("git is in the middle of a merge, rebase or the like")
-            }
-            Self::MemoryConsolidation => {
-                let db = crate::store::snapshot(&engine.home)?;
-                for behind in sessions::since(&db, project, 0)?
-                    .iter()
-                    .filter(|session| !session.unwritten.is_empty())
-                {
-                    let session = engine.sessions.of(&engine.store, project, &behind.agent, &behind.id);
-                    journal::flush(project, &session).map(|()| sessions::save(&engine.store, project, &session))?;
-                }
-                let archived = archive::archive(
-                    project,
-                    &db,
-                    project.config().memory.consolidation_after_days,
-                    now,
-                    false,
-                )?;
-                archive::receipt(&archived, now)
-                    .into_iter()
-                    .for_each(|receipt| engine.record_receipt(project, receipt));
-                Ok(format!("Archived {}.", count(archived.len(), "session")))
+            Err(error) => {
+                state.failures = state.failures.saturating_add(1);
+                state.outcome = Some(text::clip(&format!("{error:#}"), 300).into_owned());
             }
         }
-    }
-
-    /// A failing job is tried again sooner than usual, less and less often. Nothing piles up.
-    pub fn run(self, engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<JobState> {
-        let before = self.state(&engine.store.read(), &worktree.project)?;
-        let (failures, outcome) = match self.work(engine, worktree, now) {
-            Ok(done) => (0, done),
-            Err(error) => (
-                before.failures.saturating_add(1),
-                text::clip(&format!("{error:#}"), 300).into_owned(),
-            ),
-        };
-        let wait = if failures == 0 {
-            self.interval()
-        } else {
-            self.interval().min(FIRST_RETRY * (1 << (failures - 1).min(10)))
-        };
-        let state = JobState {
-            last_at: Some(now),
-            next_at: Some(now + wait),
-            outcome: Some(outcome),
-            failures,
-            ..before
-        };
-        save(engine, &worktree.project, &state)?;
+        state.last_at = Some(now);
+        state.next_at = Some(now + self.wait_after(state.failures));
+        save(services, &worktree.project, &state)?;
         Ok(state)
     }
 }
 
-fn save(engine: &Engine, project: &Project, state: &JobState) -> Result<()> {
-    let [next, last] = [state.next_at, state.last_at].map(|time| time.map(Timestamp::as_microsecond));
-    let (root, name, outcome, failures) = (
-        project.root.to_string_lossy().into_owned(),
-        state.job.name(),
-        state.outcome.clone(),
-        state.failures,
-    );
-    let sql = "INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)";
-    engine.store.writer.queue(move |db| {
-        db.execute(sql, params![root, name, next, last, outcome, failures])
-            .map(drop)
-    });
-    engine.store.writer.commit()
-}
-
-pub fn run_due(engine: &Engine, worktree: &Arc<Worktree>, now: Timestamp) -> Result<()> {
-    let config = worktree.project.config();
-    for job in Job::ALL.into_iter().filter(|_| config.enabled) {
-        let state = job.state(&engine.store.read(), &worktree.project)?;
-        match state.next_at {
-            _ if !state.enabled => {}
-            Some(due) if due <= now => drop(job.run(engine, worktree, now)?),
-            Some(due) if due <= now + job.interval() => {}
+pub fn run_due(services: &Services, worktree: &Worktree, now: Timestamp) -> Result<()> {
+    let project = &worktree.project;
+    if !project.config().enabled {
+        return Ok(());
+    }
+    for job in Job::ALL {
+        let mut state = job.state(&services.store.read(), project)?;
+        if !state.enabled {
+            continue;
+        }
+        let latest_due = now + job.interval();
+        if state.next_at.is_some_and(|due| due <= now) {
+            job.run(services, worktree, now)?;
+        } else if state.next_at.is_none_or(|due| due > latest_due) {
             // It is new, or the clock was set back.
-            _ => save(
-                engine,
-                &worktree.project,
-                &JobState {
-                    next_at: Some(now + job.interval()),
-                    ..state
-                },
-            )?,
+            state.next_at = Some(latest_due);
+            save(services, project, &state)?;
         }
     }
     Ok(())
 }
 
+fn save(services: &Services, project: &Project, state: &JobState) -> Result<()> {
+    let root = project.root.to_string_lossy().into_owned();
+    let name = state.job.name();
+    let next_at = state.next_at.map(Timestamp::as_microsecond);
+    let last_at = state.last_at.map(Timestamp::as_microsecond);
+    let outcome = state.outcome.clone();
+    let failures = state.failures;
+    services.store.writer.store(move |db| {
+        let row = params![root, name, next_at, last_at, outcome, failures];
+        db.execute("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)", row)?;
+        Ok(())
+    })
+}
+
+fn rescan(worktree: &Worktree) -> Result<String> {
+    worktree.index.mark(&worktree.project.root);
+    match worktree.index.refresh(LONGEST_RESCAN) {
+        Some(problem) => bail!(Error::environment(problem)),
+        None => Ok("The index is fresh.".to_owned()),
+    }
+}
+
+/// Writes what sessions still owe the journal, then archives its old part.
+fn consolidate_memory(services: &Services, project: &Project, now: Timestamp) -> Result<String> {
+    if project.is_mid_operation() {
+        bail!(Error::environment(
+            "git is in the middle of a merge, rebase or the like"
+        ));
+    }
+    let db = crate::store::snapshot(&services.home)?;
+    for stored in sessions::since(&db, project, 0)? {
+        if !stored.unwritten.is_empty() {
+            let session = services.session(project, &stored.agent, &stored.id);
+            journal::flush(project, &session)?;
+            sessions::save(&services.store, project, &session);
+        }
+    }
+    let after_days = project.config().memory.consolidation_after_days;
+    let archived = archive::archive(project, &db, after_days, now, false)?;
+    if let Some(receipt) = archive::receipt(&archived, now) {
+        services.record_receipt(project, receipt);
+    }
+    Ok(format!("Archived {}.", count(archived.len(), "session")))
+}
+
 /// In a child, so that its memory goes back to the system.
 pub fn import_usage(home: &Home) -> Result<()> {
-    let output = crate::platform::wolfd()?
+    let output = platform::wolfd()?
         .arg("--import")
         .env("WOLF_HOME", home.dir())
         .stdin(Stdio::null())
         .output()?;
-    ensure!(
-        output.status.success(),
-        "{} ({})",
-        String::from_utf8_lossy(&output.stderr).trim(),
-        output.status
-    );
+    if !output.status.success() {
+        bail!("{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
+    }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failing_job_waits_longer_each_time_but_never_past_its_interval() {
+        let minutes = [0, 1, 2, 3, 8, u32::MAX].map(|failures| Job::AnatomyRescan.wait_after(failures).as_mins());
+        assert_eq!(minutes, [360, 5, 10, 20, 360, 360]);
+    }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::client::IN_INBOX;
 use super::invocation::Invocation;
-use crate::app::Statement;
+use crate::app::handoffs::CheckpointUpdate;
 use crate::error::Error;
 use crate::harness;
 use crate::memory::checkpoint::{Checkpoint, Task};
@@ -52,7 +52,7 @@ pub struct Options {
 #[derive(Serialize)]
 struct Outcome {
     saved: bool,
-    /// `None` while the statement waits in the inbox.
+    /// `None` while the update waits in the inbox.
     checkpoint: Option<Checkpoint>,
 }
 
@@ -67,12 +67,12 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     task.constraints.extend(options.constraint);
     task.completed.extend(options.done);
     task.unresolved.extend(options.unresolved);
-    let statement = Statement {
+    let update = CheckpointUpdate {
         agent: options.agent,
         session: options.session.or_else(harness::calling_session),
         task: without_secrets(&task),
     };
-    save(invocation, &project, statement)
+    save(invocation, &project, update)
 }
 
 fn read_task(file: &Path) -> Result<Task> {
@@ -96,8 +96,8 @@ fn without_secrets(task: &Task) -> Task {
     }
 }
 
-pub fn save(invocation: &Invocation, project: &Project, statement: Statement) -> Result<()> {
-    let checkpoint = invocation.post(project, Some(statement), None)?.flatten();
+pub fn save(invocation: &Invocation, project: &Project, update: CheckpointUpdate) -> Result<()> {
+    let checkpoint = invocation.post(project, Some(update), None)?.flatten();
     let outcome = Outcome {
         saved: checkpoint.is_some(),
         checkpoint,

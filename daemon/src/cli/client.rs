@@ -13,8 +13,9 @@ use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
 use super::Invocation;
-use crate::app::reports::{self, DaemonInfo, Request};
-use crate::app::{Letter, Statement};
+use crate::app::handoffs::{CheckpointUpdate, HandoffRequest};
+use crate::app::reports::{self, DaemonInfo};
+use crate::app::requests::Request;
 use crate::error::Error;
 use crate::handover::arrivals::Arrival;
 use crate::memory::checkpoint::Checkpoint;
@@ -210,21 +211,21 @@ impl Invocation {
         }
     }
 
-    /// `None` if the daemon is out of reach, and the letter waits in the inbox.
+    /// `None` if the daemon is out of reach, and the request waits in the inbox.
     pub(super) fn post(
         &self,
         project: &Project,
-        checkpoint: Option<Statement>,
+        checkpoint: Option<CheckpointUpdate>,
         import: Option<Arrival>,
     ) -> Result<Option<Option<Checkpoint>>> {
-        let letter = Letter {
+        let request = HandoffRequest {
             checkpoint,
             import,
             is_unseen: is_unseen(),
         };
         match reach(&self.home, true)? {
-            Reach::Daemon(stream) => self.send(stream, &Request::Take(letter.into())).map(Some),
-            _ => inbox::leave(project, &letter).map(|()| None),
+            Reach::Daemon(stream) => self.send(stream, &Request::Handoff(request.into())).map(Some),
+            _ => inbox::leave(project, &request).map(|()| None),
         }
     }
 

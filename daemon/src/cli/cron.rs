@@ -8,7 +8,8 @@ use serde_json::json;
 use super::invocation::Invocation;
 use super::{format, output};
 use crate::app::jobs::{Job, JobState};
-use crate::app::reports::{Request, jobs};
+use crate::app::reports::jobs;
+use crate::app::requests::Request;
 use crate::project::Project;
 use crate::store;
 

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::invocation::Invocation;
 use super::person;
-use crate::app::reports::{Request, projects};
+use crate::app::reports::projects;
+use crate::app::requests::Request;
 use crate::http::tokens::{self, Access};
 use crate::project::Project;
 

@@ -8,10 +8,11 @@ use serde_json::json;
 use super::client::IN_INBOX;
 use super::invocation::Invocation;
 use super::{checkpoint, format};
-use crate::app::Statement;
+use crate::app::handoffs::CheckpointUpdate;
+use crate::app::reports::DaemonInfo;
 use crate::app::reports::packets::{self, CheckedImport, Import, Inspected, PacketView};
 use crate::app::reports::sessions::{self, Excerpt, Hit, Wanted};
-use crate::app::reports::{DaemonInfo, Request};
+use crate::app::requests::Request;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
 use crate::project::Project;
@@ -275,12 +276,12 @@ impl Handoff<'_> {
 
     fn recover(&self, which: &Which) -> Result<()> {
         let source = self.session(which, None)?;
-        let statement = Statement {
+        let update = CheckpointUpdate {
             task: sessions::recovered_task(&self.invocation.home, self.project, &source)?,
             agent: Some(source.agent),
             session: Some(source.id),
         };
-        checkpoint::save(self.invocation, self.project, statement)
+        checkpoint::save(self.invocation, self.project, update)
     }
 }
 

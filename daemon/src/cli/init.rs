@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use super::{Invocation, changes, code, each_project};
 use crate::anatomy::scan;
-use crate::app::reports::Request;
+use crate::app::requests::Request;
 use crate::error::Error;
 use crate::harness::{self, AGENTS, Scope};
 use crate::install::enrol::{self, Choices, Enrolled};

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use super::{code, native, rule};
-use crate::app::reports::Request;
 use crate::app::reports::journal::session_for_line;
 use crate::app::reports::rules::short_id;
+use crate::app::requests::Request;
 use crate::memory::journal::{self, Row};
 use crate::memory::native::Synced;
 use crate::memory::{archive, checked};

@@ -12,12 +12,12 @@ use super::refusal::Refusal;
 use super::site::Site;
 use super::tokens::Access;
 use crate::app::reports::projects::{self, Enrolled};
-use crate::app::{Engine, Worktree};
+use crate::app::{App, Worktree};
 use crate::error::Error;
 use crate::project::Project;
 
 pub struct Call {
-    pub engine: Arc<Engine>,
+    pub app: Arc<App>,
     pub access: Access,
     /// The worktree that `?project=` names, else the most recently active of those that the caller may see.
     chosen: Option<Arc<Worktree>>,
@@ -35,7 +35,7 @@ impl FromRequestParts<Site> for Call {
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
         let Query(choice) = Query::<ProjectChoice>::try_from_uri(&parts.uri).map_err(anyhow::Error::from)?;
         let mut call = Self {
-            engine: site.engine.clone(),
+            app: site.app.clone(),
             // The guard has put it there.
             access: parts.extensions.remove().ok_or_else(Refusal::unauthorized)?,
             chosen: None,
@@ -57,7 +57,7 @@ impl Call {
             Some(key) => visible.iter().find(|known| projects::key(&known.root) == key),
             None => visible.first(),
         };
-        Ok(chosen.and_then(|known| self.open(known)))
+        Ok(chosen.and_then(|known| self.if_visible(self.app.worktree(&known.root)?)))
     }
 
     /// The most recently active first.
@@ -67,14 +67,18 @@ impl Call {
         Ok(all)
     }
 
-    /// It checks the access again, because another repository may have taken the folder since it was recorded.
+    /// For a look at a worktree among many, which does not count as using it.
     pub fn open(&self, known: &Enrolled) -> Option<Arc<Worktree>> {
-        let worktree = self.engine.worktree(&known.root)?;
+        self.if_visible(self.app.services.open_worktree(&known.root)?)
+    }
+
+    /// Another repository may have taken the folder since it was recorded.
+    fn if_visible(&self, worktree: Arc<Worktree>) -> Option<Arc<Worktree>> {
         self.access.sees(&worktree.project.id).then_some(worktree)
     }
 
     pub fn home(&self) -> &Home {
-        &self.engine.home
+        &self.app.services.home
     }
 
     pub fn worktree(&self) -> Result<&Arc<Worktree>> {

@@ -11,7 +11,7 @@ use super::listener::CappedListener;
 use super::port::{self, Ports};
 use super::router;
 use super::site::Site;
-use crate::app::Engine;
+use crate::app::App;
 use crate::error::{Error, OrWarn};
 
 const MOST_WORKERS: usize = 6;
@@ -39,22 +39,22 @@ impl Dashboard {
     /// Takes up the port that an open page is still calling.
     ///
     /// The last daemon's lock goes before its sockets do, so that port is often held for a moment yet.
-    pub fn resume(&self, engine: &Arc<Engine>) {
-        let Some(earlier) = port::recorded(&engine.home) else {
+    pub fn resume(&self, app: &Arc<App>) {
+        let Some(earlier) = port::recorded(&app.services.home) else {
             return;
         };
-        if self.take_back(engine, earlier, STARTUP_PATIENCE).or_warn(NOT_RESUMED) != Some(Attempt::StillHeld) {
+        if self.take_back(app, earlier, STARTUP_PATIENCE).or_warn(NOT_RESUMED) != Some(Attempt::StillHeld) {
             return;
         }
-        let (dashboard, engine) = (self.clone(), engine.clone());
-        std::thread::spawn(move || dashboard.keep_trying(&engine, earlier).or_warn(NOT_RESUMED));
+        let (dashboard, app) = (self.clone(), app.clone());
+        std::thread::spawn(move || dashboard.keep_trying(&app, earlier).or_warn(NOT_RESUMED));
     }
 
-    fn keep_trying(&self, engine: &Arc<Engine>, earlier: u16) -> Result<()> {
+    fn keep_trying(&self, app: &Arc<App>, earlier: u16) -> Result<()> {
         let started = Instant::now();
         while started.elapsed() < BACKGROUND_PATIENCE {
             std::thread::sleep(port::RETRY);
-            if self.take_back(engine, earlier, Duration::ZERO)? == Attempt::Serving {
+            if self.take_back(app, earlier, Duration::ZERO)? == Attempt::Serving {
                 return Ok(());
             }
         }
@@ -63,28 +63,28 @@ impl Dashboard {
     }
 
     /// It moves to another port only if the settings no longer allow this one.
-    fn take_back(&self, engine: &Arc<Engine>, earlier: u16, patience: Duration) -> Result<Attempt> {
-        if !allowed_ports(engine)?.allow(earlier) {
-            self.serve(engine, None)?;
+    fn take_back(&self, app: &Arc<App>, earlier: u16, patience: Duration) -> Result<Attempt> {
+        if !allowed_ports(app)?.allow(earlier) {
+            self.serve(app, None)?;
         }
         let mut serving = self.port.lock();
         if serving.is_none() {
             let Some(listener) = port::bind_once_free(earlier, patience) else {
                 return Ok(Attempt::StillHeld);
             };
-            *serving = Some(start(engine, listener)?);
+            *serving = Some(start(app, listener)?);
         }
         Ok(Attempt::Serving)
     }
 
     /// Returns the port: `preferred` if that can be had, which is by default the last one. A second call changes nothing.
-    pub fn serve(&self, engine: &Arc<Engine>, preferred: Option<u16>) -> Result<u16> {
-        let ports = allowed_ports(engine)?;
+    pub fn serve(&self, app: &Arc<App>, preferred: Option<u16>) -> Result<u16> {
+        let ports = allowed_ports(app)?;
         let mut serving = self.port.lock();
         if let Some(port) = *serving {
             return Ok(port);
         }
-        let kept = match preferred.or_else(|| port::recorded(&engine.home)) {
+        let kept = match preferred.or_else(|| port::recorded(&app.services.home)) {
             Some(port) if ports.allow(port) => port::bind_once_free(port, REQUEST_PATIENCE),
             _ => None,
         };
@@ -92,17 +92,17 @@ impl Dashboard {
             Some(listener) => listener,
             None => ports.bind_first_free()?,
         };
-        let port = start(engine, listener)?;
+        let port = start(app, listener)?;
         *serving = Some(port);
         Ok(port)
     }
 }
 
 /// An error if the user has switched the dashboard off.
-fn allowed_ports(engine: &Engine) -> Result<Ports> {
-    let settings = engine.settings.get();
+fn allowed_ports(app: &App) -> Result<Ports> {
+    let settings = app.services.settings.get();
     if !settings.dashboard.enabled {
-        let file = engine.home.dir().join("settings.json");
+        let file = app.services.home.dir().join("settings.json");
         return Err(Error::config(format!("dashboard.enabled is false in {}", file.display())).into());
     }
     Ok(Ports {
@@ -111,13 +111,10 @@ fn allowed_ports(engine: &Engine) -> Result<Ports> {
 }
 
 /// Serves on a thread and a runtime of its own, so that no page can hold up a hook. Returns the port.
-fn start(engine: &Arc<Engine>, listener: TcpListener) -> Result<u16> {
+fn start(app: &Arc<App>, listener: TcpListener) -> Result<u16> {
     listener.set_nonblocking(true)?;
     let port = listener.local_addr()?.port();
-    let router = router::for_site(Site {
-        engine: engine.clone(),
-        port,
-    });
+    let router = router::for_site(Site { app: app.clone(), port });
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(MOST_WORKERS)
         .enable_all()
@@ -126,6 +123,6 @@ fn start(engine: &Arc<Engine>, listener: TcpListener) -> Result<u16> {
         let served = runtime.block_on(async { axum::serve(CappedListener::new(listener)?, router).await });
         tracing::error!(?served, "the dashboard stopped");
     });
-    port::record(&engine.home, port);
+    port::record(&app.services.home, port);
     Ok(port)
 }

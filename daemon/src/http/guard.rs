@@ -20,7 +20,7 @@ pub async fn host_and_origin(State(site): State<Site>, request: Request, next: N
 /// Hands what the token grants on to the route.
 pub async fn token(State(site): State<Site>, mut request: Request, next: Next) -> Result<Response, Refusal> {
     let token = token_in(request.headers()).ok_or_else(Refusal::unauthorized)?;
-    let access = tokens::check(&site.engine.home, token).ok_or_else(Refusal::unauthorized)?;
+    let access = tokens::check(&site.app.services.home, token).ok_or_else(Refusal::unauthorized)?;
     request.extensions_mut().insert(access);
     Ok(next.run(request).await)
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::app::Engine;
+use crate::app::App;
 
 #[derive(Clone)]
 pub struct Site {
-    pub engine: Arc<Engine>,
+    pub app: Arc<App>,
     pub port: u16,
 }

@@ -1,6 +1,7 @@
 //! What differs between operating systems, other than the socket loop and the service manager.
 
 pub mod crash;
+mod daemon;
 pub mod process_group;
 pub mod protected_store;
 pub mod separators;
@@ -13,6 +14,8 @@ use std::path::Path;
 use std::process::Command;
 
 use wolf_protocol::launch;
+
+pub use daemon::*;
 
 /// Whether a file can be renamed over while another process has it open.
 pub const REPLACES_OPEN_FILES: bool = cfg!(unix);

@@ -101,7 +101,6 @@ impl Receipts {
 
     /// Drops the project's book from memory, once all of it is committed. It does not wait for that.
     /// The book stays if it changes meanwhile, or if one of its receipts is being shown.
-    #[allow(dead_code, reason = "for a worktree that goes idle")]
     pub fn release(&self, project_id: &str) {
         let Some(shared) = self.shelf.lock().get(project_id).cloned() else {
             return;

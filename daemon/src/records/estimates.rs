@@ -22,6 +22,23 @@ pub struct Figures {
 }
 
 impl Figures {
+    /// A result that reached the model as it was.
+    pub fn of_whole_result(tokens: i64) -> Self {
+        Self {
+            results: 1,
+            baseline: tokens,
+            entered: tokens,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_refetch(tokens: i64) -> Self {
+        Self {
+            refetched: tokens,
+            ..Self::default()
+        }
+    }
+
     pub fn net(&self) -> i64 {
         self.baseline - self.entered - self.injected - self.refetched
     }

@@ -1,4 +1,4 @@
-//! The record of events, and the heartbeat that each one is.
+//! The record of each event, and the totals that show whether an agent's hooks work.
 
 use rusqlite::{Connection, Result, params};
 use serde::Serialize;
@@ -6,7 +6,7 @@ use wolf_protocol::EventId;
 
 use crate::store::Store;
 
-pub struct Beat {
+pub struct EventRecord {
     pub id: EventId,
     pub project: String,
     pub agent: &'static str,
@@ -14,7 +14,7 @@ pub struct Beat {
     pub subagent: String,
     pub name: String,
     pub at: i64,
-    /// From the client's send to the finished answer. `None` for a replay.
+    /// From the client's send to the finished answer. `None` for an event from the spill.
     pub latency: Option<i64>,
     pub error: Option<String>,
 }
@@ -24,28 +24,57 @@ fn key(id: EventId) -> [u8; 16] {
     id.0.to_be_bytes()
 }
 
-pub fn record(store: &Store, beat: Beat) {
-    store.writer.queue(move |db| {
-        let Beat { id, project, agent, session, subagent, name, at, latency, error } = &beat;
-        let is_new = db
-            .prepare_cached("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, 0)")?
-            .execute(params![key(*id), project, agent, session, subagent, name, at])?;
-        if is_new == 0 {
-            return Ok(());
-        }
-        db.prepare_cached(
-            "INSERT INTO hook_health
-                 (project, agent, name, events, last_at, timed, latency_total, latency_max, errors, last_error, last_error_at)
-             VALUES (?1, ?2, ?3, 1, ?4, ?5 NOTNULL, ifnull(?5, 0), ifnull(?5, 0), ?6 NOTNULL, ?6, iif(?6 NOTNULL, ?4, NULL))
-             ON CONFLICT DO UPDATE SET
-                 events = events + 1, last_at = iif(?5 ISNULL, max(last_at, ?4), ?4), timed = timed + excluded.timed,
-                 latency_total = latency_total + excluded.latency_total, latency_max = max(latency_max, excluded.latency_max),
-                 errors = errors + excluded.errors, last_error = ifnull(?6, last_error),
-                 last_error_at = ifnull(excluded.last_error_at, last_error_at)",
-        )?
-        .execute(params![project, agent, name, at, latency, error])
-        .map(drop)
-    });
+pub fn record(store: &Store, event: EventRecord) {
+    // The spill keeps its own copy until the commit, so such an event is not lost with its write.
+    let is_from_spill = event.latency.is_none();
+    let write = move |db: &Connection| insert(db, &event);
+    if is_from_spill {
+        store.writer.queue(write);
+    } else {
+        store.writer.queue_event(write);
+    }
+}
+
+fn insert(db: &Connection, event: &EventRecord) -> Result<()> {
+    let EventRecord {
+        project,
+        agent,
+        name,
+        at,
+        ..
+    } = event;
+    let inserted = db
+        .prepare_cached("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?, 0)")?
+        .execute(params![
+            key(event.id),
+            project,
+            agent,
+            event.session,
+            event.subagent,
+            name,
+            at
+        ])?;
+    if inserted == 0 {
+        return Ok(());
+    }
+    db.prepare_cached(
+        "INSERT INTO hook_health
+             (project, agent, name, events, last_at, timed, latency_total, latency_max,
+              errors, last_error, last_error_at)
+         VALUES (?1, ?2, ?3, 1, ?4, ?5 NOTNULL, ifnull(?5, 0), ifnull(?5, 0),
+                 ?6 NOTNULL, ?6, iif(?6 NOTNULL, ?4, NULL))
+         ON CONFLICT DO UPDATE SET
+             events = events + 1,
+             last_at = iif(?5 ISNULL, max(last_at, ?4), ?4),
+             timed = timed + excluded.timed,
+             latency_total = latency_total + excluded.latency_total,
+             latency_max = max(latency_max, excluded.latency_max),
+             errors = errors + excluded.errors,
+             last_error = ifnull(?6, last_error),
+             last_error_at = ifnull(excluded.last_error_at, last_error_at)",
+    )?
+    .execute(params![project, agent, name, at, event.latency, event.error])?;
+    Ok(())
 }
 
 /// Counts a missed deadline against an event that is already recorded, once.

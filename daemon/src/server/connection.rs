@@ -1,101 +1,162 @@
-//! One client, read and written without ever waiting for it.
+//! One client: frames in, answers out. A client that stalls holds only its own task.
 
-use std::io::{ErrorKind, Read, Write};
-use std::time::{Duration, Instant};
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use interprocess::local_socket::Stream;
-use wolf_protocol::{Envelope, frame};
+use interprocess::local_socket::tokio::Stream;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::task::{spawn_blocking, yield_now};
+use tokio::time::timeout;
+use wolf_protocol::{Envelope, Verb, frame};
 
-use crate::app::Promise;
+use crate::app::{App, Delivery, requests};
+use crate::http::Dashboard;
 
+/// Every client of ours has given up by then.
+const STALLED_AFTER: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
+/// With this much room, a usual frame takes one read.
+const READ_BYTES: usize = 16 << 10;
+
+/// Where frames go.
+#[derive(Clone)]
+pub struct Handlers {
+    pub app: Arc<App>,
+    pub dashboard: Arc<Dashboard>,
+}
 
 pub struct Connection {
-    pub stream: Stream,
-    pub serial: u64,
-    inbox: Vec<u8>,
-    outbox: Vec<u8>,
-    /// Waits for this client's acknowledgement.
-    pub promise: Option<Promise>,
-    /// A worker thread is preparing its reply.
-    pub is_waiting: bool,
-    is_closed: bool,
-    last_heard: Instant,
+    stream: Stream,
+    handlers: Handlers,
+    /// What has been read and is not yet a whole frame.
+    received: Vec<u8>,
+    /// The last reply, until the client acknowledges it. It counts as missed if the connection ends first.
+    unacknowledged: Option<Delivery>,
 }
 
 impl Connection {
-    pub fn new(stream: Stream, serial: u64) -> Self {
-        // With room from the start, a usual frame takes one read.
-        let (inbox, outbox) = (Vec::with_capacity(8 << 10), Vec::new());
+    pub fn new(stream: Stream, handlers: Handlers) -> Self {
         Self {
             stream,
-            serial,
-            inbox,
-            outbox,
-            promise: None,
-            is_waiting: false,
-            is_closed: false,
-            last_heard: Instant::now(),
+            handlers,
+            received: Vec::new(),
+            unacknowledged: None,
         }
     }
 
-    /// The frames that are complete by now.
-    pub fn receive(&mut self) -> Vec<Envelope> {
-        let room = (2 * frame::MAX_BODY).saturating_sub(self.inbox.len()) as u64;
-        let reading = (&self.stream).take(room).read_to_end(&mut self.inbox);
-        self.is_closed |= !reading.is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
-        let mut frames = Vec::new();
+    pub async fn serve(mut self) {
+        let Err(error) = self.serve_frames().await else {
+            return;
+        };
+        // A client that passes its deadline simply leaves.
+        if !matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) {
+            tracing::warn!(%error, "dropped a client");
+        }
+    }
+
+    async fn serve_frames(&mut self) -> io::Result<()> {
+        while let Some(envelope) = self.next_frame().await? {
+            match envelope.verb {
+                Verb::TELL | Verb::REJECT => self.handlers.app.tell(envelope),
+                Verb::ASK => self.answer_event(envelope).await?,
+                Verb::CONTROL => self.answer_request(envelope).await?,
+                Verb::ACK => {
+                    if let Some(delivery) = self.unacknowledged.take() {
+                        delivery.confirm();
+                    }
+                }
+                _ => tracing::warn!(verb = ?envelope.verb, "ignored a frame of a later release"),
+            }
+        }
+        Ok(())
+    }
+
+    async fn answer_event(&mut self, envelope: Envelope) -> io::Result<()> {
+        let_earlier_frames_pass().await;
+        let answer = self.handlers.app.ask(envelope);
+        let answer = tokio::select! {
+            biased;
+            answer = answer => answer.unwrap_or_default(),
+            // The actor then learns at once that its reply is missed, and gives its notes to the next one.
+            outcome = self.until_client_leaves() => return outcome,
+        };
+        self.unacknowledged = answer.delivery;
+        self.send(&answer.bytes).await
+    }
+
+    async fn answer_request(&mut self, envelope: Envelope) -> io::Result<()> {
+        let is_ping = envelope.payload.is_empty();
+        if is_ping {
+            return self.send(&[]).await;
+        }
+        let_earlier_frames_pass().await;
+        let Handlers { app, dashboard } = self.handlers.clone();
+        let reply = spawn_blocking(move || requests::answer(&app, &envelope, || dashboard.serve(&app, None))).await?;
+        self.send(&reply).await
+    }
+
+    /// `None` once the client has left.
+    async fn next_frame(&mut self) -> io::Result<Option<Envelope>> {
         loop {
-            match frame::decode(&self.inbox) {
-                Ok(Some((envelope, used))) => {
-                    self.inbox.drain(..used);
-                    self.last_heard = Instant::now();
-                    frames.push(envelope);
-                }
-                Ok(None) => return frames,
-                Err(_) => {
-                    self.is_closed = true;
-                    return frames;
-                }
+            if let Some((envelope, length)) = frame::decode(&self.received)? {
+                self.received.drain(..length);
+                return Ok(Some(envelope));
+            }
+            if self.read_unless_silent().await? == 0 {
+                return Ok(None);
             }
         }
     }
 
-    pub fn reply(&mut self, body: &[u8]) {
-        self.outbox = frame::wrap(body);
-        self.last_heard = Instant::now();
-        self.flush();
+    async fn read_unless_silent(&mut self) -> io::Result<usize> {
+        if let Ok(outcome) = timeout(STALLED_AFTER, self.read()).await {
+            return outcome;
+        }
+        let services = self.handlers.app.services.clone();
+        let _counted = Counted::new(&services.stalled_clients);
+        timeout(LONGEST_SILENCE - STALLED_AFTER, self.read()).await?
     }
 
-    pub fn flush(&mut self) {
-        while self.has_unsent() {
-            match (&self.stream).write(&self.outbox) {
-                Ok(0) => return,
-                Ok(sent) => drop(self.outbox.drain(..sent)),
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return,
-                Err(_) => self.is_closed = true,
+    async fn until_client_leaves(&mut self) -> io::Result<()> {
+        while self.read().await? > 0 {
+            if self.received.len() > 2 * frame::MAX_BODY {
+                return Err(io::Error::other("it sends too much while it waits for an answer"));
             }
         }
+        Ok(())
     }
 
-    pub fn has_unsent(&self) -> bool {
-        !self.outbox.is_empty() && !self.is_closed
+    async fn read(&mut self) -> io::Result<usize> {
+        self.received.reserve(READ_BYTES);
+        self.stream.read_buf(&mut self.received).await
     }
 
-    /// Every client of ours has given up by then.
-    pub fn is_stalled(&self) -> bool {
-        !self.is_waiting && self.last_heard.elapsed() > Duration::from_secs(2)
-    }
-
-    pub fn is_finished(&self) -> bool {
-        self.is_closed || !self.is_waiting && self.last_heard.elapsed() > LONGEST_SILENCE
+    async fn send(&mut self, body: &[u8]) -> io::Result<()> {
+        timeout(LONGEST_SILENCE, self.stream.write_all(&frame::wrap(body))).await?
     }
 }
 
-impl Drop for Connection {
+/// Every frame that was complete before this one has to reach its actor first, acknowledgements included. Each yield
+/// has the runtime poll the sockets and run the tasks that are ready: once to accept a client, and once to read it.
+async fn let_earlier_frames_pass() {
+    yield_now().await;
+    yield_now().await;
+}
+
+/// Adds one to a count for as long as it lives.
+struct Counted<'a>(&'a AtomicUsize);
+
+impl<'a> Counted<'a> {
+    fn new(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, Ordering::Relaxed);
+        Self(count)
+    }
+}
+
+impl Drop for Counted<'_> {
     fn drop(&mut self) {
-        if let Some(promise) = self.promise.take() {
-            promise.release();
-        }
+        self.0.fetch_sub(1, Ordering::Relaxed);
     }
 }

@@ -54,6 +54,7 @@ struct Shared {
     changed: Condvar,
     last_failure: Mutex<Option<String>>,
     found_damage: AtomicBool,
+    is_holding: AtomicBool,
     waiting_events: AtomicUsize,
 }
 
@@ -136,6 +137,11 @@ impl Writer {
         self.0.last_failure.lock().clone()
     }
 
+    /// Whether no write of a failed batch waits to be tried again.
+    pub fn holds_nothing(&self) -> bool {
+        !self.0.is_holding.load(Ordering::Relaxed)
+    }
+
     /// How many events wait in memory until the database can be written.
     pub fn waiting_events(&self) -> usize {
         self.0.waiting_events.load(Ordering::Relaxed)
@@ -169,6 +175,7 @@ impl WriterThread {
             for write in self.kept.drain(..excess).collect::<Vec<_>>() {
                 self.conclude(write, Err("too much waits for it".to_owned()));
             }
+            self.shared.is_holding.store(!self.kept.is_empty(), Ordering::Relaxed);
             let waiting = self.kept.iter().filter(|write| matches!(write.purpose, Purpose::Event));
             self.shared.waiting_events.store(waiting.count(), Ordering::Relaxed);
             for waiter in queue.waiters {

@@ -154,11 +154,6 @@ pub fn fitting(lines: impl Iterator<Item = String>, bytes: usize) -> impl Iterat
     lines.filter(move |line| room.take(line))
 }
 
-/// Whether `word` is one of a list that is separated by spaces.
-pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

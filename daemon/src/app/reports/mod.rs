@@ -1,6 +1,6 @@
-//! What the ways in share: the requests that the daemon takes, and the reports built from its state.
+//! The reports that every way in shares, built from the stored state.
 //!
-//! Reports read SQLite directly, after a [`Request::Sync`] where the daemon can be reached. So they
+//! Reports read SQLite directly, after a `Sync` request where the daemon can be reached. So they
 //! work the same inside a sandbox, and never hold up a hook.
 
 pub mod activity;
@@ -22,37 +22,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
-
-use crate::app::Letter;
-use crate::app::jobs::Job;
-use crate::receipts::Receipt;
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(tag = "request", rename_all = "snake_case")]
-pub enum Request {
-    /// Replay the spill and commit everything that has arrived.
-    Sync,
-    /// Bring the index of the caller's worktree up to date.
-    Refresh,
-    /// What only the daemon knows to be wrong in the caller's worktree.
-    Inspect,
-    RunJob {
-        job: Job,
-    },
-    Take(Box<Letter>),
-    /// wolfctl completed an operation by itself.
-    Done {
-        receipt: Receipt,
-    },
-    /// Serve the dashboard, and say on which port.
-    Dashboard,
-    /// Take in what OpenWolf recorded in the caller's worktree.
-    Inherit,
-    /// Forget what is past its limit now, and not at the end of the day.
-    Tidy,
-    CancelHandovers,
-    Stop,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ts_rs::TS)]
 pub struct DaemonInfo {

@@ -44,11 +44,12 @@ fn change_log<T>(call: &Call, change: impl FnOnce() -> Result<T>) -> Result<()> 
     take_in_log(call)?;
     change()?;
     take_in_log(call)?;
-    call.engine.store.writer.commit()
+    call.app.services.store.writer.commit()
 }
 
 fn take_in_log(call: &Call) -> Result<()> {
-    call.worktree()?.fixes(&call.engine);
-    call.engine.chores.finish();
+    let worktree = call.worktree()?;
+    worktree.fixes(&call.app.services.store);
+    worktree.chores.finish();
     Ok(())
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::app::Letter;
+use crate::app::handoffs::HandoffRequest;
 use crate::app::reports::packets::{self, Import, PacketView};
 use crate::app::reports::sessions::{self, RecentSession, Wanted};
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
@@ -51,7 +51,8 @@ pub fn preview(call: &Call, transfer: Transfer) -> Result<String> {
 
 pub fn export(call: &Call, transfer: Transfer) -> Result<String> {
     let id = pack(call, &transfer)?.save(call.project()?)?;
-    call.engine
+    call.app
+        .services
         .record_receipt(call.project()?, packets::export_receipt(&id));
     Ok(id)
 }
@@ -69,11 +70,11 @@ pub fn import(call: &Call, PacketImport { id, allow_drift }: PacketImport) -> Re
         session: None,
         allow_drift,
     };
-    let letter = Letter {
+    let request = HandoffRequest {
         checkpoint: None,
         import: Some(packets::check_import(call.project()?, &import)?.arrival),
         is_unseen: false,
     };
-    call.engine.take_letter(call.project()?, letter, Timestamp::now())?;
+    crate::app::handoffs::apply(&call.app.services, call.project()?, request, Timestamp::now())?;
     Ok(())
 }

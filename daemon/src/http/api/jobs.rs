@@ -20,5 +20,5 @@ pub struct JobName {
 }
 
 pub fn run(call: &Call, JobName { job }: JobName) -> Result<JobState> {
-    job.run(&call.engine, call.worktree()?, Timestamp::now())
+    job.run(&call.app.services, call.worktree()?, Timestamp::now())
 }

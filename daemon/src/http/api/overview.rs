@@ -32,7 +32,12 @@ pub fn projects(call: &Call, window: Window) -> Result<Page<Summary>> {
 }
 
 pub fn activity(call: &Call, _: Nothing) -> Result<Activity> {
-    call.engine.store.writer.commit().or_warn("the activity may be behind");
+    call.app
+        .services
+        .store
+        .writer
+        .commit()
+        .or_warn("the activity may be behind");
     activity::activity(call.home(), call.project()?)
 }
 
@@ -48,7 +53,7 @@ pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {
 }
 
 fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
-    let mut problems = call.engine.problems();
+    let mut problems = call.app.services.problems();
     problems.extend(worktree.problems());
     DaemonInfo::own(problems)
 }

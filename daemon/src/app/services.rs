@@ -1,0 +1,182 @@
+//! What all worktrees share. No lock in here is held during slow work, so one project cannot hold up another.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use wolf_protocol::envelope::{now_micros, var};
+use wolf_protocol::project::find_root;
+use wolf_protocol::{Envelope, Home};
+
+use super::chores::Chores;
+use super::client_folders::ClientFolders;
+use super::exit::ExitRequest;
+use super::panics::Panics;
+use super::seen_events::SeenEvents;
+use super::sightings::Sightings;
+use super::worktree::Worktree;
+use crate::error::OrWarn;
+use crate::governor::repeat_calls::ShortenedCalls;
+use crate::governor::track_record::TrackRecords;
+use crate::harness;
+use crate::memory::fixes;
+use crate::memory::sessions::{Sessions, SharedSession};
+use crate::project::Project;
+use crate::project::config::Visibility;
+use crate::project::settings::UserSettings;
+use crate::receipts::{Receipt, Receipts};
+use crate::store::Store;
+use crate::text::count;
+
+const MOST_VARIABLE_SETS: usize = 16_384;
+
+pub struct Services {
+    pub home: Home,
+    pub store: Arc<Store>,
+    pub settings: UserSettings,
+    pub receipts: Arc<Receipts>,
+    pub exit: ExitRequest,
+    /// Clients that are connected and silent.
+    pub stalled_clients: AtomicUsize,
+
+    /// In microseconds since the Unix epoch.
+    pub(super) started_at: i64,
+    pub(super) track_records: TrackRecords,
+    pub(super) shortened_calls: ShortenedCalls,
+    pub(super) sightings: Sightings,
+    pub(super) seen_events: SeenEvents,
+    pub(super) client_folders: ClientFolders,
+    pub(super) panics: Arc<Panics>,
+    /// A turn has ended since the agents' logs were last imported.
+    pub(super) has_new_usage: AtomicBool,
+
+    sessions: Sessions,
+    /// By canonical root. They last for as long as an actor, a request or a job holds them.
+    worktrees: Mutex<HashMap<PathBuf, Weak<Worktree>>>,
+    /// By project id.
+    fixes: Mutex<HashMap<String, Weak<fixes::Shared>>>,
+    /// Hashes of the sets of variables whose log folders are already on record.
+    known_variables: Mutex<HashSet<u64>>,
+}
+
+impl Services {
+    pub fn new(home: Home, store: Store) -> Self {
+        let store = Arc::new(store);
+        Self {
+            settings: UserSettings::new(&home),
+            receipts: Arc::new(Receipts::new(store.clone())),
+            exit: ExitRequest::default(),
+            stalled_clients: AtomicUsize::new(0),
+            started_at: now_micros(),
+            track_records: TrackRecords::default(),
+            shortened_calls: ShortenedCalls::default(),
+            sightings: Sightings::default(),
+            seen_events: SeenEvents::default(),
+            client_folders: ClientFolders::default(),
+            panics: Arc::default(),
+            has_new_usage: AtomicBool::new(false),
+            sessions: Sessions::default(),
+            worktrees: Mutex::default(),
+            fixes: Mutex::default(),
+            known_variables: Mutex::default(),
+            home,
+            store,
+        }
+    }
+
+    /// The worktree at this canonical root, shared with whoever has it open. It starts no actor.
+    pub fn open_worktree(&self, root: &Path) -> Option<Arc<Worktree>> {
+        let open = self.worktrees.lock().get(root).and_then(Weak::upgrade);
+        if let Some(worktree) = &open
+            && worktree.project.is_current()
+        {
+            return open;
+        }
+        if find_root(root) != Some(root) {
+            return None;
+        }
+        let project = Project::open(root).or_warn("cannot open a project")?;
+        self.record_worktree(&project);
+        let shared_fixes = self.shared_fixes(&project.id);
+        let chores = Chores::new(self.panics.clone());
+        let opened = Arc::new(Worktree::new(&self.home, Arc::new(project), shared_fixes, chores));
+
+        let mut worktrees = self.worktrees.lock();
+        worktrees.retain(|_, worktree| worktree.strong_count() > 0);
+        // Another thread may have opened it meanwhile.
+        let outdated = open.as_ref().map(Arc::as_ptr);
+        if let Some(other) = worktrees.get(root).filter(|other| Some(other.as_ptr()) != outdated)
+            && let Some(other) = other.upgrade()
+        {
+            return Some(other);
+        }
+        worktrees.insert(root.to_owned(), Arc::downgrade(&opened));
+        Some(opened)
+    }
+
+    pub(super) fn open_worktrees(&self) -> Vec<Arc<Worktree>> {
+        self.worktrees.lock().values().filter_map(Weak::upgrade).collect()
+    }
+
+    fn record_worktree(&self, project: &Project) {
+        let root = project.root.to_string_lossy().into_owned();
+        let id = project.id.clone();
+        // A row that is already right is left alone, so that a look at an idle worktree writes nothing.
+        let sql = "INSERT INTO worktrees VALUES (?1, ?2) ON CONFLICT DO UPDATE SET project = ?2 WHERE project != ?2";
+        self.store
+            .writer
+            .queue(move |db| db.execute(sql, [&root, &id]).map(drop));
+    }
+
+    fn shared_fixes(&self, project_id: &str) -> Arc<fixes::Shared> {
+        let mut all = self.fixes.lock();
+        all.retain(|_, shared| shared.strong_count() > 0);
+        let shared = all.get(project_id).and_then(Weak::upgrade).unwrap_or_default();
+        all.insert(project_id.to_owned(), Arc::downgrade(&shared));
+        shared
+    }
+
+    pub(super) fn session(&self, project: &Project, agent: &str, id: &str) -> SharedSession {
+        self.sessions.of(&self.store, project, agent, id)
+    }
+
+    pub fn record_receipt(&self, project: &Project, receipt: Receipt) {
+        if project.config().visibility() != Visibility::Off {
+            self.receipts.record(&project.id, receipt);
+        }
+    }
+
+    /// A client's variables may move an agent's logs to a place that the daemon's own do not show.
+    pub(super) fn learn_log_folders(&self, envelope: &Envelope) {
+        let mut hasher = DefaultHasher::new();
+        for variable @ (name, _) in &envelope.vars {
+            // These would make every session's or project's variables new.
+            if !name.ends_with("_PID") && name != var::ROOT {
+                variable.hash(&mut hasher);
+            }
+        }
+        let mut known = self.known_variables.lock();
+        let is_new = known.len() < MOST_VARIABLE_SETS && known.insert(hasher.finish());
+        drop(known);
+        if is_new {
+            harness::logs::remember(&self.store, |name| envelope.var(name).map(str::to_owned));
+        }
+    }
+
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        if let Some(cause) = self.store.writer.failure() {
+            let mut problem = format!("The database cannot be written: {cause}");
+            let waiting = self.store.writer.waiting_events();
+            if waiting > 0 {
+                problem += &format!(". The daemon holds {} until it can be.", count(waiting, "event"));
+            }
+            problems.push(problem);
+        }
+        problems.extend(self.panics.problem());
+        problems
+    }
+}

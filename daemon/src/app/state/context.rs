@@ -1,0 +1,73 @@
+//! What one model context (agent, session, subagent) has seen and been told.
+
+use std::collections::HashSet;
+use std::mem::take;
+use std::path::PathBuf;
+
+use super::holdings::Holdings;
+use super::note::{Note, Validity, WaitingNotes};
+use super::reads::Reads;
+use super::recent::Recent;
+
+#[derive(Default)]
+pub struct Context {
+    /// Keys of the things that are said only once.
+    pub said: HashSet<String>,
+    pub waiting: WaitingNotes,
+    pub holdings: Holdings,
+    /// By call id: the folder that a command started in. A result's own has already followed its `cd`.
+    pub started_in: Recent<PathBuf>,
+    pub reads: Reads,
+    /// Tool batches since its start.
+    pub steps: u32,
+    /// The next text that the model writes is its summary.
+    pub is_summarising: bool,
+    /// It is a new session whose start was not answered, so it may still take a packet that waits for one.
+    pub is_owed_a_packet: bool,
+    /// A command that failed, and passed after edits.
+    pub mended_command: Option<String>,
+    /// How many events had been dropped when it last looked. `None` before its first event.
+    pub known_drops: Option<u64>,
+    /// Paths for which a read was denied. They outlast a compaction.
+    pub denied: HashSet<String>,
+    /// The files that were read or edited, the latest last. They outlast a compaction.
+    pub in_flight: Recent<()>,
+}
+
+impl Context {
+    /// The model no longer has what it was shown.
+    pub fn start_afresh(&mut self) {
+        self.forget_results();
+        self.waiting.keep_only_those_for_the_session();
+        *self = Self {
+            waiting: take(&mut self.waiting),
+            holdings: take(&mut self.holdings),
+            known_drops: self.known_drops,
+            denied: take(&mut self.denied),
+            in_flight: take(&mut self.in_flight),
+            ..Self::default()
+        };
+    }
+
+    /// The model may no longer have its earlier results.
+    pub fn forget_results(&mut self) {
+        self.reads = Reads::default();
+        self.holdings.forget();
+    }
+
+    /// For the notes of a reply that did not reach the agent.
+    pub fn take_back(&mut self, notes: Vec<Note>) {
+        let mut still_due = Vec::new();
+        for note in notes {
+            match &note.validity {
+                Validity::Call { once: None } => {}
+                Validity::Call { once: Some(key) } => {
+                    self.said.remove(key);
+                }
+                Validity::Packet { is_for_new_session } => self.is_owed_a_packet |= is_for_new_session,
+                Validity::Context | Validity::Session => still_due.push(note),
+            }
+        }
+        self.waiting.put_back(still_due);
+    }
+}

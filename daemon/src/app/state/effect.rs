@@ -1,0 +1,116 @@
+//! Everything that a use case can ask to have done. `app/effects.rs` does it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::holdings::Sent;
+use crate::anatomy::touches::Touch;
+use crate::governor::cuts::Charge;
+use crate::governor::history;
+use crate::handover::arrivals::{Arrival, Claim};
+use crate::memory::sessions::SharedSession;
+use crate::receipts::{Receipt, Showing};
+use crate::records::decisions::Decision;
+use crate::records::estimates::Figures;
+
+pub enum Effect {
+    // The books.
+    Estimate {
+        source: &'static str,
+        figures: Figures,
+    },
+    Explain(Decision),
+    Touch {
+        path: String,
+        touch: Touch,
+    },
+    CountRuleHit {
+        rule: String,
+    },
+    CountLongCommand {
+        command: String,
+        tokens: i64,
+    },
+    /// Adds a cut result to those that the dashboard shows.
+    ListReplacement {
+        row: history::Replacement,
+        shown: String,
+    },
+
+    // Receipts.
+    Receipt(Receipt),
+    /// Stores the session, and makes the receipt once that is committed.
+    ReceiptOnceSessionIsStored(Receipt),
+    MarkReceiptShown(Showing),
+
+    // Shortened results.
+    RememberShortening(Box<Shortening>),
+    ForgetShortenedCall {
+        key: String,
+    },
+    MarkFetchedAgain {
+        charge_id: i64,
+    },
+    /// The replacement is booked once a batch event shows that the model received it.
+    AwaitBatch {
+        call_id: String,
+        sent: Box<Sent>,
+    },
+    /// The replacement is taken to have reached the model.
+    BookReplacement(Box<Sent>),
+    RemoveSavedCopy(PathBuf),
+
+    // Reads.
+    RememberRefusal {
+        path: String,
+        source: &'static str,
+    },
+    /// The denial did not arrive, so the file may still be denied once.
+    ReleaseDenial {
+        path: String,
+    },
+
+    // The session and the project's memory.
+    SaveSession(SharedSession),
+    TakeInPacket {
+        packet: Box<Arrival>,
+        claim: Claim,
+    },
+    FlushJournal,
+    DrainInbox,
+    RefreshFixes,
+    SyncNativeMemory {
+        folder: PathBuf,
+    },
+    ImportUsage,
+    SelfTest,
+
+    // The index.
+    CheckIndex,
+    MarkEdited {
+        path: String,
+    },
+    ExportEdits,
+}
+
+/// A result that reached the model in a shorter form.
+pub struct Shortening {
+    pub call: String,
+    /// The call's hashes within its context, and within its project.
+    pub context_key: String,
+    pub project_key: String,
+    pub original: String,
+    pub shown: String,
+    /// The positions of the lines that may be missing.
+    pub thinned: Vec<Range<usize>>,
+    /// The file name of the saved original.
+    pub copy: Option<String>,
+    /// Its id is given when it is remembered.
+    pub charge: Charge,
+}
+
+impl Shortening {
+    pub fn has_loss(&self) -> bool {
+        self.copy.is_some() || self.thinned.iter().any(|lines| !lines.is_empty())
+    }
+}

@@ -1,0 +1,28 @@
+//! A command is about to run.
+
+use super::response::{Response, once_note};
+use super::scope::Scope;
+use crate::governor::{Family, Plan};
+use crate::project::config::{CapHints, Governing};
+
+pub fn handle(scope: &mut Scope, call_id: &str, command: &str) -> Response {
+    let mut response = Response::default();
+    let cwd = &scope.event.cwd;
+    scope.context.started_in.put(call_id, cwd.clone());
+    if !scope.is_heard() || scope.config.bash.filter_mode == CapHints::Off {
+        return response;
+    }
+    let plan = Plan::of(command, cwd);
+    if plan.is_unbounded_run() && plan.family().mode(&scope.config.bash.governor) == Governing::Suggest {
+        suggest_less_output(scope, &mut response, plan.family());
+    }
+    response
+}
+
+/// Once for each family in a context.
+pub fn suggest_less_output(scope: &mut Scope, response: &mut Response, family: Family) {
+    let key = format!("suggest:{}", family.key());
+    if scope.reserve(&key) {
+        response.note(once_note(key, family.key(), family.suggestion().to_owned()));
+    }
+}

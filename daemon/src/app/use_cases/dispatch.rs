@@ -1,0 +1,66 @@
+//! From an event to its use case, with the steps that every event goes through.
+
+use super::conclusion::{self, Conclusion};
+use super::response::Response;
+use super::scope::Scope;
+use super::{
+    batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt, read_result,
+    receipts, session_start, shell_result, turn_end,
+};
+use crate::governor::Family;
+use crate::harness::event::{Call, Kind, Outcome, Tool};
+
+pub fn respond(scope: &mut Scope) -> Conclusion {
+    if !scope.config.enabled {
+        // This event may be a compaction.
+        scope.context.forget_results();
+        return Conclusion::default();
+    }
+    let forgetting = forgetting::forget_what_may_be_lost(scope);
+    let mut response = run_use_case(scope);
+    response.effects.splice(..0, forgetting);
+    receipts::show_one(scope, &mut response);
+    digest::repeat_rules_when_due(scope, &mut response);
+    conclusion::conclude(scope, response)
+}
+
+fn run_use_case(scope: &mut Scope) -> Response {
+    match &scope.event.kind {
+        Kind::SessionStart(start) => session_start::start_session(scope, *start),
+        Kind::SubagentStart => session_start::start_subagent(scope),
+        Kind::Prompt(text) => prompt::handle(scope, text),
+        Kind::BeforeTool(call) => before_tool(scope, call),
+        Kind::AfterTool(call, outcome) => after_tool(scope, call, outcome),
+        Kind::Batch(deliveries) => batch::handle(scope, deliveries),
+        Kind::BeforeCompaction => compaction::handle(scope),
+        Kind::TurnEnd => turn_end::end_turn(scope),
+        Kind::SessionEnd => turn_end::end_session(scope),
+        Kind::TextWritten | Kind::StatusLine | Kind::Other => Response::default(),
+    }
+}
+
+fn before_tool(scope: &mut Scope, call: &Call) -> Response {
+    match &call.tool {
+        Tool::Shell { command } => before_shell::handle(scope, &call.id, command),
+        Tool::Read { path, range } => before_read::handle(scope, path, range),
+        Tool::Edit(edits) => before_edit::handle(scope, &call.id, edits),
+        Tool::Search { .. } | Tool::Other => Response::default(),
+    }
+}
+
+fn after_tool(scope: &mut Scope, call: &Call, outcome: &Outcome) -> Response {
+    match (&call.tool, outcome) {
+        (Tool::Shell { command }, Outcome::Shell(result)) => {
+            shell_result::after_command(scope, &call.id, command, result)
+        }
+        (Tool::Search { search, lists_files }, Outcome::Shell(result)) => {
+            let family = if *lists_files { Family::Listing } else { Family::Search };
+            shell_result::after_search(scope, &call.id, search, family, result)
+        }
+        (Tool::Read { path, range }, Outcome::Read(read)) => read_result::handle(scope, &call.id, path, range, read),
+        (Tool::Read { path, range }, Outcome::Unchanged) => read_result::after_unchanged(scope, path, range),
+        (Tool::Edit(edits), Outcome::Edited) => edit_result::after_success(scope, &call.id, edits),
+        (Tool::Edit(edits), Outcome::Failed) => edit_result::after_failure(scope, &call.id, edits),
+        _ => Response::default(),
+    }
+}

@@ -1,0 +1,110 @@
+//! One event, and all that a use case may look at to answer it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::app::services::Services;
+use crate::app::state::Context;
+use crate::app::worktree::Worktree;
+use crate::harness::event::Event;
+use crate::memory::review::Review;
+use crate::memory::sessions::{Session, SharedSession};
+use crate::project::Project;
+use crate::project::config::Config;
+
+/// How an event came to the daemon.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrival {
+    /// Its client waits for the reply.
+    Ask,
+    Tell,
+    /// From the spill, because the daemon was too slow. Its session goes on, so notes wait as those of a tell do.
+    Late,
+    /// From the spill, because the daemon was away. It is history, about which nothing is said to anyone.
+    Replay,
+}
+
+impl Arrival {
+    pub fn is_from_spill(self) -> bool {
+        matches!(self, Self::Late | Self::Replay)
+    }
+}
+
+pub struct Scope<'a> {
+    pub services: &'a Services,
+    pub worktree: &'a Arc<Worktree>,
+    pub project: &'a Project,
+    pub config: Arc<Config>,
+    pub event: &'a Event,
+    pub arrival: Arrival,
+    pub context: &'a mut Context,
+    /// Held until it is saved, so that it stays in memory.
+    pub changed_session: Option<SharedSession>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        services: &'a Services,
+        worktree: &'a Arc<Worktree>,
+        event: &'a Event,
+        arrival: Arrival,
+        context: &'a mut Context,
+    ) -> Self {
+        Self {
+            services,
+            worktree,
+            project: &worktree.project,
+            config: worktree.project.config(),
+            event,
+            arrival,
+            context,
+            changed_session: None,
+        }
+    }
+
+    /// Whether the reply goes anywhere.
+    pub fn is_heard(&self) -> bool {
+        self.arrival == Arrival::Ask
+    }
+
+    pub fn time(&self) -> Timestamp {
+        Timestamp::from_microsecond(self.event.at).unwrap_or_default()
+    }
+
+    pub fn review(&self) -> Review {
+        Review::of(&self.services.home, self.project, &self.services.settings.get())
+    }
+
+    pub fn session(&self) -> SharedSession {
+        self.services
+            .session(self.project, self.event.agent.name, &self.event.session)
+    }
+
+    /// The session is saved among the event's effects.
+    pub fn update_session<T>(&mut self, change: impl FnOnce(&mut Session) -> T) -> T {
+        let shared = self.session();
+        self.changed_session = Some(shared.clone());
+        let mut session = shared.lock();
+        session.updated_at = session.updated_at.max(self.event.at);
+        change(&mut session)
+    }
+
+    /// The file's path in the project. `None` outside it, and for our own state and git's.
+    pub fn tracked(&self, path: &Path) -> Option<String> {
+        let relative = self.project.relative(path)?;
+        let is_state = relative.starts_with(".wolf/") || relative.starts_with(".git/");
+        if is_state { None } else { Some(relative) }
+    }
+
+    /// Whether the thing with this key has yet to be said in this context. If so, the key is now reserved.
+    pub fn reserve(&mut self, key: &str) -> bool {
+        self.arrival != Arrival::Replay && self.context.said.insert(key.to_owned())
+    }
+
+    /// As [`Self::reserve`], across the session's compactions and the daemon's restarts.
+    pub fn reserve_in_session(&mut self, key: &str) -> bool {
+        self.arrival != Arrival::Replay && self.update_session(|session| session.said.insert(key.to_owned()))
+    }
+}

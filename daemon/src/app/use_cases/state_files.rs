@@ -1,0 +1,33 @@
+//! An agent may have written one of the files in `.wolf/`.
+
+use super::recall;
+use super::response::Response;
+use super::scope::Scope;
+use crate::app::state::effect::Effect;
+use crate::app::state::note::{Note, Validity};
+use crate::error::OrWarn;
+use crate::memory::buglog;
+use crate::text;
+
+pub fn after_write(scope: &mut Scope, response: &mut Response, name: &str) {
+    if name == buglog::FILE {
+        response.effects.push(Effect::RefreshFixes);
+        recall::waive_reminder(scope);
+    }
+    let Some(&budget) = scope.config.context.state_budgets.get(name) else {
+        return;
+    };
+    let Some(content) = scope
+        .project
+        .read(name)
+        .or_warn("cannot check a file's budget")
+        .flatten()
+    else {
+        return;
+    };
+    let tokens = text::prose_tokens(&content);
+    if tokens > budget && scope.reserve_in_session(&format!("budget:{name}")) {
+        let text = format!("wolfd: {name} is now ~{tokens} tokens (estimated), over its budget of {budget}.");
+        response.note(Note::new("budget", text, Validity::Session));
+    }
+}

@@ -1,0 +1,61 @@
+//! A turn or a whole session ends.
+
+use super::response::Response;
+use super::scope::Scope;
+use super::{recall, receipts};
+use crate::app::state::effect::Effect;
+use crate::app::state::note::{Note, Validity};
+use crate::receipts::Operation;
+use crate::text;
+
+pub fn end_turn(scope: &mut Scope) -> Response {
+    let mut response = wind_up(scope);
+    remind_of_the_fix(scope, &mut response);
+    response
+}
+
+pub fn end_session(scope: &mut Scope) -> Response {
+    let at = scope.event.at;
+    scope.update_session(|session| {
+        session.has_ended = true;
+        session.log_end(at);
+    });
+    let mut response = wind_up(scope);
+    if let Some(folder) = scope.event.native_memory.clone() {
+        response.effects.push(Effect::SyncNativeMemory { folder });
+    }
+    response
+}
+
+fn wind_up(scope: &mut Scope) -> Response {
+    let mut effects = vec![Effect::ExportEdits, Effect::ImportUsage];
+    // It cannot wait for the effects: this reply may show the receipt for what the inbox holds.
+    crate::app::handoffs::drain_inbox(scope.services, scope.project);
+    if scope.update_session(|session| !session.unwritten.is_empty()) {
+        effects.push(Effect::FlushJournal);
+    }
+    if let Some(evidence) = scope.worktree.index.take_kept()
+        && let Some(receipt) = receipts::receipt(scope, Operation::MapPreserved, &[&evidence])
+    {
+        // The scan has already happened, and this reply may show it.
+        scope.services.receipts.record(&scope.project.id, receipt);
+    }
+    Response {
+        effects,
+        ..Response::default()
+    }
+}
+
+/// The note waits for the next prompt, because one at the end of a turn would force another turn.
+fn remind_of_the_fix(scope: &mut Scope, response: &mut Response) {
+    let Some(command) = scope.context.mended_command.take() else {
+        return;
+    };
+    if scope.reserve_in_session(recall::REMINDER) {
+        let text = format!(
+            "wolfd: `{}` failed, then passed after edits. `wolfctl bug add` keeps a fix that could be needed again.",
+            text::clip(&command, 80)
+        );
+        response.note(Note::new("reminder", text, Validity::Session));
+    }
+}
