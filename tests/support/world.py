@@ -215,9 +215,10 @@ class World:
         pid = self.daemon_pid()
         os.kill(pid, signal.SIGSTOP)
         try:
-            yield
+            yield pid
         finally:
-            os.kill(pid, signal.SIGCONT)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
 
     def daemon_log(self):
         return self.ctl("daemon", "logs", "-n", "100000").stdout
