@@ -118,6 +118,58 @@ def test_a_full_disk(ruled):
         ruled.close()
 
 
+@pytest.mark.parametrize("is_stopped_meanwhile", [False, True])
+def test_each_event_on_a_full_disk_is_stored_later_or_counted(ruled, is_stopped_meanwhile):
+    with mounted(ruled.wolf_home, "-t", "tmpfs", "-o", "size=4m", "tmpfs"):
+        ruled.ctl("init")
+        ruled.run("dd", "if=/dev/zero", f"of={ruled.wolf_home}/filler", check=False)
+        for number in range(50):
+            ruled.hook("UserPromptSubmit", session=f"s{number}", prompt="Go")
+        assert "holds 50 events" in problems(ruled)
+        if is_stopped_meanwhile:
+            ruled.ctl("daemon", "stop")
+        ruled.hook("Stop")
+        ruled.hook("PreCompact")
+        (ruled.wolf_home / "filler").unlink()
+        ruled.ctl("daemon", "start")
+        status = ruled.json("status")
+        assert (status["events"], status["spill"]["dropped"]) == ((0, 52) if is_stopped_meanwhile else (52, 0))
+        ruled.close()
+
+
+def change_database(world, sql):
+    with contextlib.closing(sqlite3.connect(world.wolf_home / "wolf.db", timeout=30)) as db:
+        db.executescript(sql)
+
+
+def test_a_spill_record_stays_until_its_event_is_stored(wolf):
+    wolf.ctl("daemon", "stop")
+    wolf.hook("Stop")
+    wolf.hook("PreCompact")
+    refusal = "BEFORE INSERT ON events WHEN new.name = 'Stop' BEGIN SELECT RAISE(ABORT, 'refused'); END"
+    change_database(wolf, f"CREATE TRIGGER refusal {refusal}")
+    wolf.ctl("daemon", "start")
+    for _ in range(3):
+        status = wolf.json("status")
+        assert (status["events"], status["spill"]) == (1, {"pending": 1, "dropped": 0})
+    change_database(wolf, "DROP TRIGGER refusal")
+    status = wolf.json("status")
+    assert (status["events"], status["spill"]) == (2, {"pending": 0, "dropped": 0})
+
+
+def test_a_session_that_cannot_be_read_keeps_its_checkpoint(wolf):
+    wolf.hook("UserPromptSubmit", prompt="Rename the billing module")
+    wolf.ctl("daemon", "stop")
+    change_database(wolf, "UPDATE sessions SET state = '!' || state")
+    wolf.ctl("daemon", "start")
+    wolf.hook("Stop")
+    refused = wolf.ctl("handoff", "checkpoint", "--agent", "claude", "--session", "s1", "--next", "Tests", check=False)
+    assert refused.returncode == 1 and "left as it is" in refused.stderr
+    assert "a stored session cannot be read" in wolf.daemon_log()
+    change_database(wolf, "UPDATE sessions SET state = ltrim(state, '!')")
+    assert "Rename the billing module" in context_of(wolf.hook("SessionStart", source="compact"))
+
+
 def test_a_read_only_project(ruled):
     ruled.ctl("init")
     with mounted(ruled.project, "--bind", "-o", "ro", ruled.project):
@@ -146,6 +198,8 @@ def test_damage_deep_inside_each_database(ruled):
     ruled.ctl("daemon", "stop")
     for path in ruled.wolf_home.rglob("*.db"):
         with contextlib.closing(sqlite3.connect(path)) as db:
+            # A page that is still in the log would hide the damage.
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             [[page]] = db.execute("SELECT rootpage FROM sqlite_schema WHERE name IN ('events', 'outlines', 'logs')")
         with path.open("r+b") as file:
             file.seek((page - 1) * 4096)
