@@ -12,7 +12,7 @@ use wolf_protocol::misses::Misses;
 use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
-use super::Invocation;
+use super::invocation::Invocation;
 use crate::app::handoffs::{CheckpointUpdate, HandoffRequest};
 use crate::app::reports::{self, DaemonInfo};
 use crate::app::requests::Request;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use wolf_protocol::project::WOLF_DIR;
 
-use super::Invocation;
+use super::invocation::Invocation;
 
 #[derive(Serialize)]
 struct Results<T> {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::{Invocation, changes, each_project, init};
+use super::invocation::Invocation;
+use super::{changes, each_project, init};
 use crate::app::reports::projects;
 use crate::error::Error;
 use crate::install::renew;

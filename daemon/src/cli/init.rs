@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
 
-use super::{Invocation, changes, code, each_project};
+use super::invocation::Invocation;
+use super::{changes, code, each_project};
 use crate::anatomy::scan;
 use crate::app::requests::Request;
 use crate::error::Error;

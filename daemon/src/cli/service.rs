@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use wolf_protocol::{Release, launch};
 
-use super::{Invocation, output};
+use super::invocation::Invocation;
+use super::output;
 use crate::install::service;
 use crate::install::upgrade::{self, Update};
 use crate::platform::service::Manager;

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Invocation, changes};
+use super::changes;
+use super::invocation::Invocation;
 use crate::install::restore::{self, NewerFiles, Restored};
 
 pub fn restore(invocation: &Invocation, name: Option<&str>) -> Result<()> {

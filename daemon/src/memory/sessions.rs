@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, Rows, params};
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoint;
-use super::journal::Row;
+use super::journal_row::Row;
 use crate::error::OrWarn;
 use crate::project::Project;
 use crate::store::Store;
