@@ -13,6 +13,7 @@ from support.world import BIN, REPOSITORY
 PACKAGES = REPOSITORY / ".tools/packages"
 # A name that each grammar's tables hold, and that no query does.
 GRAMMARS = {
+    "Bash": b"heredoc_redirect",
     "TypeScript and JavaScript": b"_automatic_semicolon",
     "Python": b"_simple_statements",
     "Go": b"expression_switch_statement",

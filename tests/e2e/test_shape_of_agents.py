@@ -37,8 +37,6 @@ def test_each_folder_has_the_same_parts():
 def test_no_agent_is_named_outside_its_folder():
     found = set()
     for path, code in CODE.items():
-        # The unit tests hold this constant equal to the list.
-        code = re.sub(r"pub const HOOKED_AGENTS.*", "", code)
         for name, kind in AGENTS.items():
             if path.is_relative_to(HARNESS / name) or path == HARNESS / "agents.rs":
                 continue

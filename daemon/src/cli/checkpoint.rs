@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
 use serde::Serialize;
 
 use super::client::IN_INBOX;
@@ -24,7 +25,7 @@ const LARGEST_FILE: usize = 64 << 10;
 )]
 pub struct Options {
     /// The agent whose session it is
-    #[arg(long, value_parser = harness::HOOKED_AGENTS)]
+    #[arg(long, value_parser = PossibleValuesParser::new(harness::hooked_agents()))]
     agent: Option<String>,
     /// [default: the calling agent's session, else the latest]
     #[arg(long)]

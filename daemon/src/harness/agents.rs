@@ -118,11 +118,6 @@ mod tests {
     }
 
     #[test]
-    fn the_constant_names_the_agents_that_have_hooks() {
-        assert_eq!(hooked_agents(), crate::harness::HOOKED_AGENTS);
-    }
-
-    #[test]
     fn a_session_variable_also_marks_an_agents_shell() {
         for profile in AGENTS.iter().map(|agent| agent.profile()) {
             assert!(

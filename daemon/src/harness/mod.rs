@@ -43,6 +43,3 @@ pub use agents::*;
 pub use hook::*;
 pub use interface::Agent;
 pub use setup::{Registration, Scope, Setup};
-
-/// [`hooked_agents`], for the places that need a constant.
-pub const HOOKED_AGENTS: [&str; 4] = ["claude", "codex", "opencode", "grok"];
