@@ -14,23 +14,29 @@ use crate::platform::process_group;
 
 /// Enough for a large repository on a cold disk.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// For a hook. Its worktree's other events wait meanwhile, and its own answer is long overdue by then.
+const HOOK_TIME_LIMIT: Duration = Duration::from_secs(2);
 
 /// What git prints, or `None` if it is missing or says no. An error if it gave no answer, which is not a no.
 /// It takes no lock and starts no monitor.
 pub fn ask(dir: &Path, arguments: &[&str]) -> Result<Option<String>> {
+    ask_within(dir, arguments, TIME_LIMIT)
+}
+
+fn ask_within(dir: &Path, arguments: &[&str], limit: Duration) -> Result<Option<String>> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
         .args(arguments)
         .current_dir(dir);
-    run(&mut git, TIME_LIMIT).with_context(|| {
+    run(&mut git, limit).with_context(|| {
         let command = arguments.first().unwrap_or(&"");
         Error::environment(format!("`git {command}` gave no answer in {}", dir.display()))
     })
 }
 
-/// As [`ask`], for a caller to whom no answer is as good as a no.
+/// As [`ask`], for a hook, to which no answer is as good as a no.
 pub fn output(dir: &Path, arguments: &[&str]) -> Option<String> {
-    ask(dir, arguments).or_warn("going on without git")?
+    ask_within(dir, arguments, HOOK_TIME_LIMIT).or_warn("going on without git")?
 }
 
 /// Without an answer the file counts as tracked, so that nothing private is written to it.

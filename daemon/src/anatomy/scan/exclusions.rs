@@ -58,9 +58,17 @@ fn is_configured(patterns: &[String], name: &str) -> bool {
     })
 }
 
+/// A git that gives no answer must not take the folder's entries out of the committed files.
+fn holds_nothing_tracked(folder: &Path) -> bool {
+    match git::ask(folder, &["ls-files"]).or_warn("a folder is taken to be tracked") {
+        Some(listed) => listed.is_none_or(|files| files.is_empty()),
+        None => false,
+    }
+}
+
 pub fn excludes_folder(path: &Path, name: &str, patterns: &[String]) -> bool {
     let is_excluded_by_name = if FOLDERS_UNLESS_TRACKED.contains(&name) {
-        git::output(path, &["ls-files"]).is_none_or(|tracked| tracked.is_empty())
+        holds_nothing_tracked(path)
     } else {
         FOLDERS.contains(&name) || is_configured(patterns, name)
     };
