@@ -34,10 +34,19 @@ impl Change {
             originals::remember(home, &self.path, self.before.as_deref())?;
         }
         let written = match &self.after {
-            Some(text) => files::replace(&self.path, text),
+            Some(text) => self.write(text),
             None => remove_with_empty_folders(&self.path),
         };
         written.with_context(|| Error::environment(format!("cannot write {}", self.path.display())))
+    }
+
+    fn write(&self, text: &str) -> io::Result<()> {
+        if files::replace_if_still(&self.path, self.before.as_deref(), text)? {
+            return Ok(());
+        }
+        Err(io::Error::other(
+            "something else changed it meanwhile; run the command again",
+        ))
     }
 }
 
