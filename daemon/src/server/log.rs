@@ -23,6 +23,14 @@ pub fn start(home: &Home) {
     }));
 }
 
+/// For a child of the daemon or of wolfctl. Its stderr may be a person's terminal, so a log that cannot be written,
+/// as in a sandbox, goes unmentioned.
+pub fn join(home: &Home) {
+    if reports::log_dir(home).exists() {
+        let _ = log_to_files(home);
+    }
+}
+
 fn log_to_files(home: &Home) -> anyhow::Result<()> {
     let folder = reports::log_dir(home);
     std::fs::create_dir_all(&folder)?;

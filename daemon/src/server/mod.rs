@@ -41,6 +41,9 @@ fn run(options: &Options) -> Result<()> {
         Some(folder) => Home::at(folder),
         None => Home::from_env().context(Error::environment("neither HOME nor WOLF_HOME is set"))?,
     };
+    if options.scan || options.import {
+        log::join(&home);
+    }
     if options.scan {
         return scan::work(&home);
     }
