@@ -182,7 +182,7 @@ impl Executor<'_> {
     fn take_in_packet(&self, packet: Arrival, claim: Claim) {
         let shared = self.session();
         let mut session = shared.lock();
-        session.checkpoint.state(&packet.task);
+        session.checkpoint.apply_stated(&packet.task);
         for path in &packet.files_modified {
             session.checkpoint.on_edit(path);
         }

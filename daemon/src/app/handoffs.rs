@@ -81,7 +81,7 @@ fn store_checkpoint(
             "the stored session cannot be read ({cause}), so it was left as it is"
         )));
     }
-    session.checkpoint.state(&update.task);
+    session.checkpoint.apply_stated(&update.task);
     session.updated_at = now.as_microsecond();
     drop(session);
     services.store.writer.store(sessions::write(project, &shared))?;

@@ -57,7 +57,7 @@ pub struct Services {
     /// By canonical root. They last for as long as an actor, a request or a job holds them.
     worktrees: Mutex<HashMap<PathBuf, Weak<Worktree>>>,
     /// By project id.
-    fixes: Mutex<HashMap<String, Weak<fixes::Shared>>>,
+    fixes: Mutex<HashMap<String, Weak<fixes::RepositoryFixes>>>,
     /// Hashes of the sets of variables whose log folders are already on record.
     known_variables: Mutex<HashSet<u64>>,
 }
@@ -131,7 +131,7 @@ impl Services {
             .queue(move |db| db.execute(sql, [&root, &id]).map(drop));
     }
 
-    fn shared_fixes(&self, project_id: &str) -> Arc<fixes::Shared> {
+    fn shared_fixes(&self, project_id: &str) -> Arc<fixes::RepositoryFixes> {
         let mut all = self.fixes.lock();
         all.retain(|_, shared| shared.strong_count() > 0);
         let shared = all.get(project_id).and_then(Weak::upgrade).unwrap_or_default();

@@ -9,7 +9,7 @@ use wolf_protocol::{Home, launch};
 use super::chores::Chores;
 use crate::anatomy::live::LiveIndex;
 use crate::handover::arrivals::Claims;
-use crate::memory::fixes::{self, Fixes};
+use crate::memory::fixes::{self, Backlog, Fixes};
 use crate::memory::rules::Rulebook;
 use crate::project::Project;
 use crate::store::Store;
@@ -27,7 +27,7 @@ pub struct Worktree {
 }
 
 impl Worktree {
-    pub fn new(home: &Home, project: Arc<Project>, shared_fixes: Arc<fixes::Shared>, chores: Chores) -> Self {
+    pub fn new(home: &Home, project: Arc<Project>, shared_fixes: Arc<fixes::RepositoryFixes>, chores: Chores) -> Self {
         Self {
             index: LiveIndex::new(home, project.clone()),
             rules: Rulebook::new(&project),
@@ -42,10 +42,10 @@ impl Worktree {
 
     /// As the log stands now; a large log that has just changed, as it stood before.
     pub fn fixes(self: &Arc<Self>, store: &Arc<Store>) -> &Fixes {
-        match self.fixes.pending_is_quick(&self.project) {
-            Some(true) => self.fixes.take_in(&self.project, store),
-            Some(false) => self.read_fixes_as_a_chore(store.clone()),
-            None => {}
+        match self.fixes.backlog(&self.project) {
+            Backlog::None => {}
+            Backlog::Quick => self.fixes.take_in(&self.project, store),
+            Backlog::Slow => self.read_fixes_as_a_chore(store.clone()),
         }
         &self.fixes
     }

@@ -171,7 +171,7 @@ impl Packet {
             return checkpoint;
         };
         checkpoint.latest_request = brief(&stated.latest_request);
-        checkpoint.state(&stated.task);
+        checkpoint.apply_stated(&stated.task);
         for path in &stated.files_modified {
             checkpoint.on_edit(&brief(path));
         }

@@ -146,15 +146,35 @@ pub enum Tool {
 #[derive(Debug)]
 pub struct FileEdit {
     pub path: PathBuf,
-    /// Each stretch of text before and after. `None` stands for whatever the file holds now.
-    pub changes: Vec<(Option<String>, String)>,
+    pub changes: Vec<TextChange>,
+}
+
+/// One stretch of a file's text.
+#[derive(Debug, PartialEq)]
+pub struct TextChange {
+    /// `None` stands for whatever the file holds now.
+    pub before: Option<String>,
+    pub after: String,
+}
+
+impl TextChange {
+    pub fn replacing(before: &str, after: &str) -> Self {
+        Self {
+            before: Some(before.to_owned()),
+            after: after.to_owned(),
+        }
+    }
 }
 
 impl FileEdit {
     pub fn whole(path: PathBuf, text: &str) -> Self {
+        let change = TextChange {
+            before: None,
+            after: text.to_owned(),
+        };
         Self {
             path,
-            changes: vec![(None, text.to_owned())],
+            changes: vec![change],
         }
     }
 
@@ -162,7 +182,7 @@ impl FileEdit {
     pub fn whole_text(&self) -> Option<&str> {
         let is_notebook = self.path.extension().is_some_and(|extension| extension == "ipynb");
         match &self.changes[..] {
-            [(None, text)] if !is_notebook => Some(text),
+            [TextChange { before: None, after }] if !is_notebook => Some(after),
             _ => None,
         }
     }
@@ -172,7 +192,7 @@ impl FileEdit {
             path,
             changes: pairs
                 .into_iter()
-                .map(|(before, after)| (Some(before.to_owned()), after.to_owned()))
+                .map(|(before, after)| TextChange::replacing(before, after))
                 .collect(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::event::FileEdit;
+use super::event::{FileEdit, TextChange};
 
 /// Context lines go into both sides, where they show whether a changed line is inside a comment.
 pub fn edits(patch: &str, cwd: &Path) -> Vec<FileEdit> {
@@ -30,9 +30,9 @@ fn edit_opened_by(header: &str, cwd: &Path) -> Option<FileEdit> {
 
 fn add_line(edit: &mut FileEdit, line: &str) {
     if edit.changes.is_empty() || line.starts_with("@@") {
-        edit.changes.push((Some(String::new()), String::new()));
+        edit.changes.push(TextChange::replacing("", ""));
     }
-    let Some((before, after)) = edit.changes.last_mut() else {
+    let Some(TextChange { before, after }) = edit.changes.last_mut() else {
         return;
     };
     let Some((mark, text)) = line.split_at_checked(1) else {

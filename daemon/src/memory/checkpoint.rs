@@ -140,7 +140,7 @@ impl Checkpoint {
     }
 
     /// Constraints and completed work add up. The rest replaces what was there, where it is given.
-    pub fn state(&mut self, stated: &Task) {
+    pub fn apply_stated(&mut self, stated: &Task) {
         let task = &mut self.task;
         if !stated.objective.trim().is_empty() {
             task.objective = brief(&stated.objective);
@@ -245,7 +245,7 @@ mod tests {
     fn completing_an_item_resolves_it() {
         let mut checkpoint = Checkpoint::default();
         for stated in [r#"{"unresolved": ["a", "b"]}"#, r#"{"done": ["a"]}"#] {
-            checkpoint.state(&serde_json::from_str(stated).unwrap());
+            checkpoint.apply_stated(&serde_json::from_str(stated).unwrap());
         }
         assert_eq!(checkpoint.lines(), ["Unresolved: b", "Done: a"]);
     }

@@ -39,7 +39,7 @@ pub fn pack(home: &Home, project: &Project, source: &Source, to: &str, budget: u
 
 /// What the hooks saw and the agent stated has the last word over what is read from the log.
 fn lay_over(from_log: &mut Checkpoint, stored: Checkpoint) {
-    from_log.state(&stored.task);
+    from_log.apply_stated(&stored.task);
     for path in &stored.files_modified {
         from_log.on_edit(path);
     }

@@ -5,7 +5,7 @@ use super::scope::Scope;
 use super::{recall, receipts};
 use crate::app::state::effect::Effect;
 use crate::error::OrWarn;
-use crate::harness::event::FileEdit;
+use crate::harness::event::{FileEdit, TextChange};
 use crate::memory::cerebrum;
 use crate::memory::rules::Rule;
 use crate::project::{files, normalise};
@@ -45,7 +45,7 @@ pub fn handle(scope: &mut Scope, call_id: &str, edits: &[FileEdit]) -> Response 
 fn check_rules(scope: &mut Scope, response: &mut Response, relative: &str, edit: &FileEdit) {
     let rulebook = scope.worktree.rules.get();
     let mut broken: Vec<&Rule> = Vec::new();
-    for (before, after) in &edit.changes {
+    for TextChange { before, after } in &edit.changes {
         let text_before = || before.clone().unwrap_or_else(|| text_on_disk(edit));
         broken.extend(rulebook.value.broken_by(relative, text_before, after));
     }
@@ -119,7 +119,7 @@ fn bookings(scope: &Scope, relative: &str, rule: &Rule, standing: Standing) -> V
 }
 
 fn offer_fixes(scope: &mut Scope, response: &mut Response, relative: &str, edit: &FileEdit) {
-    let added: Vec<&str> = edit.changes.iter().map(|(_, after)| after.as_str()).collect();
+    let added: Vec<&str> = edit.changes.iter().map(|change| change.after.as_str()).collect();
     let known_fixes = scope.worktree.fixes(&scope.services.store);
     let fixes = known_fixes.recall(|recall| recall.for_edit(relative, &added.join("\n")));
     recall::offer(scope, response, fixes, &format!("that may bear on {relative}"));

@@ -12,7 +12,7 @@ use crate::app::state::expected::Expected;
 use crate::app::state::holdings::{Awaited, Holdings};
 use crate::governor::fold::passage::{Origin, Passage, hash_lines};
 use crate::governor::instructions;
-use crate::harness::event::FileEdit;
+use crate::harness::event::{FileEdit, TextChange};
 use crate::project::normalise;
 use crate::text;
 
@@ -48,7 +48,7 @@ pub fn after_failure(scope: &mut Scope, call_id: &str, edits: &[FileEdit]) -> Re
 /// `edit` is as the model gave it.
 pub fn mirror_changes(holdings: &mut Holdings, edit: &FileEdit) {
     let file = normalise(&edit.path);
-    for (before, after) in &edit.changes {
+    for TextChange { before, after } in &edit.changes {
         if let Some(before) = before {
             holdings.mirror.apply_edit(&file, before, after);
         }
@@ -58,7 +58,7 @@ pub fn mirror_changes(holdings: &mut Holdings, edit: &FileEdit) {
 /// So that a later result can show that the edit was undone.
 fn trace_changes(holdings: &mut Holdings, file: &Path, edit: &FileEdit) {
     holdings.mirror.mark_edited(file);
-    for (before, after) in &edit.changes {
+    for TextChange { before, after } in &edit.changes {
         match before {
             Some(before) => holdings.edit_traces.add(file, before, after),
             None => holdings.edit_traces.forget(file),
@@ -92,7 +92,7 @@ fn mirror_written_file(scope: &mut Scope, call_id: &str, file: &Path, edit: &Fil
 
 fn record(scope: &mut Scope, response: &mut Response, path: String, edit: &FileEdit) {
     scope.context.in_flight.put(&path, ());
-    let tokens = edit.changes.iter().map(|(_, after)| text::tokens(after)).sum();
+    let tokens = edit.changes.iter().map(|change| text::tokens(&change.after)).sum();
     let at = scope.event.at;
     scope.update_session(|session| {
         session.checkpoint.on_edit(&path);

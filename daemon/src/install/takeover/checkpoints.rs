@@ -40,7 +40,7 @@ pub fn sessions(root: &Path) -> Vec<Session> {
         let record: Record = lenient::read(&document);
         let key = (record.agent.to_owned(), record.session.to_owned());
         let session = by_agent_and_id.entry(key).or_insert_with(|| record.empty_session());
-        session.checkpoint.state(&task_in(&document));
+        session.checkpoint.apply_stated(&task_in(&document));
         record.add_to(session);
     }
     let mut sessions: Vec<Session> = by_agent_and_id.into_values().collect();
@@ -60,7 +60,7 @@ impl Record<'_> {
 
     fn add_to(&self, session: &mut Session) {
         let event = &self.event;
-        session.checkpoint.state(&task_in(&event.patch));
+        session.checkpoint.apply_stated(&task_in(&event.patch));
         if event.kind == "request" && session.checkpoint.task.objective.is_empty() {
             session.checkpoint.on_prompt(event.text);
         }

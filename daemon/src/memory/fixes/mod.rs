@@ -8,5 +8,5 @@ mod words;
 mod worktree;
 
 pub use searching::search;
-pub use seen::{Shared, stored};
-pub use worktree::Fixes;
+pub use seen::{RepositoryFixes, stored};
+pub use worktree::{Backlog, Fixes};

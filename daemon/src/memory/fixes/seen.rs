@@ -29,7 +29,7 @@ pub struct Sighting<'a> {
 
 /// What a repository's worktrees share. No file or database is read under its locks.
 #[derive(Default)]
-pub struct Shared {
+pub struct RepositoryFixes {
     seen: Mutex<Seen>,
     recall: Mutex<Arc<Recall>>,
 }
@@ -40,7 +40,7 @@ struct Seen {
     includes_stored: bool,
 }
 
-impl Shared {
+impl RepositoryFixes {
     pub(super) fn recall(&self) -> Arc<Recall> {
         self.recall.lock().clone()
     }

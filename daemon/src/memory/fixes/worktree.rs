@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::recall::{KeyedBug, Recall};
-use super::seen::{Shared, Sighting};
+use super::seen::{RepositoryFixes, Sighting};
 use crate::error::OrWarn;
 use crate::memory::buglog::{self, Buglog};
 use crate::memory::last_good::LastGood;
@@ -20,7 +20,7 @@ use crate::text;
 const READ_AT_ONCE_BYTES: i64 = 64 << 10;
 
 pub struct Fixes {
-    shared: Arc<Shared>,
+    shared: Arc<RepositoryFixes>,
     log: Watched<LastGood<Buglog>>,
     /// Held while the log is taken in, so that an older reading cannot overtake a newer one.
     taking_in: Mutex<()>,
@@ -34,8 +34,17 @@ struct TakenIn {
     keys: Arc<HashSet<String>>,
 }
 
+/// What there is to take in from the bug log.
+#[derive(Debug, PartialEq)]
+pub enum Backlog {
+    None,
+    /// It can be done within a hook's deadline.
+    Quick,
+    Slow,
+}
+
 impl Fixes {
-    pub fn new(project: &Project, shared: Arc<Shared>) -> Self {
+    pub fn new(project: &Project, shared: Arc<RepositoryFixes>) -> Self {
         Self {
             shared,
             log: Watched::new(&project.root, buglog::FILE),
@@ -44,14 +53,17 @@ impl Fixes {
         }
     }
 
-    /// `None` if there is nothing new to read; otherwise whether that can be done within a hook's deadline.
-    pub fn pending_is_quick(&self, project: &Project) -> Option<bool> {
+    pub fn backlog(&self, project: &Project) -> Backlog {
         let stamp = self.log.stamp();
         if self.is_taken_in(stamp, head_stamp(project)) {
-            return None;
+            return Backlog::None;
         }
         let is_small = stamp.is_none_or(|stamp| stamp.size <= READ_AT_ONCE_BYTES);
-        Some(is_small && !self.taking_in.is_locked() && self.shared.is_free_and_small())
+        if is_small && !self.taking_in.is_locked() && self.shared.is_free_and_small() {
+            Backlog::Quick
+        } else {
+            Backlog::Slow
+        }
     }
 
     /// Reads the bug log, and tells the repository's other worktrees of it.
