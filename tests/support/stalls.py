@@ -27,7 +27,9 @@ def enrol_pair(world: World) -> Path:
 def install_slow_git(world: World, wait: str) -> Path:
     """Before the daemon starts. The `git` that it finds runs `wait` in a folder that holds the returned flag."""
     flag = world.base / "slow/.git/be-slow"
-    script = f'#!/bin/sh\nif [ -e .git/be-slow ]; then touch .git/is-slow; {wait}; fi\nexec {shutil.which("git")} "$@"\n'
+    script = (
+        f'#!/bin/sh\nif [ -e .git/be-slow ]; then touch .git/is-slow; {wait}; fi\nexec {shutil.which("git")} "$@"\n'
+    )
     world.write("tools/git", script, root=world.base).chmod(0o755)
     world.env["PATH"] = f"{world.base}/tools:{world.env['PATH']}"
     return flag
