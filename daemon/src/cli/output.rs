@@ -7,8 +7,6 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use super::format::word;
-
 pub fn print(text: impl AsRef<str>) -> Result<()> {
     match writeln!(io::stdout(), "{}", text.as_ref().trim_end()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderGone.into()),

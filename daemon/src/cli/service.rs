@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use wolf_protocol::{Release, launch};
 
+use super::format;
 use super::invocation::Invocation;
 use super::output;
 use crate::install::service;
@@ -84,7 +85,7 @@ fn show_releases(invocation: &Invocation, mode: UpdateMode) -> Result<()> {
     let text = format!(
         "Installed: {installed}. Running: {}. updates.mode is {}.\n{news}",
         running.as_deref().unwrap_or("no daemon"),
-        output::word(&mode)
+        format::word(&mode)
     );
     let report = json!({ "installed": installed, "running": running, "mode": mode, "update": update });
     invocation.show(&report, |_| text)

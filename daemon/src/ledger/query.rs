@@ -164,8 +164,15 @@ pub fn totals(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Total
     Ok(totals)
 }
 
-/// Agent, session and last request of a project's main conversations in the filter's dates, the latest first.
-pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<(String, String, i64)>> {
+pub struct LoggedSession {
+    pub agent: String,
+    pub id: String,
+    /// Of its last request, in microseconds since the Unix epoch.
+    pub last_at: i64,
+}
+
+/// A project's main conversations in the filter's dates, the latest first.
+pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<LoggedSession>> {
     let mut select = db.prepare(
         "SELECT agent, session, last_at FROM threads
          WHERE project = ? AND subagent = '' AND last_at >= ? AND last_at < ?
@@ -175,7 +182,13 @@ pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -
     let since = filter.since.map_or(1, Timestamp::as_microsecond);
     let until = filter.until.map_or(i64::MAX, Timestamp::as_microsecond);
     let parameters = (&filter.project, since, until, limit as i64, offset as i64);
-    let rows = select.query_map(parameters, |row| row.try_into())?;
+    let rows = select.query_map(parameters, |row| {
+        Ok(LoggedSession {
+            agent: row.get("agent")?,
+            id: row.get("session")?,
+            last_at: row.get("last_at")?,
+        })
+    })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 

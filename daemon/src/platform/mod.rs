@@ -1,4 +1,4 @@
-//! What differs between operating systems, other than the socket loop and the service manager.
+//! All that differs between operating systems, other than what the client shares in `protocol/`.
 
 pub mod crash;
 mod daemon;

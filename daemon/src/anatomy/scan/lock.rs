@@ -22,15 +22,22 @@ pub fn for_scan(path: &Path) -> Result<File> {
     Ok(lock)
 }
 
-/// Also whether a scan is at work. If none is, none starts until `read` is done.
-pub fn between_scans<T>(path: &Path, read: impl FnOnce() -> T) -> (T, bool) {
+/// If no scan is at work, none starts for as long as this lives.
+pub struct Pause {
+    pub is_scanning: bool,
+    _lock: Option<File>,
+}
+
+pub fn pause_scans(path: &Path) -> Pause {
     let lock = match File::open(path.with_extension("lock")) {
         // No scan has ever run.
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         opened => opened.or_warn("cannot open an index's lock"),
     };
-    let is_scanning = lock.as_ref().is_some_and(is_held_by_a_scan);
-    (read(), is_scanning)
+    Pause {
+        is_scanning: lock.as_ref().is_some_and(is_held_by_a_scan),
+        _lock: lock,
+    }
 }
 
 /// If it is not, it is held from now on against scans.

@@ -21,5 +21,5 @@ mod writer;
 pub use check::check;
 pub use exclusions::is_never_indexed;
 pub use job::{Job, Outcome};
-pub use lock::between_scans;
+pub use lock::pause_scans;
 pub use worker::work;

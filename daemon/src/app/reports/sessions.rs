@@ -173,7 +173,7 @@ pub fn recent(home: &Home, project: &Project, limit: usize) -> Result<Vec<Recent
         });
     }
     let logged = query::sessions(&LEDGER.snapshot(home)?, &usage::of_project(project), 0, limit)?;
-    for (agent, id, last_at) in logged {
+    for query::LoggedSession { agent, id, last_at } in logged {
         if !recent.iter().any(|known| known.agent == agent && known.id == id) {
             recent.push(RecentSession {
                 agent,

@@ -216,7 +216,7 @@ pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Re
     let prices = Prices::load(home);
     let project = filter.project.as_deref().unwrap_or_default();
     let mut sessions = Vec::new();
-    for (agent, id, last_at) in query::sessions(&ledger, filter, offset, limit)? {
+    for query::LoggedSession { agent, id, last_at } in query::sessions(&ledger, filter, offset, limit)? {
         let of_session = Filter {
             project: filter.project.clone(),
             agent: Some(agent.clone()),

@@ -22,8 +22,8 @@ pub struct IndexStatus {
 /// `None` before the first scan, and if the index cannot be read.
 pub fn check(home: &Home, project: &Project, findings: &mut Findings) -> Option<IndexStatus> {
     findings.problems.extend(export::problem(project));
-    let (status, is_scanning) = scan::between_scans(&index::path(home, project), || read(home, project));
-    let status = match status {
+    let pause = scan::pause_scans(&index::path(home, project));
+    let status = match read(home, project) {
         Ok(status) => status?,
         Err(error) => {
             let problem = format!("The index cannot be read: {error:#}. Run `wolfctl scan`.");
@@ -32,7 +32,7 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) -> Option<
         }
     };
     if let Some(cause) = &status.state.partial {
-        if is_scanning {
+        if pause.is_scanning {
             let note = "A scan is running, so the index is partial for now.";
             findings.notes.push(note.to_owned());
         } else {
