@@ -28,7 +28,7 @@ pub fn check_failures(hooks: &[HookHealth], now: Timestamp, findings: &mut Findi
 pub fn check_drops(home: &Home, dropped: u64, now: Timestamp, findings: &mut Findings) {
     if last_drop(home).is_some_and(|at| is_recent(at, now)) {
         findings.problems.push(format!(
-            "{} dropped, the latest in the last hour: the spill was full or damaged.",
+            "{} dropped, the latest in the last hour: the spill was full or damaged, or the database could not be written.",
             count(dropped as usize, "event")
         ));
     }
