@@ -16,7 +16,7 @@ fn main() {
         return;
     }
     let archives = ["libc.a", "libgcc_eh.a", "libgcc.a"].map(locate);
-    if archives.iter().any(Option::is_none) || locate("rcrt1.o").is_none() {
+    if archives.iter().any(Option::is_none) || locate("crt1.o").is_none() {
         println!("cargo::warning=no static glibc was found, so wolf-hook is linked dynamically and starts slower");
         return;
     }
@@ -34,7 +34,10 @@ fn main() {
         .expect("OUT_DIR is writable");
     }
     println!("cargo::rustc-link-arg-bins=-L{}", stand_ins.display());
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    println!("cargo::rustc-link-arg-bins=-static");
+    // Relocating itself would cost the client a twentieth of its run. It gives up a random load address for that:
+    // it listens on nothing, and has no rights that its caller lacks.
+    println!("cargo::rustc-link-arg-bins=-no-pie");
 }
 
 fn locate(file: &str) -> Option<PathBuf> {
