@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use wolf_protocol::project::find_root;
+use wolf_protocol::spill;
 
 use super::intake::Intake;
 use super::mailbox::{Mailbox, Message, Sender};
@@ -12,6 +14,7 @@ use super::seen_events::Trace;
 use super::services::Services;
 use super::state::WorktreeState;
 use super::worktree::Worktree;
+use crate::error::OrWarn;
 use crate::platform;
 
 pub struct Actor {
@@ -52,15 +55,21 @@ impl Actor {
             (Message::Barrier(done), _) => _ = done.send(()),
             (Message::Event { envelope, sender }, Some(mut intake)) => intake.take(&envelope, sender),
             (Message::Settle { reply, was_delivered }, Some(mut intake)) => intake.settle(*reply, was_delivered),
-            // The project is gone, or no longer enrolled.
-            (
-                Message::Event {
-                    sender: Sender::Spill(done),
-                    ..
-                },
-                None,
-            ) => _ = done.send(Trace::None),
-            (_, None) => {}
+            (Message::Event { sender, .. }, None) => self.give_up_event(sender),
+            (Message::Settle { .. }, None) => {}
+        }
+    }
+
+    fn give_up_event(&self, sender: Sender) {
+        let project = self.root.display();
+        if find_root(&self.root) == Some(&self.root) {
+            tracing::warn!(%project, "dropped an event, because its project cannot be opened");
+            spill::count_drop(&self.services.home).or_warn("cannot count a dropped event");
+        } else {
+            tracing::warn!(%project, "dropped an event of a project that is gone or no longer enrolled");
+        }
+        if let Sender::Spill(done) = sender {
+            _ = done.send(Trace::None);
         }
     }
 

@@ -44,7 +44,8 @@ impl RunningActor {
     /// Whoever is about to post, and each reply that is on its way, holds the mailbox too.
     fn is_idle(&self) -> bool {
         const REGISTRY_AND_ACTOR: usize = 2;
-        Arc::strong_count(&self.mailbox) <= REGISTRY_AND_ACTOR && self.mailbox.is_idle()
+        // In this order, since only an actor at work makes a new reply.
+        self.mailbox.is_idle() && Arc::strong_count(&self.mailbox) <= REGISTRY_AND_ACTOR
     }
 }
 
@@ -125,7 +126,10 @@ impl Registry {
         drop(entries);
 
         let started = Instant::now();
-        while leaving.iter().any(|thread| !thread.is_finished()) && started.elapsed() < patience {
+        let running = || leaving.iter().filter(|thread| !thread.is_finished()).count();
+        // Nobody is answered meanwhile, so a stuck actor is not waited for.
+        let stuck = || mailboxes.iter().filter(|mailbox| mailbox.is_stuck()).count();
+        while running() > stuck() && started.elapsed() < patience {
             std::thread::sleep(Duration::from_millis(2));
         }
         mailboxes

@@ -2,11 +2,13 @@
 //!
 //! A record is removed only once the database shows its event, and handling one twice changes nothing.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use wolf_protocol::envelope::var;
 use wolf_protocol::project::canonical_root;
 use wolf_protocol::{EventId, spill};
 
@@ -18,6 +20,8 @@ use crate::error::OrWarn;
 use crate::records::health;
 
 const RECORDS_PER_COMMIT: usize = 256;
+/// An actor with a record in a batch cannot be let go.
+const ACTORS_PER_COMMIT: usize = 12;
 const PATIENCE_PER_COMMIT: Duration = Duration::from_secs(3);
 
 /// A record that an actor has been given.
@@ -31,34 +35,48 @@ struct Posted {
 /// Says whether it got through the spill. The records of a stuck worktree wait for the next call.
 pub fn replay(app: &App) -> bool {
     let _one_at_a_time = app.replaying.lock();
+    // More writes would push out those that wait for the database, and the spill keeps its records meanwhile.
+    if !app.services.store.writer.holds_nothing() {
+        return true;
+    }
     let mut is_done = true;
-    for records in spill::pending(&app.services.home).chunks(RECORDS_PER_COMMIT) {
-        let mut posted = Vec::new();
-        for record in records {
-            match post(app, &record.path) {
-                Posting::Posted(record) => posted.push(record),
-                Posting::Skipped => {}
-                Posting::PutOff => is_done = false,
-            }
+    let mut batch = Vec::new();
+    for record in spill::pending(&app.services.home) {
+        match post(app, &record.path) {
+            Posting::Posted(record) => batch.push(record),
+            Posting::Skipped => {}
+            Posting::PutOff => is_done = false,
         }
-        let deadline = Instant::now() + PATIENCE_PER_COMMIT;
-        let mut handled = Vec::new();
-        for record in posted {
-            match record.mailbox.wait_unless_stuck(&record.trace, deadline) {
-                Some(trace) => handled.push((record, trace)),
-                None => is_done = false,
-            }
-        }
-        if handled.is_empty() {
-            continue;
-        }
-        // One failed write fails the commit for all, so each record is looked up by itself.
-        let is_committed = app.services.store.writer.commit().is_ok();
-        for (record, trace) in handled {
-            remove_if_stored(&app.services, &record, trace, is_committed);
+        if is_full(&batch) {
+            is_done &= conclude(&app.services, std::mem::take(&mut batch));
         }
     }
-    is_done
+    is_done & conclude(&app.services, batch)
+}
+
+fn is_full(batch: &[Posted]) -> bool {
+    let actors: HashSet<_> = batch.iter().map(|record| Arc::as_ptr(&record.mailbox)).collect();
+    batch.len() == RECORDS_PER_COMMIT || actors.len() == ACTORS_PER_COMMIT
+}
+
+/// Waits for the actors, commits, and removes what is stored. Says whether every record was handled.
+fn conclude(services: &Services, batch: Vec<Posted>) -> bool {
+    let posted = batch.len();
+    let deadline = Instant::now() + PATIENCE_PER_COMMIT;
+    let mut handled = Vec::new();
+    for record in batch {
+        if let Some(trace) = record.mailbox.wait_unless_stuck(&record.trace, deadline) {
+            handled.push((record, trace));
+        }
+    }
+    if !handled.is_empty() {
+        // One failed write fails the commit for all, so each record is looked up by itself.
+        let is_committed = services.store.writer.commit().is_ok();
+        for (record, trace) in &handled {
+            remove_if_stored(services, record, *trace, is_committed);
+        }
+    }
+    handled.len() == posted
 }
 
 enum Posting {
@@ -73,7 +91,10 @@ fn post(app: &App, path: &Path) -> Posting {
         Ok(envelope) => Arc::new(envelope),
         Err(error) => return after_failed_read(&app.services, path, &error),
     };
-    let Some(root) = canonical_root(Path::new(&envelope.cwd)) else {
+    // Where the client names the root, only its actor touches the project's folder.
+    let stated_root = envelope.var(var::ROOT).map(PathBuf::from);
+    let Some(root) = stated_root.or_else(|| canonical_root(Path::new(&envelope.cwd))) else {
+        tracing::warn!(folder = %envelope.cwd, "dropped a spilled event of a project that is gone");
         remove(path);
         return Posting::Skipped;
     };

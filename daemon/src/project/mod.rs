@@ -67,10 +67,16 @@ impl Project {
             cache::prepare(&root).or_warn("the folder for a project's id cannot be made");
         }
         let id_file = identity::id_file(&root, git.as_ref());
-        // A project that cannot be written to is still served.
-        let id = identity::read_or_create_id(&id_file, &root)
-            .or_warn("a project is served under a name made from its path")
-            .unwrap_or_else(|| text::short_hash(root.as_os_str().as_encoded_bytes()));
+        let id = match identity::read_or_create_id(&id_file, &root) {
+            Ok(id) => id,
+            // Its events must not go under another name meanwhile.
+            Err(error) if id_file.exists() && may_pass(&error) => return Err(error),
+            // A project that cannot be written to is still served.
+            Err(error) => {
+                tracing::warn!(%error, "a project is served under a name made from its path");
+                text::short_hash(root.as_os_str().as_encoded_bytes())
+            }
+        };
         Ok(Self {
             id,
             git,
@@ -154,6 +160,11 @@ impl Project {
     pub fn cache(&self, name: &str) -> io::Result<PathBuf> {
         cache::subfolder(&self.root, name)
     }
+}
+
+/// Such as too many open files, and unlike a file that holds no id or is someone else's.
+fn may_pass(error: &io::Error) -> bool {
+    error.raw_os_error().is_some() && error.kind() != io::ErrorKind::PermissionDenied
 }
 
 /// A project in a folder of its own, which goes when the first value is dropped.

@@ -203,8 +203,11 @@ impl WriterThread {
             Ok(outcomes) => outcomes,
             Err(error) => return self.keep_for_later(writes, &error),
         };
-        let first_failure = outcomes.iter().find_map(|outcome| outcome.as_ref().err());
-        let outcome = self.note_failure(first_failure);
+        let mut failures = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+        let outcome = self.note_failure(failures.next());
+        for error in failures {
+            tracing::warn!(%error, "another write of the batch failed too");
+        }
         for (write, outcome) in writes.into_iter().zip(outcomes) {
             self.conclude(write, outcome.map_err(|error| error.to_string()));
         }
