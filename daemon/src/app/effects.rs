@@ -75,8 +75,16 @@ impl Executor<'_> {
             Effect::ReleaseDenial { path } => {
                 self.context.denied.remove(&path);
             }
+            Effect::ReleaseKey(key) => {
+                self.context.said.remove(&key);
+            }
 
             Effect::SaveSession(session) => sessions::save(store, project, &session),
+            Effect::MarkSaidInSession { key } => {
+                let session = self.session();
+                session.lock().said.insert(key);
+                sessions::save(store, project, &session);
+            }
             Effect::TakeInPacket { packet, claim } => self.take_in_packet(*packet, claim),
             Effect::FlushJournal => self.flush_journal(),
             Effect::DrainInbox => handoffs::drain_inbox(services, project),

@@ -29,6 +29,13 @@ pub struct Intake<'a> {
     pub state: &'a mut WorktreeState,
 }
 
+enum Sending {
+    /// The actor hears later what became of the reply.
+    UnderWay,
+    /// There was nothing to print, or nobody to print it. Whatever the reply reserved is released.
+    NotSent(Box<SentReply>),
+}
+
 impl Intake<'_> {
     pub fn take(&mut self, envelope: &Envelope, sender: Sender) {
         let project = self.worktree.project.root.display();
@@ -179,12 +186,12 @@ impl Intake<'_> {
             None
         };
         // The answer leaves first, so that the agent waits for none of what follows.
-        let unsent = self.answer(bytes, reply, send);
+        let sending = self.answer(bytes, reply, send);
         self.carry_out(&key, event.at, conclusion.effects);
-        if let Some(reply) = unsent {
+        if let Sending::NotSent(reply) = sending {
             self.settle(*reply, false);
         }
-        if is_enabled {
+        if is_enabled && arrival != Arrival::Replay {
             self.worktree.index.wake();
         }
         if matches!(event.kind, Kind::SessionEnd) {
@@ -192,21 +199,25 @@ impl Intake<'_> {
         }
     }
 
-    /// Returns the reply if it is already known not to arrive.
     fn answer(
         &self,
         bytes: Option<Vec<u8>>,
         reply: SentReply,
         send: &mut dyn FnMut(Answer) -> Result<(), Answer>,
-    ) -> Option<Box<SentReply>> {
+    ) -> Sending {
         let Some(bytes) = bytes else {
             // It makes no difference whether anyone hears this.
             let _ = send(Answer::default());
-            return Some(Box::new(reply));
+            return Sending::NotSent(Box::new(reply));
         };
         let delivery = Some(Delivery::new(self.mailbox.clone(), reply));
-        let unsent = send(Answer { bytes, delivery }).err()?;
-        unsent.delivery?.withdraw()
+        match send(Answer { bytes, delivery }) {
+            Ok(()) => Sending::UnderWay,
+            Err(returned) => match returned.delivery.and_then(Delivery::withdraw) {
+                Some(reply) => Sending::NotSent(reply),
+                None => Sending::UnderWay,
+            },
+        }
     }
 
     fn carry_out(&mut self, key: &ContextKey, at: i64, effects: Vec<Effect>) {

@@ -65,7 +65,7 @@ impl Context {
                     self.said.remove(key);
                 }
                 Validity::Packet { is_for_new_session } => self.is_owed_a_packet |= is_for_new_session,
-                Validity::Context | Validity::Session => still_due.push(note),
+                Validity::Context | Validity::UntilRepeated | Validity::Session { .. } => still_due.push(note),
             }
         }
         self.waiting.put_back(still_due);

@@ -69,9 +69,14 @@ pub enum Effect {
     ReleaseDenial {
         path: String,
     },
+    /// What was reserved under this key did not arrive, so it may still be said.
+    ReleaseKey(String),
 
     // The session and the project's memory.
     SaveSession(SharedSession),
+    MarkSaidInSession {
+        key: String,
+    },
     TakeInPacket {
         packet: Box<Arrival>,
         claim: Claim,

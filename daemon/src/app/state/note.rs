@@ -21,8 +21,10 @@ pub enum Validity {
     Call { once: Option<String> },
     /// It goes with a later reply, unless the context has started afresh.
     Context,
-    /// It goes with a later reply, even after a compaction.
-    Session,
+    /// It goes with a later reply, even after a compaction. Its key is stored with the session once it has arrived.
+    Session { key: String },
+    /// As `Context`, but a later note of its source takes its place.
+    UntilRepeated,
     /// A handover packet. It is given back, and looked for again at the next prompt.
     Packet { is_for_new_session: bool },
 }
@@ -36,6 +38,11 @@ impl Note {
             on_delivery: Vec::new(),
         }
     }
+
+    fn outdates(&self, earlier: &Self) -> bool {
+        let is_said_again = matches!(self.validity, Validity::Session { .. } | Validity::UntilRepeated);
+        is_said_again && self.source == earlier.source && self.validity == earlier.validity
+    }
 }
 
 /// The oldest first.
@@ -44,7 +51,10 @@ pub struct WaitingNotes(Vec<Note>);
 
 impl WaitingNotes {
     pub fn add(&mut self, notes: Vec<Note>) {
-        self.0.extend(notes);
+        for note in notes {
+            self.0.retain(|earlier| !note.outdates(earlier));
+            self.0.push(note);
+        }
     }
 
     pub fn put_back(&mut self, notes: Vec<Note>) {
@@ -76,7 +86,7 @@ impl WaitingNotes {
     }
 
     pub fn keep_only_those_for_the_session(&mut self) {
-        self.0.retain(|note| note.validity == Validity::Session);
+        self.0.retain(|note| matches!(note.validity, Validity::Session { .. }));
     }
 }
 
@@ -102,6 +112,17 @@ mod tests {
         );
         assert_eq!(texts(waiting.take_fitting(9)), ["one"]);
         assert_eq!(texts(waiting.take_fitting(13)), ["long one", "two"]);
+    }
+
+    #[test]
+    fn of_repeated_notes_only_the_latest_waits() {
+        let mut waiting = WaitingNotes::default();
+        waiting.add(vec![
+            note("old", Validity::UntilRepeated),
+            note("digest", Validity::Context),
+        ]);
+        waiting.add(vec![note("new", Validity::UntilRepeated)]);
+        assert_eq!(texts(waiting.take_fitting(NOTE_BYTES)), ["digest", "new"]);
     }
 
     #[test]

@@ -81,7 +81,8 @@ fn check_rules(scope: &mut Scope, response: &mut Response, relative: &str, edit:
 
 /// Empty for a new file, and for one that is not text.
 fn text_on_disk(edit: &FileEdit) -> String {
-    files::read(&edit.path).ok().flatten().unwrap_or_default()
+    let text = files::read(&edit.path).or_warn("all that is written counts as added");
+    text.flatten().unwrap_or_default()
 }
 
 /// The rules that may be cited, those that block first and the others in their own order.

@@ -129,6 +129,7 @@ fn before_whole_read(scope: &mut Scope, response: &mut Response, relative: &str)
     };
     if scope.config.reads.outline_first && refuse_with_outline(scope, response, relative, &file) {
         scope.reserve(&hint_key(relative));
+        response.on_miss.push(Effect::ReleaseKey(hint_key(relative)));
         return;
     }
     // A note arrives together with the result, so it can help only with lines that the result lacks.

@@ -147,6 +147,6 @@ pub fn repeat_rules_when_due(scope: &mut Scope, response: &mut Response) {
     let settings = &scope.config.context;
     if scope.context.steps.checked_rem(settings.reinjection_interval) == Some(0) {
         let room = Room(settings.reinjection_max_bytes.min(NOTE_BYTES - 1));
-        response.note(Note::new("cadence", top_rules(scope, room), Validity::Context));
+        response.note(Note::new("cadence", top_rules(scope, room), Validity::UntilRepeated));
     }
 }

@@ -66,6 +66,10 @@ fn cause_of_loss(scope: &mut Scope) -> Option<&'static str> {
         .services
         .sightings
         .has_moved(&ContextKey::of(event), &scope.project.root);
+    if has_moved {
+        // It may have been compacted there, and a note that comes twice is better than one that is missing.
+        scope.context.said.clear();
+    }
     let holdings = &mut scope.context.holdings;
     holdings.is_continued |= matches!(event.kind, Kind::SessionStart(Start::Continued));
     if scope.arrival.is_from_spill() {

@@ -53,3 +53,10 @@ impl Response {
 pub fn once_note(key: String, source: &'static str, text: String) -> Note {
     Note::new(source, text, Validity::Call { once: Some(key) })
 }
+
+/// A note that a session gets once, under a key that has been reserved for it.
+pub fn session_note(key: String, source: &'static str, text: String) -> Note {
+    let mut note = Note::new(source, text, Validity::Session { key: key.clone() });
+    note.on_delivery.push(Effect::MarkSaidInSession { key });
+    note
+}

@@ -103,8 +103,9 @@ impl<'a> Scope<'a> {
         self.arrival != Arrival::Replay && self.context.said.insert(key.to_owned())
     }
 
-    /// As [`Self::reserve`], across the session's compactions and the daemon's restarts.
+    /// As [`Self::reserve`], for what is said once across the session's compactions and the daemon's restarts.
     pub fn reserve_in_session(&mut self, key: &str) -> bool {
-        self.arrival != Arrival::Replay && self.update_session(|session| session.said.insert(key.to_owned()))
+        let was_said = self.session().lock().said.contains(key);
+        !was_said && self.reserve(key)
     }
 }

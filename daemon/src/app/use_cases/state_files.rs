@@ -1,10 +1,9 @@
 //! An agent may have written one of the files in `.wolf/`.
 
 use super::recall;
-use super::response::Response;
+use super::response::{Response, session_note};
 use super::scope::Scope;
 use crate::app::state::effect::Effect;
-use crate::app::state::note::{Note, Validity};
 use crate::error::OrWarn;
 use crate::memory::buglog;
 use crate::text;
@@ -26,8 +25,9 @@ pub fn after_write(scope: &mut Scope, response: &mut Response, name: &str) {
         return;
     };
     let tokens = text::prose_tokens(&content);
-    if tokens > budget && scope.reserve_in_session(&format!("budget:{name}")) {
+    let key = format!("budget:{name}");
+    if tokens > budget && scope.reserve_in_session(&key) {
         let text = format!("wolfd: {name} is now ~{tokens} tokens (estimated), over its budget of {budget}.");
-        response.note(Note::new("budget", text, Validity::Session));
+        response.note(session_note(key, "budget", text));
     }
 }

@@ -1,10 +1,9 @@
 //! A turn or a whole session ends.
 
-use super::response::Response;
+use super::response::{Response, session_note};
 use super::scope::Scope;
 use super::{recall, receipts};
 use crate::app::state::effect::Effect;
-use crate::app::state::note::{Note, Validity};
 use crate::receipts::Operation;
 use crate::text;
 
@@ -56,6 +55,6 @@ fn remind_of_the_fix(scope: &mut Scope, response: &mut Response) {
             "wolfd: `{}` failed, then passed after edits. `wolfctl bug add` keeps a fix that could be needed again.",
             text::clip(&command, 80)
         );
-        response.note(Note::new("reminder", text, Validity::Session));
+        response.note(session_note(recall::REMINDER.to_owned(), "reminder", text));
     }
 }
