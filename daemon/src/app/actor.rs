@@ -9,8 +9,8 @@ use wolf_protocol::project::find_root;
 use wolf_protocol::spill;
 
 use super::intake::Intake;
-use super::mailbox::{Mailbox, Message, Sender};
-use super::seen_events::Trace;
+use super::mailbox::{Mailbox, Message, Origin};
+use super::seen_events::Stored;
 use super::services::Services;
 use super::state::WorktreeState;
 use super::worktree::Worktree;
@@ -53,14 +53,14 @@ impl Actor {
         // A send fails only where the other side has stopped waiting.
         match (message, intake) {
             (Message::Barrier(done), _) => _ = done.send(()),
-            (Message::Event { envelope, sender }, Some(mut intake)) => intake.take(&envelope, sender),
+            (Message::Event { envelope, origin }, Some(mut intake)) => intake.take(&envelope, origin),
             (Message::Settle { reply, was_delivered }, Some(mut intake)) => intake.settle(*reply, was_delivered),
-            (Message::Event { sender, .. }, None) => self.give_up_event(sender),
+            (Message::Event { origin, .. }, None) => self.give_up_event(origin),
             (Message::Settle { .. }, None) => {}
         }
     }
 
-    fn give_up_event(&self, sender: Sender) {
+    fn give_up_event(&self, origin: Origin) {
         let project = self.root.display();
         if find_root(&self.root) == Some(&self.root) {
             tracing::warn!(%project, "dropped an event, because its project cannot be opened");
@@ -68,8 +68,8 @@ impl Actor {
         } else {
             tracing::warn!(%project, "dropped an event of a project that is gone or no longer enrolled");
         }
-        if let Sender::Spill(done) = sender {
-            _ = done.send(Trace::None);
+        if let Origin::Spill(done) = origin {
+            _ = done.send(Stored::Nothing);
         }
     }
 

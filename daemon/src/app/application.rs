@@ -11,7 +11,7 @@ use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, spill};
 
 use super::chores::Chores;
-use super::mailbox::{Answer, Mailbox, Message, STUCK_AFTER, Sender};
+use super::mailbox::{Answer, Mailbox, Message, Origin, STUCK_AFTER};
 use super::registry::Registry;
 use super::services::Services;
 use super::worktree::Worktree;
@@ -45,34 +45,34 @@ impl App {
 
     /// It never blocks.
     pub fn tell(self: &Arc<Self>, envelope: Envelope) {
-        self.route(Arc::new(envelope), Sender::Teller);
+        self.route(Arc::new(envelope), Origin::Teller);
     }
 
     /// It never blocks. An answer that never comes is one that says nothing.
     pub fn ask(self: &Arc<Self>, envelope: Envelope) -> oneshot::Receiver<Answer> {
         let (asker, answer) = oneshot::channel();
-        self.route(Arc::new(envelope), Sender::Asker(asker));
+        self.route(Arc::new(envelope), Origin::Asker(asker));
         answer
     }
 
-    fn route(self: &Arc<Self>, envelope: Arc<Envelope>, sender: Sender) {
+    fn route(self: &Arc<Self>, envelope: Arc<Envelope>, origin: Origin) {
         self.services.client_folders.note(&envelope);
         if let Some(root) = envelope.var(var::ROOT).map(PathBuf::from) {
-            return self.post(&root, envelope, sender);
+            return self.post(&root, envelope, origin);
         }
         // Earlier releases of the client do not say where the root is.
         let app = self.clone();
         self.routing.add("Finding an event's project", move || {
             if let Some(root) = canonical_root(Path::new(&envelope.cwd)) {
-                app.post(&root, envelope, sender);
+                app.post(&root, envelope, origin);
             }
             Ok(())
         });
     }
 
-    fn post(&self, root: &Path, envelope: Arc<Envelope>, sender: Sender) {
+    fn post(&self, root: &Path, envelope: Arc<Envelope>, origin: Origin) {
         match self.mailbox(root) {
-            Some(mailbox) if !mailbox.is_full() => mailbox.post(Message::Event { envelope, sender }),
+            Some(mailbox) if !mailbox.is_full() => mailbox.post(Message::Event { envelope, origin }),
             _ => {
                 let home = self.services.home.clone();
                 self.routing

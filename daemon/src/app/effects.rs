@@ -17,7 +17,7 @@ use crate::anatomy::touches;
 use crate::error::OrWarn;
 use crate::governor::cuts::Cut;
 use crate::governor::history;
-use crate::handover::arrivals::{self, Arrival, Claim};
+use crate::handover::arrivals::{self, Claim, WaitingPacket};
 use crate::memory::native::Native;
 use crate::memory::sessions::{self, SharedSession};
 use crate::memory::{journal, rules};
@@ -187,7 +187,7 @@ impl Executor<'_> {
     }
 
     /// Its task becomes part of the session's own checkpoint.
-    fn take_in_packet(&self, packet: Arrival, claim: Claim) {
+    fn take_in_packet(&self, packet: WaitingPacket, claim: Claim) {
         let shared = self.session();
         let mut session = shared.lock();
         session.checkpoint.apply_stated(&packet.task);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::services::Services;
 use crate::error::{Error, OrWarn};
-use crate::handover::arrivals::{self, Arrival};
+use crate::handover::arrivals::{self, WaitingPacket};
 use crate::memory::checkpoint::{Checkpoint, Task};
 use crate::memory::inbox;
 use crate::memory::sessions::{self, SharedSession};
@@ -17,7 +17,7 @@ use crate::receipts::{Operation, Receipt};
 #[derive(Debug, Serialize, Deserialize)]
 pub struct HandoffRequest {
     pub checkpoint: Option<CheckpointUpdate>,
-    pub import: Option<Arrival>,
+    pub import: Option<WaitingPacket>,
     /// Its process asked for no receipts.
     pub is_unseen: bool,
 }
@@ -103,7 +103,7 @@ fn session_meant_by(services: &Services, project: &Project, update: &CheckpointU
     }
 }
 
-fn store_import(services: &Services, project: &Project, import: &Arrival) -> Result<()> {
+fn store_import(services: &Services, project: &Project, import: &WaitingPacket) -> Result<()> {
     services.store.writer.store(arrivals::write(project, import))?;
     let db = services.store.read();
     let stored = arrivals::waiting(&db, project, &import.agent, &import.session, true, import.at)?;

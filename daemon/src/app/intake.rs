@@ -8,9 +8,9 @@ use wolf_protocol::misses::Misses;
 use wolf_protocol::{Envelope, Verb};
 
 use super::effects::Executor;
-use super::mailbox::{Answer, Delivery, Mailbox, Sender, SentReply};
+use super::mailbox::{Answer, Mailbox, Origin, PendingAck, SentReply};
 use super::panics;
-use super::seen_events::Trace;
+use super::seen_events::Stored;
 use super::services::Services;
 use super::state::effect::Effect;
 use super::state::{ContextKey, WorktreeState};
@@ -37,28 +37,28 @@ enum Sending {
 }
 
 impl Intake<'_> {
-    pub fn take(&mut self, envelope: &Envelope, sender: Sender) {
+    pub fn take(&mut self, envelope: &Envelope, origin: Origin) {
         let project = self.worktree.project.root.display();
         let span = tracing::info_span!("event", id = %envelope.id, %project, agent = Empty, name = Empty);
         let _entered = span.enter();
 
-        let arrival = self.arrival_of(envelope, &sender);
-        let (mut asker, spill) = match sender {
-            Sender::Teller => (None, None),
-            Sender::Asker(asker) => (Some(asker), None),
-            Sender::Spill(spill) => (None, Some(spill)),
+        let arrival = self.arrival_of(envelope, &origin);
+        let (mut asker, spill) = match origin {
+            Origin::Teller => (None, None),
+            Origin::Asker(asker) => (Some(asker), None),
+            Origin::Spill(spill) => (None, Some(spill)),
         };
         let mut send = |answer| match asker.take() {
             Some(asker) => asker.send(answer),
             None => Err(answer),
         };
-        let trace = match self.earlier_trace(envelope, arrival) {
-            Some(trace) => trace,
+        let stored = match self.stored_earlier(envelope, arrival) {
+            Some(stored) => stored,
             None => {
                 let decoded = panics::caught(|| self.decode(envelope));
-                let trace = self.handle(envelope, decoded, arrival, &mut send);
-                self.services.seen_events.add(envelope.id, trace);
-                trace
+                let stored = self.handle(envelope, decoded, arrival, &mut send);
+                self.services.seen_events.add(envelope.id, stored);
+                stored
             }
         };
         if envelope.var(var::LATE).is_some() {
@@ -68,7 +68,7 @@ impl Intake<'_> {
         }
         if let Some(spill) = spill {
             // The replay may have stopped waiting, and then tries again.
-            let _ = spill.send(trace);
+            let _ = spill.send(stored);
         }
     }
 
@@ -82,25 +82,25 @@ impl Intake<'_> {
         self.carry_out(&reply.context, reply.at, effects);
     }
 
-    fn arrival_of(&self, envelope: &Envelope, sender: &Sender) -> Arrival {
+    fn arrival_of(&self, envelope: &Envelope, origin: &Origin) -> Arrival {
         let was_meant_for_us = envelope.var(var::LATE).is_some() || envelope.sent_at > self.services.started_at;
-        match sender {
-            Sender::Teller => Arrival::Tell,
-            Sender::Asker(_) => Arrival::Ask,
-            Sender::Spill(_) if was_meant_for_us => Arrival::Late,
-            Sender::Spill(_) => Arrival::Replay,
+        match origin {
+            Origin::Teller => Arrival::Tell,
+            Origin::Asker(_) => Arrival::Ask,
+            Origin::Spill(_) if was_meant_for_us => Arrival::Late,
+            Origin::Spill(_) => Arrival::Replay,
         }
     }
 
     /// `None` for an event that is new.
-    fn earlier_trace(&self, envelope: &Envelope, arrival: Arrival) -> Option<Trace> {
+    fn stored_earlier(&self, envelope: &Envelope, arrival: Arrival) -> Option<Stored> {
         let seen = self.services.seen_events.get(envelope.id);
         if seen.is_some() || !arrival.is_from_spill() {
             return seen;
         }
         let is_recorded = health::is_recorded(&self.services.store.read(), envelope.id)
             .or_warn("cannot tell whether an event is new")?;
-        is_recorded.then_some(Trace::Recorded)
+        is_recorded.then_some(Stored::Row)
     }
 
     /// `None` for what is no event, or none of ours.
@@ -126,7 +126,7 @@ impl Intake<'_> {
         decoded: Result<Option<Box<Hook>>, String>,
         arrival: Arrival,
         send: &mut dyn FnMut(Answer) -> Result<(), Answer>,
-    ) -> Trace {
+    ) -> Stored {
         let mut record = EventRecord {
             id: envelope.id,
             project: self.worktree.project.id.clone(),
@@ -140,7 +140,7 @@ impl Intake<'_> {
         };
         let mut answered_at = None;
         match decoded {
-            Ok(None) => return Trace::None,
+            Ok(None) => return Stored::Nothing,
             Err(panic) => record.error = Some(panic),
             Ok(Some(hook)) => {
                 let span = tracing::Span::current();
@@ -164,7 +164,7 @@ impl Intake<'_> {
         tracing::debug!(?arrival, micros = record.latency, "handled");
         health::record(&self.services.store, record);
         self.services.learn_log_folders(envelope);
-        Trace::Recorded
+        Stored::Row
     }
 
     fn respond(&mut self, hook: &Hook, arrival: Arrival, send: &mut dyn FnMut(Answer) -> Result<(), Answer>) {
@@ -210,10 +210,10 @@ impl Intake<'_> {
             let _ = send(Answer::default());
             return Sending::NotSent(Box::new(reply));
         };
-        let delivery = Some(Delivery::new(self.mailbox.clone(), reply));
-        match send(Answer { bytes, delivery }) {
+        let ack = Some(PendingAck::new(self.mailbox.clone(), reply));
+        match send(Answer { bytes, ack }) {
             Ok(()) => Sending::UnderWay,
-            Err(returned) => match returned.delivery.and_then(Delivery::withdraw) {
+            Err(returned) => match returned.ack.and_then(PendingAck::withdraw) {
                 Some(reply) => Sending::NotSent(reply),
                 None => Sending::UnderWay,
             },

@@ -8,7 +8,7 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 use wolf_protocol::Envelope;
 
-use super::seen_events::Trace;
+use super::seen_events::Stored;
 use super::state::ContextKey;
 use super::use_cases::Booking;
 
@@ -22,7 +22,7 @@ pub const STUCK_AFTER: Duration = Duration::from_millis(250);
 pub enum Message {
     Event {
         envelope: Arc<Envelope>,
-        sender: Sender,
+        origin: Origin,
     },
     /// What became of a reply.
     Settle {
@@ -34,10 +34,10 @@ pub enum Message {
 }
 
 /// Who sent an event, and waits for what.
-pub enum Sender {
+pub enum Origin {
     Teller,
     Asker(oneshot::Sender<Answer>),
-    Spill(mpsc::Sender<Trace>),
+    Spill(mpsc::Sender<Stored>),
 }
 
 /// The default says nothing.
@@ -45,7 +45,7 @@ pub enum Sender {
 pub struct Answer {
     /// For the client to print.
     pub bytes: Vec<u8>,
-    pub delivery: Option<Delivery>,
+    pub ack: Option<PendingAck>,
 }
 
 /// A reply that is on its way to the agent.
@@ -57,13 +57,13 @@ pub struct SentReply {
 }
 
 /// Tells the actor what became of a reply. Dropping it unconfirmed means that the reply was missed.
-pub struct Delivery {
+pub struct PendingAck {
     mailbox: Arc<Mailbox>,
     reply: Option<Box<SentReply>>,
     was_delivered: bool,
 }
 
-impl Delivery {
+impl PendingAck {
     pub fn new(mailbox: Arc<Mailbox>, reply: SentReply) -> Self {
         Self {
             mailbox,
@@ -83,7 +83,7 @@ impl Delivery {
     }
 }
 
-impl Drop for Delivery {
+impl Drop for PendingAck {
     fn drop(&mut self) {
         if let Some(reply) = self.reply.take() {
             let was_delivered = self.was_delivered;
@@ -112,7 +112,7 @@ struct Queue {
 impl Message {
     fn unspilled_event(&self) -> Option<Arc<Envelope>> {
         match self {
-            Self::Event { envelope, sender } if !matches!(sender, Sender::Spill(_)) => Some(envelope.clone()),
+            Self::Event { envelope, origin } if !matches!(origin, Origin::Spill(_)) => Some(envelope.clone()),
             _ => None,
         }
     }

@@ -29,6 +29,6 @@ mod worktree;
 
 pub use application::App;
 pub use exit::Exit;
-pub use mailbox::Delivery;
+pub use mailbox::PendingAck;
 pub use services::Services;
 pub use worktree::Worktree;

@@ -13,8 +13,8 @@ use wolf_protocol::project::canonical_root;
 use wolf_protocol::{EventId, spill};
 
 use super::application::App;
-use super::mailbox::{Mailbox, Message, Sender};
-use super::seen_events::Trace;
+use super::mailbox::{Mailbox, Message, Origin};
+use super::seen_events::Stored;
 use super::services::Services;
 use crate::error::OrWarn;
 use crate::records::health;
@@ -29,7 +29,7 @@ struct Posted {
     path: PathBuf,
     id: EventId,
     mailbox: Arc<Mailbox>,
-    trace: mpsc::Receiver<Trace>,
+    stored: mpsc::Receiver<Stored>,
 }
 
 /// Says whether it got through the spill. The records of a stuck worktree wait for the next call.
@@ -65,15 +65,15 @@ fn conclude(services: &Services, batch: Vec<Posted>) -> bool {
     let deadline = Instant::now() + PATIENCE_PER_COMMIT;
     let mut handled = Vec::new();
     for record in batch {
-        if let Some(trace) = record.mailbox.wait_unless_stuck(&record.trace, deadline) {
-            handled.push((record, trace));
+        if let Some(stored) = record.mailbox.wait_unless_stuck(&record.stored, deadline) {
+            handled.push((record, stored));
         }
     }
     if !handled.is_empty() {
         // One failed write fails the commit for all, so each record is looked up by itself.
         let is_committed = services.store.writer.commit().is_ok();
-        for (record, trace) in &handled {
-            remove_if_stored(services, record, *trace, is_committed);
+        for (record, stored) in &handled {
+            remove_if_stored(services, record, *stored, is_committed);
         }
     }
     handled.len() == posted
@@ -105,14 +105,14 @@ fn post(app: &App, path: &Path) -> Posting {
         return Posting::PutOff;
     }
     let id = envelope.id;
-    let (sender, trace) = mpsc::channel();
-    let sender = Sender::Spill(sender);
-    mailbox.post(Message::Event { envelope, sender });
+    let (sender, stored) = mpsc::channel();
+    let origin = Origin::Spill(sender);
+    mailbox.post(Message::Event { envelope, origin });
     Posting::Posted(Posted {
         path: path.to_owned(),
         id,
         mailbox,
-        trace,
+        stored,
     })
 }
 
@@ -129,10 +129,10 @@ fn after_failed_read(services: &Services, path: &Path, error: &std::io::Error) -
     Posting::Skipped
 }
 
-fn remove_if_stored(services: &Services, record: &Posted, trace: Trace, is_committed: bool) {
-    let is_stored = match trace {
-        Trace::None => is_committed,
-        Trace::Recorded => health::is_recorded(&services.store.read(), record.id)
+fn remove_if_stored(services: &Services, record: &Posted, stored: Stored, is_committed: bool) {
+    let is_stored = match stored {
+        Stored::Nothing => is_committed,
+        Stored::Row => health::is_recorded(&services.store.read(), record.id)
             .or_warn("cannot tell whether a replayed event is stored")
             .unwrap_or(false),
     };

@@ -17,7 +17,7 @@ use crate::app::handoffs::{CheckpointUpdate, HandoffRequest};
 use crate::app::reports::{self, DaemonInfo};
 use crate::app::requests::Request;
 use crate::error::Error;
-use crate::handover::arrivals::Arrival;
+use crate::handover::arrivals::WaitingPacket;
 use crate::memory::checkpoint::Checkpoint;
 use crate::memory::inbox;
 use crate::project::Project;
@@ -216,7 +216,7 @@ impl Invocation {
         &self,
         project: &Project,
         checkpoint: Option<CheckpointUpdate>,
-        import: Option<Arrival>,
+        import: Option<WaitingPacket>,
     ) -> Result<Option<Option<Checkpoint>>> {
         let request = HandoffRequest {
             checkpoint,

@@ -16,7 +16,7 @@ use crate::store::Store;
 const WAITS_MICROS: i64 = 7 * 24 * 3600 * 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Arrival {
+pub struct WaitingPacket {
     pub packet: String,
     pub agent: String,
     /// Empty for the agent's next new session.
@@ -37,7 +37,7 @@ pub struct Claims(Mutex<HashMap<i64, Weak<()>>>);
 pub struct Claim(#[expect(dead_code, reason = "only its life matters")] Arc<()>);
 
 impl Claims {
-    pub fn claim(&self, arrival: &Arrival) -> Option<Claim> {
+    pub fn claim(&self, arrival: &WaitingPacket) -> Option<Claim> {
         let mut open = self.0.lock();
         open.retain(|_, held| held.strong_count() > 0);
         if open.contains_key(&arrival.at) {
@@ -55,10 +55,10 @@ fn root_of(project: &Project) -> String {
 }
 
 /// A later import for the same session takes the place of an earlier one.
-pub fn write(project: &Project, arrival: &Arrival) -> impl Fn(&Connection) -> Result<()> + Send + use<> {
+pub fn write(project: &Project, arrival: &WaitingPacket) -> impl Fn(&Connection) -> Result<()> + Send + use<> {
     let root = root_of(project);
     let json = serde_json::json!(arrival).to_string();
-    let Arrival { agent, session, at, .. } = arrival.clone();
+    let WaitingPacket { agent, session, at, .. } = arrival.clone();
     move |db| {
         let sql = "INSERT OR REPLACE INTO handovers VALUES (?, ?, ?, ?, ?)";
         db.execute(sql, (&root, &agent, &session, at, &json))?;
@@ -74,7 +74,7 @@ pub fn waiting(
     session: &str,
     is_new: bool,
     now: i64,
-) -> Result<Option<Arrival>> {
+) -> Result<Option<WaitingPacket>> {
     let mut select = db.prepare_cached(
         "SELECT arrival FROM handovers
          WHERE root = ? AND agent = ? AND (session = ? OR ? AND session = '') AND at > ?
@@ -86,7 +86,7 @@ pub fn waiting(
 }
 
 /// The claim lasts until the row is gone.
-pub fn delivered(store: &Store, project: &Project, arrival: Arrival, claim: Claim) {
+pub fn delivered(store: &Store, project: &Project, arrival: WaitingPacket, claim: Claim) {
     let root = root_of(project);
     let delete = move |db: &Connection| {
         let sql = "DELETE FROM handovers WHERE root = ? AND agent = ? AND session = ? AND at = ?";
@@ -115,8 +115,8 @@ pub fn cancel(store: &Store, project: &Project) -> anyhow::Result<()> {
 mod tests {
     use super::*;
 
-    fn for_any_new_session() -> Arrival {
-        Arrival {
+    fn for_any_new_session() -> WaitingPacket {
+        WaitingPacket {
             packet: "packet".to_owned(),
             agent: "agent".to_owned(),
             session: String::new(),

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indexmap::IndexSet;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::receipt::{Digest, Receipt};
+use super::receipt::{Fingerprint, Receipt};
 use super::state::{Claim, State};
 use crate::error::OrWarn;
 
@@ -27,7 +27,7 @@ pub struct Book {
     pub project: String,
     pub stage: Stage,
     pub state: State,
-    ids: IndexSet<Digest>,
+    ids: IndexSet<Fingerprint>,
     /// Of the latest id.
     serial: i64,
     /// How often it has changed since it was read.
@@ -51,7 +51,7 @@ impl Book {
         let mut rows = select.query([project])?;
         while let Some(row) = rows.next()? {
             book.serial = row.get(0)?;
-            book.ids.insert(Digest(row.get(1)?));
+            book.ids.insert(Fingerprint(row.get(1)?));
         }
         Ok(book)
     }
@@ -88,7 +88,7 @@ impl Book {
 pub struct IdRow {
     project: String,
     serial: i64,
-    id: Digest,
+    id: Fingerprint,
 }
 
 impl IdRow {

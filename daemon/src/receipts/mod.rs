@@ -15,7 +15,7 @@ use crate::error::OrWarn;
 use crate::store::Store;
 pub use book::stored;
 use book::{Book, Stage};
-pub use receipt::{Digest, Operation, Receipt};
+pub use receipt::{Fingerprint, Operation, Receipt};
 use state::Claim;
 pub use state::Surface;
 
@@ -58,7 +58,7 @@ impl Receipts {
         });
     }
 
-    pub fn begin_turn(&self, project: &str, session: Digest) {
+    pub fn begin_turn(&self, project: &str, session: Fingerprint) {
         self.with_book(project, |shared, book| {
             if book.state.begin_turn(session) {
                 self.save(shared, book);
@@ -70,7 +70,7 @@ impl Receipts {
     pub fn claim(
         &self,
         project: &str,
-        session: Digest,
+        session: Fingerprint,
         surface: Surface,
         now: Timestamp,
     ) -> Option<(String, Option<Showing>)> {
@@ -208,7 +208,7 @@ mod tests {
     fn a_book_stays_while_one_of_its_receipts_is_being_shown() {
         let (_dir, receipts) = receipts();
         record(&receipts, "first");
-        let claim = || receipts.claim(PROJECT, Digest::of(&["session"]), Surface::Toast, NOW);
+        let claim = || receipts.claim(PROJECT, Fingerprint::of(&["session"]), Surface::Toast, NOW);
         let (_, showing) = claim().unwrap();
         assert_eq!(release(&receipts), 1);
         receipts.settle(showing.unwrap());

@@ -5,9 +5,9 @@ use sha2::{Digest as _, Sha256};
 use wolf_protocol::Release;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ts_rs::TS)]
-pub struct Digest(pub(super) i64);
+pub struct Fingerprint(pub(super) i64);
 
-impl Digest {
+impl Fingerprint {
     pub fn of(parts: &[&str]) -> Self {
         let hash = Sha256::digest(parts.join("\0"));
         // 53 bits, which JavaScript holds exactly.
@@ -66,15 +66,15 @@ pub enum Outcome {
 /// `Copy` is the proof that it owns no text.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 pub struct Receipt {
-    pub id: Digest,
+    pub id: Fingerprint,
     /// `None` for work that belongs to no session, which any of them may show.
-    pub session: Option<Digest>,
+    pub session: Option<Fingerprint>,
     pub agent: Actor,
     pub operation: Operation,
     pub outcome: Outcome,
     #[ts(as = "String")]
     pub at: jiff::Timestamp,
-    pub evidence: Digest,
+    pub evidence: Fingerprint,
     pub count: u32,
     pub category: Category,
     pub release: Option<(u16, u16, u16)>,
@@ -83,13 +83,13 @@ pub struct Receipt {
 impl Receipt {
     /// The same evidence gives the same id, whichever session or retry brings it.
     pub fn new(operation: Operation, evidence: &[&str], at: jiff::Timestamp) -> Self {
-        let evidence = Digest::of(evidence);
+        let evidence = Fingerprint::of(evidence);
         let category = match operation {
             Operation::ContextRestored => Category::Recovery,
             Operation::ReadDenied | Operation::RuntimeReady | Operation::RuntimeAvailable => Category::Dashboard,
             _ => Category::Routine,
         };
-        let id = Digest::of(&[&format!("{operation:?}:{}", evidence.0)]);
+        let id = Fingerprint::of(&[&format!("{operation:?}:{}", evidence.0)]);
         Self {
             id,
             session: None,
@@ -106,7 +106,7 @@ impl Receipt {
 
     pub fn in_session(self, agent: &str, session: &str) -> Self {
         Self {
-            session: Some(Digest::of(&[agent, session])),
+            session: Some(Fingerprint::of(&[agent, session])),
             agent: serde_json::from_value(agent.into()).unwrap_or(Actor::Wolfd),
             ..self
         }

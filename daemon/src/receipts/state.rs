@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::receipt::{Category, Digest, Operation, Receipt};
+use super::receipt::{Category, Fingerprint, Operation, Receipt};
 
 const MOST_HISTORY: usize = 100;
 const MOST_PENDING: usize = 256;
@@ -36,17 +36,17 @@ pub struct State {
     pending: VecDeque<Receipt>,
     last_routine: Option<Timestamp>,
     /// By session: routine displays in its current turn.
-    turns: VecDeque<(Digest, u8)>,
-    recovered: VecDeque<Digest>,
+    turns: VecDeque<(Fingerprint, u8)>,
+    recovered: VecDeque<Fingerprint>,
     /// The status line's session, and what it shows since when.
-    segment: Option<(Digest, Receipt)>,
+    segment: Option<(Fingerprint, Receipt)>,
 }
 
 /// What a display will use up, once it is known to have been printed.
 pub struct Claim {
     pub shown: Receipt,
-    session: Digest,
-    ids: Vec<Digest>,
+    session: Fingerprint,
+    ids: Vec<Fingerprint>,
     surface: Surface,
     is_routine: bool,
 }
@@ -82,20 +82,20 @@ impl State {
     }
 
     /// Whether that changed anything.
-    pub fn begin_turn(&mut self, session: Digest) -> bool {
+    pub fn begin_turn(&mut self, session: Fingerprint) -> bool {
         let turns_before = self.turns.len();
         self.turns.retain(|&(owner, _)| owner != session);
         self.turns.len() < turns_before
     }
 
     /// What the session's status line goes on showing.
-    pub fn segment(&self, session: Digest, now: Timestamp) -> Option<Receipt> {
+    pub fn segment(&self, session: Fingerprint, now: Timestamp) -> Option<Receipt> {
         let (owner, shown) = self.segment?;
         (owner == session && is_within_interval(shown.at, now)).then_some(shown)
     }
 
     /// The most pressing receipt that may be shown, with all that wait of its kind counted in.
-    pub fn choose(&self, session: Digest, surface: Surface, now: Timestamp) -> Option<Claim> {
+    pub fn choose(&self, session: Fingerprint, surface: Surface, now: Timestamp) -> Option<Claim> {
         let shows_routine = surface != Surface::Message { with_routine: false } && self.has_budget(session, now);
         let shows_the_rest = surface != Surface::StatusLine;
         let may_show = |receipt: &&Receipt| match self.urgency(receipt, session) {
@@ -142,7 +142,7 @@ impl State {
         }
     }
 
-    fn waiting_for(&self, session: Digest, now: Timestamp) -> impl Iterator<Item = &Receipt> {
+    fn waiting_for(&self, session: Fingerprint, now: Timestamp) -> impl Iterator<Item = &Receipt> {
         self.pending.iter().filter(move |receipt| {
             let is_theirs = receipt.session.is_none_or(|owner| owner == session);
             is_theirs && now.duration_since(receipt.at) < PENDING_FOR
@@ -150,7 +150,7 @@ impl State {
     }
 
     /// A session's second recovery is routine.
-    fn urgency(&self, receipt: &Receipt, session: Digest) -> Urgency {
+    fn urgency(&self, receipt: &Receipt, session: Fingerprint) -> Urgency {
         match receipt.category {
             // Of these, only an update ever waits.
             Category::Dashboard => Urgency::Update,
@@ -159,12 +159,12 @@ impl State {
         }
     }
 
-    fn has_budget(&self, session: Digest, now: Timestamp) -> bool {
+    fn has_budget(&self, session: Fingerprint, now: Timestamp) -> bool {
         let is_too_soon = self.last_routine.is_some_and(|last| is_within_interval(last, now));
         !is_too_soon && self.shown_in_turn(session) < MOST_PER_TURN
     }
 
-    fn shown_in_turn(&self, session: Digest) -> u8 {
+    fn shown_in_turn(&self, session: Fingerprint) -> u8 {
         let turn = self.turns.iter().find(|&&(owner, _)| owner == session);
         turn.map_or(0, |&(_, shown)| shown)
     }
@@ -199,7 +199,7 @@ mod tests {
     }
 
     fn show(state: &mut State, session: &str, surface: Surface, seconds: i64) -> Option<String> {
-        let claim = state.choose(Digest::of(&["claude", session]), surface, at(seconds))?;
+        let claim = state.choose(Fingerprint::of(&["claude", session]), surface, at(seconds))?;
         state.settle(&claim);
         Some(claim.shown.text())
     }
@@ -224,7 +224,7 @@ mod tests {
             tries.map(|(session, seconds)| shows(session, seconds)),
             [true, false, false, true, true, false, true]
         );
-        state.begin_turn(Digest::of(&["claude", "a"]));
+        state.begin_turn(Fingerprint::of(&["claude", "a"]));
         assert!(show(&mut state, "a", Surface::Toast, 1200).is_some());
     }
 
@@ -269,7 +269,11 @@ mod tests {
         add(&mut state, Operation::FixRetrieved, "a", 0);
         assert_eq!(show(&mut state, "b", Surface::StatusLine, 10), None);
         show(&mut state, "a", Surface::StatusLine, 10).unwrap();
-        let is_shown = |(session, seconds)| state.segment(Digest::of(&["claude", session]), at(seconds)).is_some();
+        let is_shown = |(session, seconds)| {
+            state
+                .segment(Fingerprint::of(&["claude", session]), at(seconds))
+                .is_some()
+        };
         assert_eq!([("a", 309), ("a", 310), ("b", 11)].map(is_shown), [true, false, false]);
     }
 

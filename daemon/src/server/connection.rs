@@ -11,7 +11,7 @@ use tokio::task::{spawn_blocking, yield_now};
 use tokio::time::timeout;
 use wolf_protocol::{Envelope, Verb, frame};
 
-use crate::app::{App, Delivery, requests};
+use crate::app::{App, PendingAck, requests};
 use crate::http::Dashboard;
 
 /// Every client of ours has given up by then.
@@ -33,7 +33,7 @@ pub struct Connection {
     /// What has been read and is not yet a whole frame.
     received: Vec<u8>,
     /// The last reply, until the client acknowledges it. It counts as missed if the connection ends first.
-    unacknowledged: Option<Delivery>,
+    unacknowledged: Option<PendingAck>,
 }
 
 impl Connection {
@@ -63,8 +63,8 @@ impl Connection {
                 Verb::ASK => self.answer_event(envelope).await?,
                 Verb::CONTROL => self.answer_request(envelope).await?,
                 Verb::ACK => {
-                    if let Some(delivery) = self.unacknowledged.take() {
-                        delivery.confirm();
+                    if let Some(ack) = self.unacknowledged.take() {
+                        ack.confirm();
                     }
                 }
                 _ => tracing::warn!(verb = ?envelope.verb, "ignored a frame of a later release"),
@@ -82,7 +82,7 @@ impl Connection {
             // The actor then learns at once that its reply is missed, and gives its notes to the next one.
             outcome = self.until_client_leaves() => return outcome,
         };
-        self.unacknowledged = answer.delivery;
+        self.unacknowledged = answer.ack;
         self.send(&answer.bytes).await
     }
 

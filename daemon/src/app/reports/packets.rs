@@ -8,7 +8,7 @@ use wolf_protocol::Home;
 use super::sessions;
 use crate::error::Error;
 use crate::handover::Source;
-use crate::handover::arrivals::{self, Arrival};
+use crate::handover::arrivals::{self, WaitingPacket};
 use crate::handover::packet::Packet;
 use crate::memory::checkpoint::Checkpoint;
 use crate::project::Project;
@@ -91,7 +91,7 @@ pub struct Import<'a> {
 
 pub struct CheckedImport {
     /// What the daemon has to keep until the session comes.
-    pub arrival: Arrival,
+    pub arrival: WaitingPacket,
     /// The drift that was allowed.
     pub drift: Vec<String>,
 }
@@ -103,7 +103,7 @@ pub fn check_import(project: &Project, import: &Import) -> Result<CheckedImport>
         return Err(refusal.hint("Export again, or pass --allow-drift").into());
     }
     let checkpoint = packet.checkpoint();
-    let arrival = Arrival {
+    let arrival = WaitingPacket {
         agent: import.agent.unwrap_or(&packet.to).to_owned(),
         session: import.session.unwrap_or_default().to_owned(),
         at: Timestamp::now().as_microsecond(),

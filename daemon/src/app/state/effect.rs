@@ -7,7 +7,7 @@ use super::holdings::Sent;
 use crate::anatomy::touches::Touch;
 use crate::governor::cuts::Charge;
 use crate::governor::history;
-use crate::handover::arrivals::{Arrival, Claim};
+use crate::handover::arrivals::{Claim, WaitingPacket};
 use crate::memory::sessions::SharedSession;
 use crate::receipts::{Receipt, Showing};
 use crate::records::decisions::Decision;
@@ -78,7 +78,7 @@ pub enum Effect {
         key: String,
     },
     TakeInPacket {
-        packet: Box<Arrival>,
+        packet: Box<WaitingPacket>,
         claim: Claim,
     },
     FlushJournal,

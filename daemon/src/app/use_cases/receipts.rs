@@ -7,7 +7,7 @@ use super::scope::Scope;
 use crate::app::state::effect::Effect;
 use crate::harness::event::{Event, Kind, Notices};
 use crate::project::config::Visibility;
-use crate::receipts::{Digest, Operation, Receipt, Surface};
+use crate::receipts::{Fingerprint, Operation, Receipt, Surface};
 
 fn visibility(scope: &Scope) -> Visibility {
     if scope.event.is_unseen {
@@ -38,7 +38,7 @@ pub fn show_one(scope: &Scope, response: &mut Response) {
         return;
     }
     let receipts = &scope.services.receipts;
-    let session = || Digest::of(&[event.agent.name, &event.session]);
+    let session = || Fingerprint::of(&[event.agent.name, &event.session]);
     if matches!(event.kind, Kind::Prompt(_)) {
         receipts.begin_turn(&scope.project.id, session());
     }
