@@ -19,7 +19,7 @@ use crate::governor::cuts::Cut;
 use crate::governor::history;
 use crate::handover::arrivals::{self, Claim, WaitingPacket};
 use crate::memory::native::Native;
-use crate::memory::sessions::{self, SharedSession};
+use crate::memory::sessions::{self, Session, SharedSession};
 use crate::memory::{journal, rules};
 use crate::receipts::Receipt;
 use crate::records::decisions;
@@ -80,11 +80,8 @@ impl Executor<'_> {
             }
 
             Effect::SaveSession(session) => sessions::save(store, project, &session),
-            Effect::MarkSaidInSession { key } => {
-                let session = self.session();
-                session.lock().said.insert(key);
-                sessions::save(store, project, &session);
-            }
+            Effect::MarkStartNoteDelivered => self.update_session(|session| session.owed_start = None),
+            Effect::MarkSaidInSession { key } => self.update_session(|session| _ = session.said.insert(key)),
             Effect::TakeInPacket { packet, claim } => self.take_in_packet(*packet, claim),
             Effect::FlushJournal => self.flush_journal(),
             Effect::DrainInbox => handoffs::drain_inbox(services, project),
@@ -115,6 +112,12 @@ impl Executor<'_> {
     fn session(&self) -> SharedSession {
         self.services
             .session(&self.worktree.project, self.key.agent, &self.key.session)
+    }
+
+    fn update_session(&self, change: impl FnOnce(&mut Session)) {
+        let session = self.session();
+        change(&mut session.lock());
+        sessions::save(&self.services.store, &self.worktree.project, &session);
     }
 
     fn estimate(&self, source: &'static str, figures: Figures) {

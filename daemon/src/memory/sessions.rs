@@ -27,6 +27,9 @@ pub struct Session {
     pub checkpoint: Checkpoint,
     /// Keys of the things that are said once in a session.
     pub said: BTreeSet<String>,
+    /// The note of its latest start, until that has arrived.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owed_start: Option<StartNote>,
     /// What has yet to go into `memory.md`.
     pub unwritten: Vec<Row>,
     /// Since the last summary there.
@@ -35,6 +38,13 @@ pub struct Session {
     /// Why the stored session could not be read. This one then stands in for it, and is never stored in its place.
     #[serde(skip)]
     pub read_failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StartNote {
+    Digest,
+    Restore,
 }
 
 pub type SharedSession = Arc<Mutex<Session>>;

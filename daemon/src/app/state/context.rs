@@ -24,6 +24,8 @@ pub struct Context {
     pub is_summarising: bool,
     /// It is a new session whose start was not answered, so it may still take a packet that waits for one.
     pub is_owed_a_packet: bool,
+    /// It knows of any start note that its session is owed. Not so after the daemon's restart.
+    pub knows_its_start: bool,
     /// A command that failed, and passed after edits.
     pub mended_command: Option<String>,
     /// How many events had been dropped when it last looked. `None` before its first event.
@@ -43,6 +45,7 @@ impl Context {
             waiting: take(&mut self.waiting),
             holdings: take(&mut self.holdings),
             known_drops: self.known_drops,
+            knows_its_start: self.knows_its_start,
             denied: take(&mut self.denied),
             in_flight: take(&mut self.in_flight),
             ..Self::default()

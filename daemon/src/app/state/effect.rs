@@ -74,6 +74,7 @@ pub enum Effect {
 
     // The session and the project's memory.
     SaveSession(SharedSession),
+    MarkStartNoteDelivered,
     MarkSaidInSession {
         key: String,
     },

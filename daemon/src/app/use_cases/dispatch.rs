@@ -19,6 +19,7 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
     let forgetting = forgetting::forget_what_may_be_lost(scope);
     let mut response = run_use_case(scope);
     response.effects.splice(..0, forgetting);
+    session_start::make_up_for_a_lost_note(scope, &mut response);
     receipts::show_one(scope, &mut response);
     digest::repeat_rules_when_due(scope, &mut response);
     conclusion::conclude(scope, response)

@@ -2,12 +2,13 @@
 
 use super::digest::{self, Room};
 use super::response::Response;
-use super::scope::Scope;
+use super::scope::{Arrival, Scope};
 use super::{handover, receipts};
 use crate::app::handoffs;
 use crate::app::state::effect::Effect;
 use crate::app::state::note::{Note, Validity};
 use crate::harness::event::Start;
+use crate::memory::sessions::StartNote;
 use crate::receipts::Operation;
 
 pub fn start_session(scope: &mut Scope, start: Start) -> Response {
@@ -27,10 +28,36 @@ pub fn start_session(scope: &mut Scope, start: Start) -> Response {
     }
     scope.context.is_owed_a_packet |= start == Start::Fresh;
     handover::offer_packet(scope, &mut response);
-    if start != Start::Continued {
-        response.note(start_note(scope, start));
+    match start {
+        Start::Fresh => give_start_note(scope, &mut response, StartNote::Digest),
+        Start::Compacted => give_start_note(scope, &mut response, StartNote::Restore),
+        Start::Continued => {}
     }
     response
+}
+
+/// A note that waited in memory is gone after the daemon's restart, but the session still knows that it is owed.
+pub fn make_up_for_a_lost_note(scope: &mut Scope, response: &mut Response) {
+    let is_main_conversation = scope.event.subagent.is_empty();
+    if scope.context.knows_its_start || !is_main_conversation || !scope.is_heard() || !scope.event.carries_notes {
+        return;
+    }
+    scope.context.knows_its_start = true;
+    let owed = scope.session().lock().owed_start;
+    if let Some(kind) = owed {
+        give_start_note(scope, response, kind);
+    }
+}
+
+fn give_start_note(scope: &mut Scope, response: &mut Response, kind: StartNote) {
+    let mut note = start_note(scope, kind);
+    scope.context.knows_its_start = true;
+    if scope.event.subagent.is_empty() {
+        let is_owed = !note.text.is_empty() && scope.arrival != Arrival::Replay;
+        scope.update_session(|session| session.owed_start = is_owed.then_some(kind));
+        note.on_delivery.push(Effect::MarkStartNoteDelivered);
+    }
+    response.note(note);
 }
 
 pub fn start_subagent(scope: &mut Scope) -> Response {
@@ -43,7 +70,7 @@ pub fn start_subagent(scope: &mut Scope) -> Response {
 }
 
 /// The parts take their room in the opposite order to that in which they are read.
-fn start_note(scope: &Scope, start: Start) -> Note {
+fn start_note(scope: &Scope, kind: StartNote) -> Note {
     let mut room = Room::at_start(scope);
     let pointer = digest::find_pointer(&mut room);
     let rules = digest::top_rules(scope, room.half());
@@ -51,7 +78,7 @@ fn start_note(scope: &Scope, start: Start) -> Note {
 
     let mut note = Note::new("start", String::new(), Validity::Context);
     let mut parts = Vec::new();
-    if start == Start::Compacted {
+    if kind == StartNote::Restore {
         note.source = "restore";
         parts = digest::restored_parts(scope, &mut room);
         let restored = parts.concat();

@@ -272,12 +272,21 @@ fn a_budget_warning_that_a_restart_took_away_is_given_at_the_next_write_and_then
     let long = "Many words about the status. ".repeat(2000);
     rig.write(".wolf/STATUS.md", &long);
     let write = |rig: &Rig| Kind::AfterTool(rig.edit(".wolf/STATUS.md", &long), Outcome::Edited);
-    let _kept_in_memory = rig.services.session(&rig.worktree.project, AGENT.name, "s");
     rig.respond(Arrival::Tell, write(&rig));
     for is_due in [true, false] {
         rig.context = Context::default();
         rig.respond(Arrival::Tell, write(&rig));
         assert_eq!(says(&rig.delivered(prompt("Go on")), "over its budget"), is_due);
+    }
+}
+
+#[test]
+fn a_missed_digest_outlasts_a_restart_and_is_given_once() {
+    let mut rig = Rig::new();
+    rig.missed(Kind::SessionStart(Start::Fresh));
+    for is_due in [true, false] {
+        rig.context = Context::default();
+        assert_eq!(says(&rig.delivered(prompt("Go on")), "eval"), is_due);
     }
 }
 
