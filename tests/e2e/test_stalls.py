@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import signal
 import sqlite3
 import subprocess
 import time
@@ -215,3 +217,25 @@ def test_worktrees_that_were_used_once_give_back_their_descriptors_and_watches(w
     wolf.write("later.py", "def later(): pass\n")
     assert wolf.json("find", "later")["hits"][0]["path"] == "later.py"
     eventually(lambda: descriptors().count("anon_inode:inotify") <= 2, patience=120)
+
+
+def test_a_restore_that_was_missed_outlasts_a_restart(wolf):
+    wolf.hook("UserPromptSubmit", prompt="Add refunds.")
+    with wolf.frozen_daemon():
+        assert wolf.hook("SessionStart", source="compact", env=REAL_DEADLINE) is None
+    eventually(lambda: wolf.json("status")["spill"]["pending"] == 0)
+    wolf.ctl("daemon", "restart")
+    assert "Add refunds." in context_of(wolf.hook("UserPromptSubmit", prompt="Go on."))
+    wolf.ctl("daemon", "restart")
+    assert context_of(wolf.hook("UserPromptSubmit", prompt="Go on.")) == ""
+
+
+def test_a_restart_that_fails_leaves_hooks_free_to_start_the_daemon_and_a_kill_is_noted(wolf):
+    assert "abrupt" not in str(wolf.json("status")["notes"])
+    with wolf.frozen_daemon() as pid:
+        assert "kill -9" in wolf.ctl("daemon", "restart", check=False).stderr
+        os.kill(pid, signal.SIGKILL)
+    eventually(lambda: not wolf.json("daemon", "status")["running"])
+    wolf.hook("SessionStart", source="startup")
+    assert wolf.json("daemon", "status")["running"]
+    assert "abrupt end" in str(wolf.json("status")["notes"])

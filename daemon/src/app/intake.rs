@@ -62,6 +62,7 @@ impl Intake<'_> {
             }
         };
         if envelope.var(var::LATE).is_some() {
+            tracing::info!("an event missed its deadline");
             health::record_miss(&self.services.store, envelope.id);
             let misses = Misses::of(&self.services.home, &self.worktree.project.root);
             misses.reset().or_warn("clients cannot be told that answers come again");

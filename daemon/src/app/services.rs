@@ -169,7 +169,10 @@ impl Services {
     pub fn problems(&self) -> Vec<String> {
         let mut problems = Vec::new();
         if let Some(cause) = self.store.writer.failure() {
-            let mut problem = format!("The database cannot be written: {cause}");
+            let mut problem = format!(
+                "The database in {} cannot be written: {cause}",
+                self.home.dir().display()
+            );
             let waiting = self.store.writer.waiting_events();
             if waiting > 0 {
                 problem += &format!(". The daemon holds {} until it can be.", count(waiting, "event"));

@@ -47,7 +47,8 @@ pub const IN_INBOX: &str =
 pub const STOPPED: &str =
     "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
-const FROZEN: &str = "The daemon is running but does not answer, so this may be stale. If that lasts, end the wolfd process; a new one starts on demand.";
+const END_IT: &str = "If that lasts, end the wolfd process with `kill -9`; `pgrep -x wolfd` finds it";
+const FROZEN: &str = "The daemon is running but does not answer, so this may be stale. If that lasts, end the wolfd process with `kill -9`; a new one starts on demand.";
 
 /// One command may ask several times, and waits out only the first silence.
 static WAS_FROZEN: AtomicBool = AtomicBool::new(false);
@@ -133,8 +134,7 @@ fn again_if_cut_off<T>(request: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 fn no_answer() -> Error {
-    Error::environment("the daemon is running but did not answer")
-        .hint("If that lasts, end the wolfd process; a new one starts on demand")
+    Error::environment("the daemon is running but did not answer").hint(END_IT)
 }
 
 fn is_unseen() -> bool {
@@ -274,7 +274,7 @@ impl Invocation {
         let started = Instant::now();
         while self.home.daemon_is_alive() {
             match self.home.connect() {
-                _ if started.elapsed() > PATIENCE => bail!("the daemon did not stop. See `wolfctl daemon logs`."),
+                _ if started.elapsed() > PATIENCE => bail!(Error::environment("the daemon did not stop").hint(END_IT)),
                 Ok(stream) => drop(self.send::<DaemonInfo>(stream, &Request::Stop)),
                 Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),
                 Err(_) => {}

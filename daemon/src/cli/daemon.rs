@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::invocation::Invocation;
 use super::{client, output};
 use crate::app::reports::DaemonInfo;
+use crate::error::OrWarn;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,7 +35,11 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<ExitCode> {
             show(invocation, &DaemonInfo::default())?;
         }
         Command::Restart => {
-            invocation.stop_daemon()?;
+            if let Err(error) = invocation.stop_daemon() {
+                // Whenever it does end, the next hook has to start another.
+                std::fs::remove_file(invocation.home.stopped_marker()).or_warn("cannot lift the stop");
+                return Err(error);
+            }
             show(invocation, &invocation.start_daemon()?)?;
         }
         Command::Status => {

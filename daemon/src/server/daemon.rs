@@ -19,6 +19,7 @@ use crate::error::OrWarn;
 use crate::http::Dashboard;
 use crate::install::upgrade::Update;
 use crate::platform;
+use crate::records::abrupt_end;
 use crate::store::Store;
 use crate::store::database::MAIN;
 
@@ -41,8 +42,13 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     platform::use_little_memory();
 
     let app = App::new(home.clone(), Store::open(home)?);
+    abrupt_end::note_start(home).or_warn("an abrupt end would go unnoticed");
     let exit = serve(&app, HomeCheck::new(app.services.clone(), lock)?)?;
     let committed = app.shut_down();
+    // A new folder of the same name may have a daemon of its own.
+    if exit != Exit::HomeRemoved {
+        abrupt_end::note_stop(home).or_warn("this stop will look like an abrupt end");
+    }
     tracing::info!("stopped");
 
     let mut successor = match exit {

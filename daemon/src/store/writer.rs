@@ -231,7 +231,12 @@ impl WriterThread {
         }
         let failure = error.map(ToString::to_string);
         let earlier = std::mem::replace(&mut *self.shared.last_failure.lock(), failure.clone());
-        let Some(cause) = failure else { return Ok(()) };
+        let Some(cause) = failure else {
+            if earlier.is_some() {
+                tracing::info!("the database is being written again");
+            }
+            return Ok(());
+        };
         if earlier.as_ref() != Some(&cause) {
             tracing::error!("cannot write the database: {cause}");
         }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use wolf_protocol::{Home, spill};
 
 use super::findings::{Findings, RECENT, is_recent};
+use crate::records::abrupt_end;
 use crate::records::health::HookHealth;
 use crate::text::count;
 
@@ -26,6 +27,11 @@ pub fn check_failures(hooks: &[HookHealth], now: Timestamp, findings: &mut Findi
 }
 
 pub fn check_drops(home: &Home, dropped: u64, now: Timestamp, findings: &mut Findings) {
+    if abrupt_end::last_noticed(home).is_some_and(|at| is_recent(at, now)) {
+        let note = "The daemon was restarted in the last hour after an abrupt end. Events that it had not stored by then \
+                    are missing, and are not counted.";
+        findings.notes.push(note.to_owned());
+    }
     if last_drop(home).is_some_and(|at| is_recent(at, now)) {
         findings.problems.push(format!(
             "{} dropped, the latest in the last hour: the spill was full or damaged, or the database could not be written.",
