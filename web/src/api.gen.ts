@@ -1,6 +1,6 @@
 // Generated from daemon/src/http by `UPDATE_SNAPSHOTS=1 cargo test`.
 
-export type Action = { text: string, id: Digest, session: Digest | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Digest, count: number, category: Category, release: [number, number, number] | null, };
+export type Action = { text: string, id: Fingerprint, session: Fingerprint | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Fingerprint, count: number, category: Category, release: [number, number, number] | null, };
 export type Activity = { counts: { [key in Operation]?: number }, history: Array<Action>, mode: Visibility, version: string, update: Update | null, };
 export type Actor = "claude" | "codex" | "opencode" | "grok" | "wolfd";
 export type Approval = { id: string, blocks: boolean, };
@@ -13,10 +13,10 @@ export type Category = "recovery" | "routine" | "dashboard";
 export type Choice = { key: string, name: string, };
 export type Comparison = { condensed: string, original: string | null, };
 export type DaemonInfo = { running: boolean, pid: number | null, version: string | null, problems?: Array<string>, };
-export type Digest = number;
 export type Family = { family: string, net: number, results: number, condensed: number, unconfirmed: number, baseline: number, entered: number, injected: number, refetched: number, };
 export type FileEntry = { symbols: Array<Symbol>, imports: Array<string>, path: string, description: string, tokens: number, lines: number, hash: string, importance: number, unparsed: string | null, };
 export type FilePath = { path: string, };
+export type Fingerprint = number;
 export type FixEdit = { id: string, error: string, cause: string, fix: string, };
 export type Found = { hits: Array<Hit>, };
 export type Granted = { may_review: boolean, projects: Array<Choice>, };
