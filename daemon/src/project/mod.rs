@@ -6,6 +6,7 @@ mod declaring;
 pub mod files;
 pub mod git;
 mod identity;
+pub mod nested;
 mod paths;
 mod patience;
 pub mod settings;

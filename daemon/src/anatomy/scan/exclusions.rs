@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::anatomy::paths::extension_of;
 use crate::error::OrWarn;
-use crate::project::git;
+use crate::project::{git, nested};
 use crate::syntax::Language;
 use crate::text::regex;
 
@@ -66,26 +66,15 @@ fn holds_nothing_tracked(folder: &Path) -> bool {
     }
 }
 
-pub fn excludes_folder(path: &Path, name: &str, patterns: &[String]) -> bool {
+pub fn excludes_folder(root: &Path, path: &Path, name: &str, patterns: &[String]) -> bool {
     let is_excluded_by_name = if FOLDERS_UNLESS_TRACKED.contains(&name) {
         holds_nothing_tracked(path)
     } else {
         FOLDERS.contains(&name) || is_configured(patterns, name)
     };
-    is_excluded_by_name || MARKER_FILES.iter().any(|marker| path.join(marker).exists()) || is_another_repository(path)
-}
-
-/// A submodule is part of the project; another repository or worktree inside it is not.
-fn is_another_repository(folder: &Path) -> bool {
-    let git = folder.join(".git");
-    let Ok(metadata) = git.metadata() else {
-        return false;
-    };
-    if !metadata.is_file() {
-        return true;
-    }
-    let link = std::fs::read_to_string(git).or_warn("cannot tell whether a folder is a submodule");
-    link.is_none_or(|link| !link.contains("/modules/"))
+    is_excluded_by_name
+        || MARKER_FILES.iter().any(|marker| path.join(marker).exists())
+        || nested::apart(root, path).is_some()
 }
 
 pub fn excludes_file(name: &str, patterns: &[String]) -> bool {

@@ -98,7 +98,7 @@ fn belongs(entry: &DirEntry, root: &Path, scope: &Scope, excluded: &[String]) ->
     }
     let name = name_of(&path);
     if kind.is_dir() {
-        return !exclusions::excludes_folder(entry.path(), name, excluded);
+        return !exclusions::excludes_folder(root, entry.path(), name, excluded);
     }
     kind.is_file() && !exclusions::excludes_file(name, excluded)
 }
