@@ -4,10 +4,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::error::OrWarn;
+use crate::project::watched::Stamp;
 use crate::project::{Project, files, git};
 use crate::text;
 
 const MOST_PATHS_NAMED: usize = 30;
+/// A larger file counts by its size and the time of its last change.
+const LARGEST_HASHED: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -107,10 +110,13 @@ fn hash_of_contents(project: &Project, paths: &[String]) -> String {
     let mut listing = String::new();
     for path in paths {
         let file = project.root.join(path);
-        let hash = if file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
-            files::hash(&file).or_warn("a changed file counts by its name alone")
-        } else {
-            None
+        let hash = match file.symlink_metadata() {
+            Ok(metadata) if metadata.is_file() && metadata.len() > LARGEST_HASHED => {
+                let Stamp { size, changed_nanos } = Stamp::from(&metadata);
+                Some(format!("{size}@{changed_nanos}"))
+            }
+            Ok(metadata) if metadata.is_file() => files::hash(&file).or_warn("a changed file counts by its name alone"),
+            _ => None,
         };
         listing += &format!("{path}:{}\n", hash.unwrap_or_default());
     }
