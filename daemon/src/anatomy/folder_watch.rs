@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use notify::{ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
+use wolf_protocol::project::WOLF_DIR;
 
 use super::scan;
 use crate::error::OrWarn;
@@ -15,6 +16,8 @@ const DECIDING_NAMES: [&str; 5] = [".gitignore", ".ignore", "pyvenv.cfg", "CACHE
 
 pub enum Change<'a> {
     At(&'a Path),
+    /// It is never indexed, and only named as left out.
+    Temporary(&'a Path),
     /// Events were lost.
     Anywhere,
 }
@@ -123,7 +126,9 @@ fn pass_on(event: notify::Result<notify::Event>, on_change: &dyn Fn(Change)) {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         if DECIDING_NAMES.contains(&name) {
             on_change(Change::At(path.parent().unwrap_or(path)));
-        } else if !scan::is_never_indexed(name) {
+        } else if scan::is_temporary(name) {
+            on_change(Change::Temporary(path));
+        } else if name != WOLF_DIR {
             on_change(Change::At(path));
         }
     }

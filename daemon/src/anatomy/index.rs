@@ -9,9 +9,10 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
+use super::fingerprint;
 use crate::error::OrWarn;
+use crate::project::Project;
 use crate::project::watched::Stamp;
-use crate::project::{Project, files};
 use crate::syntax::{self, Kind};
 use crate::{store, text};
 
@@ -36,7 +37,7 @@ pub(super) fn root_hash<'a>(files: impl Iterator<Item = (&'a str, &'a str)>) -> 
 
 /// Whether the file has this hash. One that is gone, or that cannot be read, does not.
 pub(super) fn has_hash(path: &Path, hash: &str) -> bool {
-    match files::hash(path) {
+    match fingerprint::of(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => false,
         hashed => hashed
             .or_warn("cannot compare a file with the index")
@@ -194,7 +195,8 @@ impl Entry {
         let Some(now) = Stamp::of(&path) else {
             return false;
         };
-        now == self.stamp || (now.size == self.stamp.size && has_hash(&path, &self.hash))
+        let has_same_size = fingerprint::rough_size(now.size) == fingerprint::rough_size(self.stamp.size);
+        now == self.stamp || (has_same_size && has_hash(&path, &self.hash))
     }
 }
 

@@ -11,9 +11,10 @@ use wolf_protocol::Home;
 
 use super::folder_watch::{Change, FolderWatch};
 use super::index::{self, Index};
+use super::restless::Restless;
 use super::{export, scan};
 use crate::error::OrWarn;
-use crate::platform;
+use crate::platform::{self, separators::with_forward_slashes};
 use crate::project::Project;
 use crate::project::watched::Stamp;
 
@@ -34,6 +35,7 @@ pub struct LiveIndex {
 #[derive(Default)]
 struct Work {
     pending: Option<PendingScan>,
+    restless: Restless,
     /// Counts of scans, by which a waiter knows that its own has run.
     started: u64,
     finished: u64,
@@ -52,7 +54,36 @@ struct PendingScan {
     due: Instant,
 }
 
+impl Work {
+    fn next_due(&self) -> Option<Instant> {
+        let pending = self.pending.as_ref().map(|pending| pending.due);
+        pending.into_iter().chain(self.restless.due()).min()
+    }
+
+    /// Held changes go along with any scan.
+    fn take_scan(&mut self) -> PendingScan {
+        let mut pending = self
+            .pending
+            .take()
+            .unwrap_or_else(|| PendingScan::after(Duration::ZERO));
+        for path in self.restless.release() {
+            pending.add(path);
+        }
+        pending
+    }
+}
+
 impl PendingScan {
+    fn after(delay: Duration) -> Self {
+        let now = Instant::now();
+        Self {
+            paths: Some(HashSet::new()),
+            export_for: Vec::new(),
+            since: now,
+            due: now + delay,
+        }
+    }
+
     fn add(&mut self, path: String) {
         match &mut self.paths {
             Some(paths) if paths.len() < MOST_NAMED_CHANGES => _ = paths.insert(path),
@@ -67,7 +98,8 @@ impl LiveIndex {
         Arc::new_cyclic(|live: &std::sync::Weak<Self>| {
             let live = live.clone();
             let on_change = move |change: Change| match (live.upgrade(), change) {
-                (Some(live), Change::At(path)) => live.mark(path),
+                (Some(live), Change::At(path)) => live.mark_unless_restless(path),
+                (Some(live), Change::Temporary(path)) => live.mark_for_later(path),
                 (Some(live), Change::Anywhere) => live.schedule_sweep(QUIET),
                 (None, _) => {}
             };
@@ -91,19 +123,43 @@ impl LiveIndex {
 
     /// Gives the watches back, and drops a scan that only the index needs: the next wake sweeps anyway.
     pub fn close(&self) {
-        self.work
-            .lock()
-            .pending
-            .take_if(|pending| pending.export_for.is_empty());
-        self.changed.notify_all();
         self.watch.close();
+        let mut work = self.work.lock();
+        work.pending.take_if(|pending| pending.export_for.is_empty());
+        work.restless.release();
+        self.changed.notify_all();
     }
 
     /// Notes that a file or folder has changed.
     pub fn mark(self: &Arc<Self>, path: &Path) {
-        if let Some(relative) = path.strip_prefix(&self.project.root).ok().and_then(Path::to_str) {
-            self.mark_relative(relative.replace(std::path::MAIN_SEPARATOR, "/"));
+        if let Some(relative) = self.relative(path) {
+            self.mark_relative(relative);
         }
+    }
+
+    fn mark_unless_restless(self: &Arc<Self>, path: &Path) {
+        let Some(relative) = self.relative(path) else { return };
+        let mut work = self.work.lock();
+        let scans_started = work.started;
+        if work.restless.holds(&relative, scans_started, Instant::now()) {
+            return self.start_thread_if_none(&mut work);
+        }
+        drop(work);
+        self.mark_relative(relative);
+    }
+
+    fn mark_for_later(self: &Arc<Self>, path: &Path) {
+        let Some(relative) = self.relative(path) else { return };
+        let is_held = self.work.lock().restless.hold(&relative, None);
+        if !is_held {
+            self.mark_relative(relative);
+        }
+    }
+
+    /// A name that is not text is reached through its folder.
+    fn relative(&self, path: &Path) -> Option<String> {
+        let relative = path.strip_prefix(&self.project.root).ok()?;
+        relative.ancestors().find_map(Path::to_str).map(with_forward_slashes)
     }
 
     pub fn mark_relative(self: &Arc<Self>, relative: String) {
@@ -156,23 +212,24 @@ impl LiveIndex {
     fn schedule(self: &Arc<Self>, delay: Duration, widen: impl FnOnce(&mut PendingScan)) {
         let now = Instant::now();
         let mut work = self.work.lock();
-        let pending = work.pending.get_or_insert_with(|| PendingScan {
-            paths: Some(HashSet::new()),
-            export_for: Vec::new(),
-            since: now,
-            due: now + delay,
-        });
+        let is_new = work.pending.is_none();
+        let pending = work.pending.get_or_insert_with(|| PendingScan::after(delay));
         widen(pending);
         if pending.due > now {
             pending.due = (now + delay).min(pending.since + LONGEST_DELAY);
         }
 
+        if is_new || delay.is_zero() {
+            self.changed.notify_all();
+        }
+        self.start_thread_if_none(&mut work);
+    }
+
+    fn start_thread_if_none(self: &Arc<Self>, work: &mut Work) {
         if !work.has_thread {
             let live = self.clone();
             let thread = std::thread::Builder::new().spawn(move || live.work_while_needed());
             work.has_thread = thread.or_warn("a scan has to wait").is_some();
-        } else if delay.is_zero() {
-            self.changed.notify_all();
         }
     }
 
@@ -183,6 +240,10 @@ impl LiveIndex {
             self.watch.catch_up();
         } else {
             self.schedule_sweep(Duration::ZERO);
+        }
+
+        if self.work.lock().restless.holds_any() {
+            self.schedule(Duration::ZERO, |_| {});
         }
 
         let mut work = self.work.lock();
@@ -240,11 +301,12 @@ impl LiveIndex {
 
     fn work_while_needed(&self) {
         let mut work = self.work.lock();
-        while let Some(due) = work.pending.as_ref().map(|pending| pending.due) {
-            let Some(pending) = work.pending.take_if(|_| due <= Instant::now()) else {
+        while let Some(due) = work.next_due() {
+            if Instant::now() < due {
                 self.changed.wait_until(&mut work, due);
                 continue;
-            };
+            }
+            let pending = work.take_scan();
             work.started += 1;
             let outcome = MutexGuard::unlocked(&mut work, || self.rescan(pending));
             work.scan_problem = outcome.err().map(|error| format!("{error:#}"));

@@ -3,6 +3,7 @@
 mod describe;
 pub mod export;
 pub mod find;
+mod fingerprint;
 mod folder_watch;
 mod imports;
 pub mod index;
@@ -11,6 +12,7 @@ pub mod map;
 pub mod outline;
 mod pagerank;
 mod paths;
+mod restless;
 mod role;
 pub mod scan;
 mod terms;

@@ -9,7 +9,7 @@ CREATE TABLE files (
     -- The change time in nanoseconds.
     changed     INTEGER NOT NULL,
     hash        TEXT NOT NULL,
-    -- Binary, minified or secret: known only so that a sweep need not read it again.
+    -- Zero, or why its content keeps it out (scan/reason.rs). It is known so that a sweep need not read it again.
     hidden      INTEGER NOT NULL,
     tokens      INTEGER NOT NULL,
     lines       INTEGER NOT NULL,

@@ -79,6 +79,7 @@ impl Invocation {
         })?;
         let mut job = Job::whole(project.root.clone());
         job.export = true;
+        job.names_left_out = true;
         job.shows_progress = io::stderr().is_terminal();
         let outcome = job.run(&self.home)?;
         if let Some(evidence) = outcome.evidence_of_keeping() {
@@ -100,6 +101,15 @@ pub fn describe(outcome: &Outcome) -> String {
         "Indexed {files}: {} updated, {} removed.",
         outcome.updated, outcome.removed
     );
+    if !outcome.left_out.is_empty() {
+        text += " Left out:";
+    }
+    for group in &outcome.left_out {
+        text += &format!("\n  {}", group.line());
+    }
+    for note in &outcome.pattern_notes {
+        text += &format!("\n{note}");
+    }
     if let Some(cause) = &outcome.index.partial {
         text += &format!("\nThe index is partial: {cause}.");
     }

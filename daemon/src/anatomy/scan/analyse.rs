@@ -6,10 +6,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::exclusions;
+use super::reason::Reason;
 use super::sweep::Suspect;
 use crate::anatomy::index::Symbol;
-use crate::anatomy::{describe, role, terms};
-use crate::project::files;
+use crate::anatomy::{describe, fingerprint, role, terms};
 use crate::syntax::{self, Language, Outline, TimeLimit};
 use crate::text;
 
@@ -20,7 +20,7 @@ const CHARS_PER_PROSE_TOKEN: f64 = 4.0;
 #[derive(Default)]
 pub struct Analysis {
     pub hash: String,
-    pub is_hidden: bool,
+    pub hidden: Option<Reason>,
     pub tokens: i64,
     pub lines: i64,
     pub description: String,
@@ -53,7 +53,7 @@ impl Content {
             .read_to_end(&mut bytes)?;
         let is_large = bytes.len() > LARGEST_PARSED;
         let hash = if is_large {
-            files::hash(path)?
+            fingerprint::of(path)?
         } else {
             text::short_hash(&bytes)
         };
@@ -68,20 +68,21 @@ pub fn analyse(
     crashes_parser: bool,
 ) -> io::Result<Reading> {
     let path = file.path.as_str();
-    let size = file.stamp.size as usize;
+    let size = fingerprint::rough_size(file.stamp.size) as usize;
     let Content { bytes, hash, is_large } = Content::read(&root.join(path), size)?;
     if let Some(known) = &file.known
         && known.hash == hash
+        && !known.lacks_reason
         && known.hand_description.as_deref() == hand_description
     {
         return Ok(Reading::SameContent);
     }
     let mut analysis = Analysis {
         hash,
+        hidden: exclusions::of_content(path, &bytes),
         ..Analysis::default()
     };
-    if exclusions::hides(path, &bytes) {
-        analysis.is_hidden = true;
+    if analysis.hidden.is_some() {
         return Ok(Reading::New(analysis));
     }
 

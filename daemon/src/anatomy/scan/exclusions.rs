@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use wolf_protocol::project::WOLF_DIR;
+
+use super::reason::Reason;
 use crate::anatomy::paths::extension_of;
 use crate::error::OrWarn;
 use crate::project::{git, nested};
@@ -9,28 +12,41 @@ use crate::syntax::Language;
 use crate::text::regex;
 
 #[rustfmt::skip]
-const FOLDERS: &[&str] = &[
-    ".git", ".hg", ".svn", ".jj", ".wolf", ".claude", ".codex", ".opencode", ".cursor", ".gemini", ".grok",
-    ".agents", ".agent", ".windsurf", ".idea", ".vscode", "node_modules", "bower_components", "__pycache__",
-    "site-packages", ".venv", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".next",
-    ".nuxt", ".turbo", ".vercel", ".netlify", ".output", ".svelte-kit", ".parcel-cache", ".gradle", ".m2", ".yarn",
-    ".pnpm-store", ".terraform", ".ssh", ".aws", ".gnupg", "__snapshots__",
+const TOOL_FOLDERS: &[&str] = &[
+    ".hg", ".svn", ".jj", ".claude", ".codex", ".opencode", ".cursor", ".gemini", ".grok", ".agents", ".agent",
+    ".windsurf", ".idea", ".vscode", "node_modules", "bower_components", "site-packages", ".next", ".nuxt", ".turbo",
+    ".vercel", ".netlify", ".output", ".svelte-kit", ".gradle", ".m2", ".yarn", ".pnpm-store", ".terraform",
+    "__snapshots__",
 ];
+#[rustfmt::skip]
+const CACHE_FOLDERS: &[&str] = &[
+    "__pycache__", ".venv", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".parcel-cache",
+];
+const SECRET_FOLDERS: &[&str] = &[".ssh", ".aws", ".gnupg"];
 /// Usually build output, but the name of a source folder in some projects.
 const FOLDERS_UNLESS_TRACKED: [&str; 7] = ["build", "dist", "target", "coverage", "venv", "out", ".cargo"];
+const TOOL_FILES: &[&str] = &[".mcp.json", "opencode.json"];
 #[rustfmt::skip]
-const FILES: &[&str] = &[
-    ".git", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum",
-    "go.work.sum", ".ds_store", "thumbs.db", ".mcp.json", "opencode.json", ".npmrc", ".pypirc", ".netrc", ".pgpass",
-    ".htpasswd", ".git-credentials", ".envrc", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+const GENERATED_FILES: &[&str] = &[
+    "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum", "go.work.sum",
+    ".ds_store", "thumbs.db",
+];
+const GENERATED_EXTENSIONS: &[&str] = &["lock", "lockb", "map", "snap", "tsbuildinfo", "pyc"];
+const TEMPORARY_EXTENSIONS: &[&str] = &["swp", "tmp"];
+#[rustfmt::skip]
+const SECRET_FILES: &[&str] = &[
+    ".npmrc", ".pypirc", ".netrc", ".pgpass", ".htpasswd", ".git-credentials", "id_rsa", "id_dsa", "id_ecdsa",
+    "id_ed25519",
 ];
 #[rustfmt::skip]
-const EXTENSIONS: &[&str] = &[
-    "lock", "lockb", "map", "snap", "tsbuildinfo", "swp", "pyc", "pem", "key", "p12", "pfx", "jks", "keystore",
-    "ppk", "kdbx", "tfstate", "tfvars", "env", "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "pdf", "zip",
-    "gz", "tgz", "bz2", "xz", "zst", "7z", "jar", "war", "class", "o", "a", "so", "dylib", "dll", "exe", "wasm",
-    "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4", "mov", "wav", "ogg", "webm", "db", "sqlite", "sqlite3",
-    "db-wal", "db-shm",
+const SECRET_EXTENSIONS: &[&str] = &[
+    "pem", "key", "p12", "pfx", "jks", "keystore", "ppk", "kdbx", "tfstate", "tfvars", "env",
+];
+#[rustfmt::skip]
+const BINARY_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "pdf", "zip", "gz", "tgz", "bz2", "xz", "zst", "7z", "jar",
+    "war", "class", "o", "a", "so", "dylib", "dll", "exe", "wasm", "woff", "woff2", "ttf", "otf", "eot", "mp3", "mp4",
+    "mov", "wav", "ogg", "webm", "db", "sqlite", "sqlite3", "db-wal", "db-shm",
 ];
 #[rustfmt::skip]
 const DATA_EXTENSIONS: &[&str] = &[
@@ -45,17 +61,13 @@ const OPENING_BYTES: usize = 8192;
 const SMALLEST_MINIFIED: usize = 2000;
 const LONGEST_AVERAGE_LINE: usize = 500;
 
-/// By name alone, for a file or a folder.
-pub fn is_never_indexed(name: &str) -> bool {
-    FOLDERS.contains(&name) || matches!(extension_of(name), Some("swp" | "tmp"))
+/// Nobody looks for these in the index, so they are left out without a word.
+pub fn goes_without_saying(name: &str) -> bool {
+    name == ".git" || name == WOLF_DIR
 }
 
-/// `patterns` are the project's own: an exact name, or `*.suffix`.
-fn is_configured(patterns: &[String], name: &str) -> bool {
-    patterns.iter().any(|pattern| match pattern.strip_prefix('*') {
-        Some(suffix) => name.ends_with(suffix),
-        None => pattern.trim_matches('/') == name,
-    })
+pub fn is_temporary(name: &str) -> bool {
+    extension_of(name).is_some_and(|extension| TEMPORARY_EXTENSIONS.contains(&extension))
 }
 
 /// A git that gives no answer must not take the folder's entries out of the committed files.
@@ -66,30 +78,55 @@ fn holds_nothing_tracked(folder: &Path) -> bool {
     }
 }
 
-pub fn excludes_folder(root: &Path, path: &Path, name: &str, patterns: &[String]) -> bool {
-    let is_excluded_by_name = if FOLDERS_UNLESS_TRACKED.contains(&name) {
-        holds_nothing_tracked(path)
+pub fn of_folder(root: &Path, path: &Path, name: &str) -> Option<Reason> {
+    if TOOL_FOLDERS.contains(&name) {
+        Some(Reason::Tooling)
+    } else if SECRET_FOLDERS.contains(&name) {
+        Some(Reason::Secret)
+    } else if CACHE_FOLDERS.contains(&name) || MARKER_FILES.iter().any(|marker| path.join(marker).exists()) {
+        Some(Reason::Environment)
+    } else if nested::apart(root, path).is_some() {
+        Some(Reason::AnotherRepository)
+    } else if FOLDERS_UNLESS_TRACKED.contains(&name) && holds_nothing_tracked(path) {
+        Some(Reason::BuildOutput)
     } else {
-        FOLDERS.contains(&name) || is_configured(patterns, name)
-    };
-    is_excluded_by_name
-        || MARKER_FILES.iter().any(|marker| path.join(marker).exists())
-        || nested::apart(root, path).is_some()
+        None
+    }
 }
 
-pub fn excludes_file(name: &str, patterns: &[String]) -> bool {
+pub fn of_file(name: &str) -> Option<Reason> {
     let lower = name.to_ascii_lowercase();
-    let (stem, extension) = lower.rsplit_once('.').unwrap_or((&lower, ""));
-    let is_listed = FILES.contains(&lower.as_str()) || EXTENSIONS.contains(&extension);
-    let is_derived = extension == "tmp" || stem.ends_with(".min");
+    let name = lower.as_str();
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let is_secret_data = DATA_EXTENSIONS.contains(&extension) && SECRET_WORDS.iter().any(|word| stem.contains(word));
-    is_listed || is_derived || is_secret_data || lower.starts_with(".env") || is_configured(patterns, name)
+    if TOOL_FILES.contains(&name) {
+        Some(Reason::Tooling)
+    } else if GENERATED_FILES.contains(&name) || GENERATED_EXTENSIONS.contains(&extension) || is_temporary(name) {
+        Some(Reason::Generated)
+    } else if SECRET_FILES.contains(&name) || SECRET_EXTENSIONS.contains(&extension) {
+        Some(Reason::Secret)
+    } else if BINARY_EXTENSIONS.contains(&extension) {
+        Some(Reason::Binary)
+    } else if stem.ends_with(".min") {
+        Some(Reason::Minified)
+    } else if is_secret_data || name.starts_with(".env") {
+        Some(Reason::Secret)
+    } else {
+        None
+    }
 }
 
-/// By its content: binary, minified, or a private key.
-pub fn hides(path: &str, bytes: &[u8]) -> bool {
+pub fn of_content(path: &str, bytes: &[u8]) -> Option<Reason> {
     let opening = &bytes[..bytes.len().min(OPENING_BYTES)];
-    opening.contains(&0) || is_minified(path, bytes) || is_private_key(path, opening)
+    if opening.contains(&0) {
+        Some(Reason::Binary)
+    } else if is_minified(path, bytes) {
+        Some(Reason::Minified)
+    } else if is_private_key(path, opening) {
+        Some(Reason::Secret)
+    } else {
+        None
+    }
 }
 
 fn is_minified(path: &str, bytes: &[u8]) -> bool {
@@ -112,28 +149,21 @@ mod tests {
 
     #[test]
     fn secret_data_is_excluded_but_code_about_secrets_is_not() {
-        for name in [
-            ".env.local",
-            "Secrets.yml",
-            "credentials",
-            "server.PEM",
-            "app.min.js",
-            "a.gen.go",
-        ] {
-            assert!(excludes_file(name, &["*.gen.go".to_owned()]), "{name}");
+        for name in [".env.local", ".envrc", "Secrets.yml", "credentials", "server.PEM"] {
+            assert_eq!(of_file(name), Some(Reason::Secret), "{name}");
         }
         for name in ["secrets.rs", "environment.py", "Makefile"] {
-            assert!(!excludes_file(name, &[]), "{name}");
+            assert_eq!(of_file(name), None, "{name}");
         }
     }
 
     #[test]
     fn content_hides_a_file_only_where_its_kind_makes_it_suspect() {
         let key = b"-----BEGIN RSA PRIVATE KEY-----";
-        assert!(hides("deploy", key));
-        assert!(!hides("pem.go", key));
-        assert!(hides("a.js", &[b'x'; 3000]));
-        assert!(!hides("a.md", &[b'x'; 3000]));
-        assert!(hides("a.md", b"a\0b"));
+        assert_eq!(of_content("deploy", key), Some(Reason::Secret));
+        assert_eq!(of_content("pem.go", key), None);
+        assert_eq!(of_content("a.js", &[b'x'; 3000]), Some(Reason::Minified));
+        assert_eq!(of_content("a.md", &[b'x'; 3000]), None);
+        assert_eq!(of_content("a.md", b"a\0b"), Some(Reason::Binary));
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::left_out::LeftOut;
 use crate::anatomy::index::State;
 use crate::error::OrWarn;
 
@@ -19,6 +20,8 @@ pub struct Job {
     /// Write them if one of these files is indexed or was deleted, and git is not in mid-operation.
     pub export_for: Vec<String>,
     pub shows_progress: bool,
+    /// A person reads the outcome, so it says what is left out.
+    pub names_left_out: bool,
     /// After a crash: take one file at a time, and name each before parsing it.
     pub(super) careful: bool,
     /// The files that crashed the parser, which are not parsed again.
@@ -35,6 +38,9 @@ pub struct Outcome {
     /// Entries that stay although their files could not be reached.
     pub kept: usize,
     pub folders_changed: bool,
+    pub left_out: Vec<LeftOut>,
+    /// Each is a sentence about one of `exclude_patterns` that does not do what it seems to.
+    pub pattern_notes: Vec<String>,
     /// Why the two anatomy files were left as they are.
     pub export_problem: Option<String>,
 }

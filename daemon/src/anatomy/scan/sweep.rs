@@ -4,6 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rusqlite::{Connection, Rows};
 
+use super::reason::Reason;
 use super::walk::{self, Scope};
 use crate::anatomy::paths::ancestors;
 use crate::project::Project;
@@ -15,6 +16,8 @@ pub struct Known {
     pub stamp: Stamp,
     pub hash: String,
     pub hand_description: Option<String>,
+    /// An earlier release hid it, and did not record why.
+    pub lacks_reason: bool,
 }
 
 /// A file that may have changed.
@@ -37,6 +40,7 @@ pub struct Sweep {
     /// How many indexed files lie where the walk could not reach.
     pub unreached: usize,
     pub folders: Vec<String>,
+    pub left_out: Vec<(String, Reason)>,
     pub unreadable: Vec<String>,
 }
 
@@ -48,7 +52,7 @@ pub fn sweep(
     is_unchanged: impl Fn(&str, &Known) -> bool,
 ) -> Result<Sweep> {
     let mut unseen = known_files(db, scope)?;
-    let found = walk::walk(project, scope);
+    let found = walk::walk(project, scope)?;
     let mut suspects = Vec::new();
     for (path, stamp) in found.files {
         let known = unseen.remove(&path);
@@ -76,12 +80,13 @@ pub fn sweep(
         gone,
         unreached,
         folders: found.folders,
+        left_out: found.left_out,
         unreadable: found.unreadable,
     })
 }
 
 fn known_files(db: &Connection, scope: &Scope) -> Result<HashMap<String, Known>> {
-    let select_all = "SELECT path, id, size, changed, hash, iif(by_hand, description, NULL) FROM files";
+    let select_all = "SELECT path, id, size, changed, hash, iif(by_hand, description, NULL), hidden FROM files";
     let mut known = HashMap::default();
     let Some(targets) = scope.targets() else {
         add_rows(&mut known, db.prepare(select_all)?.query([])?)?;
@@ -107,6 +112,7 @@ fn add_rows(known: &mut HashMap<String, Known>, mut rows: Rows) -> Result<()> {
             },
             hash: row.get(4)?,
             hand_description: row.get(5)?,
+            lacks_reason: row.get::<_, i64>(6)? == Reason::UNRECORDED,
         };
         known.insert(row.get(0)?, file);
     }

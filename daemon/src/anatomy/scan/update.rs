@@ -9,8 +9,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::analyse::{Reading, analyse};
 use super::job::{Job, Message, Outcome};
+use super::left_out::LeftOut;
 use super::link::{self, Relink};
 use super::parallel;
+use super::patterns::Patterns;
+use super::reason::Reason;
 use super::sweep::{self, Known, Suspect};
 use super::walk::Scope;
 use super::writer::Writer;
@@ -50,15 +53,12 @@ struct Stored {
 pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
     let mut writer = Writer::open(path)?;
     let was_interrupted = writer.is_unfinished();
-    // A partial index may lack any file.
-    let scope = match (&job.only, &writer.state.partial) {
-        (Some(targets), None) => Scope::only(targets),
-        _ => Scope::whole(),
-    };
+    let scope = scope_of(job, &mut writer)?;
     let by_hand = HandDescriptions(export::hand_descriptions(project));
-    let keeps_description =
-        |path: &str, known: &Known| by_hand.of(path, Some(known)) == known.hand_description.as_deref();
-    let mut sweep = sweep::sweep(&writer.index.db, project, &scope, keeps_description)?;
+    let is_unchanged = |path: &str, known: &Known| {
+        !known.lacks_reason && by_hand.of(path, Some(known)) == known.hand_description.as_deref()
+    };
+    let mut sweep = sweep::sweep(&writer.index.db, project, &scope, is_unchanged)?;
     if sweep.suspects.len() >= BACKGROUND_FROM_FILES {
         writer.commit_as_unfinished()?;
         platform::lower_priority();
@@ -80,9 +80,11 @@ pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
     }
     sweep.unreadable.extend(stored.unreadable);
     writer.state.partial = sweep::unreadable_reason(&sweep.unreadable);
+    let unreadable = sweep.unreadable.into_iter().map(|path| (path, Reason::Unreadable));
+    writer.store_left_out(&scope, sweep.left_out.into_iter().chain(unreadable))?;
     writer.commit()?;
 
-    Ok(Outcome {
+    let mut outcome = Outcome {
         export_problem: export_if_due(&writer.index, project, job)
             .err()
             .map(|error| format!("{error:#}")),
@@ -91,7 +93,30 @@ pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         removed: sweep.gone.len(),
         kept: sweep.unreached,
         folders_changed,
-    })
+        ..Outcome::default()
+    };
+    if job.names_left_out {
+        name_left_out(&mut outcome, &writer.index, project)?;
+    }
+    Ok(outcome)
+}
+
+fn scope_of(job: &Job, writer: &mut Writer) -> Result<Scope> {
+    let lacked_left_out = writer.start_recording_left_out()?;
+    // A partial index may lack any file.
+    let is_whole = writer.state.partial.is_none() && !lacked_left_out;
+    match &job.only {
+        Some(targets) if is_whole => Ok(Scope::only(&writer.with_left_out_folders(targets)?)),
+        _ => Ok(Scope::whole()),
+    }
+}
+
+fn name_left_out(outcome: &mut Outcome, index: &Index, project: &Project) -> Result<()> {
+    let patterns = Patterns::of(project);
+    let note = patterns.note(index);
+    outcome.pattern_notes = patterns.problems.into_iter().chain(note).collect();
+    outcome.left_out = LeftOut::of(index)?.unwrap_or_default();
+    Ok(())
 }
 
 fn store_suspects(

@@ -1,15 +1,19 @@
-//! Listing the files that belong in the index.
+//! Listing the files that belong in the index, and what does not, with the reason.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
+use std::ffi::OsStr;
+use std::fs::{self, DirEntry, FileType};
+use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::sync::Arc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
-use parking_lot::Mutex;
+use anyhow::Result;
+use ignore::{IncrementalIgnore, WalkBuilder};
 
-use super::exclusions;
+use super::patterns::Patterns;
+use super::reason::Reason;
+use super::{exclusions, parallel};
 use crate::anatomy::paths::{ancestors, name_of};
-use crate::platform::separators::with_forward_slashes;
 use crate::project::Project;
 use crate::project::watched::Stamp;
 
@@ -59,88 +63,166 @@ pub struct Found {
     /// Each path with its metadata.
     pub files: Vec<(String, Stamp)>,
     pub folders: Vec<String>,
+    /// A folder's path ends with a slash.
+    pub left_out: Vec<(String, Reason)>,
     pub unreadable: Vec<String>,
 }
 
+impl Found {
+    fn append(&mut self, mut more: Self) {
+        self.files.append(&mut more.files);
+        self.folders.append(&mut more.folders);
+        self.left_out.append(&mut more.left_out);
+        self.unreadable.append(&mut more.unreadable);
+    }
+
+    fn note_failure(&mut self, path: &str, error: &io::Error) {
+        if error.kind() != ErrorKind::NotFound {
+            tracing::warn!("cannot walk the whole tree: {path}: {error}");
+            self.unreadable.push(path.to_owned());
+        }
+    }
+}
+
+/// One that has yet to be listed.
+struct Folder {
+    path: String,
+    /// It has read the ignore files of the folders above.
+    ignores: Arc<IncrementalIgnore>,
+}
+
+/// What one folder holds.
+struct Listing {
+    found: Found,
+    subfolders: Vec<String>,
+    ignores: IncrementalIgnore,
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    scope: &'a Scope,
+    patterns: Patterns,
+}
+
 /// Always from the root, so that every ignore file on the way applies. Links are not followed.
-pub fn walk(project: &Project, scope: &Scope) -> Found {
-    let config = project.config();
-    let obeys_ignore_files = config.anatomy.respect_gitignore;
+/// The `ignore` crate's own walk would not say what it passes over.
+pub fn walk(project: &Project, scope: &Scope) -> Result<Found> {
+    let walk = Walk {
+        root: &project.root,
+        scope,
+        patterns: Patterns::of(project),
+    };
+    let threads = std::thread::available_parallelism()?.get();
+    let mut found = Found::default();
+    let mut level = vec![Folder {
+        path: String::new(),
+        ignores: Arc::new(ignore_files_of(project)),
+    }];
+    while !level.is_empty() {
+        let mut next_level = Vec::new();
+        let take_in = |_: &Folder, listing: Listing| {
+            found.append(listing.found);
+            let ignores = Arc::new(listing.ignores);
+            for path in listing.subfolders {
+                let ignores = ignores.clone();
+                next_level.push(Folder { path, ignores });
+            }
+            Ok(())
+        };
+        parallel::for_each(&level, threads, |folder| walk.list(folder), take_in)?;
+        level = next_level;
+    }
+    Ok(found)
+}
+
+fn ignore_files_of(project: &Project) -> IncrementalIgnore {
+    let obeys_ignore_files = project.config().anatomy.respect_gitignore;
     let is_in_git = project.git.is_some();
-    let root = project.root.clone();
-    let scope = scope.clone();
-    let walker = WalkBuilder::new(&root)
+    let mut one_for_each_root = WalkBuilder::new(&project.root)
         .standard_filters(obeys_ignore_files)
         .hidden(false)
         .require_git(is_in_git)
         .parents(obeys_ignore_files && is_in_git)
-        .filter_entry(move |entry| belongs(entry, &root, &scope, &config.anatomy.exclude_patterns))
-        .build_parallel();
-    let found = Mutex::new(Found::default());
-    walker.run(|| {
-        Box::new(|entry| {
-            match entry {
-                Ok(entry) => note_entry(&found, &project.root, &entry),
-                Err(error) => note_failure(&found, &project.root, &error),
+        .build_matchers();
+    one_for_each_root.remove(0)
+}
+
+impl Walk<'_> {
+    fn list(&self, folder: &Folder) -> Listing {
+        let mut listing = Listing {
+            found: Found::default(),
+            subfolders: Vec::new(),
+            ignores: IncrementalIgnore::clone(&folder.ignores),
+        };
+        match self.add_entries(&folder.path, &mut listing) {
+            Ok(()) => {}
+            Err(error) if error.kind() == ErrorKind::NotFound => return listing,
+            Err(error) => listing.found.note_failure(&folder.path, &error),
+        }
+        listing.found.folders.push(folder.path.clone());
+        listing
+    }
+
+    fn add_entries(&self, folder: &str, listing: &mut Listing) -> io::Result<()> {
+        for entry in fs::read_dir(self.root.join(folder))? {
+            let entry = entry?;
+            let name = entry.file_name();
+            let path = path_in(folder, &name);
+            let is_in_scope = self.scope.covers(&path) || self.scope.on_the_way.contains(&path);
+            if is_in_scope
+                && !exclusions::goes_without_saying(name_of(&path))
+                && let Err(error) = self.add_entry(&entry, &name, &path, listing)
+            {
+                listing.found.note_failure(&path, &error);
             }
-            WalkState::Continue
-        })
-    });
-    found.into_inner()
-}
+        }
+        Ok(())
+    }
 
-fn belongs(entry: &DirEntry, root: &Path, scope: &Scope, excluded: &[String]) -> bool {
-    let (Some(path), Some(kind)) = (relative(root, entry.path()), entry.file_type()) else {
-        return false;
-    };
-    if !scope.covers(&path) && !scope.on_the_way.contains(&path) {
-        return false;
+    fn add_entry(&self, entry: &DirEntry, name: &OsStr, path: &str, listing: &mut Listing) -> io::Result<()> {
+        let kind = entry.file_type()?;
+        // An indexed path has to be one line of text.
+        let reason = if name.to_str().is_none_or(|name| name.contains(char::is_control)) {
+            Some(Reason::NameNotText)
+        } else if listing.ignores.matched(path, kind.is_dir()).is_ignore() {
+            Some(Reason::Ignored)
+        } else {
+            self.reason_against(path, kind)
+        };
+        let path = path.to_owned();
+        match reason {
+            Some(reason) if kind.is_dir() => listing.found.left_out.push((path + "/", reason)),
+            Some(reason) => listing.found.left_out.push((path, reason)),
+            None if kind.is_dir() => listing.subfolders.push(path),
+            None => listing.found.files.push((path, Stamp::from(&entry.metadata()?))),
+        }
+        Ok(())
     }
-    let name = name_of(&path);
-    if kind.is_dir() {
-        return !exclusions::excludes_folder(root, entry.path(), name, excluded);
-    }
-    kind.is_file() && !exclusions::excludes_file(name, excluded)
-}
 
-fn note_entry(found: &Mutex<Found>, root: &Path, entry: &DirEntry) {
-    let Some(path) = relative(root, entry.path()) else {
-        return;
-    };
-    match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => found.lock().folders.push(path),
-        Ok(metadata) => found.lock().files.push((path, Stamp::from(&metadata))),
-        Err(error) => note_failure(found, root, &error),
-    }
-}
-
-fn note_failure(found: &Mutex<Found>, root: &Path, error: &ignore::Error) {
-    let cause = error.io_error();
-    if cause.is_some_and(|cause| cause.kind() == ErrorKind::NotFound) {
-        return;
-    }
-    tracing::warn!("cannot walk the whole tree: {error}");
-    // Any other error is a bad line in an ignore file, which hides nothing.
-    if cause.is_some()
-        && let Some(path) = failed_path(error).and_then(|path| relative(root, path))
-    {
-        found.lock().unreadable.push(path);
+    fn reason_against(&self, path: &str, kind: FileType) -> Option<Reason> {
+        if self.patterns.exclude(path, kind.is_dir()) {
+            Some(Reason::ExcludePatterns)
+        } else if kind.is_dir() {
+            exclusions::of_folder(self.root, &self.root.join(path), name_of(path))
+        } else if kind.is_file() {
+            exclusions::of_file(name_of(path))
+        } else if kind.is_symlink() {
+            Some(Reason::Link)
+        } else {
+            Some(Reason::SpecialFile)
+        }
     }
 }
 
-fn failed_path(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => failed_path(err),
-        _ => None,
+/// A byte that is not UTF-8 is spelt out, as in `caf\xe9`.
+fn path_in(folder: &str, name: &OsStr) -> String {
+    let mut path = String::with_capacity(folder.len() + 1 + name.len());
+    if !folder.is_empty() {
+        path.extend([folder, "/"]);
     }
-}
-
-/// `None` outside the root, and for a path that cannot be stored as one line of text.
-fn relative(root: &Path, path: &Path) -> Option<String> {
-    let text = path.strip_prefix(root).ok()?.to_str()?;
-    if text.contains(char::is_control) {
-        return None;
+    for chunk in name.as_encoded_bytes().utf8_chunks() {
+        path.push_str(chunk.valid());
+        path.extend(chunk.invalid().escape_ascii().map(char::from));
     }
-    Some(with_forward_slashes(text))
+    path
 }

@@ -1,16 +1,19 @@
 //! Writing an index. Nothing is written until there is a change, and from then until the end the
 //! index calls itself partial, so that a scan that is killed leaves the truth behind.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use rusqlite::params;
 
 use super::analyse::Analysis;
+use super::left_out;
+use super::reason::Reason;
 use super::sweep::Suspect;
 use super::walk::Scope;
 use crate::anatomy::index::{Index, State};
+use crate::anatomy::paths::folders_above;
 use crate::store;
 
 const FILES_PER_COMMIT: usize = 4000;
@@ -114,7 +117,7 @@ impl Writer {
             file.stamp.size,
             file.stamp.changed_nanos,
             analysis.hash,
-            analysis.is_hidden,
+            analysis.hidden.map_or(0, Reason::code),
             analysis.tokens,
             analysis.lines,
             analysis.description,
@@ -161,5 +164,67 @@ impl Writer {
             has_changed = true;
         }
         Ok(has_changed)
+    }
+
+    /// Whether the index had no such record until now.
+    pub fn start_recording_left_out(&mut self) -> Result<bool> {
+        if left_out::is_recorded(&self.index.db)? {
+            return Ok(false);
+        }
+        self.begin()?.execute_batch(include_str!("left_out.sql"))?;
+        Ok(true)
+    }
+
+    /// The targets, and each left-out folder that holds one. Such a folder comes in whole, or not at all.
+    pub fn with_left_out_folders(&self, targets: &[String]) -> Result<Vec<String>> {
+        let mut select = self.index.db.prepare("SELECT 1 FROM left_out WHERE path = ? || '/'")?;
+        let above: HashSet<&str> = targets.iter().flat_map(|target| folders_above(target)).collect();
+        let mut widened = targets.to_vec();
+        for folder in above {
+            if select.exists([folder])? {
+                widened.push(folder.to_owned());
+            }
+        }
+        Ok(widened)
+    }
+
+    /// `found` takes the place of all that was left out within the scope.
+    pub fn store_left_out(&mut self, scope: &Scope, found: impl Iterator<Item = (String, Reason)>) -> Result<()> {
+        let mut unseen = self.left_out_within(scope)?;
+        for (path, reason) in found {
+            if unseen.remove(&path) != Some(reason.code()) {
+                self.begin()?
+                    .prepare_cached("INSERT OR REPLACE INTO left_out VALUES (?, ?)")?
+                    .execute((path, reason.code()))?;
+            }
+        }
+        for path in unseen.into_keys() {
+            self.begin()?
+                .prepare_cached("DELETE FROM left_out WHERE path = ?")?
+                .execute([path])?;
+        }
+        Ok(())
+    }
+
+    /// Each path with the code of its reason.
+    fn left_out_within(&self, scope: &Scope) -> Result<HashMap<String, i64>> {
+        let select_all = "SELECT path, reason FROM left_out";
+        let pair = |row: &rusqlite::Row| -> rusqlite::Result<(String, i64)> { Ok((row.get(0)?, row.get(1)?)) };
+        let Some(targets) = scope.targets() else {
+            let mut select = self.index.db.prepare(select_all)?;
+            let rows = select.query_map([], pair)?;
+            return Ok(rows.collect::<Result<_, _>>()?);
+        };
+        // '0' is the character after '/'.
+        let mut select_under = self.index.db.prepare(&format!(
+            "{select_all} WHERE path = ?1 OR (path >= ?1 || '/' AND path < ?1 || '0')"
+        ))?;
+        let mut stored = HashMap::new();
+        for target in targets {
+            for row in select_under.query_map([target], pair)? {
+                stored.extend([row?]);
+            }
+        }
+        Ok(stored)
     }
 }

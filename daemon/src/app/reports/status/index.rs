@@ -7,8 +7,9 @@ use serde::Serialize;
 use wolf_protocol::Home;
 
 use super::findings::Findings;
+use crate::anatomy::export;
 use crate::anatomy::index::{self, Index, State};
-use crate::anatomy::{export, scan};
+use crate::anatomy::scan::{self, LeftOut, Patterns};
 use crate::project::Project;
 
 #[derive(Serialize, ts_rs::TS)]
@@ -17,13 +18,17 @@ pub struct IndexStatus {
     pub state: State,
     /// Source files that have no symbols, and why.
     pub unparsed: BTreeMap<String, String>,
+    /// `None` for an earlier release's index, until its next scan.
+    pub left_out: Option<Vec<LeftOut>>,
 }
 
 /// `None` before the first scan, and if the index cannot be read.
 pub fn check(home: &Home, project: &Project, findings: &mut Findings) -> Option<IndexStatus> {
     findings.problems.extend(export::problem(project));
+    let mut patterns = Patterns::of(project);
+    findings.problems.append(&mut patterns.problems);
     let pause = scan::pause_scans(&index::path(home, project));
-    let status = match read(home, project) {
+    let status = match read(home, project, &patterns, findings) {
         Ok(status) => status?,
         Err(error) => {
             let problem = format!("The index cannot be read: {error:#}. Run `wolfctl scan`.");
@@ -43,10 +48,16 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) -> Option<
     Some(status)
 }
 
-fn read(home: &Home, project: &Project) -> Result<Option<IndexStatus>> {
+fn read(home: &Home, project: &Project, patterns: &Patterns, findings: &mut Findings) -> Result<Option<IndexStatus>> {
     let Some(index) = Index::open(home, project)? else {
         return Ok(None);
     };
+    findings.notes.extend(patterns.note(&index));
+    let left_out = LeftOut::of(&index)?;
+    if left_out.is_none() {
+        let note = "An earlier release made the index. The next scan names what is left out of it.";
+        findings.notes.push(note.to_owned());
+    }
     let mut unparsed = BTreeMap::new();
     for entry in index.unparsed()? {
         if let Some(cause) = entry.unparsed {
@@ -56,5 +67,6 @@ fn read(home: &Home, project: &Project) -> Result<Option<IndexStatus>> {
     Ok(Some(IndexStatus {
         state: index.state()?,
         unparsed,
+        left_out,
     }))
 }
