@@ -170,6 +170,7 @@ def test_shared_calls_are_ignored_beside_a_local_registration(wolf):
 def test_a_cloned_link_cannot_aim_a_write_outside_the_project(world):
     (outside := world.base / "outside").mkdir()
     (world.project / ".claude").symlink_to(outside)
+    world.commit()
     assert "outside the project" in world.ctl("init", check=False).stderr
     assert list(outside.iterdir()) == []
 

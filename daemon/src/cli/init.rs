@@ -122,6 +122,9 @@ pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, Str
     if let Some(main) = &done.main_checkout {
         conclusion += &format!("\nHooks that are registered in {} still run here.", main.display());
     }
+    for refusal in harness::refused_links(&done.outcome.project) {
+        conclusion += &format!("\n{refusal}");
+    }
     let text = changes::describe(&done.outcome, &conclusion);
     Ok((done.outcome, text))
 }

@@ -1,5 +1,6 @@
 //! The one list of agents, and the questions that are asked of all of them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use wolf_protocol::launch;
@@ -64,8 +65,19 @@ pub fn native_memory(project: &Project) -> Option<PathBuf> {
 
 /// Every file that any `init` may have touched.
 pub fn all_files(root: &Path, client: &Path) -> Vec<ManagedFile> {
+    files_in_scopes(root, client, &[Scope::Local, Scope::Shared])
+}
+
+/// A sentence for each link that stands in the way of such a file.
+pub fn refused_links(root: &Path) -> BTreeSet<String> {
+    // This scope asks git nothing, and with the earlier files it has every name.
+    let files = files_in_scopes(root, Path::new("wolf-hook"), &[Scope::Shared]);
+    files.iter().filter_map(ManagedFile::refused_link).collect()
+}
+
+fn files_in_scopes(root: &Path, client: &Path, scopes: &[Scope]) -> Vec<ManagedFile> {
     let mut files = Vec::new();
-    for scope in [Scope::Local, Scope::Shared] {
+    for &scope in scopes {
         let setup = Setup {
             root,
             client,

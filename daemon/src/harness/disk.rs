@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::error::OrWarn;
-use crate::project::files;
+use crate::project::files::verbatim;
 use crate::text::json;
 
 /// `None` if `path` is not there, and also, with a warning, after any other failure.
@@ -36,7 +36,7 @@ pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn text(path: &Path) -> Option<String> {
-    match files::read(path) {
+    match verbatim::read(path) {
         Err(_) if path.is_dir() => None,
         outcome => if_present(outcome, path)?,
     }
@@ -44,7 +44,7 @@ pub fn text(path: &Path) -> Option<String> {
 
 /// `None` if there is no such file. For a caller that reports a broken one itself.
 pub fn settings(path: &Path) -> Result<Option<Value>> {
-    files::read(path)?.map(|text| json::parse(&text)).transpose()
+    verbatim::read(path)?.map(|text| json::parse(&text)).transpose()
 }
 
 /// Null if it is missing or broken. The agent then takes nothing from it either.

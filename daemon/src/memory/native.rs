@@ -181,7 +181,7 @@ impl Native<'_> {
 
     fn write_index(&self, lines: &str) -> Result<()> {
         let markers = Markers::in_markdown();
-        files::edit(&self.folder.join(INDEX), INDEX, |before| {
+        files::verbatim::edit(&self.folder.join(INDEX), INDEX, |before| {
             let before = before.unwrap_or_default();
             let after = if lines.is_empty() {
                 marked::take_out(before, &markers)

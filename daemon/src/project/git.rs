@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use super::patience::Patience;
 use crate::error::{Error, OrWarn};
 use crate::platform::process_group;
+use crate::platform::separators::with_forward_slashes;
 
 /// Enough for a large repository on a cold disk.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -45,6 +46,27 @@ pub fn is_tracked(dir: &Path, relative: &str) -> bool {
     match answer.or_warn("a file is taken to be tracked") {
         Some(listed) => listed.is_some(),
         None => true,
+    }
+}
+
+pub enum Tracking {
+    Tracked,
+    Untracked,
+    /// Git is missing, refuses the repository, or gave no answer.
+    Unknown,
+}
+
+/// Of this very path, and not of what lies below it. Any letter case counts, since the file system may not tell.
+pub fn tracking_of(work_tree: &Path, relative: &str) -> Tracking {
+    let relative = with_forward_slashes(relative);
+    let answer = ask(
+        work_tree,
+        &["ls-files", "-z", "--", &format!(":(literal,icase){relative}")],
+    );
+    match answer.or_warn("cannot tell whether a file is tracked").flatten() {
+        Some(listed) if listed.split('\0').any(|path| path.eq_ignore_ascii_case(&relative)) => Tracking::Tracked,
+        Some(_) => Tracking::Untracked,
+        None => Tracking::Unknown,
     }
 }
 

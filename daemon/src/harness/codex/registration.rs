@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::profile::NAME;
 use crate::harness::hook_table::Settings;
+use crate::harness::lenient;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::setup::{AGENTS_FILE, Registration, Scope, Setup, guarded_command};
-use crate::harness::{disk, lenient};
-use crate::project::Project;
+use crate::project::{Project, files};
 use crate::text::marked::Markers;
 
 pub const HOOKS: &str = ".codex/hooks.json";
@@ -82,8 +83,14 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     files
 }
 
+/// Codex takes nothing from a file that is not UTF-8.
+fn read_hooks(project: &Project) -> Result<Option<Value>> {
+    let text = files::read(&project.root.join(HOOKS))?;
+    text.as_deref().map(crate::text::json::parse).transpose()
+}
+
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registration> {
-    let document = match disk::settings(&project.root.join(HOOKS)) {
+    let document = match read_hooks(project) {
         Ok(document) => document?,
         Err(error) => {
             problems.push(format!(

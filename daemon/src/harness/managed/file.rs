@@ -1,15 +1,17 @@
 //! Planning how a file gains our parts, and how it loses them again.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
 use wolf_protocol::Home;
 
 use super::change::Change;
 use super::originals::{self, Original};
 use super::part::Part;
 use crate::error::Error;
-use crate::project::files;
+use crate::project::files::{self, Location, verbatim};
 
 /// How a line of ours in an ignore file begins. It may be for another worktree, and so for none of these parts.
 const IGNORE_MARKER: &str = "# wolfd keeps ";
@@ -18,6 +20,7 @@ pub struct ManagedFile {
     root: PathBuf,
     name: String,
     parts: Vec<Part>,
+    is_in_git_folder: bool,
 }
 
 /// A text without our parts.
@@ -29,14 +32,21 @@ struct Stripped<'a> {
 
 /// One for each file, holding all of its parts, so that each file is changed in one step.
 pub fn merged(files: impl IntoIterator<Item = ManagedFile>) -> Vec<ManagedFile> {
-    let mut merged: Vec<ManagedFile> = Vec::new();
+    let mut merged: IndexMap<PathBuf, ManagedFile> = IndexMap::new();
     for file in files {
-        match merged.iter_mut().find(|known| known.location() == file.location()) {
+        // Two names may be links to one file. A link that is refused is reported when the file is planned.
+        let path = file.locate().map_or_else(|_| file.named(), |location| location.path);
+        match merged.get_mut(&path) {
             Some(known) => known.parts.extend(file.parts),
-            None => merged.push(file),
+            None => _ = merged.insert(path, file),
         }
     }
-    merged
+    merged.into_values().collect()
+}
+
+/// For a person, of an error from [`files::follow`].
+pub fn refusal_of_link(error: io::Error) -> String {
+    format!("wolfd changes nothing behind a link that it refuses: {error}.")
 }
 
 impl ManagedFile {
@@ -45,7 +55,20 @@ impl ManagedFile {
             root: root.to_owned(),
             name: name.to_owned(),
             parts: vec![part],
+            is_in_git_folder: false,
         }
+    }
+
+    pub fn in_git_folder(folder: &Path, name: &str, part: Part) -> Self {
+        Self {
+            is_in_git_folder: true,
+            ..Self::in_project(folder, name, part)
+        }
+    }
+
+    /// A sentence, if the way to the file has a link that is not followed.
+    pub fn refused_link(&self) -> Option<String> {
+        self.locate().err().map(refusal_of_link)
     }
 
     /// `None` if the file is as it should be. Nothing is written.
@@ -62,45 +85,57 @@ impl ManagedFile {
         Error::config(format!("{} was left as it is", self.name))
     }
 
-    /// Two names may be links to one file. A link out of the project is reported when the file is planned.
-    fn location(&self) -> PathBuf {
-        files::confine(&self.root, &self.name).unwrap_or_else(|_| self.root.join(&self.name))
+    fn named(&self) -> PathBuf {
+        self.root.join(&self.name)
+    }
+
+    fn locate(&self) -> io::Result<Location> {
+        if self.is_in_git_folder {
+            files::follow_any(&self.root, &self.name)
+        } else {
+            files::follow(&self.root, &self.name)
+        }
     }
 
     fn change_that_installs(&self) -> Result<Option<Change>> {
-        let path = files::confine(&self.root, &self.name)?;
-        let before = files::read(&path)?;
+        let location = self.locate()?;
+        let before = verbatim::read(&location.path)?;
         let text = before.as_deref().unwrap_or_default();
         let after = Some(with_parts(text, &self.parts)?);
-        let is_first = !text.contains(IGNORE_MARKER) && self.strip(text)?.removed.is_empty();
         if after == before {
             return Ok(None);
         }
-        Ok(Some(Change {
-            path,
-            before,
-            after,
-            is_first,
-        }))
+        // Our lines would be nonsense in UTF-16, which has such bytes.
+        let not_text = || Error::config("it is UTF-16, or no text at all").hint("Save it as UTF-8.");
+        ensure!(!text.contains('\0'), not_text());
+        let is_first = !text.contains(IGNORE_MARKER) && self.strip(text)?.removed.is_empty();
+        let mut change = Change::at(self.named(), location, before, after);
+        change.is_first = is_first;
+        Ok(Some(change))
     }
 
     fn change_that_removes(&self, home: &Home) -> Result<Option<Change>> {
-        let Ok(path) = files::confine(&self.root, &self.name) else {
-            // A link out of the project, which `init` never wrote through.
+        let Ok(location) = self.locate() else {
+            // It must not keep the other files from being cleared. `refused_link` names it.
             return Ok(None);
         };
-        let Some(text) = files::read(&path)? else {
+        let Some(text) = verbatim::read(&location.path)? else {
             return Ok(None);
         };
         let stripped = self.strip(&text)?;
         if stripped.removed.is_empty() {
             return Ok(None);
         }
-        let after = what_remains(&text, stripped, originals::recall(home, &path))?;
+        let is_link = location.link_target.as_ref() == Some(&location.path);
+        let after = match originals::recall(home, &location.path) {
+            // Removing the file would leave the link dangling.
+            Original::Unknown if is_link => Some(stripped.rest),
+            original => what_remains(&text, stripped, original)?,
+        };
         if after.as_ref() == Some(&text) {
             return Ok(None);
         }
-        Ok(Some(Change::exact(path, Some(text), after)))
+        Ok(Some(Change::at(self.named(), location, Some(text), after)))
     }
 
     fn strip(&self, text: &str) -> Result<Stripped<'_>> {

@@ -20,7 +20,7 @@ pub fn kept_out_of_git(root: &Path, name: &str) -> Option<ManagedFile> {
             .iter()
             .any(|other| other.join(&in_work_tree).exists()),
     };
-    Some(ManagedFile::in_project(&git.common, "info/exclude", part))
+    Some(ManagedFile::in_git_folder(&git.common, "info/exclude", part))
 }
 
 fn other_worktrees(git: &GitDirs) -> Vec<PathBuf> {

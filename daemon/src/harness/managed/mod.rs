@@ -10,6 +10,6 @@ mod part;
 mod whole;
 
 pub use change::Change;
-pub use file::{ManagedFile, merged};
+pub use file::{ManagedFile, merged, refusal_of_link};
 pub use git_exclude::kept_out_of_git;
 pub use part::Part;

@@ -3,10 +3,9 @@
 use serde_json::json;
 
 use super::profile::NAME;
-use crate::error::OrWarn;
-use crate::harness::claude;
 use crate::harness::managed::{ManagedFile, Part};
 use crate::harness::setup::{Registration, Setup};
+use crate::harness::{claude, disk};
 use crate::project::Project;
 
 const PLUGIN: &str = ".opencode/plugins/wolfd.ts";
@@ -36,10 +35,8 @@ pub fn inspect(project: &Project) -> Option<Registration> {
     if !project.root.join(PLUGIN).exists() {
         return None;
     }
-    let source = project.read(PLUGIN).or_warn("the plugin is taken to be a local one");
-    let is_shared = source
-        .flatten()
-        .is_some_and(|text| text.contains(&format!("[{CLIENT_ON_PATH}")));
+    let source = disk::text(&project.root.join(PLUGIN));
+    let is_shared = source.is_some_and(|text| text.contains(&format!("[{CLIENT_ON_PATH}")));
     Some(Registration {
         agent: NAME,
         file: PLUGIN.to_owned(),

@@ -10,12 +10,13 @@ use jiff::Timestamp;
 use wolf_protocol::Home;
 use wolf_protocol::project::WOLF_DIR;
 
-use super::project_files::read;
+use super::project_files::{change_of, read};
 use super::{hooks, instructions};
 use crate::error::Error;
 use crate::harness::disk;
 use crate::harness::managed::Change;
-use crate::project::{self, Project, files};
+use crate::project::files::{self, verbatim};
+use crate::project::{self, Project};
 use crate::text;
 
 const MANIFEST: &str = "after.json";
@@ -28,6 +29,8 @@ pub struct Backup {
     root: PathBuf,
     /// By relative path. `None` for a file that was removed.
     hashes_after: BTreeMap<String, Option<String>>,
+    /// For each file outside the project, the first of the links by which it was reached.
+    linked_as: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// How a takeover is undone.
@@ -78,6 +81,7 @@ impl Backup {
             folder: all.join(now.strftime("%FT%H%M%S%.3f").to_string()),
             root: root.to_owned(),
             hashes_after: BTreeMap::new(),
+            linked_as: BTreeMap::new(),
         })
     }
 
@@ -108,6 +112,7 @@ impl Backup {
             folder: folder.to_owned(),
             root: root.to_owned(),
             hashes_after,
+            linked_as: BTreeMap::new(),
         })
     }
 
@@ -125,13 +130,14 @@ impl Backup {
     }
 
     fn copy_of(&self, name: &str) -> Result<Option<String>> {
-        Ok(files::read(&self.copies().join(name))?)
+        Ok(verbatim::read(&self.copies().join(name))?)
     }
 
     /// To be called before the changes are made. Of a file that changes twice, the first state is kept.
     pub fn record(&mut self, changes: &[Change]) -> Result<()> {
         for change in changes {
-            let name = match change.path.strip_prefix(&self.root) {
+            let path = self.path_in_project(change);
+            let name = match path.strip_prefix(&self.root) {
                 Ok(name) if !name.starts_with(".git") => name,
                 _ => continue,
             };
@@ -140,11 +146,21 @@ impl Backup {
             if earlier.is_none()
                 && let Some(before) = &change.before
             {
-                files::replace(&self.copies().join(name), before)?;
+                verbatim::replace(&self.copies().join(name), before)?;
             }
         }
         let manifest = serde_json::to_string_pretty(&self.hashes_after)?;
         Ok(files::replace(&self.folder.join(MANIFEST), &manifest)?)
+    }
+
+    fn path_in_project(&mut self, change: &Change) -> PathBuf {
+        match &change.linked_as {
+            Some(link) if !change.path.starts_with(&self.root) => {
+                let first = self.linked_as.entry(change.path.clone());
+                first.or_insert_with(|| link.clone()).clone()
+            }
+            _ => change.path.clone(),
+        }
     }
 
     pub fn plan_restore(&self) -> Result<Restoration> {
@@ -156,8 +172,7 @@ impl Backup {
                 continue;
             }
             if now.as_ref().map(text::sha256) == *hash_after {
-                let path = files::confine(&self.root, name)?;
-                restoration.changes.push(Change::exact(path, now, before));
+                restoration.changes.push(change_of(&self.root, name, now, before)?);
             } else {
                 restoration.changed_since.push(name.clone());
             }
@@ -172,7 +187,7 @@ impl Backup {
             let now = read(&self.root, name)?;
             let before = self.copy_of(name)?.unwrap_or_default();
             if let Some(after) = with_entries_back(name, &before, now.as_deref().unwrap_or_default())? {
-                changes.push(Change::exact(files::confine(&self.root, name)?, now, Some(after)));
+                changes.push(change_of(&self.root, name, now, Some(after))?);
             }
         }
         Ok(changes)

@@ -9,6 +9,7 @@ use super::project_files::read_json;
 use crate::harness::openwolf::OpenWolfFiles;
 use crate::harness::{AGENTS, Agent, disk, lenient};
 use crate::project::config::TEMPLATE;
+use crate::project::files;
 
 pub const FILE: &str = ".wolf/config.json";
 /// Used, although `init` does not write them.
@@ -37,11 +38,23 @@ fn settings_in(file: &Value) -> Value {
 
 pub fn files_by_agent(root: &Path) -> Vec<AgentFiles> {
     let settings = settings_in(&read_json(root, FILE));
-    let of = |&agent: &Agent| AgentFiles {
-        agent,
-        files: agent.openwolf_files(&settings),
+    let of = |&agent: &Agent| {
+        let usual = agent.openwolf_files(&Value::Null);
+        let mut files = agent.openwolf_files(&settings);
+        files.settings.retain(|name| may_be_named(root, name, &usual.settings));
+        files
+            .context_files
+            .retain(|name| may_be_named(root, name, &usual.context_files));
+        AgentFiles { agent, files }
     };
     AGENTS.iter().map(of).collect()
+}
+
+/// The settings may have come with a clone, and must not aim at just any folder that the user has linked.
+fn may_be_named(root: &Path, name: &str, usual: &[String]) -> bool {
+    let folder = Path::new(name).parent();
+    let is_usual = usual.iter().any(|usual| Path::new(usual).parent() == folder);
+    is_usual || folder.is_some_and(|folder| files::confine(root, folder).is_ok())
 }
 
 pub fn unused_keys(root: &Path) -> Vec<String> {

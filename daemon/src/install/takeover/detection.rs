@@ -4,14 +4,16 @@ use std::path::Path;
 
 use super::config::{AgentFiles, files_by_agent};
 use super::hooks;
-use super::project_files::text_or_empty;
+use super::project_files::read;
+use crate::error::OrWarn;
 use crate::project::Project;
 
 /// The first file through which OpenWolf still runs.
 pub fn registration(root: &Path) -> Option<String> {
     for AgentFiles { files, .. } in files_by_agent(root) {
         for name in files.settings {
-            if hooks::are_in(&text_or_empty(root, &name)) {
+            let text = read(root, &name).or_warn("a file of OpenWolf's was passed over");
+            if text.flatten().is_some_and(|text| hooks::are_in(&text)) {
                 return Some(name);
             }
         }

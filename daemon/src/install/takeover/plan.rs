@@ -1,16 +1,17 @@
 //! Every change that takes a project over from OpenWolf, worked out before any is made.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::config::{AgentFiles, files_by_agent};
-use super::project_files::{names_in, read, read_json};
+use super::project_files::{change_of, names_in, read, read_json};
 use super::{detection, hooks, instructions};
 use crate::anatomy::export;
 use crate::error::{Error, OrWarn};
-use crate::harness::managed::Change;
+use crate::harness::managed::{Change, refusal_of_link};
 use crate::harness::openwolf::GeneratedFile;
 use crate::harness::{Agent, lenient};
 use crate::memory::journal;
@@ -72,6 +73,7 @@ impl Plan {
         plan.add_pending_journal_rows()?;
         plan.claim_descriptions()?;
         plan.note_what_stays();
+        plan.note_refused_links(&by_agent);
         Ok(Some(plan))
     }
 
@@ -184,15 +186,28 @@ impl Plan {
         }
     }
 
+    /// Whatever of OpenWolf's lies behind them stays.
+    fn note_refused_links(&mut self, by_agent: &[AgentFiles]) {
+        let mut names: Vec<&str> = Vec::new();
+        for AgentFiles { files, .. } in by_agent {
+            names.extend(files.settings.iter().chain(&files.context_files).map(String::as_str));
+            names.extend(files.plugin.iter().map(|plugin| plugin.entry.as_str()));
+            names.extend(files.rules.iter().map(|rule| rule.name));
+            names.extend(files.handoff_command);
+        }
+        let errors = names.iter().filter_map(|name| files::follow(&self.root, name).err());
+        self.notes.extend(errors.map(refusal_of_link).collect::<BTreeSet<_>>());
+    }
+
     /// `served` is the agent that OpenWolf turns out to have served, if there is anything to change.
     fn change(&mut self, name: &str, before: String, after: Option<String>, served: Option<Agent>) -> Result<()> {
-        let path = files::confine(&self.root, name)?;
+        let change = change_of(&self.root, name, Some(before), after)?;
         // Two names may be links to one file.
-        let is_planned = self.changes.iter().any(|change| change.path == path);
-        if is_planned || after.as_ref() == Some(&before) {
+        let is_planned = self.changes.iter().any(|planned| planned.path == change.path);
+        if is_planned || change.after == change.before {
             return Ok(());
         }
-        self.changes.push(Change::exact(path, Some(before), after));
+        self.changes.push(change);
         self.agents.extend(served);
         Ok(())
     }

@@ -1,6 +1,7 @@
-//! Reading OpenWolf's files. It is not followed out of the project.
+//! Reading OpenWolf's files. Only a link that the user made is followed out of the project.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -9,19 +10,31 @@ use serde_json::Value;
 
 use crate::error::{Error, OrWarn};
 use crate::harness::disk;
-use crate::project::files;
+use crate::harness::managed::Change;
+use crate::project::files::{self, verbatim};
 use crate::text::logfile;
 
+/// With every byte, UTF-8 or not, for a file that is to be changed.
 pub fn read(root: &Path, name: &str) -> Result<Option<String>> {
-    let Ok(path) = files::confine(root, name) else {
-        return Ok(None);
-    };
-    files::read(&path).with_context(|| Error::environment(format!("{name} cannot be read")))
+    read_with(verbatim::read, root, name)
 }
 
-/// Empty if it is missing or cannot be read.
+fn read_with(read: fn(&Path) -> io::Result<Option<String>>, root: &Path, name: &str) -> Result<Option<String>> {
+    let Ok(location) = files::follow(root, name) else {
+        return Ok(None);
+    };
+    read(&location.path).with_context(|| Error::environment(format!("{name} cannot be read")))
+}
+
+/// `before` is what [`read`] gave.
+pub fn change_of(root: &Path, name: &str, before: Option<String>, after: Option<String>) -> Result<Change> {
+    let location = files::follow(root, name).with_context(|| Error::config(format!("{name} was left as it is")))?;
+    Ok(Change::at(root.join(name), location, before, after))
+}
+
+/// Empty if it is missing, or if the daemon could not read it either.
 pub fn text_or_empty(root: &Path, name: &str) -> String {
-    let text = read(root, name).or_warn("a file of OpenWolf's was passed over");
+    let text = read_with(files::read, root, name).or_warn("a file of OpenWolf's was passed over");
     text.flatten().unwrap_or_default()
 }
 

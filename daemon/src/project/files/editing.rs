@@ -33,11 +33,24 @@ pub fn edit<T>(
     name: &str,
     mut change: impl FnMut(Option<&str>) -> Result<(Option<String>, T)>,
 ) -> Result<T> {
+    edit_bytes(path, name, |before| {
+        let before = before.map(|bytes| reading::into_text(bytes.to_vec())).transpose();
+        let before = before.with_context(|| format!("{name} cannot be read"))?;
+        let (after, outcome) = change(before.as_deref())?;
+        Ok((after.map(String::into_bytes), outcome))
+    })
+}
+
+pub(super) fn edit_bytes<T>(
+    path: &Path,
+    name: &str,
+    mut change: impl FnMut(Option<&[u8]>) -> Result<(Option<Vec<u8>>, T)>,
+) -> Result<T> {
     for _ in 0..MOST_ATTEMPTS {
         let before = read_between_writes(path, name)?;
         let (after, outcome) = change(before.as_deref())?;
         let Some(after) = after else { return Ok(outcome) };
-        if replace_if_still(path, before.as_deref(), &after)? {
+        if replace_bytes_if_still(path, before.as_deref(), &after)? {
             return Ok(outcome);
         }
     }
@@ -47,6 +60,10 @@ pub fn edit<T>(
 /// Replaces the file in one step, unless someone has rewritten it since it held `before`.
 /// Lines that were appended since then follow `after`.
 pub fn replace_if_still(path: &Path, before: Option<&str>, after: &str) -> io::Result<bool> {
+    replace_bytes_if_still(path, before.map(str::as_bytes), after.as_bytes())
+}
+
+pub(super) fn replace_bytes_if_still(path: &Path, before: Option<&[u8]>, after: &[u8]) -> io::Result<bool> {
     // The slow part comes first, which leaves only an instant between the look and the exchange.
     let draft = writing::draft(path, after)?;
     let Some(before) = before else {
@@ -67,14 +84,13 @@ fn create(draft: NamedTempFile, path: &Path) -> io::Result<bool> {
 }
 
 /// A file that is being overwritten is empty or cut short until its writer is done.
-fn read_between_writes(path: &Path, name: &str) -> Result<Option<String>> {
+fn read_between_writes(path: &Path, name: &str) -> Result<Option<Vec<u8>>> {
     let unreadable = || format!("{name} cannot be read");
     let Some(file) = reading::open_if_present(path).with_context(unreadable)? else {
         return Ok(None);
     };
     let _lease = wait_for_writers(&file)?;
-    let text = reading::bytes_of(&file).and_then(reading::into_text);
-    Ok(Some(text.with_context(unreadable)?))
+    Ok(Some(reading::bytes_of(&file).with_context(unreadable)?))
 }
 
 /// Never gives [`Writers::Some`].
@@ -112,17 +128,17 @@ struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     /// `None` if the file was rewritten or removed.
-    fn make(mut draft: NamedTempFile, path: &'a Path, before: &str, after: &str) -> io::Result<Option<Self>> {
+    fn make(mut draft: NamedTempFile, path: &'a Path, before: &[u8], after: &[u8]) -> io::Result<Option<Self>> {
         let Some(current) = reading::open_if_present(path)? else {
             return Ok(None);
         };
         let _lease = wait_for_writers(&current)?;
         let expected = reading::bytes_of(&current)?;
-        let Some(new_lines) = appended(before.as_bytes(), &expected) else {
+        let Some(new_lines) = appended(before, &expected) else {
             return Ok(None);
         };
         draft.write_all(new_lines)?;
-        let placed = [after.as_bytes(), new_lines].concat();
+        let placed = [after, new_lines].concat();
         let spare = draft.into_temp_path();
         match shared_files::exchange(&spare, path) {
             Ok(()) => Ok(Some(Self {
@@ -235,7 +251,7 @@ mod tests {
         /// An edit from "old" to "ours", stopped right after the exchange.
         fn exchanged(&self) -> Exchange<'_> {
             let draft = writing::draft(&self.path, "ours\n").unwrap();
-            Exchange::make(draft, &self.path, "old\n", "ours\n").unwrap().unwrap()
+            Exchange::make(draft, &self.path, b"old\n", b"ours\n").unwrap().unwrap()
         }
 
         fn text(&self) -> String {

@@ -15,14 +15,14 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
 }
 
 /// The new text, on disk beside `path`.
-pub(super) fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+pub(super) fn draft(path: &Path, text: impl AsRef<[u8]>) -> io::Result<NamedTempFile> {
     let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(dir)?;
     let mut draft = shared_files::draft_in(dir)?;
     if let Ok(existing) = fs::metadata(path) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(text.as_bytes())?;
+    draft.write_all(text.as_ref())?;
     draft.as_file().sync_data()?;
     Ok(draft)
 }

@@ -68,6 +68,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     };
     let recorded = check_database(home, project, &mut findings);
     let registrations = harness::inspect(project, &mut findings.problems);
+    findings.notes.extend(harness::refused_links(&project.root));
     if registrations.is_empty() {
         let problem = "No hooks are registered in this project. Run `wolfctl init`.";
         findings.problems.push(problem.to_owned());
