@@ -30,7 +30,7 @@ mod imp {
     use std::fs::{DirBuilder, File, OpenOptions};
     use std::io;
     use std::os::fd::AsRawFd;
-    use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
     use std::os::unix::process::CommandExt;
     use std::path::Path;
     use std::process::Command;
@@ -53,6 +53,15 @@ mod imp {
         let mut options = OpenOptions::new();
         options.mode(0o600);
         options
+    }
+
+    /// Whether `folder` has the same owner as `other`, and is not one that all users share, as `/tmp` is.
+    pub fn is_private_to_owner_of(folder: &Path, other: &Path) -> bool {
+        const STICKY: u32 = 0o1000;
+        let (Ok(folder), Ok(other)) = (folder.metadata(), other.metadata()) else {
+            return false;
+        };
+        folder.uid() == other.uid() && folder.mode() & STICKY == 0
     }
 
     pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {
@@ -116,6 +125,11 @@ mod imp {
 
     pub fn private_file() -> OpenOptions {
         OpenOptions::new()
+    }
+
+    /// Owners are not compared here.
+    pub fn is_private_to_owner_of(_folder: &Path, _other: &Path) -> bool {
+        true
     }
 
     pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {

@@ -3,23 +3,48 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::platform;
+
 pub const WOLF_DIR: &str = ".wolf";
 
-/// The nearest folder with `.wolf/` at or above `cwd`, stopping at the git root. A linked worktree
-/// is enrolled wherever its main checkout is.
+/// The nearest folder with `.wolf/` at or above `cwd`. A linked worktree is enrolled wherever its repository is.
+/// Any other repository without a `.wolf/`, such as a submodule, belongs to the project around it.
 pub fn find_root(cwd: &Path) -> Option<&Path> {
+    let mut passed_repository = None;
     for dir in cwd.ancestors() {
-        if is_enrolled(dir) {
-            return Some(dir);
+        let is_enrolled_here = is_enrolled(dir);
+        if !is_enrolled_here && !dir.join(".git").exists() {
+            continue;
         }
-        if dir.join(".git").exists() {
-            let main = GitDirs::at(dir)?.main_checkout()?;
-            return cwd
-                .ancestors()
-                .find(|below| below.strip_prefix(dir).is_ok_and(|rest| is_enrolled(&main.join(rest))));
+        let root = if is_enrolled_here {
+            Some(dir)
+        } else {
+            enrolled_through_another_checkout(dir, cwd)
+        };
+        match (root, passed_repository) {
+            (Some(root), Some(repository)) => return may_adopt(root, repository).then_some(root),
+            (Some(root), None) => return Some(root),
+            (None, _) => passed_repository = Some(dir),
         }
     }
     None
+}
+
+/// The folder from `cwd` up to `work_tree` that has a `.wolf/` in another checkout of the repository.
+fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path) -> Option<&'a Path> {
+    let checkouts = GitDirs::at(work_tree)?.enrolling_checkouts();
+    cwd.ancestors().find(|folder| {
+        let subfolder = folder.strip_prefix(work_tree);
+        subfolder.is_ok_and(|subfolder| checkouts.iter().any(|other| is_enrolled(&other.join(subfolder))))
+    })
+}
+
+/// A `.wolf/` in the home folder, above it, or in a place like `/tmp` has nothing to do with the repositories below.
+fn may_adopt(root: &Path, repository: &Path) -> bool {
+    let Ok(root) = root.canonicalize() else { return false };
+    let home = std::env::var_os(platform::HOME_VAR).and_then(|home| fs::canonicalize(home).ok());
+    let holds_the_home = home.is_some_and(|home| home.starts_with(&root));
+    !holds_the_home && platform::is_private_to_owner_of(&root, repository)
 }
 
 /// The same for every spelling of the path.
@@ -68,6 +93,89 @@ impl GitDirs {
 
     /// The main checkout, if this is a linked worktree of a repository that has one.
     pub fn main_checkout(&self) -> Option<PathBuf> {
-        (self.own != self.common && self.common.ends_with(".git")).then(|| self.common.parent().map(Path::to_owned))?
+        (self.is_linked() && self.common.ends_with(".git")).then(|| self.common.parent().map(Path::to_owned))?
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.own != self.common
+    }
+
+    /// The checkouts whose `.wolf/` enrols this one too, if it is a linked worktree. That is the main checkout.
+    /// A bare repository has none, so there it is the folder whose `.git` leads to it, and every other worktree.
+    pub fn enrolling_checkouts(&self) -> Vec<PathBuf> {
+        if !self.is_linked() {
+            return Vec::new();
+        }
+        if let Some(main) = self.main_checkout()
+            && self.common.join("index").exists()
+        {
+            return vec![main];
+        }
+        let holder = self.common.parent().and_then(Self::at);
+        let holder = holder.filter(|holder| holder.is_same_repository(self));
+        let mut checkouts = Vec::from_iter(holder.map(|holder| holder.work_tree));
+        checkouts.extend(self.other_linked_worktrees());
+        checkouts
+    }
+
+    pub fn is_same_repository(&self, other: &Self) -> bool {
+        let common = self.common.canonicalize();
+        common.is_ok_and(|common| other.common.canonicalize().is_ok_and(|other| other == common))
+    }
+
+    /// In the order of their paths.
+    fn other_linked_worktrees(&self) -> Vec<PathBuf> {
+        let mut worktrees = Vec::new();
+        for entry in fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten() {
+            // It holds the path of the worktree's `.git` file, which may be relative.
+            if Some(&*entry.file_name()) != self.own.file_name()
+                && let Ok(dot_git) = fs::read_to_string(entry.path().join("gitdir"))
+                && let Some(worktree) = entry.path().join(dot_git.trim()).parent()
+            {
+                worktrees.extend(worktree.canonicalize());
+            }
+        }
+        worktrees.sort();
+        worktrees
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tree(folders: &[&str]) -> (tempfile::TempDir, PathBuf) {
+        let dir = tempfile::tempdir().unwrap();
+        let base = dir.path().canonicalize().unwrap();
+        for folder in folders {
+            fs::create_dir_all(base.join(folder)).unwrap();
+        }
+        (dir, base)
+    }
+
+    fn link(common: &Path, worktree: &Path) {
+        let own = common.join("worktrees").join(worktree.file_name().unwrap());
+        fs::create_dir_all(&own).unwrap();
+        fs::write(own.join("commondir"), "../..\n").unwrap();
+        fs::write(own.join("gitdir"), format!("{}/.git\n", worktree.display())).unwrap();
+        fs::write(worktree.join(".git"), format!("gitdir: {}\n", own.display())).unwrap();
+    }
+
+    #[test]
+    fn a_repository_belongs_to_the_project_around_it_until_it_has_its_own() {
+        let (_dir, base) = tree(&["app/.wolf", "app/a/.git", "app/a/b/.git", "app/c/.git", "app/c/.wolf"]);
+        assert_eq!(find_root(&base.join("app/a/b")), Some(&*base.join("app")));
+        assert_eq!(find_root(&base.join("app/c")), Some(&*base.join("app/c")));
+    }
+
+    #[test]
+    fn a_worktree_is_enrolled_by_a_sibling_only_where_there_is_no_main_checkout() {
+        let (_dir, base) = tree(&["app/.git", "one/web/.wolf", "two/web/src"]);
+        link(&base.join("app/.git"), &base.join("one"));
+        link(&base.join("app/.git"), &base.join("two"));
+        assert_eq!(find_root(&base.join("two/web/src")), Some(&*base.join("two/web")));
+        assert_eq!(find_root(&base.join("two")), None);
+        fs::write(base.join("app/.git/index"), "").unwrap();
+        assert_eq!(find_root(&base.join("two/web/src")), None);
     }
 }

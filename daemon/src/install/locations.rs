@@ -8,23 +8,30 @@ use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
 use crate::error::Error;
 use crate::harness::disk;
-use crate::project::user_home;
+use crate::project::{nested, user_home};
 
 /// The one beside this program.
 pub fn client() -> Result<PathBuf> {
     Ok(launch::binary(&launch::bin_dir()?, "wolf-hook"))
 }
 
-/// The enrolled project around `cwd`, else the repository, else `cwd` itself.
+/// The enrolled project around `cwd` within its repository, else the repository, else `cwd` itself. So a nested
+/// clone or a submodule becomes a project of its own: an agent that is started there needs its own hooks.
 pub fn root_for(cwd: &Path) -> Result<PathBuf> {
     let home = user_home();
     root_outside(disk::if_present(home.canonicalize(), &home).as_deref(), cwd)
 }
 
+/// The project that the repository at `root` belongs to, for lack of a `.wolf/` of its own.
+pub fn project_around(root: &Path) -> Option<PathBuf> {
+    find_root(root).filter(|around| *around != root).map(Path::to_owned)
+}
+
 /// A home folder that is a repository of dotfiles does not adopt the folders below it.
 fn root_outside(user_home: Option<&Path>, cwd: &Path) -> Result<PathBuf> {
-    let enrolled = find_root(cwd).map(Path::to_owned);
     let repository = GitDirs::around(cwd).map(|git| git.work_tree);
+    let is_in_repository = |root: &&Path| repository.as_ref().is_none_or(|repository| root.starts_with(repository));
+    let enrolled = find_root(cwd).filter(is_in_repository).map(Path::to_owned);
     let holds_the_home = |root: &Path| user_home.is_some_and(|home| home.starts_with(root));
     let around = enrolled
         .into_iter()
@@ -33,6 +40,10 @@ fn root_outside(user_home: Option<&Path>, cwd: &Path) -> Result<PathBuf> {
     let root = around.as_deref().unwrap_or(cwd).canonicalize()?;
     if user_home == Some(&root) {
         bail!(Error::usage("this is your home folder").hint("Run the command inside a project."));
+    }
+    if around.is_none() && root.ancestors().any(nested::is_git_directory) {
+        let error = Error::usage("this is a bare repository, which has no files to work on");
+        bail!(error.hint("Run the command in one of its worktrees."));
     }
     if root.join(WOLF_DIR).is_symlink() {
         bail!(Error::config(format!("{WOLF_DIR} is a link")).hint("Make it a real folder in the project."));

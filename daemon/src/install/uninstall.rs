@@ -17,7 +17,7 @@ pub struct Uninstalled {
     pub outcome: Outcome,
     /// There is a `.wolf/`, and it stays.
     pub is_enrolled: bool,
-    /// In a linked worktree, whose main checkout's hooks still run there.
+    /// Of a linked worktree, or the project around a nested repository. Its hooks still run here.
     pub main_checkout: Option<PathBuf>,
 }
 
@@ -32,7 +32,7 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
     Ok(Uninstalled {
         outcome,
         is_enrolled,
-        main_checkout: GitDirs::around(&root).and_then(|git| git.main_checkout()),
+        main_checkout: GitDirs::around(&root).and_then(|git| git.main_checkout()).or_else(|| locations::project_around(&root)),
     })
 }
 

@@ -45,5 +45,5 @@ pub fn is_git_directory(folder: &Path) -> bool {
 /// After its repository has moved, a worktree points nowhere until `git worktree repair`.
 fn is_linked_worktree(git: &GitDirs) -> bool {
     let is_among_worktrees = git.own.parent().is_some_and(|parent| parent.ends_with("worktrees"));
-    git.own != git.common || (is_among_worktrees && !git.own.exists())
+    git.is_linked() || (is_among_worktrees && !git.own.exists())
 }

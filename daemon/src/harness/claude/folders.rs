@@ -87,7 +87,9 @@ pub fn auto_memory(config_dir: &Path, project: &Project) -> Option<PathBuf> {
         return Some(user_home().join(moved.trim_start_matches("~/")));
     }
     let repository = match &project.git {
-        Some(git) => git.main_checkout().unwrap_or_else(|| git.work_tree.clone()),
+        // The worktrees of a bare repository go by its git directory.
+        Some(git) if git.is_linked() => git.main_checkout().unwrap_or_else(|| git.common.clone()),
+        Some(git) => git.work_tree.clone(),
         None => project.root.clone(),
     };
     Some(
