@@ -15,7 +15,7 @@ use super::restless::Restless;
 use super::{export, scan};
 use crate::error::OrWarn;
 use crate::platform::{self, separators::with_forward_slashes};
-use crate::project::Project;
+use crate::project::{Project, head};
 use crate::project::watched::Stamp;
 
 /// A rescan waits for this much quiet, but no longer than [`LONGEST_DELAY`]. A query waits for neither.
@@ -199,6 +199,7 @@ impl LiveIndex {
             files.extend([
                 git.own.join("HEAD"),
                 git.own.join("logs/HEAD"),
+                git.own.join(head::REFTABLE_LIST),
                 git.common.join("info/exclude"),
             ]);
         }

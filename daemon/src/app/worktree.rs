@@ -45,6 +45,10 @@ impl Worktree {
         match self.fixes.backlog(&self.project) {
             Backlog::None => {}
             Backlog::Quick => self.fixes.take_in(&self.project, store),
+            Backlog::QuickButForGit => {
+                self.fixes.take_in_without_git(&self.project, store);
+                self.read_fixes_as_a_chore(store.clone());
+            }
             Backlog::Slow => self.read_fixes_as_a_chore(store.clone()),
         }
         &self.fixes

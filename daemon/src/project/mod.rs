@@ -5,6 +5,7 @@ pub mod config;
 mod declaring;
 pub mod files;
 pub mod git;
+pub mod head;
 mod identity;
 pub mod nested;
 mod paths;
@@ -29,16 +30,6 @@ pub use paths::{normalise, user_home};
 use watched::{Stamp, Watched};
 
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(10);
-
-/// What git keeps in its folder during a rebase, merge, cherry-pick, revert or bisect.
-const OPERATION_MARKERS: [&str; 6] = [
-    "rebase-merge",
-    "rebase-apply",
-    "MERGE_HEAD",
-    "CHERRY_PICK_HEAD",
-    "REVERT_HEAD",
-    "BISECT_LOG",
-];
 
 pub struct Project {
     /// Canonical.
@@ -147,9 +138,9 @@ impl Project {
     }
 
     /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.
+    /// It may run git.
     pub fn is_mid_operation(&self) -> bool {
-        let Some(git) = &self.git else { return false };
-        OPERATION_MARKERS.iter().any(|marker| git.own.join(marker).exists())
+        self.git.as_ref().is_some_and(head::is_mid_operation)
     }
 
     /// With links resolved and forward slashes; `None` outside the project. The file need not exist.

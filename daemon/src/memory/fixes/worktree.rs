@@ -1,7 +1,6 @@
 //! One worktree's view of past fixes: its own bug log, and what the repository has seen elsewhere.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,7 +11,7 @@ use crate::error::OrWarn;
 use crate::memory::buglog::{self, Buglog};
 use crate::memory::last_good::LastGood;
 use crate::project::watched::{Stamp, Watched};
-use crate::project::{Project, files};
+use crate::project::{Project, head};
 use crate::store::Store;
 use crate::text;
 
@@ -40,7 +39,35 @@ pub enum Backlog {
     None,
     /// It can be done within a hook's deadline.
     Quick,
+    /// The fixes can be, but only git can tell which branch they are on.
+    QuickButForGit,
     Slow,
+}
+
+/// What git says of a worktree. The default is that nothing is known.
+#[derive(Default)]
+struct Checkout {
+    head: Option<Stamp>,
+    /// As git's HEAD names it. Empty outside a repository.
+    branch: String,
+    /// The bug log is the branch's own, and not one that a rebase or the like is passing through.
+    is_settled: bool,
+}
+
+impl Checkout {
+    /// It may run git.
+    fn of(project: &Project) -> Self {
+        let head = head_stamp(project);
+        let branch = match &project.git {
+            Some(git) => head::name(git).or_warn("no fix counts as deleted, because git's HEAD cannot be read"),
+            None => Some(String::new()),
+        };
+        Self {
+            head,
+            is_settled: branch.is_some() && !project.is_mid_operation(),
+            branch: branch.unwrap_or_default(),
+        }
+    }
 }
 
 impl Fixes {
@@ -55,32 +82,41 @@ impl Fixes {
 
     pub fn backlog(&self, project: &Project) -> Backlog {
         let stamp = self.log.stamp();
-        if self.is_taken_in(stamp, head_stamp(project)) {
+        let has_log = self.has_taken_in(stamp);
+        if has_log && self.taken_in.lock().head == head_stamp(project) {
             return Backlog::None;
         }
         let is_small = stamp.is_none_or(|stamp| stamp.size <= READ_AT_ONCE_BYTES);
-        if is_small && !self.taking_in.is_locked() && self.shared.is_free_and_small() {
-            Backlog::Quick
-        } else {
-            Backlog::Slow
+        if !is_small || self.taking_in.is_locked() || !self.shared.is_free_and_small() {
+            return Backlog::Slow;
         }
+        if !project.git.as_ref().is_some_and(head::needs_git) {
+            return Backlog::Quick;
+        }
+        if has_log { Backlog::Slow } else { Backlog::QuickButForGit }
     }
 
-    /// Reads the bug log, and tells the repository's other worktrees of it.
+    /// Reads the bug log, and tells the repository's other worktrees of it. It may run git.
     pub fn take_in(&self, project: &Project, store: &Store) {
+        self.take_in_on(Checkout::of(project), project, store);
+    }
+
+    /// The log's fixes can then be recalled. None counts as deleted before the next [`Self::take_in`].
+    pub fn take_in_without_git(&self, project: &Project, store: &Store) {
+        self.take_in_on(Checkout::default(), project, store);
+    }
+
+    fn take_in_on(&self, checkout: Checkout, project: &Project, store: &Store) {
+        let Checkout { head, branch, is_settled } = checkout;
         let _one_at_a_time = self.taking_in.lock();
         let log = self
             .log
             .get(|text, previous| LastGood::update(buglog::FILE, text, previous, buglog::parse));
-        let head = head_stamp(project);
-        let branch = branch(project).or_warn("no fix counts as deleted, because git's HEAD cannot be read");
-        let is_complete = branch.is_some()
-            && log.problem.is_none()
-            && project.root.join(buglog::FILE).exists()
-            && !project.is_mid_operation();
+        let is_on_that_branch = is_settled && head == head_stamp(project);
+        let is_complete = is_on_that_branch && log.problem.is_none() && project.root.join(buglog::FILE).exists();
         let recorded = log.value.bugs.iter().filter(|bug| !bug.is_guess);
         let sighting = Sighting {
-            place: text::short_hash(format!("{}\n{}", project.root.display(), branch.unwrap_or_default())),
+            place: text::short_hash(format!("{}\n{branch}", project.root.display())),
             fixes: recorded.map(|bug| (bug.key(), bug)).collect(),
             is_complete,
         };
@@ -107,31 +143,15 @@ impl Fixes {
         fixes
     }
 
-    fn is_taken_in(&self, log: Option<Stamp>, head: Option<Stamp>) -> bool {
+    fn has_taken_in(&self, log: Option<Stamp>) -> bool {
         let Some(current) = self.log.if_current(log) else {
             return false;
         };
         let taken_in = self.taken_in.lock();
-        let is_same_log = taken_in
-            .log
-            .as_ref()
-            .is_some_and(|log| Arc::ptr_eq(log, &current.value));
-        is_same_log && taken_in.head == head
+        taken_in.log.as_ref().is_some_and(|log| Arc::ptr_eq(log, &current.value))
     }
-}
-
-fn head_file(project: &Project) -> Option<PathBuf> {
-    Some(project.git.as_ref()?.own.join("HEAD"))
 }
 
 fn head_stamp(project: &Project) -> Option<Stamp> {
-    Stamp::of(&head_file(project)?)
-}
-
-/// As git's HEAD names it. Empty outside a repository.
-fn branch(project: &Project) -> std::io::Result<String> {
-    match head_file(project) {
-        Some(file) => Ok(files::read(&file)?.unwrap_or_default()),
-        None => Ok(String::new()),
-    }
+    head::stamp(project.git.as_ref()?)
 }

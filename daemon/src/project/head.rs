@@ -1,0 +1,69 @@
+//! What a worktree has checked out, and what git is in the middle of. Files tell that where git keeps its
+//! references in files. With reftable, or any later store, git is asked.
+
+use std::io;
+
+use wolf_protocol::project::GitDirs;
+
+use super::watched::Stamp;
+use super::{files, git};
+use crate::error::OrWarn;
+
+/// What git keeps in its folder during a rebase, merge, cherry-pick, revert or bisect.
+const OPERATION_MARKERS: [&str; 7] = [
+    "rebase-merge",
+    "rebase-apply",
+    "sequencer",
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "BISECT_LOG",
+];
+/// What the HEAD file holds when the real one is stored elsewhere.
+const PLACEHOLDER: &str = "ref: refs/heads/.invalid";
+/// It is replaced whenever one of the worktree's references changes.
+pub const REFTABLE_LIST: &str = "reftable/tables.list";
+
+/// It changes whenever HEAD comes to name something else. It runs no git.
+pub fn stamp(dirs: &GitDirs) -> Option<Stamp> {
+    Stamp::of(&dirs.own.join(REFTABLE_LIST)).or_else(|| Stamp::of(&dirs.own.join("HEAD")))
+}
+
+/// Whether [`name`] and [`is_mid_operation`] run git, which no hook's answer may wait for.
+pub fn needs_git(dirs: &GitDirs) -> bool {
+    let text = head_file(dirs).or_warn("git is asked, because its HEAD cannot be read");
+    text.is_none_or(|text| text.trim() == PLACEHOLDER)
+}
+
+/// The branch, or else the commit, as a HEAD file would have it.
+pub fn name(dirs: &GitDirs) -> anyhow::Result<String> {
+    if !needs_git(dirs) {
+        return Ok(head_file(dirs)?);
+    }
+    if let Some(branch) = git::ask(&dirs.work_tree, &["symbolic-ref", "-q", "HEAD"])? {
+        return Ok(format!("ref: {branch}"));
+    }
+    let commit = git::ask(&dirs.work_tree, &["rev-parse", "--verify", "-q", "HEAD"])?;
+    commit.ok_or_else(|| anyhow::anyhow!("git cannot read this repository"))
+}
+
+/// Without an answer it counts as a yes, which only puts a write off.
+pub fn is_mid_operation(dirs: &GitDirs) -> bool {
+    if OPERATION_MARKERS.iter().any(|marker| dirs.own.join(marker).exists()) {
+        return true;
+    }
+    if !needs_git(dirs) {
+        return false;
+    }
+    let question = ["rev-list", "--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--"];
+    match git::ask(&dirs.work_tree, &question).or_warn("git is taken to be in the middle of something") {
+        Some(Some(commits)) => !commits.is_empty(),
+        // The git that we find is missing, or too old for this repository. A commit that waits has its message ready.
+        Some(None) => dirs.own.join("MERGE_MSG").exists(),
+        None => true,
+    }
+}
+
+fn head_file(dirs: &GitDirs) -> io::Result<String> {
+    Ok(files::read(&dirs.own.join("HEAD"))?.unwrap_or_default())
+}
