@@ -16,6 +16,7 @@ use crate::project::Project;
 use crate::store::Store;
 
 const MOST_IN_MEMORY: usize = 256;
+const MOST_EDITS_ELSEWHERE: usize = 100;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,6 +36,10 @@ pub struct Session {
     /// Since the last summary there.
     pub edits: u64,
     pub reads: u64,
+    /// Git's name for the worktree that the session is in, once that is known. The checkpoint is about that one.
+    pub worktree: Option<String>,
+    /// The latest edits in other worktrees. They count only if the session moves there.
+    pub edits_elsewhere: Vec<Edit>,
     /// Why the stored session could not be read. This one then stands in for it, and is never stored in its place.
     #[serde(skip)]
     pub read_failure: Option<String>,
@@ -45,6 +50,14 @@ pub struct Session {
 pub enum StartNote {
     Digest,
     Restore,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Edit {
+    pub worktree: String,
+    pub path: String,
+    pub tokens: i64,
+    pub at: i64,
 }
 
 pub type SharedSession = Arc<Mutex<Session>>;
@@ -121,6 +134,35 @@ fn stored_or_new(store: &Store, project: &Project, key: &Key) -> Session {
 }
 
 impl Session {
+    pub fn is_in(&self, project: &Project) -> bool {
+        self.is_in_worktree(&project.worktree_name())
+    }
+
+    fn is_in_worktree(&self, name: &str) -> bool {
+        self.worktree.as_ref().is_none_or(|own| own == name)
+    }
+
+    /// Says whether the edit is in the session's own worktree.
+    pub fn record_edit(&mut self, edit: Edit) -> bool {
+        if self.worktree.as_ref() == Some(&edit.worktree) {
+            self.checkpoint.on_edit(&edit.path);
+            self.log_edit(&edit.path, edit.tokens, edit.at);
+            return true;
+        }
+        if self.edits_elsewhere.len() >= MOST_EDITS_ELSEWHERE {
+            self.edits_elsewhere.remove(0);
+        }
+        self.edits_elsewhere.push(edit);
+        false
+    }
+
+    pub fn settle_in(&mut self, worktree: String) {
+        self.worktree = Some(worktree);
+        for edit in std::mem::take(&mut self.edits_elsewhere) {
+            self.record_edit(edit);
+        }
+    }
+
     /// For a stand-in: becomes the stored session, if that could now be read, and adds what it has gathered.
     fn give_way_to(&mut self, mut stored: Session) {
         if stored.read_failure.is_some() {
@@ -144,6 +186,7 @@ pub fn write(
     project: &Project,
     session: &SharedSession,
 ) -> impl Fn(&Connection) -> rusqlite::Result<()> + Send + use<> {
+    let worktree = project.worktree_name();
     let (project, root, session) = (
         project.id.clone(),
         project.root.to_string_lossy().into_owned(),
@@ -160,11 +203,13 @@ pub fn write(
             session.id,
             root,
             session.updated_at,
-            serde_json::json!(session).to_string()
+            serde_json::json!(session).to_string(),
+            session.is_in_worktree(&worktree)
         ];
-        db.prepare_cached("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)")?
-            .execute(row)
-            .map(drop)
+        // A visit to another worktree leaves the session listed in its own.
+        let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+                   ON CONFLICT DO UPDATE SET root = iif(?7, ?4, root), updated_at = ?5, state = ?6";
+        db.prepare_cached(sql)?.execute(row).map(drop)
     }
 }
 
@@ -215,6 +260,23 @@ mod tests {
     use wolf_protocol::Home;
 
     use super::*;
+
+    #[test]
+    fn an_edit_in_another_worktree_counts_once_the_session_has_moved_there() {
+        let mut session = Session::default();
+        session.settle_in(String::new());
+        let edit = Edit {
+            worktree: "x".to_owned(),
+            path: "a.py".to_owned(),
+            tokens: 1,
+            at: 1,
+        };
+        assert!(!session.record_edit(edit));
+        session.settle_in(String::new());
+        assert_eq!((session.edits, session.unwritten.len()), (0, 0));
+        session.settle_in("x".to_owned());
+        assert_eq!((session.edits, session.unwritten[0].files.as_str()), (1, "a.py"));
+    }
 
     #[test]
     fn a_session_that_cannot_be_read_is_not_overwritten() {

@@ -36,6 +36,12 @@ pub fn apart(root: &Path, folder: &Path) -> Option<Apart> {
     (is_enrolled_clone && !is_plain_folder).then_some(Apart::Project)
 }
 
+/// The innermost folder between `root` and the file that is apart, if there is one.
+pub fn apart_above<'a>(root: &Path, file: &'a Path) -> Option<(&'a Path, Apart)> {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    folders.find_map(|folder| Some((folder, apart(root, folder)?)))
+}
+
 /// By what it holds, as git decides it. A copy that was committed may have lost an empty `refs/`.
 pub fn is_git_directory(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).exists();

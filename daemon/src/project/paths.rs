@@ -27,7 +27,11 @@ pub fn normalise(path: &Path) -> PathBuf {
 
 /// With links resolved and forward slashes; `None` outside `root`. The file need not exist.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    let real = resolve_links(&normalise(path))?;
+    name_within(root, &resolve_links(path)?)
+}
+
+/// With forward slashes; `None` outside `root`. Neither path has a link in it.
+pub fn name_within(root: &Path, real: &Path) -> Option<String> {
     let mut parts = Vec::new();
     for part in real.strip_prefix(root).ok()? {
         parts.push(part.to_str()?);
@@ -36,7 +40,8 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
 }
 
 /// In as much of the path as exists.
-fn resolve_links(path: &Path) -> Option<PathBuf> {
+pub fn resolve_links(path: &Path) -> Option<PathBuf> {
+    let path = normalise(path);
     for ancestor in path.ancestors() {
         if let Ok(real) = ancestor.canonicalize() {
             return Some(real.join(path.strip_prefix(ancestor).ok()?));

@@ -30,7 +30,7 @@ pub fn handle(scope: &mut Scope, call_id: &str, edits: &[FileEdit]) -> Response 
         return response;
     }
     for edit in edits {
-        let Some(relative) = scope.tracked(&edit.path) else {
+        let Some(relative) = scope.ruled(&edit.path) else {
             continue;
         };
         check_rules(scope, &mut response, &relative, edit);

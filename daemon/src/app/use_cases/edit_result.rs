@@ -13,6 +13,7 @@ use crate::app::state::holdings::{Awaited, Holdings};
 use crate::governor::fold::passage::{Origin, Passage, hash_lines};
 use crate::governor::instructions;
 use crate::harness::event::{FileEdit, TextChange};
+use crate::memory::sessions::Edit;
 use crate::project::normalise;
 use crate::text;
 
@@ -93,14 +94,18 @@ fn mirror_written_file(scope: &mut Scope, call_id: &str, file: &Path, edit: &Fil
 fn record(scope: &mut Scope, response: &mut Response, path: String, edit: &FileEdit) {
     scope.context.in_flight.put(&path, ());
     let tokens = edit.changes.iter().map(|change| text::tokens(&change.after)).sum();
-    let at = scope.event.at;
-    scope.update_session(|session| {
-        session.checkpoint.on_edit(&path);
-        session.log_edit(&path, tokens, at);
-    });
+    let edit = Edit {
+        worktree: scope.project.worktree_name(),
+        path: path.clone(),
+        tokens,
+        at: scope.event.at,
+    };
+    let is_in_the_sessions_worktree = scope.update_session(|session| session.record_edit(edit));
     response.effects.push(Effect::MarkEdited { path: path.clone() });
-    response.effects.push(Effect::Touch {
-        path,
-        touch: Touch::Edit,
-    });
+    if is_in_the_sessions_worktree {
+        response.effects.push(Effect::Touch {
+            path,
+            touch: Touch::Edit,
+        });
+    }
 }

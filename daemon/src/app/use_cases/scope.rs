@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use crate::app::services::Services;
 use crate::app::state::Context;
 use crate::app::worktree::Worktree;
-use crate::harness::event::Event;
+use crate::harness::event::{Event, Kind};
 use crate::memory::review::Review;
 use crate::memory::sessions::{Session, SharedSession};
 use crate::project::Project;
@@ -88,14 +88,35 @@ impl<'a> Scope<'a> {
         self.changed_session = Some(shared.clone());
         let mut session = shared.lock();
         session.updated_at = session.updated_at.max(self.event.at);
+        if self.shows_the_sessions_worktree(&session) {
+            session.settle_in(self.project.worktree_name());
+        }
         change(&mut session)
     }
 
-    /// The file's path in the project. `None` outside it, and for our own state and git's.
+    /// A session is in the worktree where its turns start and end. Its tools and subagents may visit others.
+    fn shows_the_sessions_worktree(&self, session: &Session) -> bool {
+        let is_first_sign = session.worktree.is_none();
+        if !self.event.subagent.is_empty() {
+            return is_first_sign && self.project.worktree_name().is_empty();
+        }
+        let is_between_tools = matches!(
+            self.event.kind,
+            Kind::SessionStart(_) | Kind::Prompt(_) | Kind::BeforeCompaction | Kind::TurnEnd | Kind::SessionEnd
+        );
+        is_first_sign || is_between_tools
+    }
+
+    /// The file's path in the project. `None` outside it, in another worktree, and for our own state and git's.
     pub fn tracked(&self, path: &Path) -> Option<String> {
-        let relative = self.project.relative(path)?;
-        let is_state = relative.starts_with(".wolf/") || relative.starts_with(".git/");
-        if is_state { None } else { Some(relative) }
+        self.project.own_file(path).filter(|relative| !is_state(relative))
+    }
+
+    /// The path by which rules and fixes know the file. In another worktree, that is its path there.
+    pub fn ruled(&self, path: &Path) -> Option<String> {
+        let own = self.project.own_file(path);
+        let relative = own.or_else(|| self.project.file_of_another_worktree(path))?;
+        (!is_state(&relative)).then_some(relative)
     }
 
     /// Whether the thing with this key has yet to be said in this context. If so, the key is now reserved.
@@ -108,4 +129,8 @@ impl<'a> Scope<'a> {
         let was_said = self.session().lock().said.contains(key);
         !was_said && self.reserve(key)
     }
+}
+
+fn is_state(relative: &str) -> bool {
+    relative.starts_with(".wolf/") || relative.starts_with(".git/")
 }

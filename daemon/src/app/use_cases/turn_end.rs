@@ -30,7 +30,8 @@ fn wind_up(scope: &mut Scope) -> Response {
     let mut effects = vec![Effect::ExportEdits, Effect::ImportUsage];
     // It cannot wait for the effects: this reply may show the receipt for what the inbox holds.
     crate::app::handoffs::drain_inbox(scope.services, scope.project);
-    if scope.update_session(|session| !session.unwritten.is_empty()) {
+    let project = scope.project;
+    if scope.update_session(|session| !session.unwritten.is_empty() && session.is_in(project)) {
         effects.push(Effect::FlushJournal);
     }
     if let Some(evidence) = scope.worktree.index.take_kept()
