@@ -11,17 +11,29 @@ use crate::memory::last_good::LastGood;
 use crate::project::Project;
 use crate::project::watched::Watched;
 
-pub struct Rulebook(Watched<LastGood<Rules>>);
+pub struct Rulebook {
+    own: Watched<LastGood<Rules>>,
+    /// For a linked worktree that has no file of its own, as where `.wolf/` is not committed.
+    of_enrolling_checkout: Option<Watched<LastGood<Rules>>>,
+}
 
 impl Rulebook {
     pub fn new(project: &Project) -> Self {
-        Self(Watched::new(&project.root, cerebrum::FILE))
+        let mut roots = project.enrolling_roots().into_iter();
+        let with_rules = roots.find(|root| root.join(cerebrum::FILE).exists());
+        Self {
+            own: Watched::new(&project.root, cerebrum::FILE),
+            of_enrolling_checkout: with_rules.map(|root| Watched::new(&root, cerebrum::FILE)),
+        }
     }
 
     pub fn get(&self) -> Arc<LastGood<Rules>> {
+        let file = match &self.of_enrolling_checkout {
+            Some(other) if self.own.stamp().is_none() => other,
+            _ => &self.own,
+        };
         let parse = |text: &str| Ok(Rules::of(cerebrum::parse(text).entries));
-        self.0
-            .get(|text, previous| LastGood::update(cerebrum::FILE, text, previous, parse))
+        file.get(|text, previous| LastGood::update(cerebrum::FILE, text, previous, parse))
     }
 }
 
