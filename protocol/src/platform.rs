@@ -55,13 +55,15 @@ mod imp {
         options
     }
 
-    /// Whether `folder` has the same owner as `other`, and is not one that all users share, as `/tmp` is.
-    pub fn is_private_to_owner_of(folder: &Path, other: &Path) -> bool {
+    /// Whether all users share `folder`, as they do `/tmp`, or it belongs neither to us nor to the owner of `inside`.
+    pub fn is_open_to_strangers(folder: &Path, inside: &Path) -> bool {
         const STICKY: u32 = 0o1000;
-        let (Ok(folder), Ok(other)) = (folder.metadata(), other.metadata()) else {
-            return false;
+        let (Ok(folder), Ok(inside)) = (folder.metadata(), inside.metadata()) else {
+            return true;
         };
-        folder.uid() == other.uid() && folder.mode() & STICKY == 0
+        // SAFETY: geteuid takes nothing and cannot fail.
+        let own = unsafe { libc::geteuid() };
+        folder.mode() & STICKY != 0 || ![own, inside.uid()].contains(&folder.uid())
     }
 
     pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {
@@ -128,8 +130,8 @@ mod imp {
     }
 
     /// Owners are not compared here.
-    pub fn is_private_to_owner_of(_folder: &Path, _other: &Path) -> bool {
-        true
+    pub fn is_open_to_strangers(_folder: &Path, _inside: &Path) -> bool {
+        false
     }
 
     pub fn with_socket_name<T>(path: &Path, use_name: impl FnOnce(Name<'_>) -> io::Result<T>) -> io::Result<T> {

@@ -32,11 +32,15 @@ pub fn find_root(cwd: &Path) -> Option<&Path> {
 
 /// The folder from `cwd` up to `work_tree` that has a `.wolf/` in another checkout of the repository.
 fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path) -> Option<&'a Path> {
-    let checkouts = GitDirs::at(work_tree)?.enrolling_checkouts();
-    cwd.ancestors().find(|folder| {
-        let subfolder = folder.strip_prefix(work_tree);
-        subfolder.is_ok_and(|subfolder| checkouts.iter().any(|other| is_enrolled(&other.join(subfolder))))
-    })
+    let enrolled_by = |checkout: &PathBuf| {
+        let is_enrolled_there = |subfolder| is_enrolled(&checkout.join(subfolder));
+        cwd.ancestors()
+            .find(|folder| folder.strip_prefix(work_tree).is_ok_and(is_enrolled_there))
+    };
+    let git = GitDirs::at(work_tree)?;
+    // The usual case is tried first, which spares a hook the look at the others.
+    let by_main = git.main_checkout().as_ref().and_then(enrolled_by);
+    by_main.or_else(|| git.enrolling_checkouts().iter().find_map(enrolled_by))
 }
 
 /// A `.wolf/` in the home folder, above it, or in a place like `/tmp` has nothing to do with the repositories below.
@@ -44,7 +48,7 @@ fn may_adopt(root: &Path, repository: &Path) -> bool {
     let Ok(root) = root.canonicalize() else { return false };
     let home = std::env::var_os(platform::HOME_VAR).and_then(|home| fs::canonicalize(home).ok());
     let holds_the_home = home.is_some_and(|home| home.starts_with(&root));
-    !holds_the_home && platform::is_private_to_owner_of(&root, repository)
+    !holds_the_home && !platform::is_open_to_strangers(&root, repository)
 }
 
 /// The same for every spelling of the path.
@@ -126,7 +130,11 @@ impl GitDirs {
     /// In the order of their paths.
     fn other_linked_worktrees(&self) -> Vec<PathBuf> {
         let mut worktrees = Vec::new();
-        for entry in fs::read_dir(self.common.join("worktrees")).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(self.common.join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             // It holds the path of the worktree's `.git` file, which may be relative.
             if Some(&*entry.file_name()) != self.own.file_name()
                 && let Ok(dot_git) = fs::read_to_string(entry.path().join("gitdir"))

@@ -15,8 +15,8 @@ use super::restless::Restless;
 use super::{export, scan};
 use crate::error::OrWarn;
 use crate::platform::{self, separators::with_forward_slashes};
-use crate::project::{Project, head};
 use crate::project::watched::Stamp;
+use crate::project::{Project, head};
 
 /// A rescan waits for this much quiet, but no longer than [`LONGEST_DELAY`]. A query waits for neither.
 const QUIET: Duration = Duration::from_millis(750);

@@ -7,6 +7,7 @@ mod fingerprint;
 mod folder_watch;
 mod imports;
 pub mod index;
+pub mod index_files;
 pub mod live;
 pub mod map;
 pub mod outline;

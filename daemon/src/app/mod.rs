@@ -12,6 +12,7 @@ mod intake;
 mod job_switches;
 pub mod jobs;
 mod mailbox;
+mod moves;
 mod panics;
 mod registry;
 pub mod replay;

@@ -1,6 +1,5 @@
 //! What is forgotten, once a day, so that months of use stay small. Totals, usage and knowledge never are.
 
-use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use rusqlite::Connection;
 use super::exit::Exit;
 use super::reports::projects;
 use super::services::Services;
-use crate::anatomy::index;
+use crate::anatomy::{index, index_files};
 use crate::error::OrWarn;
 use crate::store::database::MAIN;
 
@@ -78,7 +77,7 @@ fn forget_gone_worktrees(services: &Services) {
         if worktree.exists() || was_written_lately(&index) {
             continue;
         }
-        remove_index(&index);
+        index_files::remove(&index);
         let root = worktree.root.to_string_lossy().into_owned();
         services.store.writer.queue(move |db| {
             for table in ["worktrees", "jobs", "replacements"] {
@@ -94,14 +93,4 @@ fn was_written_lately(index: &Path) -> bool {
         let written = index.with_extension(ending).metadata().and_then(|file| file.modified());
         written.is_ok_and(|time| time.elapsed().unwrap_or_default() <= INDEXES_FOR)
     })
-}
-
-fn remove_index(index: &Path) {
-    for ending in ["db", "db-wal", "db-shm", "lock"] {
-        if let Err(error) = std::fs::remove_file(index.with_extension(ending))
-            && error.kind() != ErrorKind::NotFound
-        {
-            tracing::warn!(%error, "cannot remove the index of a worktree that is gone");
-        }
-    }
 }

@@ -14,6 +14,7 @@ use wolf_protocol::{Envelope, Home};
 use super::chores::Chores;
 use super::client_folders::ClientFolders;
 use super::exit::ExitRequest;
+use super::moves;
 use super::panics::Panics;
 use super::seen_events::SeenEvents;
 use super::sightings::Sightings;
@@ -89,7 +90,7 @@ impl Services {
 
     /// The worktree at this canonical root, shared with whoever has it open. It starts no actor.
     pub fn open_worktree(&self, root: &Path) -> Option<Arc<Worktree>> {
-        let open = self.worktrees.lock().get(root).and_then(Weak::upgrade);
+        let open = self.worktree_at(root);
         if let Some(worktree) = &open
             && worktree.project.is_current()
         {
@@ -122,13 +123,17 @@ impl Services {
     }
 
     fn record_worktree(&self, project: &Project) {
-        let root = project.root.to_string_lossy().into_owned();
-        let id = project.id.clone();
-        // A row that is already right is left alone, so that a look at an idle worktree writes nothing.
-        let sql = "INSERT INTO worktrees VALUES (?1, ?2) ON CONFLICT DO UPDATE SET project = ?2 WHERE project != ?2";
-        self.store
-            .writer
-            .queue(move |db| db.execute(sql, [&root, &id]).map(drop));
+        let settled = moves::settle(&self.home, &self.store, project);
+        if let Some(former) = settled.or_warn("a worktree's place cannot be recorded").flatten()
+            && let Some(left) = self.worktree_at(&former)
+            && left.project.id == project.id
+        {
+            left.project.mark_as_left();
+        }
+    }
+
+    fn worktree_at(&self, root: &Path) -> Option<Arc<Worktree>> {
+        self.worktrees.lock().get(root).and_then(Weak::upgrade)
     }
 
     fn shared_fixes(&self, project_id: &str) -> Arc<fixes::RepositoryFixes> {

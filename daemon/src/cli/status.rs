@@ -14,6 +14,7 @@ use crate::app::reports::status::{self, Health, IndexStatus, Status, Summary};
 use crate::app::reports::{DaemonInfo, projects};
 use crate::app::requests::Request;
 use crate::project::Project;
+use crate::project::whereabouts::Whereabouts;
 use crate::records::health::HookHealth;
 use crate::text::count;
 
@@ -31,7 +32,9 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     let project = invocation.project()?;
     let has_events_to_replay = !spill::pending(&invocation.home).is_empty();
     import_recent_logs(invocation);
-    let mut daemon = invocation.sync(has_events_to_replay);
+    // Only the daemon takes a worktree's records along.
+    let has_moved = matches!(project.whereabouts(), Whereabouts::MovedFrom(_));
+    let mut daemon = invocation.sync(has_events_to_replay || has_moved);
     if daemon.pid.is_some() {
         let in_this_worktree = invocation.ask(&Request::Inspect, false);
         daemon.problems.extend(in_this_worktree.problems);

@@ -152,7 +152,11 @@ impl Packet {
     /// What has changed since the export. An error if it is another repository's.
     pub fn drift(&self, project: &Project) -> Result<Vec<String>> {
         let now = Repository::of(project)?;
-        if !self.repo.is_same(&now) {
+        let was_made_before_a_move = project
+            .former_roots()
+            .iter()
+            .any(|former| self.repo.is_of_openwolf_at(former));
+        if !self.repo.is_same(&now) && !was_made_before_a_move {
             let root = brief(&self.repo.root);
             return Err(Error::usage(format!("the packet is from another repository ({root})")).into());
         }

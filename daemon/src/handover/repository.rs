@@ -1,5 +1,7 @@
 //! The state of a worktree, as a packet records it.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +56,11 @@ impl Repository {
         } else {
             self.project == now.project
         }
+    }
+
+    /// OpenWolf's packets know their repository only by where it was.
+    pub fn is_of_openwolf_at(&self, root: &Path) -> bool {
+        self.is_from_openwolf() && Path::new(&self.root) == root
     }
 
     /// What has changed, in words.

@@ -65,7 +65,7 @@ impl Story {
             Said::Call(text) => self.add_evidence("tool-call", &text, at, Vec::new()),
             Said::Result(text) => self.add_evidence("tool-result", &text, at, Vec::new()),
             Said::Edit(path) => {
-                if let Some(path) = project.own_file(&project.root.join(path)) {
+                if let Some(path) = project.own_file(&project.after_moves(&project.root.join(path))) {
                     self.checkpoint.on_edit(&path);
                     self.add_evidence("tool-call", &format!("Edit {path}"), at, vec![path]);
                 }

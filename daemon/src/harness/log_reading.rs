@@ -59,7 +59,8 @@ pub fn note_tokens<'a>(texts: impl Iterator<Item = &'a str>) -> Option<i64> {
 
 /// Whether a session that started in `cwd` ran in this worktree.
 pub fn is_in(cwd: &str, project: &Project) -> bool {
-    let Some(root) = find_root(Path::new(cwd)) else {
+    let cwd = project.after_moves(Path::new(cwd));
+    let Some(root) = find_root(&cwd) else {
         return false;
     };
     disk::if_present(root.canonicalize(), root).is_some_and(|root| root == project.root)

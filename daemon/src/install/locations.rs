@@ -30,7 +30,11 @@ pub fn project_around(root: &Path) -> Option<PathBuf> {
 /// A home folder that is a repository of dotfiles does not adopt the folders below it.
 fn root_outside(user_home: Option<&Path>, cwd: &Path) -> Result<PathBuf> {
     let repository = GitDirs::around(cwd).map(|git| git.work_tree);
-    let is_in_repository = |root: &&Path| repository.as_ref().is_none_or(|repository| root.starts_with(repository));
+    let is_in_repository = |root: &&Path| {
+        repository
+            .as_ref()
+            .is_none_or(|repository| root.starts_with(repository))
+    };
     let enrolled = find_root(cwd).filter(is_in_repository).map(Path::to_owned);
     let holds_the_home = |root: &Path| user_home.is_some_and(|home| home.starts_with(root));
     let around = enrolled

@@ -32,7 +32,9 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
     Ok(Uninstalled {
         outcome,
         is_enrolled,
-        main_checkout: GitDirs::around(&root).and_then(|git| git.main_checkout()).or_else(|| locations::project_around(&root)),
+        main_checkout: GitDirs::around(&root)
+            .and_then(|git| git.main_checkout())
+            .or_else(|| locations::project_around(&root)),
     })
 }
 

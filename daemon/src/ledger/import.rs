@@ -9,9 +9,11 @@ use indicatif::ProgressBar;
 use wolf_protocol::Home;
 use wolf_protocol::platform::private_file;
 
+use super::attribution;
 pub use super::cursor::{Cursor, Found, Log};
 use super::finding::Finding;
 use super::writer::Writer;
+use crate::error::OrWarn;
 use crate::store::{self, database::LEDGER};
 
 const BATCH: usize = 2048;
@@ -28,7 +30,9 @@ pub fn run(home: &Home, logs: &[Log], inherited: &[Finding], progress: &Progress
         writer.add(inherited)?;
         let due = due_logs(&mut writer, logs)?;
         read_all(&mut writer, &due, progress)?;
-        writer.finish()
+        let has_changed = writer.finish()?;
+        let has_moved = attribution::follow_moves(home).or_warn("a moved worktree's usage stays under its old path");
+        Ok(has_changed || has_moved == Some(true))
     };
     match import() {
         Err(error) if store::is_corruption(&error) => {

@@ -55,7 +55,14 @@ pub fn is_mid_operation(dirs: &GitDirs) -> bool {
     if !needs_git(dirs) {
         return false;
     }
-    let question = ["rev-list", "--no-walk", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--"];
+    let question = [
+        "rev-list",
+        "--no-walk",
+        "--ignore-missing",
+        "CHERRY_PICK_HEAD",
+        "REVERT_HEAD",
+        "--",
+    ];
     match git::ask(&dirs.work_tree, &question).or_warn("git is taken to be in the middle of something") {
         Some(Some(commits)) => !commits.is_empty(),
         // The git that we find is missing, or too old for this repository. A commit that waits has its message ready.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use wolf_protocol::EventId;
 use wolf_protocol::envelope::now_micros;
-use wolf_protocol::project::GitDirs;
+use wolf_protocol::project::{GitDirs, find_root};
 
 use super::files;
 use super::paths::user_home;
+use super::places::Places;
 use crate::error::OrWarn;
 use crate::text;
 
@@ -25,6 +26,25 @@ pub fn repository_around(root: &Path) -> Option<GitDirs> {
 pub fn known_id(root: &Path) -> Option<String> {
     let file = id_file(root, repository_around(root).as_ref());
     read_id(&file).or_warn("a project's id cannot be read")?
+}
+
+/// Whether the project has a worktree at this very path, and not just a link to one.
+pub fn is_root_of(id: &str, root: &Path) -> bool {
+    find_root(root) == Some(root)
+        && root.canonicalize().is_ok_and(|real| real == root)
+        && known_id(root).as_deref() == Some(id)
+}
+
+/// Where the worktree at `root` was before, the latest first. A copy was nowhere before. It writes nothing.
+pub fn former_roots(root: &Path) -> Vec<PathBuf> {
+    let Some(Places { project, mut roots }) = Places::read(root, repository_around(root).as_ref()) else {
+        return Vec::new();
+    };
+    let is_copy = roots
+        .first()
+        .is_some_and(|last| last != root && is_root_of(&project, last));
+    roots.retain(|former| !is_copy && former != root && !is_root_of(&project, former));
+    roots
 }
 
 /// Empty if a link would lead it out of the project.
@@ -52,8 +72,18 @@ fn read_id(file: &Path) -> io::Result<Option<String>> {
         return Ok(None);
     };
     let id = text.trim();
-    let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Ok(is_id.then(|| id.to_owned()))
+    Ok(is_id(id).then(|| id.to_owned()))
+}
+
+fn is_id(text: &str) -> bool {
+    text.len() == ID_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The id of a project in a subfolder is filed under that folder's name, which a move changes.
+fn id_before_move(root: &Path) -> Option<String> {
+    let Places { project, roots } = Places::read(root, None)?;
+    let last = roots.first()?;
+    (is_id(&project) && last != root && !is_root_of(&project, last)).then_some(project)
 }
 
 fn create_id(file: &Path, root: &Path) -> io::Result<()> {
@@ -63,6 +93,7 @@ fn create_id(file: &Path, root: &Path) -> io::Result<()> {
     let earlier = read_id(&id_file(root, None)).or_warn("a project's earlier id cannot be read");
     let id = earlier
         .flatten()
+        .or_else(|| id_before_move(root))
         .unwrap_or_else(|| EventId::new(now_micros()).to_string());
     writeln!(draft, "{id}")?;
     match draft.persist_noclobber(file) {

@@ -10,12 +10,16 @@ mod identity;
 pub mod nested;
 mod paths;
 mod patience;
+mod places;
 pub mod settings;
 pub mod watched;
+pub mod whereabouts;
+mod worktrees;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -25,8 +29,7 @@ use crate::error::{Error, OrWarn};
 use crate::text;
 use crate::text::secrets;
 use config::Config;
-use nested::Apart;
-pub use identity::{known_id, repository_around};
+pub use identity::{former_roots, is_root_of, known_id, repository_around};
 pub use paths::{normalise, user_home};
 use watched::{Stamp, Watched};
 
@@ -41,6 +44,8 @@ pub struct Project {
     id_file: PathBuf,
     /// Of `id_file`, when the id was read.
     id_stamp: Option<Stamp>,
+    has_left: AtomicBool,
+    former_roots: OnceLock<Vec<PathBuf>>,
     config: Watched<Config>,
 }
 
@@ -75,14 +80,16 @@ impl Project {
             git,
             id_stamp: Stamp::of(&id_file),
             id_file,
+            has_left: AtomicBool::new(false),
+            former_roots: OnceLock::new(),
             config: Watched::new(&root, ".wolf/config.json"),
             root,
         })
     }
 
-    /// False once another repository has taken this one's place.
+    /// False once another repository has taken this one's place, or it has been served in another.
     pub fn is_current(&self) -> bool {
-        Stamp::of(&self.id_file) == self.id_stamp
+        !self.has_left.load(Ordering::Relaxed) && Stamp::of(&self.id_file) == self.id_stamp
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -147,53 +154,6 @@ impl Project {
     /// With links resolved and forward slashes; `None` outside the project. The file need not exist.
     pub fn relative(&self, path: &Path) -> Option<String> {
         paths::relative(&self.root, path)
-    }
-
-    /// As [`Self::relative`], but `None` too in a git directory and in a linked worktree inside this one.
-    pub fn own_file(&self, path: &Path) -> Option<String> {
-        let real = paths::resolve_links(path)?;
-        match nested::apart_above(&self.root, &real) {
-            Some((_, Apart::GitDirectory | Apart::Worktree)) => None,
-            Some((_, Apart::Project)) | None => paths::name_within(&self.root, &real),
-        }
-    }
-
-    /// The file's path within its own worktree, if that is inside this one or is another of this repository's.
-    pub fn file_of_another_worktree(&self, path: &Path) -> Option<String> {
-        let real = paths::resolve_links(path)?;
-        if let Some(git) = &self.git {
-            let mut around = std::iter::successors(GitDirs::around(&real), |inner| {
-                GitDirs::around(inner.work_tree.parent()?)
-            });
-            if let Some(other) = around.find(|other| other.is_same_repository(git))
-                && other.work_tree != git.work_tree
-            {
-                return paths::name_within(&other.work_tree.join(self.subfolder()), &real);
-            }
-        }
-        match nested::apart_above(&self.root, &real)? {
-            (worktree, Apart::Worktree) => paths::name_within(worktree, &real),
-            (_, Apart::GitDirectory | Apart::Project) => None,
-        }
-    }
-
-    /// For a linked worktree: this project's folder in each checkout that can enrol it.
-    pub fn enrolling_roots(&self) -> Vec<PathBuf> {
-        let checkouts = self.git.iter().flat_map(GitDirs::enrolling_checkouts);
-        checkouts.map(|checkout| checkout.join(self.subfolder())).collect()
-    }
-
-    /// Git's name for a linked worktree, which a move does not change. Empty for any other.
-    pub fn worktree_name(&self) -> String {
-        let linked = self.git.as_ref().filter(|git| git.is_linked());
-        let name = linked.and_then(|git| git.own.file_name()).unwrap_or_default();
-        name.to_string_lossy().into_owned()
-    }
-
-    /// Where the project is within its repository. Usually empty.
-    fn subfolder(&self) -> &Path {
-        let within = self.git.as_ref().and_then(|git| self.root.strip_prefix(&git.work_tree).ok());
-        within.unwrap_or(Path::new(""))
     }
 
     /// A folder under `.wolf/cache/`, created if need be.

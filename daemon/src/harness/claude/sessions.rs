@@ -62,11 +62,14 @@ struct Block<'a> {
 
 pub fn list(projects: &Path, project: &Project) -> Vec<Source> {
     // A session that started in a subfolder has a longer folder name. Other projects may have, too.
-    let prefix: String = folder_name(&project.root).chars().take(LONGEST_FOLDER_NAME).collect();
+    let roots = std::iter::once(&project.root).chain(project.former_roots());
+    let prefixes: Vec<String> = roots
+        .map(|root| folder_name(root).chars().take(LONGEST_FOLDER_NAME).collect())
+        .collect();
     let mut sessions = Vec::new();
     for folder in disk::children(projects) {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        if !name.starts_with(&prefix) {
+        if !prefixes.iter().any(|prefix| name.starts_with(prefix)) {
             continue;
         }
         for file in disk::children(&folder) {

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wolf_protocol::Home;
+use wolf_protocol::project::find_root;
 
 use crate::error::OrWarn;
 use crate::harness::disk;
-use crate::project::files;
+use crate::project::{files, former_roots};
 use crate::text;
 
 pub enum Original {
@@ -29,8 +30,15 @@ pub fn remember(home: &Home, path: &Path, original: Option<&str>) -> Result<()> 
     Ok(())
 }
 
+fn paths_before_moves(path: &Path) -> Vec<PathBuf> {
+    let Some(root) = find_root(path) else { return Vec::new() };
+    let name = path.strip_prefix(root).unwrap_or(path);
+    former_roots(root).iter().map(|former| former.join(name)).collect()
+}
+
 pub fn recall(home: &Home, path: &Path) -> Original {
-    let Some(record) = disk::text(&record_of(home, path)) else {
+    let mut paths = std::iter::once(path.to_owned()).chain(paths_before_moves(path));
+    let Some(record) = paths.find_map(|path| disk::text(&record_of(home, &path))) else {
         return Original::Unknown;
     };
     match serde_json::from_str(&record).or_warn("the record of a file's original is damaged") {

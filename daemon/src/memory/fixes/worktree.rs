@@ -93,7 +93,11 @@ impl Fixes {
         if !project.git.as_ref().is_some_and(head::needs_git) {
             return Backlog::Quick;
         }
-        if has_log { Backlog::Slow } else { Backlog::QuickButForGit }
+        if has_log {
+            Backlog::Slow
+        } else {
+            Backlog::QuickButForGit
+        }
     }
 
     /// Reads the bug log, and tells the repository's other worktrees of it. It may run git.
@@ -107,7 +111,11 @@ impl Fixes {
     }
 
     fn take_in_on(&self, checkout: Checkout, project: &Project, store: &Store) {
-        let Checkout { head, branch, is_settled } = checkout;
+        let Checkout {
+            head,
+            branch,
+            is_settled,
+        } = checkout;
         let _one_at_a_time = self.taking_in.lock();
         let log = self
             .log
@@ -148,7 +156,10 @@ impl Fixes {
             return false;
         };
         let taken_in = self.taken_in.lock();
-        taken_in.log.as_ref().is_some_and(|log| Arc::ptr_eq(log, &current.value))
+        taken_in
+            .log
+            .as_ref()
+            .is_some_and(|log| Arc::ptr_eq(log, &current.value))
     }
 }
 

@@ -81,7 +81,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
             None
         };
         silence::describe(&registrations, hooks, &silent.unwrap_or_default(), &mut findings);
-        check_former_place(home, project, &mut findings).or_warn("the known worktrees cannot be read");
+        check_former_place(home, project, now, &mut findings).or_warn("the known worktrees cannot be read");
         hooks::check_failures(hooks, now, &mut findings);
         hooks::check_clock(hooks, now, &mut findings);
         check_handovers(home, project, now, &mut findings).or_warn("the waiting packets cannot be read");
@@ -137,7 +137,15 @@ fn recorded(home: &Home, project: &Project) -> Result<Recorded> {
     })
 }
 
-fn check_former_place(home: &Home, project: &Project, findings: &mut Findings) -> Result<()> {
+fn check_former_place(home: &Home, project: &Project, now: Timestamp, findings: &mut Findings) -> Result<()> {
+    if let Some(former) = project.former_roots().first()
+        && project.placed_at().is_some_and(|at| is_recent(at, now))
+    {
+        findings.notes.push(format!(
+            "This project was at {}, which was moved here. Its sessions and history came along.",
+            former.display()
+        ));
+    }
     let mut known = projects::recorded(home)?.into_iter();
     if let Some(former) = known.find(|known| known.project == project.id && !known.exists()) {
         findings.notes.push(format!(

@@ -1,0 +1,60 @@
+//! A worktree among the others of its repository: which files are its own, and which are theirs.
+
+use std::path::{Path, PathBuf};
+
+use wolf_protocol::project::GitDirs;
+
+use super::nested::{self, Apart};
+use super::{Project, paths};
+
+impl Project {
+    /// As [`Self::relative`], but `None` too in a git directory and in a linked worktree inside this one.
+    pub fn own_file(&self, path: &Path) -> Option<String> {
+        let real = paths::resolve_links(path)?;
+        match nested::apart_above(&self.root, &real) {
+            Some((_, Apart::GitDirectory | Apart::Worktree)) => None,
+            Some((_, Apart::Project)) | None => paths::name_within(&self.root, &real),
+        }
+    }
+
+    /// The file's path within its own worktree, if that is inside this one or is another of this repository's.
+    pub fn file_of_another_worktree(&self, path: &Path) -> Option<String> {
+        let real = paths::resolve_links(path)?;
+        if let Some(git) = &self.git {
+            let mut around = std::iter::successors(GitDirs::around(&real), |inner| {
+                GitDirs::around(inner.work_tree.parent()?)
+            });
+            if let Some(other) = around.find(|other| other.is_same_repository(git))
+                && other.work_tree != git.work_tree
+            {
+                return paths::name_within(&other.work_tree.join(self.subfolder()), &real);
+            }
+        }
+        match nested::apart_above(&self.root, &real)? {
+            (worktree, Apart::Worktree) => paths::name_within(worktree, &real),
+            (_, Apart::GitDirectory | Apart::Project) => None,
+        }
+    }
+
+    /// For a linked worktree: this project's folder in each checkout that can enrol it.
+    pub fn enrolling_roots(&self) -> Vec<PathBuf> {
+        let checkouts = self.git.iter().flat_map(GitDirs::enrolling_checkouts);
+        checkouts.map(|checkout| checkout.join(self.subfolder())).collect()
+    }
+
+    /// Git's name for a linked worktree, which a move does not change. Empty for any other.
+    pub fn worktree_name(&self) -> String {
+        let linked = self.git.as_ref().filter(|git| git.is_linked());
+        let name = linked.and_then(|git| git.own.file_name()).unwrap_or_default();
+        name.to_string_lossy().into_owned()
+    }
+
+    /// Where the project is within its repository. Usually empty.
+    fn subfolder(&self) -> &Path {
+        let within = self
+            .git
+            .as_ref()
+            .and_then(|git| self.root.strip_prefix(&git.work_tree).ok());
+        within.unwrap_or(Path::new(""))
+    }
+}
