@@ -113,7 +113,8 @@ def test_the_worktrees_of_a_bare_clone_are_enrolled_together(world, layout):
 def test_init_beside_the_bare_clone_enrols_its_worktrees_and_indexes_none_of_git(world):
     main, feature = bare_clone(world, ".bare")
     world.write("notes.md", "# Notes\n", main.parent)
-    world.ctl("init", cwd=main.parent)
+    report = world.ctl("init", cwd=main.parent).stdout
+    assert all(left_out in report for left_out in (".bare", "feature"))
     world.ctl("rule", "add", f"{RULE} (paths: src/**)", cwd=main.parent)
     assert world.json("status", cwd=main.parent)["index"]["files"] == 1
     assert found(world, "shared_helper", cwd=feature) == ["src/shared_helper.py"]
