@@ -3,6 +3,7 @@
 pub mod json;
 pub mod logfile;
 pub mod marked;
+pub mod merging;
 pub mod secrets;
 
 use std::borrow::Cow;
