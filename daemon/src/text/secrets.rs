@@ -24,6 +24,22 @@ pub fn mask(text: &str) -> String {
     known_by_context().replace_all(&text, kept_around_mask).into_owned()
 }
 
+/// For words taken out of a file, where a key often stands with nothing to announce it. Losing a hash there is harmless.
+pub fn mask_quotation(text: &str) -> String {
+    let long_word = regex!(r"(?-u)[A-Za-z0-9+/=_-]{16,}");
+    let mask_if_random = |word: &regex::Captures| if looks_random(&word[0]) { MASK } else { &word[0] }.to_owned();
+    long_word.replace_all(&mask(text), mask_if_random).into_owned()
+}
+
+/// Names have few digits, and keep them together.
+fn looks_random(word: &str) -> bool {
+    const FEWEST_CHANGES: usize = 5;
+    let is_change = |pair: &&[u8]| {
+        pair.iter().all(u8::is_ascii_alphanumeric) && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+    };
+    word.as_bytes().windows(2).filter(is_change).count() >= FEWEST_CHANGES
+}
+
 /// Private keys, the tokens of well-known services, and JSON web tokens.
 fn known_by_shape() -> &'static regex::Regex {
     regex!(
@@ -94,6 +110,13 @@ mod tests {
         assert_eq!(mask("postgres://app:hunter2@db/x"), "postgres://app:[masked]@db/x");
         assert_eq!(mask("Bearer abcdefghijkl next"), "Bearer [masked] next");
         assert_eq!(mask("a\n-----BEGIN RSA PRIVATE KEY-----\ncut short"), "a\n[masked]");
+    }
+
+    #[test]
+    fn a_quotation_loses_a_bare_key_and_keeps_long_names() {
+        assert_eq!(mask_quotation("Key wJa1rXU7nFEM1/K7MDENG"), "Key [masked]");
+        let names = "Sha256Base64Encoder in test_utf8_to_utf16, see RFC-7231/section-6";
+        assert_eq!(mask_quotation(names), names);
     }
 
     #[test]

@@ -8,6 +8,7 @@ use super::comments;
 use crate::anatomy::paths::stem_of;
 use crate::anatomy::terms::joined;
 use crate::syntax::{Kind, Symbol};
+use crate::text::regex;
 
 const MOST_CONSIDERED: usize = 200;
 const MOST_COMMENTS_TRIED: usize = 8;
@@ -42,6 +43,13 @@ pub fn listed(symbols: &[Symbol]) -> Option<String> {
         description += &format!(" and {} more", names.len() - named.len());
     }
     Some(description)
+}
+
+/// The names in a description that [`listed`] has made. Empty for any other.
+pub fn defined_names(description: &str) -> Vec<&str> {
+    let list = regex!(r"^Defines ([^\s,]+(?:, [^\s,]+)*)(?: and \d+ more)?$");
+    let names = list.captures(description).and_then(|found| found.get(1));
+    names.map_or_else(Vec::new, |names| names.as_str().split(", ").collect())
 }
 
 /// Top-level definitions, the largest first. Values and methods count only where there is nothing else.

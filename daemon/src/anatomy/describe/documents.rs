@@ -14,6 +14,11 @@ pub fn heading(lines: &[&str]) -> Option<String> {
             .starts_with(char::is_alphanumeric)
     };
     let line = marked_heading(body).or_else(|| body.iter().copied().find(is_text))?;
+    // A file of one bare word is more often a password than a title.
+    let is_alone = body.iter().filter(|line| !line.trim().is_empty()).count() == 1;
+    if is_alone && line.is_ascii() && !line.trim().contains(' ') {
+        return None;
+    }
     let title = line.trim_matches(HEADING_MARKS);
     let before_badges = title.split_once(" [![").map_or(title, |(before, _)| before);
     Some(before_badges.to_owned())

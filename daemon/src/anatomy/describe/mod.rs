@@ -7,7 +7,9 @@ mod documents;
 use super::paths::extension_of;
 use super::role::is_prose;
 use crate::syntax::Symbol;
-use crate::text;
+use crate::text::{self, regex, secrets};
+
+pub use definitions::defined_names;
 
 const LONGEST: usize = 100;
 
@@ -24,7 +26,14 @@ pub fn describe(path: &str, text: &str, symbols: &[Symbol]) -> String {
             .or_else(|| definitions::listed(symbols))
     };
     let description = described.unwrap_or_else(|| by_name(path));
-    text::clip(&text::one_line(&description), LONGEST).into_owned()
+    let masked = secrets::mask_quotation(secrets::start_of(&description));
+    text::clip(&text::one_line(&masked), LONGEST).into_owned()
+}
+
+/// Whether the description has one of the forms that are made where a file says nothing of itself.
+pub fn is_formula(description: &str) -> bool {
+    let by_kind = regex!(r"^(JSON with \S+(, \S+)*|(Text|[^a-z ]+) file(, over 1 MiB)?)$");
+    !defined_names(description).is_empty() || by_kind.is_match(description)
 }
 
 pub fn by_name(path: &str) -> String {
@@ -90,6 +99,24 @@ mod tests {
             "Wolf"
         );
         assert_eq!(described("a.rst", "====\nWolf\n====\n# a comment\n"), "Wolf");
+    }
+
+    #[test]
+    fn no_key_becomes_a_description() {
+        assert_eq!(described("token.txt", "hunter2pass\n"), "TXT file");
+        assert_eq!(
+            described("a.py", "# Signs with 9f86d081884c7d659a2feaa0c55ad015\n"),
+            "Signs with [masked]"
+        );
+        let late = format!("# {} ghp_{}\n", "word ".repeat(17), "a".repeat(36));
+        assert!(described("a.py", &late).ends_with("word [masked]"));
+    }
+
+    #[test]
+    fn a_formula_is_told_from_a_sentence() {
+        assert_eq!(defined_names("Defines e, b and 1 more"), ["e", "b"]);
+        assert!(["JSON with a, b", "SH file", "Defines a"].into_iter().all(is_formula));
+        assert!(!["Defines the schema", "Main file"].into_iter().any(is_formula));
     }
 
     #[test]
