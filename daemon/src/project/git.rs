@@ -40,6 +40,11 @@ pub fn output(dir: &Path, arguments: &[&str]) -> Option<String> {
     ask_within(dir, arguments, HOOK_TIME_LIMIT).or_warn("going on without git")?
 }
 
+/// A file's text in the latest commit. `None` if it is not there.
+pub fn committed(dir: &Path, relative: &str) -> Option<String> {
+    output(dir, &["cat-file", "blob", &format!("HEAD:./{relative}")])
+}
+
 /// Without an answer the file counts as tracked, so that nothing private is written to it.
 pub fn is_tracked(dir: &Path, relative: &str) -> bool {
     let answer = ask(dir, &["ls-files", "--error-unmatch", "--", relative]);
