@@ -3,8 +3,10 @@
 mod editing;
 mod entry;
 mod markup;
+mod merging;
 mod parsing;
 
 pub use editing::{FILE, TEMPLATE, add, remove, replace};
 pub use entry::{Entry, Section, hash_of};
+pub use merging::merge;
 pub use parsing::parse;

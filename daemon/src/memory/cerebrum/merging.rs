@@ -1,0 +1,165 @@
+//! Merging two branches' `cerebrum.md`, entry by entry.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+
+use super::parsing::parse;
+use crate::text::merging::{Identity, Merged, Piece, Role, Versions, merge_pieces};
+
+/// The texts have plain newlines, and end with one.
+pub fn merge(texts: Versions<&str>) -> Result<Merged> {
+    let pieces = texts.map(pieces_of);
+    let merged = merge_pieces(pieces.as_ref().map(Vec::as_slice));
+    if merged.conflicts == 0 {
+        // Markdown can join a plain paragraph to what is put beside it.
+        let is_whole = wordings_due(texts).is_subset(&wordings(&merged.text));
+        ensure!(is_whole, "an entry would not read back as it was written");
+    }
+    Ok(merged)
+}
+
+fn pieces_of(text: &str) -> Vec<Piece<'_>> {
+    let lines_of = |bytes: std::ops::Range<usize>| text[bytes].split_inclusive('\n').map(Piece::of_line);
+    let mut pieces = Vec::new();
+    let mut taken = 0;
+    for entry in parse(text).entries {
+        if entry.bytes.start < taken {
+            continue;
+        }
+        pieces.extend(lines_of(taken..entry.bytes.start));
+        taken = entry.bytes.end;
+        pieces.push(Piece {
+            text: &text[entry.bytes],
+            role: Role::Entry(Identity {
+                wording: entry.text,
+                group: entry.section.heading(),
+                subject: None,
+                date: entry.date,
+            }),
+        });
+    }
+    pieces.extend(lines_of(taken..text.len()));
+    pieces
+}
+
+fn wordings(text: &str) -> HashSet<String> {
+    parse(text).entries.into_iter().map(|entry| entry.text).collect()
+}
+
+/// Those that both sides hold, or that one has added.
+fn wordings_due(texts: Versions<&str>) -> HashSet<String> {
+    let Versions { base, ours, theirs } = texts.map(wordings);
+    let added = &(&ours | &theirs) - &base;
+    &(&ours & &theirs) | &added
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const HEAD: &str = "## Do-Not-Repeat\n\n";
+
+    fn merged(base: &str, ours: &str, theirs: &str) -> Merged {
+        let texts = Versions { base, ours, theirs }.map(|list| format!("{HEAD}{list}"));
+        let mut merged = merge(texts.as_ref().map(String::as_str)).unwrap();
+        merged.text = merged.text.replacen(HEAD, "", 1);
+        merged
+    }
+
+    #[test]
+    fn additions_at_one_place_are_all_kept_and_one_made_on_both_sides_stands_once() {
+        let ours = "- One\n- [2026-01-01] Both\n- Ours\n";
+        let theirs = "- [2026-01-02] Both\n- One\n- Theirs\n";
+        assert_eq!(merged("- One\n", ours, theirs).text, format!("{ours}- Theirs\n"));
+    }
+
+    #[test]
+    fn a_removed_entry_stays_away_beside_an_addition_and_after_a_move() {
+        let base = "- Never use `a`\n- Never use `b`\n- Never use `c`\n";
+        let without_a = "- Never use `b`\n- Never use `c`\n";
+        let displaced = "- Never use `d`\n- Never use `b`\n- Never use `c`\n";
+        assert_eq!(merged(base, without_a, displaced).text, displaced);
+        let moved = "- Never use `b`\n- Never use `c`\n- Never use `a`\n";
+        assert_eq!(merged(base, moved, without_a).text, without_a);
+    }
+
+    #[test]
+    fn only_two_changes_to_one_entry_conflict() {
+        let base = "- Indent with tabs\n- Never use `eval`\n";
+        let ours = "- Indent with tabs\n- Never use `eval` here\n- New\n";
+        let neighbour = merged(base, ours, "- Indent with two tabs\n- Never use `eval`\n");
+        assert_eq!(
+            neighbour.text,
+            "- Indent with two tabs\n- Never use `eval` here\n- New\n"
+        );
+        assert_eq!(
+            merged(base, ours, "- Indent with tabs\n- Avoid `eval`\n").text,
+            "- Indent with tabs\n<<<<<<< ours\n- Never use `eval` here\n=======\n- Avoid `eval`\n>>>>>>> theirs\n- New\n"
+        );
+        assert_eq!(merged(base, ours, "- Indent with tabs\n").conflicts, 1);
+        assert_eq!(merged("- Tabs\n", "- Spaces\n", "- As gofmt does\n").conflicts, 1);
+    }
+
+    #[test]
+    fn two_edits_on_different_lines_of_one_entry_conflict() {
+        let base = "- Never use `eval`,\n  since it is slow.\n";
+        let (ours, theirs) = (base.replace("Never", "Rarely"), base.replace("slow", "unsafe"));
+        assert_eq!(merged(base, &ours, &theirs).conflicts, 1);
+    }
+
+    #[test]
+    fn a_new_bullet_gives_way_to_an_edit() {
+        let merged = merged("- Use tabs\n", "* Use tabs\n", "- Use wide tabs\n");
+        assert_eq!(merged.text, "- Use wide tabs\n");
+    }
+
+    #[test]
+    fn each_addition_stays_in_its_section() {
+        let ours = "- a\n\n## Decisions\n\n- b\n";
+        let theirs = "- a\n- c\n\n## Decisions\n\n- d\n";
+        assert_eq!(
+            merged("- a\n", ours, theirs).text,
+            "- a\n- c\n\n## Decisions\n\n- b\n- d\n"
+        );
+        let without_section = merged(ours, "- a\n", &format!("{ours}- d\n"));
+        assert_eq!(without_section.text, "- a\n## Decisions\n- d\n");
+    }
+
+    /// Takes out some of the base's rules, and adds its own at any place.
+    fn side(name: char, removed: &[bool], places: &[usize]) -> Vec<String> {
+        let mut lines: Vec<String> = (0..removed.len())
+            .filter(|&number| !removed[number])
+            .map(|number| format!("- [2026-01-01] Never use `base{number}`.\n"))
+            .collect();
+        for (number, place) in places.iter().enumerate() {
+            let line = format!("- [2026-01-02] Never use `{name}{number}`.\n");
+            lines.insert(place % (lines.len() + 1), line);
+        }
+        lines
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 300, ..Default::default() })]
+
+        #[test]
+        fn any_removals_and_additions_merge_to_each_entry_once(
+            removed in any::<[[bool; 5]; 2]>(),
+            our_places in prop::collection::vec(0..9usize, 0..4),
+            their_places in prop::collection::vec(0..9usize, 0..4),
+        ) {
+            let base = side('x', &[false; 5], &[]);
+            let (ours, theirs) = (side('o', &removed[0], &our_places), side('t', &removed[1], &their_places));
+            let is_due = |line: &&String| !base.contains(line) || (ours.contains(line) && theirs.contains(line));
+            let due: std::collections::BTreeSet<&String> = ours.iter().chain(&theirs).filter(is_due).collect();
+
+            let text = merged(&base.concat(), &ours.concat(), &theirs.concat()).text;
+            let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+            lines.sort_unstable();
+            prop_assert_eq!(lines, Vec::from_iter(due));
+        }
+    }
+}
