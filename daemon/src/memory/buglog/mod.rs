@@ -2,8 +2,12 @@
 
 mod bug;
 mod editing;
+mod layout;
+mod merging;
 mod parsing;
+mod record;
 
 pub use bug::Bug;
 pub use editing::{TEMPLATE, add, remove, update};
+pub use merging::merge;
 pub use parsing::{Buglog, FILE, parse};
