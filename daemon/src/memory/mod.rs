@@ -15,6 +15,7 @@ pub mod journal;
 mod journal_row;
 mod last_good;
 pub mod native;
+mod placement;
 pub mod review;
 pub mod rules;
 pub mod sessions;

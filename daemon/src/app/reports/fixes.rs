@@ -50,6 +50,8 @@ pub fn file_in_project(project: &Project, cwd: &Path, file: &str) -> Result<Stri
 pub fn bugs(home: &Home, project: &Project, query: Option<&str>) -> Result<Bugs> {
     let Buglog { bugs, problems } = in_this_worktree(project)?;
     let mut bugs = once_each(bugs);
+    // A new fix may stand anywhere in the file.
+    bugs.sort_by(|one, other| one.bug.last_seen.cmp(&other.bug.last_seen));
     if let Some(query) = query {
         add_those_from_elsewhere(home, project, &mut bugs)?;
         bugs = best_matches(&bugs, query)?;

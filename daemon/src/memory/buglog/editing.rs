@@ -1,5 +1,7 @@
 //! Adding, changing and removing a bug, and leaving every other byte of the log as it is.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
@@ -8,8 +10,10 @@ use wolf_protocol::EventId;
 
 use super::bug::Bug;
 use super::parsing::{FILE, parse};
-use crate::error::Error;
+use super::record::RANDOM_ID;
+use crate::error::{Error, OrWarn};
 use crate::memory::input::{LONGEST_TEXT, checked};
+use crate::memory::placement::Placement;
 use crate::project::Project;
 use crate::text;
 use crate::text::json;
@@ -49,10 +53,17 @@ pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
         last_seen: &time,
     })?;
     let added = Bug::read(&entry);
+    let placement = Placement::of(project, FILE);
+    let committed = parse(&placement.committed).or_warn("a fix goes to the end of the log");
+    let committed: HashSet<String> = committed.unwrap_or_default().bugs.iter().map(Bug::key).collect();
     edit(project, |mut log| {
         let Some(at) = log.bugs.iter().position(|known| known.is_repeated_by(&added)) else {
             log.list.ensure_multiline();
-            log.list.append(json::input(&entry));
+            let keys = log.bugs.iter().map(Bug::key).enumerate();
+            match placement.choose(keys.filter(|(_, key)| committed.contains(key)), |(_, key)| key.clone()) {
+                Some((at, _)) => log.list.insert(at, json::input(&entry)),
+                None => log.list.append(json::input(&entry)),
+            };
             return Ok(added.clone());
         };
         let object = log.object_at(at)?;
@@ -94,7 +105,7 @@ pub fn remove(project: &Project, id: &str) -> Result<Bug> {
 /// Random, so that two branches never pick the same one and none is ever used again.
 fn new_id(now: Timestamp) -> String {
     let random = text::short_hash(EventId::new(now.as_microsecond()).to_string());
-    format!("bug-x{}", &random[..9])
+    format!("{RANDOM_ID}{}", &random[..9])
 }
 
 fn as_spelt_in(entry: &CstObject, name: &str) -> String {

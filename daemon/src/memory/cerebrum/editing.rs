@@ -1,5 +1,7 @@
 //! Adding, replacing and removing an entry of `cerebrum.md`. Each edit is read back before it is written.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use jiff::civil::Date;
 
@@ -8,6 +10,7 @@ use super::markup::{bullet_length, has_children, indent_of, split_date, without_
 use super::parsing::{Cerebrum, parse};
 use crate::error::Error;
 use crate::memory::input::{by_id, checked};
+use crate::memory::placement::Placement;
 use crate::project::Project;
 use crate::text::{self, regex};
 
@@ -19,8 +22,9 @@ const LONGER_THAN_ANY_PREFIX: usize = 16;
 /// Adding what is already there changes nothing.
 pub fn add(project: &Project, section: Section, rule: &str, today: Date) -> Result<Entry> {
     let rule = publishable_line(project, rule)?;
+    let placement = Placement::of(project, FILE);
     project.edit(FILE, TEMPLATE, |text| {
-        with_entry(text, section, without_bullet(&rule), today)
+        with_entry(text, section, without_bullet(&rule), today, &placement)
     })
 }
 
@@ -47,7 +51,7 @@ fn only_by_hand(reason: &str) -> anyhow::Error {
     Error::usage(reason).hint("Edit the file by hand").into()
 }
 
-fn with_entry(text: &str, section: Section, rule: &str, today: Date) -> Result<(String, Entry)> {
+fn with_entry(text: &str, section: Section, rule: &str, today: Date, placement: &Placement) -> Result<(String, Entry)> {
     let cerebrum = parse(text);
     let hash = hash_of(section, rule);
     if let Some(present) = cerebrum.entries.iter().find(|entry| entry.hash == hash) {
@@ -60,7 +64,13 @@ fn with_entry(text: &str, section: Section, rule: &str, today: Date) -> Result<(
     } else {
         format!("- {rule}")
     };
-    let after = insert_item(text, &cerebrum, section, &item);
+    let after = match successor(text, &cerebrum, section, placement) {
+        Some(Entry { bytes, .. }) => {
+            let (head, tail) = text.split_at(bytes.start);
+            format!("{head}{item}{}{tail}", text::newline_of(text))
+        }
+        None => insert_item(text, &cerebrum, section, &item),
+    };
 
     let is_the_rule = |entry: &Entry| {
         let prefix = rule.strip_suffix(&entry.text);
@@ -71,6 +81,29 @@ fn with_entry(text: &str, section: Section, rule: &str, today: Date) -> Result<(
         return Err(error.hint("Look for a comment or code fence left open").into());
     };
     Ok((after, added))
+}
+
+/// The entry that a new one goes before. It is in the section's last list, so that no subheading comes between.
+fn successor<'a>(text: &str, cerebrum: &'a Cerebrum, section: Section, placement: &Placement) -> Option<&'a Entry> {
+    let committed: HashSet<String> = parse(&placement.committed)
+        .entries
+        .into_iter()
+        .map(|entry| entry.hash)
+        .collect();
+    let mut last_list = Vec::new();
+    let mut list_start = cerebrum.end_of(section)?;
+    for entry in cerebrum.entries.iter().rev().filter(|entry| entry.section == section) {
+        let is_adjoining = text
+            .get(entry.bytes.end..list_start)
+            .is_none_or(|gap| gap.trim().is_empty());
+        if !is_adjoining || !text[entry.bytes.start..].starts_with(['-', '*', '+']) {
+            break;
+        }
+        list_start = entry.bytes.start;
+        last_list.push(entry);
+    }
+    let candidates = last_list.into_iter().filter(|entry| committed.contains(&entry.hash));
+    placement.choose(candidates, |entry| entry.hash.clone())
 }
 
 /// At the end of its section, which is made if need be.
@@ -144,7 +177,7 @@ mod tests {
     const TODAY: Date = jiff::civil::date(2026, 1, 1);
 
     fn added(text: &str, section: Section, rule: &str) -> String {
-        with_entry(text, section, rule, TODAY).unwrap().0
+        with_entry(text, section, rule, TODAY, &Placement::default()).unwrap().0
     }
 
     #[test]
@@ -164,7 +197,7 @@ mod tests {
 
     #[test]
     fn a_rule_that_an_open_fence_would_swallow_is_refused() {
-        let error = with_entry("```\n", Section::Learnings, "a", TODAY).unwrap_err();
+        let error = with_entry("```\n", Section::Learnings, "a", TODAY, &Placement::default()).unwrap_err();
         assert!(error.to_string().starts_with("that would not read back as an entry."));
     }
 
@@ -222,7 +255,7 @@ mod tests {
                     by_hand += &format!("{newline}- Typed meanwhile {left}.{newline}");
                     std::fs::write(&path, &by_hand).unwrap();
                 }
-                with_entry(text, Section::DoNotRepeat, "Never use `ours`.", TODAY)
+                with_entry(text, Section::DoNotRepeat, "Never use `ours`.", TODAY, &Placement::default())
             }).unwrap();
             let holds_all = || {
                 let now = std::fs::read_to_string(&path).unwrap();

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use jiff::civil::Date;
+
 use super::rule::{LONGEST_RULE, Rule};
 use crate::memory::cerebrum::{self, Section};
 use crate::syntax::Language;
@@ -14,8 +16,10 @@ const COVERS_OTHER_FILES: f64 = -1.0;
 pub fn rank<'a>(rules: &'a [Rule], in_flight: &[String], hits: &HashMap<String, i64>) -> Vec<&'a Rule> {
     let work = Work::on(in_flight);
     let mut scored = Vec::new();
-    // The sort is stable, so the newest of equals stays first.
-    for rule in rules.iter().rev() {
+    // A new rule may stand anywhere in its list. The sorts are stable, so the newest of equals stays first.
+    let mut oldest_first = Vec::from_iter(rules);
+    oldest_first.sort_by_cached_key(|rule| rule.entry.date.as_deref()?.parse::<Date>().ok());
+    for rule in oldest_first.into_iter().rev() {
         if let Some(score) = work.score(rule) {
             let hits = hits.get(&rule.entry.hash).copied().unwrap_or(0);
             scored.push((score + (hits as f64).ln_1p(), rule));
