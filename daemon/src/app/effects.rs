@@ -208,7 +208,7 @@ impl Executor<'_> {
         let project = self.worktree.project.clone();
         let session = self.session();
         self.worktree.chores.add("Writing the journal", move || {
-            journal::flush(&project, &session)?;
+            journal::flush_unasked(&project, &session)?;
             sessions::save(&store, &project, &session);
             Ok(())
         });

@@ -16,10 +16,11 @@ use super::worktree::Worktree;
 use crate::error::Error;
 use crate::memory::{archive, journal, sessions};
 use crate::platform;
-use crate::project::Project;
+use crate::project::{Project, unstaged};
 use crate::text::{self, count};
 
 const FIRST_RETRY: SignedDuration = SignedDuration::from_mins(5);
+const LOOK_AGAIN_AFTER: SignedDuration = SignedDuration::from_mins(30);
 const LONGEST_RESCAN: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
@@ -147,7 +148,12 @@ pub fn run_due(services: &Services, worktree: &Worktree, now: Timestamp) -> Resu
         }
         let latest_due = now + job.interval();
         if state.next_at.is_some_and(|due| due <= now) {
-            job.run(services, worktree, now)?;
+            if job != Job::MemoryConsolidation || may_change_journal_unasked(project)? {
+                job.run(services, worktree, now)?;
+            } else {
+                state.next_at = Some(now + LOOK_AGAIN_AFTER);
+                save(services, project, &state)?;
+            }
         } else if state.next_at.is_none_or(|due| due > latest_due) {
             // It is new, or the clock was set back.
             state.next_at = Some(latest_due);
@@ -155,6 +161,11 @@ pub fn run_due(services: &Services, worktree: &Worktree, now: Timestamp) -> Resu
         }
     }
     Ok(())
+}
+
+/// In a clean tree, the change would be all that `git status` shows.
+fn may_change_journal_unasked(project: &Project) -> Result<bool> {
+    Ok(!journal::is_tracked(project) || unstaged::has_change(project, journal::FILE)?)
 }
 
 fn save(services: &Services, project: &Project, state: &JobState) -> Result<()> {

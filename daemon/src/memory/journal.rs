@@ -9,7 +9,7 @@ use wolf_protocol::project::WOLF_DIR;
 pub use super::journal_row::Row;
 use super::journal_row::TABLE_HEAD;
 use super::sessions::{Session, SharedSession};
-use crate::project::Project;
+use crate::project::{Project, git, unstaged};
 use crate::text::{self, count};
 
 pub const FILE: &str = ".wolf/memory.md";
@@ -80,6 +80,28 @@ fn last_row_of(text: &str, marker: &str) -> Option<usize> {
         Some(offset) => Some(block.start + offset + ROW_START.len()),
         None => Some(block.end),
     }
+}
+
+/// As [`flush`], but a tracked journal is written only beside the session's unstaged edits, or its own.
+pub fn flush_unasked(project: &Project, session: &SharedSession) -> Result<()> {
+    if !is_tracked(project) {
+        return flush(project, session);
+    }
+    let (mut paths, id) = {
+        let session = session.lock();
+        (session.checkpoint.files_modified.clone(), session.id.clone())
+    };
+    paths.insert(0, FILE.to_owned());
+    let rows = std::mem::take(&mut session.lock().unwritten);
+    let is_written = unstaged::beside_work(project, &paths, &[FILE], |_| append(project, &id, &rows));
+    if !matches!(is_written, Ok(true)) {
+        session.lock().unwritten.splice(..0, rows);
+    }
+    is_written.map(drop)
+}
+
+pub fn is_tracked(project: &Project) -> bool {
+    project.git.is_some() && git::is_tracked(&project.root, FILE)
 }
 
 /// Writes the rows that wait. They go on waiting if they cannot be written now.
