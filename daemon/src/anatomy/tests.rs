@@ -139,35 +139,30 @@ fn the_tree_sums_each_folder_and_lists_the_largest_first() {
 }
 
 #[test]
-fn a_file_that_is_written_again_unchanged_is_not_stale_and_changes_no_export() {
+fn a_file_that_is_written_again_unchanged_is_not_stale() {
     let scanned = Scanned::new();
-    let exported = scanned.read(export::JSON_FILE);
     scanned.write(FILES[0].0, FILES[0].1);
     assert!(!scan::check(&scanned.index(), &scanned.project).unwrap().stale);
     assert_eq!(scanned.scan().updated, 0);
-    assert_eq!(scanned.read(export::JSON_FILE), exported);
 }
 
 #[test]
-fn a_persons_description_reaches_the_index_and_outlives_its_file() {
-    let scanned = Scanned::new();
-    let edited = scanned
-        .read(export::MARKDOWN_FILE)
-        .replace("— Guide", "— Ask Ann first");
-    scanned.write(export::MARKDOWN_FILE, &edited);
-    scanned.scan();
-    assert_eq!(
-        scanned.index().entry("docs/refunds.md").unwrap().unwrap().description,
-        "Ask Ann first"
-    );
+fn a_persons_description_reaches_the_index_and_outlives_its_file_in_either_format() {
+    for wants_full in [false, true] {
+        let scanned = Scanned::new();
+        let listed = scanned.read(export::MARKDOWN_FILE) + "- `docs/refunds.md` — Ask support first\n";
+        scanned.write(export::MARKDOWN_FILE, &listed);
+        let config = serde_json::json!({ "openwolf": { "anatomy": { "openwolf_format": wants_full } } });
+        scanned.write(".wolf/config.json", &config.to_string());
+        scanned.scan();
+        let entry = scanned.index().entry("docs/refunds.md").unwrap().unwrap();
+        assert_eq!(entry.description, "Ask support first");
+        assert_eq!(scanned.project.root.join(export::JSON_FILE).exists(), wants_full);
 
-    fs::remove_file(scanned.project.root.join("docs/refunds.md")).unwrap();
-    assert_eq!(scanned.scan().removed, 1);
-    assert!(
-        scanned
-            .read(export::MARKDOWN_FILE)
-            .contains("## docs/\n\n`refunds.md` (no longer indexed): Ask Ann first\n")
-    );
+        fs::remove_file(scanned.project.root.join("docs/refunds.md")).unwrap();
+        assert_eq!(scanned.scan().removed, 1);
+        assert!(scanned.read(export::MARKDOWN_FILE).contains(" Ask support first\n"));
+    }
 }
 
 #[test]

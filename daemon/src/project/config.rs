@@ -66,7 +66,10 @@ section! {
 
 section! {
     Anatomy {
-        max_files: usize = 500,
+        /// OpenWolf and earlier releases read this one. At 0 they add no lines of their own to a listing.
+        max_files: Option<usize> = None,
+        max_listed: Option<usize> = None,
+        openwolf_format: bool = false,
         respect_gitignore: bool = true,
         exclude_patterns: Vec<String> = Vec::new(),
     }
@@ -94,6 +97,17 @@ section! {
         fold: bool = true,
         threshold_tokens: u32 = 2000,
         families: BTreeMap<String, Governing> = BTreeMap::new(),
+    }
+}
+
+impl Anatomy {
+    pub fn most_listed(&self) -> usize {
+        const USUAL: usize = 500;
+        match self.max_files {
+            Some(0) => self.max_listed.unwrap_or(0),
+            Some(most) => most,
+            None => self.max_listed.unwrap_or(USUAL),
+        }
     }
 }
 
@@ -150,6 +164,8 @@ mod tests {
             );
         }
         written.bash.governor.families.clear();
+        assert_eq!(written.anatomy.most_listed(), Anatomy::default().most_listed());
+        (written.anatomy.max_files, written.anatomy.max_listed) = (None, None);
         assert_eq!(written, Config::default());
     }
 
@@ -174,7 +190,7 @@ mod tests {
     #[test]
     fn a_broken_file_gives_the_defaults_and_silence() {
         let broken = config(r#"{"openwolf": {"anatomy": {"max_files": 9}, "visibility": {"mode": "loud"}}}"#);
-        assert_eq!(broken.anatomy.max_files, 500);
+        assert_eq!(broken.anatomy.most_listed(), 500);
         assert_eq!(broken.visibility(), Visibility::Off);
         assert!(broken.problem.unwrap().contains("is not one of quiet, verbose, off"));
         assert_eq!(Config::from_file(Ok(None)).visibility(), Visibility::Quiet);

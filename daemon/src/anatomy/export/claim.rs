@@ -63,6 +63,21 @@ fn is_a_persons(root: &Path, path: &str, entry: &Fields) -> bool {
     words.filter(|word| !known.contains(&word.to_lowercase())).count() >= FEWEST_FOREIGN_WORDS
 }
 
+/// For a migration, after which a generated description may be replaced. In doubt, one is a person's.
+pub fn may_be_a_persons(root: &Path, path: &str, entry: &Fields) -> bool {
+    let description = entry.description();
+    if entry.is_described_by_hand() {
+        return true;
+    }
+    if description.is_empty() || entry.has("generated") || is_stock_label(description) {
+        return false;
+    }
+    // A file that is gone, or is no text, shows nothing to be a quotation.
+    let content = files::confine(root, path).and_then(|path| files::read(&path));
+    let content = content.unwrap_or_default().unwrap_or_default();
+    !text::one_line(&content).contains(&text::one_line(description))
+}
+
 fn is_stock_label(description: &str) -> bool {
     let stock = regex!(
         r"(?x) \b [0-9]+ \x20 (more|fields|methods|endpoints|rules|vars|tables|cols)

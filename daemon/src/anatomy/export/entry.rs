@@ -8,9 +8,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::document::Fields;
+use super::selection;
 use crate::anatomy::index::{Entry, Index, Symbol};
 use crate::error::OrWarn;
 use crate::syntax::Kind;
+use crate::text::{regex, secrets};
 
 const SYMBOLS_FROM_TOKENS: i64 = 500;
 const SKELETON_FROM_TOKENS: i64 = 2000;
@@ -18,7 +20,7 @@ const SKELETON_FROM_TOKENS: i64 = 2000;
 /// `fields` is the file's earlier entry, of which a hand-written description and unknown keys stay.
 pub fn refreshed(index: &Index, root: &Path, entry: &Entry, mut fields: Fields, now: &str) -> Result<Fields> {
     if !fields.is_described_by_hand() {
-        fields.set_generated_description(&entry.description);
+        fields.set_generated_description(&selection::publishable_description(entry));
     }
     fields.remove_all(&["symbols", "symbolSource", "skeleton", "imports"]);
     fields.set("tokens", entry.tokens);
@@ -56,9 +58,16 @@ fn add_symbols(fields: &mut Fields, entry: &Entry, mut symbols: Vec<Symbol>) {
     fields.set("symbols", symbols.iter().map(symbol_fields).collect::<Value>());
     fields.set("symbolSource", "ts");
     if entry.tokens >= SKELETON_FROM_TOKENS {
-        let signatures: Vec<&str> = symbols.iter().map(|symbol| symbol.signature.as_str()).collect();
+        let signatures: Vec<String> = symbols.iter().map(|symbol| without_values(&symbol.signature)).collect();
         fields.set("skeleton", signatures.join("\n"));
     }
+}
+
+/// A default argument may be a key, and a signature that was cut may end inside one.
+fn without_values(signature: &str) -> String {
+    let string =
+        regex!(r#""(?:\\.|[^"\\])*(?:"|$)|`[^`]*(?:`|$)|(?<assigned>[=:] *[a-zA-Z]{0,2})'(?:\\.|[^'\\])*(?:'|$)"#);
+    secrets::mask_quotation(&string.replace_all(signature, "${assigned}\"…\""))
 }
 
 /// OpenWolf knows only four kinds.
@@ -81,4 +90,18 @@ fn symbol_fields(symbol: &Symbol) -> Value {
         "endLine": symbol.end,
         "tokens": symbol.tokens,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_keeps_its_names_and_loses_its_strings() {
+        assert_eq!(
+            without_values(r#"open(key: str = "a\"b", salt=b'cd"#),
+            r#"open(key: str = "…", salt=b"…""#
+        );
+        assert_eq!(without_values("cut<'a>(text: &'a str)"), "cut<'a>(text: &'a str)");
+    }
 }

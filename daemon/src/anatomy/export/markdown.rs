@@ -1,4 +1,4 @@
-//! `anatomy.md`: rendering it, and taking in what people wrote in it.
+//! `anatomy.md` in the full format: rendering it, and taking in what people wrote in it.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -102,14 +102,14 @@ pub fn take_in(markdown: &str, document: &mut Document) {
 }
 
 /// The header, and the symbols that OpenWolf lists under a file.
-fn is_generated(line: &str) -> bool {
+pub fn is_generated(line: &str) -> bool {
     let generated = regex!(
         r"^(# anatomy\.md|> Auto-maintained by .*|> Files: \d+ tracked.*|\s+- (fn|class|method|section) `.*` L\d+-\d+.*)\s*$"
     );
     generated.is_match(line)
 }
 
-fn section_title(line: &str) -> Option<&str> {
+pub fn section_title(line: &str) -> Option<&str> {
     line.trim_end().strip_prefix("## ").filter(|title| title.ends_with('/'))
 }
 

@@ -1,15 +1,24 @@
-//! `anatomy-index.json` and `anatomy.md`, in OpenWolf's shape.
+//! What of the index travels in git.
 //!
-//! They travel in git, so they change as little as they can: an entry whose hash holds is left exactly
-//! as it is, and nothing is written unless some entry changed.
+//! That is the listing in `anatomy.md`, with a line for each file, or else OpenWolf's full format, which adds
+//! `anatomy-index.json`. Either way it changes as little as it can.
 
 mod claim;
+mod conversion;
 mod document;
 mod entry;
+mod full;
+mod line;
+mod listing;
 mod load;
 mod markdown;
+mod merging;
+mod relisting;
+mod selection;
 mod write;
 
 pub use claim::claim_descriptions;
-pub use load::{JSON_FILE, MARKDOWN_FILE, hand_descriptions, problem};
-pub use write::write;
+pub use conversion::as_listing;
+pub use load::{Format, JSON_FILE, Loaded, MARKDOWN_FILE, hand_descriptions, problem};
+pub use merging::{merge_json, merge_markdown};
+pub use write::{write, write_after_turn};

@@ -17,7 +17,7 @@ pub struct Job {
     pub only: Option<Vec<String>>,
     /// Also write `anatomy-index.json` and `anatomy.md`.
     pub export: bool,
-    /// Write them if one of these files is indexed or was deleted, and git is not in mid-operation.
+    /// The files that an agent has edited, whose entries in them may be due.
     pub export_for: Vec<String>,
     pub shows_progress: bool,
     /// A person reads the outcome, so it says what is left out.

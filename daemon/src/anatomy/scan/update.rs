@@ -19,7 +19,6 @@ use super::walk::Scope;
 use super::writer::Writer;
 use crate::anatomy::index::Index;
 use crate::anatomy::{export, imports};
-use crate::error::OrWarn;
 use crate::platform;
 use crate::project::Project;
 use crate::project::watched::CLOCK_TICK;
@@ -170,12 +169,10 @@ fn progress_bar(job: &Job, files: usize) -> Result<ProgressBar> {
 }
 
 fn export_if_due(index: &Index, project: &Project, job: &Job) -> Result<()> {
-    let is_indexed_or_deleted = |path: &String| {
-        let entry = index.entry(path).or_warn("cannot look up an edited file").flatten();
-        entry.is_some() || !project.root.join(path).exists()
-    };
-    if job.export || (job.export_for.iter().any(is_indexed_or_deleted) && !project.is_mid_operation()) {
-        export::write(index, project, jiff::Timestamp::now())?;
+    let now = jiff::Timestamp::now();
+    if job.export {
+        export::write(index, project, now)
+    } else {
+        export::write_after_turn(index, project, &job.export_for, now)
     }
-    Ok(())
 }

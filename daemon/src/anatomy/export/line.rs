@@ -1,0 +1,84 @@
+//! One file's line in `anatomy.md`.
+
+use crate::anatomy::describe;
+use crate::text::{self, regex};
+
+const MARK_DIGITS: usize = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub path: String,
+    pub description: String,
+    /// Any other is a person's, and is never rewritten or removed.
+    pub is_generated: bool,
+}
+
+impl Line {
+    /// `folder` is that of the section which the line stands in, with its slash, or empty.
+    pub fn parse(text: &str, folder: &str) -> Option<Self> {
+        let mark = regex!(r" ?<!-- ?([0-9a-f]{6}) ?-->");
+        let stated_mark = mark.captures(text).map(|found| found[1].to_owned());
+        let text = mark.replace(text, "");
+        let entry =
+            regex!(r"^[-*+•] +`(?<name>.+?)`(?: *(?:—|–|--?|:) *(?<description>.*?))?(?<size> \(~\d+ tok\))?\s*$");
+        let parts = entry.captures(&text)?;
+        let description = text::one_line(parts.name("description").map_or("", |found| found.as_str()));
+        let is_generated = match stated_mark {
+            Some(stated) => stated == mark_of(&description),
+            // The full format marks nothing here.
+            None => parts.name("size").is_some() && describe::is_formula(&description),
+        };
+        Some(Self {
+            path: format!("{folder}{}", parts["name"].trim_start_matches("./")),
+            is_generated: is_generated || description.is_empty(),
+            description,
+        })
+    }
+
+    /// The mark stops matching once anyone edits the description, which tells every clone that it is a person's.
+    pub fn render(&self) -> String {
+        let Self { path, description, .. } = self;
+        if description.is_empty() {
+            format!("- `{path}`")
+        } else if self.is_generated {
+            format!("- `{path}` — {description} <!--{}-->", mark_of(description))
+        } else {
+            format!("- `{path}` — {description}")
+        }
+    }
+}
+
+fn mark_of(description: &str) -> String {
+    text::short_hash(description)[..MARK_DIGITS].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_is_a_persons_wherever_the_line_is_edited() {
+        let line = Line {
+            path: "src/a `b`.rs".to_owned(),
+            description: "Splits `bills` - evenly".to_owned(),
+            is_generated: true,
+        };
+        let text = line.render();
+        assert_eq!(Line::parse(&text, ""), Some(line));
+        for edited in [text.replace("evenly", "fairly"), format!("{text} and fairly")] {
+            let read = Line::parse(&edited, "").unwrap();
+            assert!(!read.is_generated && read.description.ends_with("fairly"), "{edited}");
+        }
+    }
+
+    #[test]
+    fn a_line_is_read_as_people_write_it() {
+        for text in ["* `./a.rs`: Splits bills\r", "- `a.rs` - Splits  bills (~3 tok)"] {
+            assert_eq!(
+                Line::parse(text, "src/").unwrap().render(),
+                "- `src/a.rs` — Splits bills"
+            );
+        }
+        assert_eq!(Line::parse("- `cents` are whole", ""), None);
+    }
+}

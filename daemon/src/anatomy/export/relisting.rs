@@ -1,0 +1,114 @@
+//! Bringing the listing up to date. A line is written once, so that editing a file never changes it.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::line::Line;
+use super::listing::Listing;
+use super::load::MARKDOWN_FILE;
+use super::selection::{self, Precedence, Tracked};
+use crate::anatomy::describe;
+use crate::anatomy::index::{Entry, Index};
+use crate::project::unstaged::{Unstaged, Work};
+use crate::project::{Project, git};
+
+/// For `wolfctl scan`.
+pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Result<()> {
+    let tracked = Tracked::in_project(project)?;
+    let listed: HashMap<String, Precedence> = precedences(listing);
+    let committed = precedences(&Listing::parse(
+        &git::committed(&project.root, MARKDOWN_FILE).unwrap_or_default(),
+    ));
+    let precedence = |path: &str| match listed.get(path) {
+        // Someone has taken the file out of git. Any other that git lacks is one that an agent has just written.
+        Some(Precedence::Listed) if !tracked.has(path) && committed.contains_key(path) => None,
+        Some(&precedence) => Some(precedence),
+        None => tracked.has(path).then_some(Precedence::New),
+    };
+    let all = index.all_entries()?;
+    let indexed: HashSet<String> = all.iter().map(|entry| entry.path.clone()).collect();
+    let chosen = selection::choose(all, project.config().anatomy.most_listed(), precedence);
+    let mut due: HashMap<&str, &Entry> = chosen.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+
+    let mut outdated = HashSet::new();
+    for line in listing.lines().filter(|line| line.is_generated) {
+        if let Some(entry) = due.get(line.path.as_str())
+            && is_outdated(line, entry, index)?
+        {
+            outdated.insert(line.path.clone());
+        }
+    }
+    let is_partial = index.state()?.partial.is_some();
+    listing.retain_generated(|line| {
+        let path = line.path.as_str();
+        let is_out_of_sight = !indexed.contains(path) && (is_partial || tracked.is_not_checked_out(path));
+        is_out_of_sight || (due.contains_key(path) && !outdated.contains(path))
+    });
+    for line in listing.lines() {
+        due.remove(line.path.as_str());
+    }
+    add(listing, due.into_values().collect());
+    Ok(())
+}
+
+/// After a turn, for the files that an agent has created or deleted in it.
+pub fn list_work(listing: &mut Listing, index: &Index, project: &Project, work: &[Work]) -> Result<()> {
+    let listed = precedences(listing);
+    let mut created = Vec::new();
+    let mut has_deletion = false;
+    for Work { path, state } in work {
+        match state {
+            Unstaged::New if !listed.contains_key(path) => created.extend(index.entry(path)?),
+            Unstaged::Deleted => has_deletion |= listed.contains_key(path),
+            Unstaged::New | Unstaged::Modified => {}
+        }
+    }
+    created.truncate(project.config().anatomy.most_listed().saturating_sub(listed.len()));
+    if created.is_empty() && !has_deletion {
+        return Ok(());
+    }
+    // The file changes anyway, so the lines of files that went in other ways go too.
+    let tracked = Tracked::in_project(project)?;
+    let is_gone = |path: &str| matches!(project.root.join(path).try_exists(), Ok(false));
+    listing.retain_generated(|line| !is_gone(&line.path) || tracked.is_not_checked_out(&line.path));
+    add(listing, created.iter().collect());
+    Ok(())
+}
+
+fn precedences(listing: &Listing) -> HashMap<String, Precedence> {
+    let mut precedences = HashMap::new();
+    for line in listing.lines() {
+        let precedence = precedences.entry(line.path.clone()).or_insert(Precedence::Listed);
+        if !line.is_generated {
+            *precedence = Precedence::DescribedByHand;
+        }
+    }
+    precedences
+}
+
+/// A list of definitions shifts with every edit, so it stays for as long as any name in it is still true.
+fn is_outdated(line: &Line, entry: &Entry, index: &Index) -> Result<bool> {
+    if line.description == selection::publishable_description(entry) {
+        return Ok(false);
+    }
+    let listed_names = describe::defined_names(&line.description);
+    if listed_names.is_empty() || describe::defined_names(&entry.description).is_empty() {
+        return Ok(true);
+    }
+    let symbols = index.symbols(entry)?;
+    Ok(symbols
+        .iter()
+        .all(|symbol| !listed_names.contains(&symbol.name.as_str())))
+}
+
+fn add(listing: &mut Listing, mut entries: Vec<&Entry>) {
+    entries.sort_unstable_by_key(|entry| &entry.path);
+    for entry in entries {
+        listing.insert(Line {
+            path: entry.path.clone(),
+            description: selection::publishable_description(entry),
+            is_generated: true,
+        });
+    }
+}
