@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use wolf_protocol::Release;
 
-use super::{bug, cron, daemon, dashboard, handoff, init, memory, rule, service, usage};
+use super::{bug, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, usage};
 use crate::app::reports::code::MAP_TOKENS;
 
 /// Set up and inspect wolfd, the quiet middleware for coding agents.
@@ -63,12 +63,17 @@ pub enum Command {
         #[arg(long, num_args = 1..)]
         focus: Vec<String>,
     },
-    /// Bring the index and the two anatomy files up to date
+    /// Bring the index and the committed listing of files up to date
     Scan {
         /// Write nothing; exit 1 if the index is stale
         #[arg(long)]
         check: bool,
     },
+    /// Turn OpenWolf's full anatomy files into a short listing that merges
+    Migrate(migrate::Options),
+    /// Merge a file of .wolf/ entry by entry; git runs this
+    #[command(hide = true)]
+    MergeDriver(merge::Files),
     /// Add, list and review the project's rules
     #[command(subcommand)]
     Rule(rule::Command),

@@ -19,6 +19,7 @@ pub fn describe(outcome: &Outcome, conclusion: &str) -> String {
             format!("{verb}d {}", file.display())
         });
     }
+    lines.extend_from_slice(&outcome.notes);
     if let Some(report) = &outcome.takeover {
         lines.extend(describe_takeover(report));
     }

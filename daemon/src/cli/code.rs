@@ -10,6 +10,7 @@ use wolf_protocol::Home;
 
 use super::invocation::Invocation;
 use super::output;
+use crate::anatomy::export;
 use crate::anatomy::index::Index;
 use crate::anatomy::map::Map;
 use crate::anatomy::scan::{self, Job, Outcome};
@@ -17,7 +18,8 @@ use crate::app::reports::code::{self, Answer, Code, FileEntry, Found};
 use crate::app::requests::Request;
 use crate::error::Error;
 use crate::harness;
-use crate::project::Project;
+use crate::project::privacy::is_private;
+use crate::project::{Project, git};
 use crate::receipts::{Operation, Receipt};
 use crate::text::count;
 
@@ -71,14 +73,19 @@ pub fn scan(invocation: &Invocation) -> Result<ExitCode> {
 }
 
 impl Invocation {
-    /// Scans in a child of this process, so that it works with the daemon stopped and can show its progress.
+    /// It also writes the anatomy files, unless they are someone else's.
     pub(super) fn scan_all(&self, project: &Project) -> Result<Outcome> {
+        let mut job = Job::whole(project.root.clone());
+        job.export = !(is_private(&project.root) && git::is_tracked(&project.root, export::MARKDOWN_FILE));
+        self.run_scan(job)
+    }
+
+    /// Scans in a child of this process, so that it works with the daemon stopped and can show its progress.
+    pub(super) fn run_scan(&self, mut job: Job) -> Result<Outcome> {
         try_writing_in(&self.home).with_context(|| {
             let folder = self.home.dir().display();
             Error::environment(format!("cannot write in {folder}; scan outside any sandbox"))
         })?;
-        let mut job = Job::whole(project.root.clone());
-        job.export = true;
         job.names_left_out = true;
         job.shows_progress = io::stderr().is_terminal();
         let outcome = job.run(&self.home)?;

@@ -15,7 +15,6 @@ use crate::install::enrol::{self, Choices, Enrolled};
 use crate::install::outcome::Outcome;
 use crate::install::takeover::{self, records::Taken};
 use crate::install::uninstall;
-use crate::project::Project;
 
 const EVERY_AGENT: &str = "all";
 
@@ -30,6 +29,9 @@ pub struct Options {
     /// Register in files that are committed, for the whole team
     #[arg(long)]
     shared: bool,
+    /// Leave `git status` empty, for a repository that is not yours
+    #[arg(long, conflicts_with = "shared")]
+    private: bool,
     /// Also register `wolfctl mcp` as an MCP server
     #[arg(long)]
     mcp: bool,
@@ -58,6 +60,7 @@ impl Options {
             agents,
             scope: if self.shared { Scope::Shared } else { Scope::Local },
             with_mcp: self.mcp,
+            is_private: self.private,
             dry_run: self.dry_run,
         }
     }
@@ -72,8 +75,8 @@ impl enrol::Daemon for Invocation {
         self.require(&Request::Inherit)
     }
 
-    fn scan(&self, project: &Project) -> Result<scan::Outcome> {
-        self.scan_all(project)
+    fn scan(&self, job: scan::Job) -> Result<scan::Outcome> {
+        self.run_scan(job)
     }
 }
 

@@ -20,6 +20,8 @@ mod invocation;
 mod manual;
 mod mcp;
 mod memory;
+mod merge;
+mod migrate;
 mod native;
 mod output;
 mod person;
@@ -63,6 +65,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Scan { check: true } => return code::check(&invocation),
         Command::Scan { check: false } => return code::scan(&invocation),
         Command::Cron(command) => return cron::run(&invocation, command),
+        Command::MergeDriver(files) => return merge::run(&files),
 
         Command::Dashboard(options) => dashboard::run(&invocation, &options)?,
         Command::Service(command) => service::run(&invocation, command)?,
@@ -81,6 +84,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Find { query, file: true } => code::file(&invocation, &query.join(" "))?,
         Command::Find { query, file: false } => code::find(&invocation, &query.join(" "))?,
         Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,
+        Command::Migrate(options) => migrate::run(&invocation, &options)?,
         Command::Rule(command) => rule::run(&invocation, command)?,
         Command::Bug(command) => bug::run(&invocation, command)?,
         Command::Memory(command) => memory::run(&invocation, command)?,

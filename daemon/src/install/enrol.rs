@@ -6,24 +6,26 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use wolf_protocol::Home;
 
-use super::locations;
 use super::outcome::Outcome;
 use super::takeover::backup::{self, Backup};
+use super::takeover::config::FILE as CONFIG_FILE;
 use super::takeover::records::Taken;
 use super::takeover::{PROTOCOL, Plan, Report};
-use crate::anatomy::export::{JSON_FILE, MARKDOWN_FILE};
+use super::{locations, merge_driver, migration, private};
+use crate::anatomy::export::{Format, JSON_FILE, MARKDOWN_FILE};
 use crate::anatomy::scan;
 use crate::error::{Error, OrWarn};
-use crate::harness::managed::{self, Change};
+use crate::harness::managed::{self, Change, ManagedFile};
 use crate::harness::{self, Agent, Scope, Setup};
 use crate::memory::{buglog, cerebrum, journal, status};
-use crate::project::{Project, config, files};
+use crate::project::config::{self, Config};
+use crate::project::{Project, files, git, privacy};
 
 const GITIGNORE: &str = include_str!("../../../packaging/templates/gitignore");
 /// Each name with its text. They are written only where they are missing.
 const STARTER_FILES: [(&str, &str); 7] = [
-    (".wolf/.gitignore", GITIGNORE),
-    (".wolf/config.json", config::TEMPLATE),
+    (migration::IGNORE_FILE, GITIGNORE),
+    (CONFIG_FILE, config::TEMPLATE),
     (".wolf/OPENWOLF.md", PROTOCOL),
     (cerebrum::FILE, cerebrum::TEMPLATE),
     (status::FILE, status::TEMPLATE),
@@ -36,6 +38,8 @@ pub struct Choices {
     pub agents: Vec<Agent>,
     pub scope: Scope,
     pub with_mcp: bool,
+    /// A project that is private already stays so without it.
+    pub is_private: bool,
     pub dry_run: bool,
 }
 
@@ -43,7 +47,7 @@ pub struct Choices {
 pub trait Daemon {
     fn start(&self) -> Result<()>;
     fn take_in_records(&self) -> Result<Taken>;
-    fn scan(&self, project: &Project) -> Result<scan::Outcome>;
+    fn scan(&self, job: scan::Job) -> Result<scan::Outcome>;
 }
 
 pub struct Enrolled {
@@ -59,6 +63,7 @@ struct Enrolment<'a> {
     outcome: Outcome,
     /// Only in a takeover that is not a dry run.
     backup: Option<Backup>,
+    is_private: bool,
 }
 
 pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) -> Result<Enrolled> {
@@ -76,20 +81,24 @@ pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) ->
         scope: choices.scope,
         with_mcp: choices.with_mcp,
     };
-    let mut changes = plan_install(&setup, &agents)?;
+    let is_private = choices.is_private || privacy::is_private(&root);
+    let plan = if is_private { plan_private_install } else { plan_install };
+    let mut changes = plan(&setup, &agents)?;
 
     let mut enrolment = Enrolment {
         home,
         root: &root,
         outcome: Outcome::new(&root, choices.dry_run),
         backup: None,
+        is_private,
     };
-    if let Some(plan) = &takeover {
-        enrolment.take_over(plan)?;
+    if let Some(takeover) = takeover {
+        enrolment.take_over(takeover)?;
         // OpenWolf's status line and blocks are out of the way only now.
-        changes = plan_install(&setup, &agents)?;
+        changes = plan(&setup, &agents)?;
     }
-    enrolment.carry_out(&changes)?;
+    enrolment.carry_out(changes)?;
+    merge_driver::install(home, &root, &mut enrolment.outcome)?;
     if !choices.dry_run {
         enrolment.start_serving(daemon)?;
     }
@@ -114,34 +123,70 @@ fn agents_to_set_up(choices: &Choices, takeover: Option<&Plan>) -> Vec<Agent> {
 }
 
 fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
+    plan_with(setup, agents, Vec::new())
+}
+
+fn plan_private_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {
+    let changes = plan_install(setup, agents)?;
+    let created = changes.iter().filter(|change| change.before.is_none());
+    let mut exclusions = private::exclusions(setup.root, created);
+    exclusions.extend(managed::kept_out_of_git(setup.root, privacy::PRIVATE_FOLDER));
+    plan_with(setup, agents, exclusions)
+}
+
+fn plan_with(setup: &Setup, agents: &[Agent], more: Vec<ManagedFile>) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     for (name, text) in STARTER_FILES {
         let path = files::confine(setup.root, name)?;
         if !path.exists() {
-            changes.push(Change::exact(path, None, Some(text.to_owned())));
+            changes.push(Change::exact(path, None, Some(starter_text(setup.root, name, text))));
         }
     }
-    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(setup))) {
+    for file in managed::merged(agents.iter().flat_map(|agent| agent.files(setup)).chain(more)) {
         changes.extend(file.plan_install().context("no hooks were installed")?);
     }
     Ok(changes)
 }
 
+/// A project that has the full format, or has asked for it, goes on committing it.
+fn starter_text(root: &Path, name: &str, template: &str) -> String {
+    let wants_full = || {
+        Config::from_file(files::read(&root.join(CONFIG_FILE)))
+            .anatomy
+            .openwolf_format
+    };
+    if name == migration::IGNORE_FILE && (root.join(JSON_FILE).exists() || wants_full()) {
+        return migration::ignore_file_for(Format::Full, template);
+    }
+    template.to_owned()
+}
+
 impl Enrolment<'_> {
-    fn take_over(&mut self, plan: &Plan) -> Result<()> {
+    fn take_over(&mut self, plan: Plan) -> Result<()> {
         if !self.outcome.dry_run {
             self.backup = Some(Backup::start(self.home, self.root, Timestamp::now())?);
         }
-        self.outcome.takeover = Some(Report::of(self.root, plan));
+        self.outcome.takeover = Some(Report::of(self.root, &plan));
         self.back_up_anatomy()?;
-        self.carry_out(&plan.changes)
+        self.carry_out(plan.changes)
     }
 
-    fn carry_out(&mut self, changes: &[Change]) -> Result<()> {
-        if let Some(backup) = &mut self.backup {
-            backup.record(changes)?;
+    fn carry_out(&mut self, mut changes: Vec<Change>) -> Result<()> {
+        if self.is_private {
+            for name in private::spare_tracked(self.root, &mut changes) {
+                let note = format!(
+                    "{} is tracked, so a private project goes without wolfd's change to it.",
+                    name.display()
+                );
+                if !self.outcome.notes.contains(&note) {
+                    self.outcome.notes.push(note);
+                }
+            }
         }
-        self.outcome.carry_out(self.home, changes)
+        if let Some(backup) = &mut self.backup {
+            backup.record(&changes)?;
+        }
+        self.outcome.carry_out(self.home, &changes)
     }
 
     /// The first scan rewrites these two files, so the backup notes them before it and after.
@@ -169,8 +214,12 @@ impl Enrolment<'_> {
                 .take_in_records()
                 .context("the hooks are registered, but OpenWolf's records were not taken in")?;
         }
+        let mut job = scan::Job::whole(project.root);
+        // Whoever joins a team's project is left with a clean tree.
+        let is_taking_over = self.backup.is_some() && !self.is_private;
+        job.export = is_taking_over || project.git.is_none() || !git::is_tracked(self.root, MARKDOWN_FILE);
         let scan = daemon
-            .scan(&project)
+            .scan(job)
             .context("the hooks are registered, but the first scan failed")?;
         self.outcome.scan = Some(scan);
         self.back_up_anatomy()
@@ -197,6 +246,7 @@ mod tests {
             agents: named(&["codex"]),
             scope: Scope::Local,
             with_mcp: false,
+            is_private: false,
             dry_run: true,
         };
         let mut plan = Plan::default();

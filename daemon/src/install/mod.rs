@@ -2,7 +2,10 @@
 
 pub mod enrol;
 pub mod locations;
+pub mod merge_driver;
+pub mod migration;
 pub mod outcome;
+mod private;
 pub mod renew;
 pub mod restore;
 pub mod service;

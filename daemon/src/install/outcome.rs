@@ -15,6 +15,8 @@ pub struct Outcome {
     pub project: PathBuf,
     pub dry_run: bool,
     pub changes: Vec<ChangedFile>,
+    /// What a person should know of them.
+    pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scan: Option<scan::Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,6 +54,7 @@ impl Outcome {
             project: project.to_owned(),
             dry_run,
             changes: Vec::new(),
+            notes: Vec::new(),
             scan: None,
             takeover: None,
         }
@@ -63,14 +66,20 @@ impl Outcome {
             if !self.dry_run {
                 change.apply(home)?;
             }
-            let file = change.path.strip_prefix(&self.project).unwrap_or(&change.path);
-            if self.changes.iter().all(|known| known.file != file) {
-                self.changes.push(ChangedFile {
-                    action: Action::of(change),
-                    file: file.to_owned(),
-                });
-            }
+            self.list(Action::of(change), &change.path);
         }
         Ok(())
+    }
+
+    /// For a file that another program has changed for us.
+    pub fn note_update(&mut self, path: &Path) {
+        self.list(Action::Update, path);
+    }
+
+    fn list(&mut self, action: Action, path: &Path) {
+        let file = path.strip_prefix(&self.project).unwrap_or(path).to_owned();
+        if self.changes.iter().all(|known| known.file != file) {
+            self.changes.push(ChangedFile { action, file });
+        }
     }
 }

@@ -33,6 +33,7 @@ pub fn renew(home: &Home, root: &Path, dry_run: bool, daemon: &dyn Daemon) -> Re
                 .collect(),
             scope,
             with_mcp: false,
+            is_private: false,
             dry_run,
         };
         if !choices.agents.is_empty() {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use wolf_protocol::Home;
 
-use super::locations;
 use super::outcome::Outcome;
 use super::takeover::backup::Backup;
 use super::uninstall::plan_removal;
+use super::{locations, merge_driver};
 
 pub struct Restored {
     pub outcome: Outcome,
@@ -44,6 +44,7 @@ pub fn restore(home: &Home, cwd: &Path, back_to: Option<&str>) -> Result<Restore
         }
     }
     outcome.carry_out(home, &plan_removal(home, &root)?)?;
+    merge_driver::remove(home, &root, &mut outcome)?;
     for backup in &backups {
         outcome.carry_out(home, &backup.plan_entries()?)?;
         backup.mark_undone()?;

@@ -6,12 +6,13 @@ use anyhow::{Context, Result};
 use wolf_protocol::Home;
 use wolf_protocol::project::{GitDirs, WOLF_DIR};
 
-use super::locations;
 use super::outcome::Outcome;
+use super::{locations, merge_driver, private};
 use crate::harness;
-use crate::harness::managed::{self, Change};
+use crate::harness::managed::{self, Change, ManagedFile};
 use crate::memory::native::Native;
 use crate::project::Project;
+use crate::project::privacy::is_private;
 
 pub struct Uninstalled {
     pub outcome: Outcome,
@@ -26,6 +27,7 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
     let is_enrolled = root.join(WOLF_DIR).is_dir();
     let mut outcome = Outcome::new(&root, dry_run);
     outcome.carry_out(home, &plan_removal(home, &root)?)?;
+    merge_driver::remove(home, &root, &mut outcome)?;
     if is_enrolled && !dry_run {
         withdraw_from_native_memory(home, &Project::open(&root)?)?;
     }
@@ -38,9 +40,23 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
     })
 }
 
+/// A private project's `.wolf/` stays out of git, as it stays on disk.
 pub fn plan_removal(home: &Home, root: &Path) -> Result<Vec<Change>> {
+    let client = locations::client()?;
+    let changes = removals(home, harness::all_files(root, &client))?;
+    if !is_private(root) {
+        return Ok(changes);
+    }
+    let mut files = harness::all_files(root, &client);
+    files.extend(private::exclusions(root, changes.iter()));
+    let mut changes = removals(home, files)?;
+    private::spare_tracked(root, &mut changes);
+    Ok(changes)
+}
+
+fn removals(home: &Home, files: Vec<ManagedFile>) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
-    for file in managed::merged(harness::all_files(root, &locations::client()?)) {
+    for file in managed::merged(files) {
         changes.extend(file.plan_removal(home).context("nothing was removed")?);
     }
     Ok(changes)

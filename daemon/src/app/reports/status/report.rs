@@ -13,8 +13,8 @@ use super::index::{self, IndexStatus};
 use super::{hooks, memory, silence};
 use crate::app::reports::{DaemonInfo, packets, projects};
 use crate::error::OrWarn;
-use crate::install::takeover;
 use crate::install::upgrade::Update;
+use crate::install::{merge_driver, migration, takeover};
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::records::health::{self, HookHealth};
@@ -90,6 +90,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     let update = check_update(home, now, &mut findings);
     findings.problems.extend(takeover::problem(project));
     memory::check(home, project, &mut findings);
+    check_merging(project, &mut findings);
     let index = index::check(home, project, &mut findings);
 
     let Recorded { hooks, rejected } = recorded.unwrap_or_default();
@@ -110,6 +111,15 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         index,
         problems: findings.problems,
     })
+}
+
+fn check_merging(project: &Project, findings: &mut Findings) {
+    findings.notes.extend(migration::offer(project));
+    if project.git.as_ref().is_some_and(merge_driver::is_missing) {
+        let note =
+            "This clone has no merge driver for .wolf/, so new rules and fixes may conflict. `wolfctl init` adds it.";
+        findings.notes.push(note.to_owned());
+    }
 }
 
 /// `None` if the database cannot be read.
