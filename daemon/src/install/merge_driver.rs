@@ -29,7 +29,8 @@ const DRIVER_KEY: &str = "merge.wolfd.driver";
 
 type Merge = fn(Versions<&str>) -> Result<Merged>;
 
-const MERGED_FILES: [(&str, Merge); 4] = [
+const MERGED_FILES: [(&str, Merge); 5] = [
+    (journal::FILE, journal::merge),
     (cerebrum::FILE, cerebrum::merge),
     (buglog::FILE, buglog::merge),
     (export::MARKDOWN_FILE, |texts| Ok(export::merge_markdown(texts))),
@@ -58,8 +59,6 @@ fn attributes(git: &GitDirs) -> ManagedFile {
     for (name, _) in MERGED_FILES {
         lines += &format!("**/{name} merge=wolfd\n");
     }
-    // Sessions only ever add blocks, so keeping both sides is right.
-    lines += &format!("**/{} merge=union", journal::FILE);
     ManagedFile::in_project(&git.common, ATTRIBUTES, Part::Block(Markers::in_toml(), lines))
 }
 
@@ -114,11 +113,12 @@ fn registered_command(root: &Path) -> Result<Option<String>> {
 }
 
 /// Git runs it in a shell. Where wolfctl is gone, is too old or fails, git's own merge takes over.
+/// That keeps both sides of the journal, to which sessions only add.
 fn command(wolfctl: &Path) -> String {
     let program = wolfctl.to_string_lossy().replace('\'', r"'\''").replace('%', "%%");
     format!(
         "'{program}' merge-driver %O %A %B %P 2>/dev/null; case $? in 0) exit 0 ;; {CONFLICT_CODE}) exit 1 ;; esac; \
-         git merge-file -L ours -L base -L theirs %A %O %B"
+         case %P in *memory.md) both=--union ;; *) both= ;; esac; git merge-file $both -L ours -L base -L theirs %A %O %B"
     )
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
 use wolf_protocol::project::WOLF_DIR;
 
@@ -10,7 +10,8 @@ pub use super::journal_row::Row;
 use super::journal_row::TABLE_HEAD;
 use super::sessions::{Session, SharedSession};
 use crate::project::{Project, git, unstaged};
-use crate::text::{self, count};
+use crate::text::merging::{Merged, Piece, Versions, merge_pieces};
+use crate::text::{self, count, regex};
 
 pub const FILE: &str = ".wolf/memory.md";
 pub const TEMPLATE: &str = include_str!("../../../packaging/templates/memory.md");
@@ -49,6 +50,21 @@ fn heading_starts(text: &str) -> Vec<usize> {
         }
     }
     starts
+}
+
+/// A line-by-line union would join two sessions that began in the same minute, as their headings are equal.
+pub fn merge(texts: Versions<&str>) -> Result<Merged> {
+    let pieces = texts.map(pieces_of);
+    let merged = merge_pieces(pieces.as_ref().map(Vec::as_slice));
+    ensure!(merged.conflicts == 0, "both sides have changed a line");
+    Ok(merged)
+}
+
+/// Its lines, with each heading and its marker as one.
+fn pieces_of(text: &str) -> Vec<Piece<'_>> {
+    let line_and_marker = regex!(r"[^\n]*\n(?:<!-- wolfd:session [^\n]*\n)?");
+    let found = line_and_marker.find_iter(text);
+    found.map(|lines| Piece::of_line(lines.as_str())).collect()
 }
 
 pub fn append(project: &Project, session: &str, rows: &[Row]) -> Result<()> {
