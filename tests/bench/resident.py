@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import statistics
+import subprocess
 import time
 from pathlib import Path
 
@@ -12,17 +13,26 @@ from measure import static_noop, table, throwaway_world
 from support import load
 from support.dashboard import Site
 from support.spawn import run_once
+from support.world import eventually
 
 
 def counters(pid):
     """Seconds of processor time, and bytes written."""
-    nanos = sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
-    return nanos / 1e9, int(re.search(r"wchar: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
+    process_clock = (~pid << 3) | 2
+    return time.clock_gettime(process_clock), int(re.search(r"wchar: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
+
+
+def has_actors(pid):
+    time.sleep(1)
+    return "worktree" in subprocess.run(["ps", "-To", "comm=", "-p", str(pid)], capture_output=True, text=True).stdout
 
 
 def idle(world, seconds):
-    time.sleep(20)
-    before = counters(pid := world.daemon_pid())
+    """Once every worktree's actor has left, which takes up to ten minutes."""
+    pid = world.daemon_pid()
+    eventually(lambda: not has_actors(pid), patience=700)
+    time.sleep(10)
+    before = counters(pid)
     time.sleep(seconds)
     busy, written = (now - then for now, then in zip(counters(pid), before))
     return [load.resident_megabytes(pid), f"{100 * busy / seconds:.3f}", written]
@@ -41,6 +51,8 @@ def hook_ratio(world, noop):
 
 def main(world, weeks, seconds):
     roots, noop, rows = load.enrol_projects(world, 10), static_noop(world), []
+    load.work_a_week(world, roots, weeks, sessions=len(roots), events=20)
+    table(["ten projects, after a short session in each: resident MB"], [idle(world, 1)[:1]])
     Site(world).get("projects")
     pid, state = world.daemon_pid(), world.wolf_home
     for week in range(weeks):

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use super::application::App;
 use super::{jobs, retention};
 use crate::error::OrWarn;
+use crate::platform;
 
 const TICK: Duration = Duration::from_secs(5);
 /// How often the jobs of a worktree in use are looked at, and those of one at rest.
@@ -20,12 +21,7 @@ const TICKS_PER_LOOK_AT_REST: u64 = 120;
 /// A job may take an hour, so tidying has a thread of its own.
 pub fn start(app: &Arc<App>) {
     let tidied = app.clone();
-    std::thread::spawn(move || {
-        loop {
-            std::thread::sleep(TICK);
-            tidied.registry.tidy(Instant::now());
-        }
-    });
+    std::thread::spawn(move || keep_tidy(&tidied));
     let app = app.clone();
     std::thread::spawn(move || {
         let mut schedule = Schedule::default();
@@ -36,6 +32,20 @@ pub fn start(app: &Arc<App>) {
             panics.shield_and_go_on("A scheduled job", || schedule.tick(&app));
         }
     });
+}
+
+fn keep_tidy(app: &App) {
+    let mut was_in_use = false;
+    loop {
+        std::thread::sleep(TICK);
+        app.registry.tidy(Instant::now());
+        let is_in_use = !app.registry.active_roots().is_empty();
+        if was_in_use && !is_in_use {
+            app.services.store.drop_caches();
+            platform::give_back_memory();
+        }
+        was_in_use = is_in_use;
+    }
 }
 
 #[derive(Default)]

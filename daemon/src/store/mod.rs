@@ -38,6 +38,13 @@ impl Store {
     pub fn read(&self) -> Reader<'_> {
         self.readers.lend()
     }
+
+    /// Frees the pages that the connections have cached.
+    pub fn drop_caches(&self) {
+        self.readers.drop_caches();
+        let freed = self.writer.store(Connection::release_memory);
+        freed.or_warn("the writer keeps its cache");
+    }
 }
 
 /// What is committed in `wolf.db`, on a connection of the caller's own.

@@ -45,6 +45,12 @@ impl Readers {
         }
     }
 
+    pub fn drop_caches(&self) {
+        for connection in self.idle.lock().iter() {
+            connection.release_memory().or_warn("a reader keeps its cache");
+        }
+    }
+
     fn wait_for_one(&self) -> Option<Connection> {
         let mut idle = self.idle.lock();
         self.returned.wait_while(&mut idle, |idle| idle.is_empty());
