@@ -149,6 +149,7 @@ def test_check_writes_nothing_and_fails_when_stale(wolf):
 
 def test_x2_an_unreadable_folder_keeps_its_entries_and_makes_the_index_partial(wolf):
     wolf.write("locked/a.py", "def hidden_away(): pass\n")
+    wolf.commit()
     wolf.ctl("scan")
     wolf.ctl("daemon", "stop")
     (wolf.project / "locked").chmod(0)
@@ -157,7 +158,7 @@ def test_x2_an_unreadable_folder_keeps_its_entries_and_makes_the_index_partial(w
     assert "partial: locked could not be read" in scan.stdout
     found = wolf.ctl("find", "hidden_away")
     assert "locked/a.py" in found.stdout and "partial" in found.stderr
-    assert "locked/a.py" in json.loads(wolf.read(".wolf/anatomy-index.json"))["files"]
+    assert "locked/a.py" in wolf.read(".wolf/anatomy.md")
     assert "partial" not in wolf.ctl("scan").stdout
 
 
@@ -228,10 +229,11 @@ def test_a_damaged_index_is_rebuilt(wolf):
     assert hits(wolf, "one") == ["a.py:1"]
 
 
-def test_the_anatomy_files_change_only_after_an_agents_turn_and_only_where_needed(world):
+def test_the_full_format_changes_only_after_an_agents_turn_and_only_where_needed(world):
     for name in "abc":
         world.write(f"src/{name}.py", f"def {name}(): pass\n")
-    world.configure(anatomy={"max_files": 2})
+    world.configure(anatomy={"max_files": 2, "openwolf_format": True})
+    world.git("add", "src")
     world.ctl("init")
     world.commit()
     before = json.loads(world.read(".wolf/anatomy-index.json"))
@@ -254,13 +256,14 @@ def test_the_anatomy_files_change_only_after_an_agents_turn_and_only_where_neede
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_descriptions_and_notes_written_by_hand_survive(world, newline):
+@pytest.mark.parametrize("is_full", [False, True])
+def test_descriptions_and_notes_written_by_hand_survive(world, newline, is_full):
     world.write("src/a.py", "def a(): pass\n")
+    world.commit()
+    world.configure(anatomy={"openwolf_format": is_full})
     world.ctl("init")
     edited = world.read(".wolf/anatomy.md").replace("Defines a", "The billing core")
-    world.write(
-        ".wolf/anatomy.md", edited.replace("## src/", "Read me first.\n\n## src/\nFragile.").replace("\n", newline)
-    )
+    world.write(".wolf/anatomy.md", f"Read me first.\n\n{edited}Fragile.\n".replace("\n", newline))
     for source in ("def b(): pass\n", "def c(): pass\n"):
         world.write("src/a.py", source)
         world.ctl("scan")

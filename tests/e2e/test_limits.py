@@ -28,9 +28,7 @@ def grow(path):
     return path
 
 
-@pytest.mark.parametrize(
-    "name", ["cerebrum.md", "buglog.json", "config.json", "STATUS.md", "memory.md", "anatomy-index.json"]
-)
+@pytest.mark.parametrize("name", ["cerebrum.md", "buglog.json", "config.json", "STATUS.md", "memory.md", "anatomy.md"])
 def test_a_huge_knowledge_file(capped, name):
     pid = capped.daemon_pid()
     grow(capped.project / ".wolf" / name)

@@ -144,6 +144,7 @@ def test_a_fresh_project_of_the_real_openwolf(world):
     assert set(counts.values()) == {1} and "Stop" in counts and world.read("stops") == ".\n" and not heartbeat.exists()
 
     world.write("src/refund.ts", "export function refundBill() {\n" + "  console.info('refunding');\n" * 90 + "}\n")
+    world.git("add", "src/refund.ts")
     world.ctl("scan")
     world.ctl("bug", "add", "--error", "KeyError: payer", "--fix", "Open it as utf-8-sig")
     assert "src/refund.ts" in world.openwolf("find", "refundBill") and "utf-8-sig" in world.openwolf(

@@ -147,8 +147,8 @@ class Crashes:
     def check(self):
         for path in self.world.wolf_home.rglob("*.db"):
             assert "corrupt" not in path.name and query(path, "PRAGMA integrity_check") == "ok", path
-        for name in ("buglog.json", "anatomy-index.json"):
-            json.loads(self.world.read(f".wolf/{name}"))
+        json.loads(self.world.read(".wolf/buglog.json"))
+        assert self.world.read(".wolf/anatomy.md").endswith("\n")
         journal = self.world.read(".wolf/memory.md")
         archived = [
             path.read_text() for path in self.world.project.glob(".wolf/archive/memory/*.md") if path.stem in journal
