@@ -191,7 +191,7 @@ def test_the_installer_installs_and_enrols(world):
     )
     client = world.home / ".local/bin/wolf-hook"
     assert handlers(world)[0]["command"] == str(client)
-    assert "statically linked" in world.run("ldd", client).stdout
+    assert "not a dynamic executable" in world.run("ldd", client, check=False).stderr
     world.send(world.payload("Stop"), client=client)
     assert world.json("status")["events"] == 1
 
