@@ -1,5 +1,6 @@
 //! What stays out of the index, whatever the ignore files say.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use wolf_protocol::project::WOLF_DIR;
@@ -66,6 +67,10 @@ pub fn goes_without_saying(name: &str) -> bool {
     name == ".git" || name == WOLF_DIR
 }
 
+pub fn marks_an_environment(name: &OsStr) -> bool {
+    MARKER_FILES.iter().any(|&marker| name == marker)
+}
+
 pub fn is_temporary(name: &str) -> bool {
     extension_of(name).is_some_and(|extension| TEMPORARY_EXTENSIONS.contains(&extension))
 }
@@ -83,7 +88,7 @@ pub fn of_folder(root: &Path, path: &Path, name: &str) -> Option<Reason> {
         Some(Reason::Tooling)
     } else if SECRET_FOLDERS.contains(&name) {
         Some(Reason::Secret)
-    } else if CACHE_FOLDERS.contains(&name) || MARKER_FILES.iter().any(|marker| path.join(marker).exists()) {
+    } else if CACHE_FOLDERS.contains(&name) {
         Some(Reason::Environment)
     } else if nested::apart(root, path).is_some() {
         Some(Reason::AnotherRepository)

@@ -1,7 +1,7 @@
 //! Listing the files that belong in the index, and what does not, with the reason.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry, FileType};
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -154,8 +154,15 @@ impl Walk<'_> {
             subfolders: Vec::new(),
             ignores: IncrementalIgnore::clone(&folder.ignores),
         };
-        match self.add_entries(&folder.path, &mut listing) {
-            Ok(()) => {}
+        // Looking for a marker among the names saves asking the system for each.
+        let is_marker = |(name, _): &(OsString, DirEntry)| exclusions::marks_an_environment(name);
+        match entries_of(&self.root.join(&folder.path)) {
+            Ok(entries) if !folder.path.is_empty() && entries.iter().any(is_marker) => {
+                let path = format!("{}/", folder.path);
+                listing.found.left_out.push((path, Reason::Environment));
+                return listing;
+            }
+            Ok(entries) => self.add_entries(&folder.path, entries, &mut listing),
             Err(error) if error.kind() == ErrorKind::NotFound => return listing,
             Err(error) => listing.found.note_failure(&folder.path, &error),
         }
@@ -163,10 +170,8 @@ impl Walk<'_> {
         listing
     }
 
-    fn add_entries(&self, folder: &str, listing: &mut Listing) -> io::Result<()> {
-        for entry in fs::read_dir(self.root.join(folder))? {
-            let entry = entry?;
-            let name = entry.file_name();
+    fn add_entries(&self, folder: &str, entries: Vec<(OsString, DirEntry)>, listing: &mut Listing) {
+        for (name, entry) in entries {
             let path = path_in(folder, &name);
             let is_in_scope = self.scope.covers(&path) || self.scope.on_the_way.contains(&path);
             if is_in_scope
@@ -176,7 +181,6 @@ impl Walk<'_> {
                 listing.found.note_failure(&path, &error);
             }
         }
-        Ok(())
     }
 
     fn add_entry(&self, entry: &DirEntry, name: &OsStr, path: &str, listing: &mut Listing) -> io::Result<()> {
@@ -212,6 +216,12 @@ impl Walk<'_> {
             Some(Reason::SpecialFile)
         }
     }
+}
+
+/// Each with its name.
+fn entries_of(folder: &Path) -> io::Result<Vec<(OsString, DirEntry)>> {
+    let named = |entry: DirEntry| (entry.file_name(), entry);
+    fs::read_dir(folder)?.map(|entry| entry.map(named)).collect()
 }
 
 /// A byte that is not UTF-8 is spelt out, as in `caf\xe9`.
