@@ -26,7 +26,8 @@ def in_either_format(project, request):
 
 
 def committed_text(project):
-    names = project.git("ls-files", "--cached", "--others", "--exclude-standard", ".wolf").split()
+    project.git("add", ".wolf")
+    names = project.git("ls-files", ".wolf").split()
     return "".join(project.read(name) for name in names)
 
 
@@ -114,6 +115,20 @@ def test_nothing_secret_is_listed_and_find_still_covers_untracked_files(in_eithe
     text = committed_text(project)
     assert "client.py" in text and "scratch.py" in project.ctl("find", "only_here")
     assert [word for word in (KEY, "correct-horse", "hunter2", "token.txt", "scratch.py") if word in text] == []
+
+
+@pytest.mark.parametrize("command", ["scan", "migrate"])
+def test_what_an_earlier_release_leaked_goes_with_the_next_scan_or_the_migration(project, command):
+    project.write("token.txt", "plain words of a secret\n")
+    project.git("add", "token.txt")
+    project.ctl("migrate", "--openwolf")
+    project.git("rm", "-q", "--cached", "token.txt")
+    document = json.loads(project.read(FULL))
+    del document["files"]["README.md"]["generated"]
+    document["files"]["README.md"]["description"] = f"Signs with {KEY}"
+    project.write(FULL, document)
+    project.ctl(command)
+    assert [word for word in (KEY, "token.txt") if word in committed_text(project)] == []
 
 
 def test_a_file_that_is_taken_out_of_git_leaves_the_listing(project):

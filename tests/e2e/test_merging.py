@@ -125,6 +125,16 @@ def test_init_announces_the_driver_and_uninstall_removes_it(world):
     assert "no merge driver" in str(world.json("status")["notes"])
 
 
+def test_the_driver_stays_for_as_long_as_any_project_of_the_repository_uses_it(world):
+    folders = [world.write(f"{name}/.wolf/STATUS.md", "").parents[1] for name in ("web", "api")]
+    for folder in folders:
+        world.ctl("init", cwd=folder)
+    for folder in folders:
+        assert "merge-driver" in world.read(".git/config")
+        world.ctl("uninstall", cwd=folder)
+    assert "wolfd" not in world.read(".git/config")
+
+
 def test_a_merge_without_the_driver_usually_succeeds_too(project):
     for number in range(30):
         project.add_rule(f"Never use `old_{number}`.")

@@ -31,7 +31,7 @@ pub fn run(invocation: &Invocation, options: &Options) -> Result<()> {
     };
     let mut outcome = Outcome::new(&project.root, options.dry_run);
     let lock = project.lock_files()?;
-    let planned = migration::plan(&project, format).context("nothing was changed")?;
+    let planned = migration::plan(&project, format, &mut outcome.notes).context("nothing was changed")?;
     outcome.carry_out(&invocation.home, &planned)?;
     drop(lock);
     merge_driver::install(&invocation.home, &project.root, &mut outcome)?;

@@ -25,6 +25,8 @@ const ANNOUNCEMENT: &str = "Git now merges rules, fixes and descriptions entry b
 
 const ATTRIBUTES: &str = "info/attributes";
 const SECTION: &str = "merge.wolfd";
+/// Once for each folder that `init` has run in. The driver goes with the last of them.
+const USER_KEY: &str = "merge.wolfd.project";
 const DRIVER_KEY: &str = "merge.wolfd.driver";
 
 type Merge = fn(Versions<&str>) -> Result<Merged>;
@@ -72,6 +74,10 @@ pub fn install(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
         return Ok(());
     };
     outcome.carry_out(home, attributes(&git).plan_install()?.as_slice())?;
+    let name = root.to_string_lossy();
+    if !outcome.dry_run && !users(root)?.iter().any(|user| *user == name) {
+        git::ask(root, &["config", "--local", "--add", USER_KEY, &name])?;
+    }
     let command = command(&launch::binary(&launch::bin_dir()?, "wolfctl"));
     if registered_command(root)?.as_ref() == Some(&command) {
         return Ok(());
@@ -88,11 +94,23 @@ pub fn install(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
     Ok(())
 }
 
-/// A linked worktree leaves it to the main checkout.
 pub fn remove(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
-    let Some(git) = project::repository_around(root).filter(|git| git.main_checkout().is_none()) else {
+    let Some(git) = project::repository_around(root) else {
         return Ok(());
     };
+    let name = root.to_string_lossy();
+    if users(root)?
+        .iter()
+        .any(|user| *user != name && Path::new(user).exists())
+    {
+        if !outcome.dry_run {
+            git::ask(
+                root,
+                &["config", "--local", "--fixed-value", "--unset-all", USER_KEY, &name],
+            )?;
+        }
+        return Ok(());
+    }
     outcome.carry_out(home, attributes(&git).plan_removal(home)?.as_slice())?;
     if registered_command(root)?.is_none() {
         return Ok(());
@@ -105,6 +123,11 @@ pub fn remove(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
     }
     outcome.note_update(&git.common.join("config"));
     Ok(())
+}
+
+fn users(root: &Path) -> Result<Vec<String>> {
+    let printed = git::ask(root, &["config", "--local", "--get-all", USER_KEY])?;
+    Ok(printed.unwrap_or_default().lines().map(str::to_owned).collect())
 }
 
 fn registered_command(root: &Path) -> Result<Option<String>> {

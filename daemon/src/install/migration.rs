@@ -24,7 +24,7 @@ pub fn offer(project: &Project) -> Option<String> {
 }
 
 /// The full format's own two files are left to the scan that follows.
-pub fn plan(project: &Project, format: Format) -> Result<Vec<Change>> {
+pub fn plan(project: &Project, format: Format, notes: &mut Vec<String>) -> Result<Vec<Change>> {
     let loaded = Loaded::read(project)?;
     let most_listed = project.config().anatomy.most_listed();
     let mut changes = Vec::new();
@@ -39,7 +39,12 @@ pub fn plan(project: &Project, format: Format) -> Result<Vec<Change>> {
     };
     // The listing first: once it is there, all else can be made up for.
     if format == Format::Listing && loaded.format == Format::Full {
-        rewrite(MARKDOWN_FILE, &|_| export::as_listing(project, &loaded).map(Some))?;
+        let converted = export::as_listing(project, &loaded)?;
+        if !converted.left_out.is_empty() {
+            let names = converted.left_out.join(", ");
+            notes.push(format!("No longer listed, because git does not track them: {names}."));
+        }
+        rewrite(MARKDOWN_FILE, &|_| Ok(Some(converted.markdown.clone())))?;
     }
     if format == Format::Listing {
         rewrite(JSON_FILE, &|_| Ok(None))?;

@@ -38,8 +38,8 @@ fn marked_heading<'a>(lines: &[&'a str]) -> Option<&'a str> {
     if lines.iter().any(|line| line.starts_with("===")) {
         return None;
     }
-    lines
-        .iter()
+    let outside_fences = lines.split(|line| line.starts_with("```")).step_by(2).flatten();
+    outside_fences
         .copied()
         .find(|line| line.starts_with("# ") || line.starts_with("= "))
 }

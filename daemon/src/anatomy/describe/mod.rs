@@ -30,9 +30,10 @@ pub fn describe(path: &str, text: &str, symbols: &[Symbol]) -> String {
     text::clip(&text::one_line(&masked), LONGEST).into_owned()
 }
 
-/// Whether the description has one of the forms that are made where a file says nothing of itself.
+/// Whether the description has one of the forms that wolfd or OpenWolf makes where a file says nothing of itself.
 pub fn is_formula(description: &str) -> bool {
-    let by_kind = regex!(r"^(JSON with \S+(, \S+)*|(Text|[^a-z ]+) file(, over 1 MiB)?)$");
+    let by_kind =
+        regex!(r"^((JSON with|Exports|Declares) \S+(, \S+)*( \+ \d+ more)?|(Text|[^a-z ]+) file(, over 1 MiB)?)$");
     !defined_names(description).is_empty() || by_kind.is_match(description)
 }
 
@@ -97,6 +98,10 @@ mod tests {
         assert_eq!(
             described("a.md", "---\ntitle: x\n---\nIntro\n# Wolf [![ci](x)](y)\n"),
             "Wolf"
+        );
+        assert_eq!(
+            described("a.md", "Time limits\n```py\n# a comment\n```\n"),
+            "Time limits"
         );
         assert_eq!(described("a.rst", "====\nWolf\n====\n# a comment\n"), "Wolf");
     }

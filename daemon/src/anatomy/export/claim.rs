@@ -66,15 +66,19 @@ fn is_a_persons(root: &Path, path: &str, entry: &Fields) -> bool {
 /// For a migration, after which a generated description may be replaced. In doubt, one is a person's.
 pub fn may_be_a_persons(root: &Path, path: &str, entry: &Fields) -> bool {
     let description = entry.description();
-    if entry.is_described_by_hand() {
-        return true;
-    }
-    if description.is_empty() || entry.has("generated") || is_stock_label(description) {
+    let is_by_hand = entry.is_described_by_hand();
+    if !is_by_hand && (description.is_empty() || entry.has("generated") || is_stock_label(description)) {
         return false;
     }
     // A file that is gone, or is no text, shows nothing to be a quotation.
     let content = files::confine(root, path).and_then(|path| files::read(&path));
     let content = content.unwrap_or_default().unwrap_or_default();
+    if is_by_hand {
+        // Where OpenWolf left only the Markdown file, all of its descriptions were taken for a person's.
+        let is_quoted =
+            |line: &str| line.trim_start_matches(['#', '/', '*', '!', '-', ';', ' ']).trim_end() == description;
+        return entry.has("generated") || !content.lines().any(is_quoted);
+    }
     !text::one_line(&content).contains(&text::one_line(description))
 }
 

@@ -11,32 +11,41 @@ use super::selection::Tracked;
 use crate::project::Project;
 use crate::text::{self, secrets};
 
-/// The text of `anatomy.md`.
-pub fn as_listing(project: &Project, loaded: &Loaded) -> Result<String> {
+pub struct Converted {
+    /// The text of `anatomy.md`.
+    pub markdown: String,
+    /// Files that git does not track, whose descriptions nobody is known to have written.
+    pub left_out: Vec<String>,
+}
+
+pub fn as_listing(project: &Project, loaded: &Loaded) -> Result<Converted> {
     let tracked = Tracked::in_project(project)?;
+    let mut left_out = Vec::new();
     let listing = listing_of(&loaded.edited(), |path, fields| {
-        let description = text::one_line(fields.description());
-        if claim::may_be_a_persons(&project.root, path, fields) {
-            return Some(Line {
-                path: path.to_owned(),
-                description,
-                is_generated: false,
-            });
+        let is_generated = !claim::may_be_a_persons(&project.root, path, fields);
+        let is_known_as_a_persons = !is_generated && fields.is_described_by_hand();
+        if !tracked.has(path) && !is_known_as_a_persons {
+            left_out.push(path.to_owned());
+            return None;
         }
-        tracked.has(path).then(|| Line {
+        let mut description = text::one_line(fields.description());
+        if !is_known_as_a_persons || !tracked.has(path) {
+            description = secrets::mask_quotation(&description);
+        }
+        Some(Line {
             path: path.to_owned(),
-            description: secrets::mask_quotation(&description),
-            is_generated: true,
+            description,
+            is_generated,
         })
     });
-    Ok(text::with_line_endings_of(
-        loaded.markdown.as_deref(),
-        &listing.render(),
-    ))
+    Ok(Converted {
+        markdown: text::with_line_endings_of(loaded.markdown.as_deref(), &listing.render()),
+        left_out,
+    })
 }
 
 /// The notes above the first section stay on top, and those of the sections follow the list.
-pub fn listing_of(document: &Document, line_of: impl Fn(&str, &Fields) -> Option<Line>) -> Listing {
+pub fn listing_of(document: &Document, mut line_of: impl FnMut(&str, &Fields) -> Option<Line>) -> Listing {
     let mut text = Listing::new().render();
     if !document.preamble.is_empty() {
         text += &format!("\n{}\n", document.preamble.join("\n"));

@@ -42,6 +42,17 @@ pub fn refreshed(index: &Index, root: &Path, entry: &Entry, mut fields: Fields, 
     Ok(fields)
 }
 
+/// Earlier releases and OpenWolf mask nothing.
+pub fn shows_a_secret(fields: &Fields) -> bool {
+    let description = fields.description();
+    let is_in_description = !fields.is_described_by_hand() && secrets::mask_quotation(description) != description;
+    is_in_description
+        || fields
+            .string("skeleton")
+            .lines()
+            .any(|line| without_values(line) != line)
+}
+
 fn modified(path: &Path) -> Option<Timestamp> {
     let time = match path.metadata().and_then(|metadata| metadata.modified()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return None,

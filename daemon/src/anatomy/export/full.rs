@@ -17,20 +17,23 @@ use crate::text;
 /// Entries of the document, by path.
 type Listed = BTreeMap<String, Fields>;
 
-/// Of the files that git does not track, it adds only those in `work`. The caller holds the project's lock.
+/// Of the files that git does not track, it adds only those in `work`, and without any work it drops them.
+/// The caller holds the project's lock.
 pub fn write(index: &Index, project: &Project, loaded: &Loaded, work: &[Work], now: Timestamp) -> Result<()> {
     let now = format!("{now:.3}");
     let mut document = loaded.edited();
     let mut earlier = std::mem::take(&mut document.files);
     let tracked = Tracked::in_project(project)?;
+    let drops_untracked = work.is_empty() && !tracked.is_empty();
     let precedence = |path: &str| match earlier.get(path) {
         Some(fields) if fields.is_described_by_hand() => Some(Precedence::DescribedByHand),
+        Some(_) if drops_untracked && !tracked.has(path) => None,
         Some(_) => Some(Precedence::Listed),
         None => (tracked.has(path) || work.iter().any(|work| work.path == path)).then_some(Precedence::New),
     };
     for entry in selection::choose(index.all_entries()?, project.config().anatomy.most_listed(), precedence) {
         let mut fields = earlier.remove(&entry.path).unwrap_or_default();
-        if fields.string("hash") != entry.hash || fields.description().is_empty() {
+        if fields.string("hash") != entry.hash || fields.description().is_empty() || entry::shows_a_secret(&fields) {
             fields = entry::refreshed(index, &project.root, &entry, fields, &now)?;
         }
         document.files.insert(entry.path, fields);

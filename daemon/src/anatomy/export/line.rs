@@ -24,13 +24,16 @@ impl Line {
         let parts = entry.captures(&text)?;
         let description = text::one_line(parts.name("description").map_or("", |found| found.as_str()));
         let is_generated = match stated_mark {
-            Some(stated) => stated == mark_of(&description),
+            Some(stated) => description.is_empty() || stated == mark_of(&description),
             // The full format marks nothing here.
-            None => parts.name("size").is_some() && describe::is_formula(&description),
+            None if parts.name("size").is_some() => description.is_empty() || describe::is_formula(&description),
+            // A bare name is part of someone's note.
+            None if description.is_empty() => return None,
+            None => false,
         };
         Some(Self {
             path: format!("{folder}{}", parts["name"].trim_start_matches("./")),
-            is_generated: is_generated || description.is_empty(),
+            is_generated,
             description,
         })
     }
@@ -38,9 +41,7 @@ impl Line {
     /// The mark stops matching once anyone edits the description, which tells every clone that it is a person's.
     pub fn render(&self) -> String {
         let Self { path, description, .. } = self;
-        if description.is_empty() {
-            format!("- `{path}`")
-        } else if self.is_generated {
+        if self.is_generated {
             format!("- `{path}` — {description} <!--{}-->", mark_of(description))
         } else {
             format!("- `{path}` — {description}")
@@ -79,6 +80,9 @@ mod tests {
                 "- `src/a.rs` — Splits bills"
             );
         }
-        assert_eq!(Line::parse("- `cents` are whole", ""), None);
+        assert_eq!(
+            ["- `cents` are whole", "- `vendor/`"].map(|note| Line::parse(note, "")),
+            [None, None]
+        );
     }
 }

@@ -1,5 +1,7 @@
 //! `anatomy.md` as its lines, of which an edit leaves all but one exactly as they are.
 
+use std::collections::HashMap;
+
 use super::line::Line;
 use super::markdown;
 use crate::text::{self, regex};
@@ -32,6 +34,12 @@ pub fn is_listing(markdown: &str) -> bool {
 /// Whether the row is part of the top of either format.
 pub fn is_header(text: &str) -> bool {
     [MARKER, EXPLANATION].contains(&text.trim()) || markdown::is_generated(text::without_bom(text))
+}
+
+impl Row {
+    pub fn is_note_on_a_line(&self) -> bool {
+        self.text.starts_with([' ', '\t']) && !self.text.trim().is_empty()
+    }
 }
 
 impl Listing {
@@ -70,10 +78,27 @@ impl Listing {
         self.rows.iter().filter_map(|row| row.line.as_ref())
     }
 
-    /// Takes out the generated lines that fail the test.
-    pub fn retain_generated(&mut self, mut stays: impl FnMut(&Line) -> bool) {
-        self.rows
-            .retain(|row| row.line.as_ref().is_none_or(|line| !line.is_generated || stays(line)));
+    /// Takes out the generated lines that fail the test, unless someone has written a note under them.
+    pub fn retain_generated(&mut self, stays: impl Fn(&Line) -> bool) {
+        let mut rows = std::mem::take(&mut self.rows).into_iter().peekable();
+        while let Some(row) = rows.next() {
+            let goes = row.line.as_ref().is_some_and(|line| line.is_generated && !stays(line));
+            if !goes || rows.peek().is_some_and(Row::is_note_on_a_line) {
+                self.rows.push(row);
+            }
+        }
+    }
+
+    /// Gives generated lines the descriptions that are in `renewed`, by path.
+    pub fn renew(&mut self, renewed: &HashMap<String, String>) {
+        for row in self.rows.iter_mut().filter(|row| row.folder.is_none()) {
+            if let Some(line) = row.line.as_mut().filter(|line| line.is_generated)
+                && let Some(description) = renewed.get(&line.path)
+            {
+                line.description.clone_from(description);
+                row.text = line.render();
+            }
+        }
     }
 
     /// In the order of the paths, above any section.
@@ -92,13 +117,19 @@ impl Listing {
 
     /// `None` if no row before `end` is a file's line.
     fn place_of(&self, path: &str, end: usize) -> Option<usize> {
+        // A note further down may look like a list of files too.
+        let is_generated = |row: &Row| row.line.as_ref().is_some_and(|line| line.is_generated);
+        let end = self.rows[..end].iter().rposition(is_generated).map_or(end, |last| {
+            let in_the_list = |row: &&Row| row.line.is_some() || row.is_note_on_a_line();
+            last + self.rows[last..end].iter().take_while(in_the_list).count()
+        });
         let mut last_line = None;
         // From the end, where a sorted run of new lines goes.
         for (at, row) in self.rows[..end].iter().enumerate().rev() {
             let Some(line) = &row.line else { continue };
             if line.path.as_str() < path {
-                let is_its_note = |row: &&Row| row.text.starts_with([' ', '\t']) && !row.text.trim().is_empty();
-                return Some(at + 1 + self.rows[at + 1..].iter().take_while(is_its_note).count());
+                let notes = self.rows[at + 1..].iter().take_while(|row| row.is_note_on_a_line());
+                return Some(at + 1 + notes.count());
             }
             last_line = Some(at);
         }
@@ -128,7 +159,7 @@ mod tests {
     fn with(markdown: &str, paths: &[&str]) -> String {
         let mut listing = Listing::parse(markdown);
         for path in paths {
-            listing.insert(Line::parse(&format!("- `{path}`"), "").unwrap());
+            listing.insert(Line::parse(&format!("- `{path}`: X"), "").unwrap());
         }
         listing.render()
     }
@@ -137,14 +168,28 @@ mod tests {
     fn new_lines_are_sorted_in_and_part_no_line_from_its_note() {
         assert_eq!(
             with("Top\n\n* `b`: Mine\n  Careful.\n\nEnd\n", &["c", "a"]),
-            "Top\n\n- `a`\n* `b`: Mine\n  Careful.\n- `c`\n\nEnd\n"
+            "Top\n\n- `a` — X\n* `b`: Mine\n  Careful.\n- `c` — X\n\nEnd\n"
         );
     }
 
     #[test]
     fn the_first_line_stands_apart_and_above_any_section() {
-        assert_eq!(with("Top\n", &["a"]), "Top\n\n- `a`\n");
-        assert_eq!(with("Top\n\n", &["a"]), "Top\n\n- `a`\n");
-        assert_eq!(with("Top\n\n## x/\n- `y`\n", &["z"]), "Top\n\n- `z`\n\n## x/\n- `y`\n");
+        assert_eq!(with("Top\n", &["a"]), "Top\n\n- `a` — X\n");
+        assert_eq!(with("Top\n\n", &["a"]), "Top\n\n- `a` — X\n");
+        assert_eq!(
+            with("Top\n\n## x/\n- `y`\n", &["z"]),
+            "Top\n\n- `z` — X\n\n## x/\n- `y`\n"
+        );
+    }
+
+    #[test]
+    fn a_line_with_a_note_is_renewed_in_its_place_and_never_taken_out() {
+        let mut listing = Listing::parse("- `a` (~1 tok)\n- `b` (~1 tok)\n  Careful.\n\nNever touch:\n- `vendor/`\n");
+        listing.renew(&HashMap::from([("b".to_owned(), "New".to_owned())]));
+        listing.retain_generated(|_| false);
+        let text = listing.render();
+        assert!(
+            text.starts_with("- `b` — New <!--") && text.ends_with("-->\n  Careful.\n\nNever touch:\n- `vendor/`\n")
+        );
     }
 }

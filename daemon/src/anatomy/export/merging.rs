@@ -11,6 +11,7 @@ use super::listing::{self, Listing, Row};
 use super::markdown;
 use crate::anatomy::describe;
 use crate::text::merging::{Identity, Merged, Piece, Role, Versions, merge_pieces};
+use crate::text::secrets;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -51,8 +52,8 @@ fn converted(full: &str) -> Listing {
     conversion::listing_of(&document, |path, fields| {
         Some(Line {
             path: path.to_owned(),
-            description: fields.description().to_owned(),
-            is_generated: describe::is_formula(fields.description()),
+            description: secrets::mask_quotation(fields.description()),
+            is_generated: fields.description().is_empty() || describe::is_formula(fields.description()),
         })
     })
 }
@@ -142,7 +143,7 @@ fn sorted(text: &str) -> String {
             .take_while(|row| row.line.is_some())
             .count();
         let next = listing.rows.get(start + length);
-        let has_note = next.is_some_and(|row| row.text.starts_with([' ', '\t']));
+        let has_note = next.is_some_and(Row::is_note_on_a_line);
         let run = &mut listing.rows[start..start + length.saturating_sub(usize::from(has_note))];
         run.sort_by_cached_key(|row| row.line.as_ref().map(|line| line.path.clone()));
         start += length + 1;
@@ -204,9 +205,7 @@ fn merge_fields(entries: Versions<Option<&Fields>>) -> Result<Option<Fields>> {
 
 fn merge_notes(notes: Versions<Option<&Vec<String>>>) -> Result<Option<Vec<String>>> {
     let texts = notes.map(|lines| String::from_iter(lines.into_iter().flatten().map(|line| format!("{line}\n"))));
-    let pieces = texts
-        .as_ref()
-        .map(|text| Vec::from_iter(text.split_inclusive('\n').map(Piece::of_line)));
+    let pieces = texts.as_ref().map(|text| Vec::from_iter(Piece::all_of(text)));
     let merged = merge_pieces(pieces.as_ref().map(Vec::as_slice));
     anyhow::ensure!(merged.conflicts == 0, "both sides have changed a note");
     Ok((!merged.text.is_empty()).then(|| merged.text.lines().map(str::to_owned).collect()))

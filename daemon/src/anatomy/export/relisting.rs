@@ -31,19 +31,20 @@ pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Resu
     let chosen = selection::choose(all, project.config().anatomy.most_listed(), precedence);
     let mut due: HashMap<&str, &Entry> = chosen.iter().map(|entry| (entry.path.as_str(), entry)).collect();
 
-    let mut outdated = HashSet::new();
+    let mut renewed = HashMap::new();
     for line in listing.lines().filter(|line| line.is_generated) {
         if let Some(entry) = due.get(line.path.as_str())
             && is_outdated(line, entry, index)?
         {
-            outdated.insert(line.path.clone());
+            renewed.insert(line.path.clone(), selection::publishable_description(entry));
         }
     }
+    listing.renew(&renewed);
     let is_partial = index.state()?.partial.is_some();
     listing.retain_generated(|line| {
         let path = line.path.as_str();
         let is_out_of_sight = !indexed.contains(path) && (is_partial || tracked.is_not_checked_out(path));
-        is_out_of_sight || (due.contains_key(path) && !outdated.contains(path))
+        is_out_of_sight || due.contains_key(path)
     });
     for line in listing.lines() {
         due.remove(line.path.as_str());

@@ -40,6 +40,10 @@ impl Tracked {
         Ok(tracked)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.paths.contains(path)
     }

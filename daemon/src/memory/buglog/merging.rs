@@ -134,20 +134,20 @@ fn separate_ids(records: &mut Versions<Vec<Record>>, entries: &[Positions]) -> R
             }
             // The choice does not depend on who merges whom.
             if our_record.bug.key() > their_record.bug.key() {
-                give_fresh_id(&mut records.ours, ours, &our_additions)?;
+                give_fresh_id(&mut records.ours, ours)?;
             } else {
-                give_fresh_id(&mut records.theirs, theirs, &their_additions)?;
+                give_fresh_id(&mut records.theirs, theirs)?;
             }
         }
     }
     Ok(())
 }
 
-fn give_fresh_id(side: &mut [Record], at: usize, additions: &[usize]) -> Result<()> {
+fn give_fresh_id(side: &mut [Record], at: usize) -> Result<()> {
     let (old_id, new_id) = (side[at].bug.id.clone(), side[at].fresh_id());
     side[at].set("id", &new_id.as_str().into())?;
-    for &added in additions {
-        side[added].follow_renaming(&old_id, &new_id)?;
+    for record in side {
+        record.follow_renaming(&old_id, &new_id)?;
     }
     Ok(())
 }

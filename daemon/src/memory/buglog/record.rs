@@ -51,7 +51,8 @@ impl Record {
 
     /// For two that the base lacks, as after a squashed merge.
     pub fn is_a_version_of(&self, other: &Self) -> bool {
-        let is_beyond_chance = self.bug.id.starts_with(RANDOM_ID) || self.bug.error_message == other.bug.error_message;
+        let is_same_error = self.bug.error_message == other.bug.error_message && self.bug.files == other.bug.files;
+        let is_beyond_chance = self.bug.id.starts_with(RANDOM_ID) || is_same_error;
         self.has_the_id_of(other) && is_beyond_chance
     }
 

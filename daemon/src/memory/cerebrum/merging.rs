@@ -6,9 +6,12 @@ use anyhow::{Result, ensure};
 
 use super::parsing::parse;
 use crate::text::merging::{Identity, Merged, Piece, Role, Versions, merge_pieces};
+use crate::text::regex;
 
 /// The texts have plain newlines, and end with one.
 pub fn merge(texts: Versions<&str>) -> Result<Merged> {
+    let texts = with_one_date(texts);
+    let texts = texts.as_ref().map(String::as_str);
     let pieces = texts.map(pieces_of);
     let merged = merge_pieces(pieces.as_ref().map(Vec::as_slice));
     if merged.conflicts == 0 {
@@ -19,8 +22,18 @@ pub fn merge(texts: Versions<&str>) -> Result<Merged> {
     Ok(merged)
 }
 
+/// OpenWolf's agents raise the date at the file's top with each entry. Where both sides have, the later stands.
+fn with_one_date(texts: Versions<&str>) -> Versions<String> {
+    let date_line = regex!(r"(?mi)^[>*_ ]*last updated[:*_ ]*[0-9][0-9T:.Z/ -]*[*_]*$");
+    let lines = texts.map(|text| date_line.find(text).map(|line| line.as_str()));
+    match lines.ours.max(lines.theirs).filter(|_| lines.settle().is_none()) {
+        Some(later) => texts.map(|text| date_line.replace(text, later).into_owned()),
+        None => texts.map(str::to_owned),
+    }
+}
+
 fn pieces_of(text: &str) -> Vec<Piece<'_>> {
-    let lines_of = |bytes: std::ops::Range<usize>| text[bytes].split_inclusive('\n').map(Piece::of_line);
+    let lines_of = |bytes: std::ops::Range<usize>| Piece::all_of(&text[bytes]);
     let mut pieces = Vec::new();
     let mut taken = 0;
     for entry in parse(text).entries {
@@ -127,6 +140,36 @@ mod tests {
         );
         let without_section = merged(ours, "- a\n", &format!("{ours}- d\n"));
         assert_eq!(without_section.text, "- a\n## Decisions\n- d\n");
+    }
+
+    #[test]
+    fn added_subsections_and_children_keep_their_parents() {
+        let [ours, theirs] = ["Postgres", "Redis"].map(|name| format!("### {name}\n#### Why\n```\n# a\n{name}\n```\n"));
+        assert_eq!(merged("", &ours, &theirs).text, ours + &theirs);
+        let base = "- Web:\n  - No tabs\n";
+        let (ours, theirs) = (format!("{base}- API:\n  - No XML\n"), format!("{base}  - No jQuery\n"));
+        assert_eq!(
+            merged(base, &ours, &theirs).text,
+            format!("{theirs}- API:\n  - No XML\n")
+        );
+    }
+
+    #[test]
+    fn a_swap_brings_back_no_removed_rule_and_two_moves_double_none() {
+        let swapped = merged("- One\n- Two\n- Three\n", "- Three\n- Two\n- One\n", "- One\n- Two\n");
+        assert_eq!(swapped.text, "- Two\n- One\n");
+        let moved = merged("- One\n", "## Decisions\n- One\n", "## Learnings\n- One\n");
+        assert_eq!(moved.text.matches("One").count(), 1);
+    }
+
+    #[test]
+    fn two_rewritings_conflict_beside_an_addition_and_two_dates_do_not() {
+        assert_eq!(
+            merged("- Tabs\n", "- Four spaces\n- No XML\n", "- Two blanks\n").conflicts,
+            1
+        );
+        let [base, ours, theirs] = [1, 3, 2].map(|day| format!("> Last updated: 2026-01-0{day}\n"));
+        assert_eq!(merged(&base, &ours, &theirs).text, ours);
     }
 
     /// Takes out some of the base's rules, and adds its own at any place.

@@ -74,15 +74,21 @@ impl<'a> Changes<'a> {
     }
 
     fn explain_by_place(&mut self, base: &[Piece], old: Range<usize>, new: &'a [Piece<'a>]) {
-        let mut pairs = base[old.clone()].iter().zip(new);
-        if old.len() == new.len() && pairs.all(|(then, now)| now.may_be_edit_of(then)) {
-            for (at, piece) in old.zip(new) {
-                self.fates[at] = Fate::Displaced(piece);
-            }
-        } else {
-            self.fates[old.clone()].fill(Fate::Removed);
-            self.additions[old.end].extend(new);
+        let mut rest = new;
+        for at in old.clone() {
+            let is_successor = |piece: &Piece| base[at].role != Role::Blank && piece.may_be_edit_of(&base[at]);
+            let mut in_this_section = rest
+                .iter()
+                .take_while(|piece| piece.role != Role::Heading || is_successor(piece));
+            let Some(offset) = in_this_section.position(is_successor) else {
+                self.fates[at] = Fate::Removed;
+                continue;
+            };
+            self.additions[at].extend(&rest[..offset]);
+            self.fates[at] = Fate::Displaced(&rest[offset]);
+            rest = &rest[offset + 1..];
         }
+        self.additions[old.end].extend(rest);
     }
 }
 

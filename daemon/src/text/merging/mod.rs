@@ -1,5 +1,6 @@
 //! Three-way merging: of single values, and of texts that are made of entries.
 
+mod additions;
 mod changes;
 mod piece;
 mod pieces;

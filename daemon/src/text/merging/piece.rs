@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::text;
+use crate::text::{self, regex};
 
 /// The share of letter pairs that an edit leaves in place. Pairs work for languages without spaces too.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -35,6 +35,12 @@ pub struct Identity {
 }
 
 impl<'a> Piece<'a> {
+    /// For Markdown that holds no entry: its lines, with each fenced block as one.
+    pub fn all_of(text: &'a str) -> impl Iterator<Item = Self> {
+        let block_or_line = regex!(r"(?m)^ *```.*\n(?:.*\n)*? *```.*\n|.*\n");
+        block_or_line.find_iter(text).map(|lines| Self::of_line(lines.as_str()))
+    }
+
     /// For a line of Markdown that is no entry.
     pub fn of_line(text: &'a str) -> Self {
         let role = if text.trim().is_empty() {

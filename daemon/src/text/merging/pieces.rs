@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::additions::{self, Run};
 use super::changes::{Changes, Fate};
 use super::piece::{Piece, Role};
 use super::versions::{Merged, Versions, conflict};
-
-type Run<'a> = Vec<&'a Piece<'a>>;
 
 pub fn merge_pieces(versions: Versions<&[Piece]>) -> Merged {
     let base = versions.base;
@@ -18,12 +17,20 @@ pub fn merge_pieces(versions: Versions<&[Piece]>) -> Merged {
     keep_headings_of_additions(&mut theirs, &ours, base);
 
     let our_entries: Run = ours.new_pieces().filter(|piece| piece.identity().is_some()).collect();
-    let is_ours_too = |piece: &Piece| our_entries.iter().any(|entry| entry.says_the_same_as(piece));
+    let in_base = wordings(base);
+    let is_ours_too = |piece: &Piece| {
+        // An entry that both sides have moved goes where we put it.
+        let moved = piece.identity().filter(|entry| in_base.contains(&*entry.wording));
+        our_entries.iter().any(|ours| match moved.zip(ours.identity()) {
+            Some((moved, ours)) => moved.wording == ours.wording,
+            None => ours.says_the_same_as(piece),
+        })
+    };
     let mut merged = Merged::default();
     for at in 0..=base.len() {
         let mut their_additions = std::mem::take(&mut theirs.additions[at]);
         their_additions.retain(|piece| !is_ours_too(piece));
-        for piece in join_additions(&ours.additions[at], &their_additions) {
+        for piece in additions::join(&ours.additions[at], &their_additions) {
             merged.text += piece.text;
         }
         let Some(piece) = base.get(at) else { break };
@@ -68,8 +75,17 @@ fn outcome<'a>(piece: &Piece<'a>, ours: Fate<'a>, theirs: Fate<'a>) -> Option<&'
 /// A moved entry looks like a new one, and must not come back where the other side has removed it.
 fn drop_moved_and_removed(changes: &mut Changes, base: &[Piece], other_side: &[Piece]) {
     let removed = &wordings(base) - &wordings(other_side);
+    let is_removed = |piece: &Piece| piece.identity().is_some_and(|entry| removed.contains(&*entry.wording));
     for additions in &mut changes.additions {
-        additions.retain(|piece| piece.identity().is_none_or(|entry| !removed.contains(&*entry.wording)));
+        additions.retain(|piece| !is_removed(piece));
+    }
+    for (fate, piece) in changes.fates.iter_mut().zip(base) {
+        if fate
+            .successor()
+            .is_some_and(|now| is_removed(now) && !now.says_the_same_as(piece))
+        {
+            *fate = Fate::Removed;
+        }
     }
 }
 
@@ -93,58 +109,4 @@ fn keep_headings_of_additions(changes: &mut Changes, other: &Changes, base: &[Pi
             heading = Some(at);
         }
     }
-}
-
-/// What both sides have added at one place, each piece under its own heading.
-fn join_additions<'a>(ours: &[&'a Piece<'a>], theirs: &[&'a Piece<'a>]) -> Run<'a> {
-    let mut sections = split_at_headings(ours);
-    for theirs in split_at_headings(theirs) {
-        match sections.iter_mut().find(|ours| heading_of(ours) == heading_of(&theirs)) {
-            Some(ours) => *ours = join_runs(ours, &theirs),
-            None => sections.push(theirs),
-        }
-    }
-    sections.concat()
-}
-
-/// The first run has no heading. Blank lines above a heading go with it.
-fn split_at_headings<'a>(pieces: &[&'a Piece<'a>]) -> Vec<Run<'a>> {
-    let mut runs = Vec::new();
-    let mut run = Run::new();
-    for &piece in pieces {
-        if piece.role == Role::Heading {
-            let last_text = run.iter().rposition(|piece| piece.role != Role::Blank);
-            let blanks = run.split_off(last_text.map_or(0, |at| at + 1));
-            runs.push(std::mem::replace(&mut run, blanks));
-        }
-        run.push(piece);
-    }
-    runs.push(run);
-    runs
-}
-
-fn heading_of<'a>(run: &[&Piece<'a>]) -> Option<&'a str> {
-    let heading = run.iter().find(|piece| piece.role == Role::Heading)?;
-    Some(heading.text.trim())
-}
-
-/// Ours first. The heading and the blank lines that both have around their additions stand once.
-fn join_runs<'a>(ours: &[&'a Piece<'a>], theirs: &[&'a Piece<'a>]) -> Run<'a> {
-    let is_frame = |piece: &&&Piece| matches!(piece.role, Role::Blank | Role::Heading);
-    let content_of = |run: &[&'a Piece<'a>]| {
-        let start = run.iter().take_while(is_frame).count();
-        let end = run.len() - run[start..].iter().rev().take_while(is_frame).count();
-        start..end
-    };
-    let (our_content, their_content) = (content_of(ours), content_of(theirs));
-    let text_of = |run: &[&Piece]| String::from_iter(run.iter().map(|piece| piece.text));
-    if our_content.is_empty() && !theirs.is_empty() && (ours.is_empty() || !their_content.is_empty()) {
-        return theirs.to_vec();
-    }
-    let (head, tail) = ours.split_at(our_content.end);
-    let added = &theirs[their_content];
-    if text_of(added) == text_of(&ours[our_content]) {
-        return ours.to_vec();
-    }
-    [head, added, tail].concat()
 }
