@@ -28,16 +28,27 @@ pub fn mask(text: &str) -> String {
 pub fn mask_quotation(text: &str) -> String {
     let long_word = regex!(r"(?-u)[A-Za-z0-9+/=_-]{16,}");
     let mask_if_random = |word: &regex::Captures| if looks_random(&word[0]) { MASK } else { &word[0] }.to_owned();
-    long_word.replace_all(&mask(text), mask_if_random).into_owned()
+    let in_passing = regex!(
+        r#"(?xi-u) (?<before> \x20(?:-u|--user)[\x20=][\w.@-]+: | \bmysql\w*\x20(?:[!-~]+\x20)*?-p ) [!-~]+
+        | (?<name> (?:pass(?:word|wd|phrase)?|pwd|secret|token|key) (?:\x20is)? [\x20:="']+ )
+          (?: [a-z]{3,}[0-9]+[!-~]{3,} | [a-z]{6,}[0-9][!-~]* )"#
+    );
+    let masked = mask(text);
+    let masked = in_passing.replace_all(&masked, format!("${{before}}${{name}}{MASK}"));
+    long_word.replace_all(&masked, mask_if_random).into_owned()
 }
 
-/// Names have few digits, and keep them together.
+/// Names have few digits and keep them together, and their small letters come in whole words.
 fn looks_random(word: &str) -> bool {
     const FEWEST_CHANGES: usize = 5;
+    const FEWEST_FRAGMENTS: usize = 4;
     let is_change = |pair: &&[u8]| {
         pair.iter().all(u8::is_ascii_alphanumeric) && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
     };
-    word.as_bytes().windows(2).filter(is_change).count() >= FEWEST_CHANGES
+    let changes = word.as_bytes().windows(2).filter(is_change).count();
+    let small_letters = word.split(|c: char| !c.is_ascii_lowercase());
+    let fragments = small_letters.filter(|run| matches!(run.len(), 1 | 2)).count();
+    changes >= FEWEST_CHANGES || (changes > 0 && fragments >= FEWEST_FRAGMENTS)
 }
 
 /// Private keys, the tokens of well-known services, and JSON web tokens.
@@ -114,8 +125,17 @@ mod tests {
 
     #[test]
     fn a_quotation_loses_a_bare_key_and_keeps_long_names() {
-        assert_eq!(mask_quotation("Key wJa1rXU7nFEM1/K7MDENG"), "Key [masked]");
-        let names = "Sha256Base64Encoder in test_utf8_to_utf16, see RFC-7231/section-6";
+        let cases = [
+            ("Use @", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"),
+            ("curl -u deploy:@ host", "Zx81kLmq"),
+            ("mysql -u root -p@", "RootPw"),
+            ("Log in with password @ as admin", "hunter3secret"),
+        ];
+        for (text, secret) in cases {
+            assert_eq!(mask_quotation(&text.replace('@', secret)), text.replace('@', MASK));
+        }
+        let names =
+            "Sha256Base64Encoder in test_utf8_to_utf16, see RFC-7231/section-6: a key sha256 token parser, mkdir -pv";
         assert_eq!(mask_quotation(names), names);
     }
 
