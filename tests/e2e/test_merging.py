@@ -109,6 +109,15 @@ def test_git_merges_by_itself_where_wolfctl_is_gone_or_fails(world, program):
     assert "- left\n- Two\n- Three\n- right\n" in project.read(CEREBRUM) and "<<<<<<< ours" in project.read(BUGLOG)
 
 
+def test_two_fixes_with_one_number_are_both_kept_and_the_merge_says_so(project):
+    def work(side):
+        project.write(BUGLOG, {"bugs": [*project.fixes(), {"id": "bug-002", "error_message": side, "fix": side}]})
+
+    on_two_branches(project, work)
+    assert "Both sides added a bug-002" in project.git("merge", "right")
+    assert len({bug["id"] for bug in project.fixes()}) == 3
+
+
 def test_a_log_that_does_not_parse_is_left_to_git(project):
     on_two_branches(project, lambda side: project.write(BUGLOG, f"not JSON on the {side}\n"))
     assert project.conflicts_of("merge", "right") == [BUGLOG]

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use super::output;
 use crate::install::merge_driver::{self, CONFLICT_CODE};
 use crate::project::files;
 use crate::text::merging::Versions;
@@ -31,6 +32,10 @@ pub fn run(files: &Files) -> Result<ExitCode> {
     let texts = Versions { base, ours, theirs }.try_map(read)?;
     let merged = merge_driver::merge(path, texts.as_ref().map(String::as_str))?;
     files::replace(&std::path::absolute(ours)?, &merged.text)?;
+    for note in &merged.notes {
+        // The merge is done, so this must not fail it.
+        let _ = output::print(format!("wolfd: {note}"));
+    }
     Ok(if merged.conflicts == 0 {
         ExitCode::SUCCESS
     } else {

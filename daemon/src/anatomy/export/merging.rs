@@ -165,7 +165,7 @@ pub fn merge_json(texts: Versions<&str>) -> Result<Merged> {
     merged.meta.set("fileCount", merged.files.len());
     Ok(Merged {
         text: serde_json::to_string_pretty(&merged)? + "\n",
-        conflicts: 0,
+        ..Merged::default()
     })
 }
 

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::layout::{Layout, Slot};
 use super::record::Record;
-use crate::text::json;
 use crate::text::merging::{Merged, Versions};
+use crate::text::{self, json};
 
 type Likeness = fn(&Record, &Record) -> bool;
 
@@ -32,7 +32,7 @@ pub fn merge(texts: Versions<&str>) -> Result<Merged> {
     let read = |layout: &Layout| layout.entries.iter().map(|text| Record::read(text)).collect();
     let mut records: Versions<Vec<Record>> = layouts.as_ref().try_map::<_, anyhow::Error>(read)?;
     let entries = line_up(&records);
-    separate_ids(&mut records, &entries)?;
+    let notes = separate_ids(&mut records, &entries)?;
 
     let mut slots = Vec::new();
     for positions in entries {
@@ -45,6 +45,7 @@ pub fn merge(texts: Versions<&str>) -> Result<Merged> {
     let frame = merge_frames(layouts.as_ref().map(|layout| layout.frame.as_str()))?;
     Ok(Merged {
         text: layouts.ours.assemble(&layouts.theirs, &frame, &slots)?,
+        notes,
         conflicts: slots.iter().filter(|slot| !matches!(slot, Slot::Entry(_))).count(),
     })
 }
@@ -116,7 +117,8 @@ fn pair(
 }
 
 /// OpenWolf and agents count their ids up, so two branches give one id to different bugs. One of those gets a new id.
-fn separate_ids(records: &mut Versions<Vec<Record>>, entries: &[Positions]) -> Result<()> {
+fn separate_ids(records: &mut Versions<Vec<Record>>, entries: &[Positions]) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
     let added = entries.iter().filter(|entry| entry.base.is_none());
     let our_additions: Vec<usize> = added.clone().filter_map(|entry| entry.ours).collect();
     let their_additions: Vec<usize> = added.clone().filter_map(|entry| entry.theirs).collect();
@@ -133,23 +135,27 @@ fn separate_ids(records: &mut Versions<Vec<Record>>, entries: &[Positions]) -> R
                 continue;
             }
             // The choice does not depend on who merges whom.
-            if our_record.bug.key() > their_record.bug.key() {
-                give_fresh_id(&mut records.ours, ours)?;
+            notes.push(if our_record.bug.key() > their_record.bug.key() {
+                give_fresh_id(&mut records.ours, ours)?
             } else {
-                give_fresh_id(&mut records.theirs, theirs)?;
-            }
+                give_fresh_id(&mut records.theirs, theirs)?
+            });
         }
     }
-    Ok(())
+    Ok(notes)
 }
 
-fn give_fresh_id(side: &mut [Record], at: usize) -> Result<()> {
+/// Returns a note of it, since the old id may also stand in a rule or in a later commit.
+fn give_fresh_id(side: &mut [Record], at: usize) -> Result<String> {
     let (old_id, new_id) = (side[at].bug.id.clone(), side[at].fresh_id());
+    let error = text::clip(&text::one_line(&side[at].bug.error_message), 60).into_owned();
     side[at].set("id", &new_id.as_str().into())?;
     for record in side {
         record.follow_renaming(&old_id, &new_id)?;
     }
-    Ok(())
+    Ok(format!(
+        "Both sides added a {old_id}. The one for {error:?} is now {new_id}; check what else names it."
+    ))
 }
 
 /// `None` for an entry that is gone.

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 
+use super::markup::indent_of;
 use super::parsing::parse;
 use crate::text::merging::{Identity, Merged, Piece, Role, Versions, merge_pieces};
-use crate::text::regex;
+use crate::text::{self, regex};
 
 /// The texts have plain newlines, and end with one.
 pub fn merge(texts: Versions<&str>) -> Result<Merged> {
@@ -42,11 +43,13 @@ fn pieces_of(text: &str) -> Vec<Piece<'_>> {
         }
         pieces.extend(lines_of(taken..entry.bytes.start));
         taken = entry.bytes.end;
+        let text = &text[entry.bytes];
+        let label = label_above(&pieces, indent_of(text));
         pieces.push(Piece {
-            text: &text[entry.bytes],
+            text,
             role: Role::Entry(Identity {
                 wording: entry.text,
-                group: entry.section.heading(),
+                group: format!("{} {}", entry.section.heading(), text::letters(label)),
                 subject: None,
                 date: entry.date,
             }),
@@ -54,6 +57,16 @@ fn pieces_of(text: &str) -> Vec<Piece<'_>> {
     }
     pieces.extend(lines_of(taken..text.len()));
     pieces
+}
+
+/// The heading, or the list item such as `- Frontend:`, that the next entry belongs to.
+fn label_above<'a>(pieces: &[Piece<'a>], indent: usize) -> &'a str {
+    let is_label = |piece: &&Piece| match piece.role {
+        Role::Heading => true,
+        Role::Other => indent_of(piece.text) < indent,
+        Role::Blank | Role::Entry(_) => false,
+    };
+    pieces.iter().rfind(is_label).map_or("", |piece| piece.text)
 }
 
 fn wordings(text: &str) -> HashSet<String> {
@@ -152,6 +165,15 @@ mod tests {
             merged(base, &ours, &theirs).text,
             format!("{theirs}- API:\n  - No XML\n")
         );
+    }
+
+    #[test]
+    fn the_same_words_under_two_labels_are_two_entries() {
+        for base in ["", "- Web:\n  - No floats\n"] {
+            let [ours, theirs] = ["Billing", "Search"].map(|name| format!("- {name}:\n  - No floats\n"));
+            let merged = merged(base, &format!("{base}{ours}"), &format!("{base}{theirs}"));
+            assert_eq!(merged.text, format!("{base}{ours}{theirs}"));
+        }
     }
 
     #[test]

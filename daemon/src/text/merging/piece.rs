@@ -26,8 +26,8 @@ pub enum Role {
 pub struct Identity {
     /// What the entry says, however it is laid out.
     pub wording: String,
-    /// The same wording may stand once in each group.
-    pub group: &'static str,
+    /// What it stands under. The same wording may stand once in each group.
+    pub group: String,
     /// What it is about, where the file's form says so. That outlasts any edit.
     pub subject: Option<String>,
     /// An edit usually keeps it.

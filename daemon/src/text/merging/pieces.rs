@@ -1,6 +1,6 @@
 //! Merging a text piece by piece. Unlike in git's own merge, neighbours never conflict: only two changes to one piece do.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::additions::{self, Run};
 use super::changes::{Changes, Fate};
@@ -11,13 +11,21 @@ pub fn merge_pieces(versions: Versions<&[Piece]>) -> Merged {
     let base = versions.base;
     let mut ours = Changes::between(base, versions.ours);
     let mut theirs = Changes::between(base, versions.theirs);
-    drop_moved_and_removed(&mut ours, base, versions.theirs);
-    drop_moved_and_removed(&mut theirs, base, versions.ours);
+    drop_removed(
+        &mut ours,
+        base,
+        &(&not_copied(base, versions.ours) - &wordings(versions.theirs)),
+    );
+    drop_removed(
+        &mut theirs,
+        base,
+        &(&not_copied(base, versions.theirs) - &wordings(versions.ours)),
+    );
     keep_headings_of_additions(&mut ours, &theirs, base);
     keep_headings_of_additions(&mut theirs, &ours, base);
 
     let our_entries: Run = ours.new_pieces().filter(|piece| piece.identity().is_some()).collect();
-    let in_base = wordings(base);
+    let in_base = not_copied(base, versions.theirs);
     let is_ours_too = |piece: &Piece| {
         // An entry that both sides have moved goes where we put it.
         let moved = piece.identity().filter(|entry| in_base.contains(&*entry.wording));
@@ -73,8 +81,7 @@ fn outcome<'a>(piece: &Piece<'a>, ours: Fate<'a>, theirs: Fate<'a>) -> Option<&'
 }
 
 /// A moved entry looks like a new one, and must not come back where the other side has removed it.
-fn drop_moved_and_removed(changes: &mut Changes, base: &[Piece], other_side: &[Piece]) {
-    let removed = &wordings(base) - &wordings(other_side);
+fn drop_removed(changes: &mut Changes, base: &[Piece], removed: &HashSet<&str>) {
     let is_removed = |piece: &Piece| piece.identity().is_some_and(|entry| removed.contains(&*entry.wording));
     for additions in &mut changes.additions {
         additions.retain(|piece| !is_removed(piece));
@@ -87,6 +94,21 @@ fn drop_moved_and_removed(changes: &mut Changes, base: &[Piece], other_side: &[P
             *fate = Fate::Removed;
         }
     }
+}
+
+/// The base's wordings that a side holds no more often than the base. Where one of those is new, it has moved.
+fn not_copied<'a>(base: &'a [Piece], side: &[Piece]) -> HashSet<&'a str> {
+    let mut room: HashMap<&str, isize> = HashMap::new();
+    for entry in base.iter().filter_map(Piece::identity) {
+        *room.entry(&entry.wording).or_default() += 1;
+    }
+    for entry in side.iter().filter_map(Piece::identity) {
+        if let Some(left) = room.get_mut(entry.wording.as_str()) {
+            *left -= 1;
+        }
+    }
+    room.retain(|_, left| *left >= 0);
+    room.into_keys().collect()
 }
 
 fn wordings<'a>(pieces: &'a [Piece]) -> HashSet<&'a str> {

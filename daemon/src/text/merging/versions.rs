@@ -12,6 +12,8 @@ pub struct Merged {
     /// With git's markers around each conflict.
     pub text: String,
     pub conflicts: usize,
+    /// What the person who merges should know.
+    pub notes: Vec<String>,
 }
 
 impl<T> Versions<T> {
