@@ -67,6 +67,16 @@ def test_a_description_is_a_persons_in_every_clone(project):
     assert teammate.changes() == [" M src/bills.py"] and "src/bills.py" in teammate.ctl("find", "billing core")
 
 
+def test_a_scratch_files_line_goes_with_the_next_turn_and_a_stranded_description_is_named(project):
+    project.agent_turn({"scratch.py": "x = 1\n"})
+    project.git("clean", "-qf")
+    project.agent_turn({"README.md": "# Bills\n"})
+    assert project.changes() == [" M README.md"]
+    project.describe("README.md", "Start here")
+    project.git("mv", "README.md", "INTRO.md")
+    assert "what is not here: README.md" in str(project.world.json("status")["notes"])
+
+
 def test_a_sparse_checkout_keeps_the_lines_of_what_it_leaves_out(project):
     project.git("sparse-checkout", "set", ".wolf")
     project.ctl("scan")
@@ -151,6 +161,11 @@ def test_a_private_project_leaves_git_status_empty(world):
     assert project.changes() == ["?? src/new.py"]
     project.ctl("uninstall")
     assert project.changes() == ["?? src/new.py"] and "AGENTS.md" not in project.read(".git/info/exclude")
+
+
+def test_a_private_project_names_what_a_gitignore_lets_in_again(world):
+    world.write(".gitignore", "*\n!*/\n!*.md\n")
+    assert ".wolf/cerebrum.md" in world.ctl("init", "--private").stdout.split("shows these all the same")[1]
 
 
 def test_a_private_clone_leaves_the_teams_own_files_alone(project):

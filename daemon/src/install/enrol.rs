@@ -175,7 +175,7 @@ impl Enrolment<'_> {
         if self.is_private {
             for name in private::spare_tracked(self.root, &mut changes) {
                 let note = format!(
-                    "{} is tracked, so a private project goes without wolfd's change to it.",
+                    "{} is tracked, so a private project goes without the hooks or lines that wolfd would add to it.",
                     name.display()
                 );
                 if !self.outcome.notes.contains(&note) {
@@ -226,6 +226,15 @@ impl Enrolment<'_> {
     }
 
     fn finish(mut self) -> Result<Outcome> {
+        if self.is_private && !self.outcome.dry_run {
+            let changed = self.outcome.changes.iter().map(|change| change.file.as_path());
+            let names = private::still_showing(self.root, changed)?.join(", ");
+            if !names.is_empty() {
+                self.outcome.notes.push(format!(
+                    "Git shows these all the same, as a .gitignore overrides its own list: {names}."
+                ));
+            }
+        }
         if let (Some(backup), Some(report)) = (self.backup, &mut self.outcome.takeover) {
             backup.mark_done()?;
             report.backup = Some(backup.folder);

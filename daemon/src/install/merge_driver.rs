@@ -65,7 +65,8 @@ fn attributes(git: &GitDirs) -> ManagedFile {
 }
 
 pub fn is_missing(git: &GitDirs) -> bool {
-    !disk::text(&git.common.join(ATTRIBUTES)).is_some_and(|text| text.contains("merge=wolfd"))
+    let holds = |name: &str, words: &str| disk::text(&git.common.join(name)).is_some_and(|text| text.contains(words));
+    !(holds(ATTRIBUTES, "merge=wolfd") && holds("config", "merge-driver"))
 }
 
 /// Git's settings are changed through git, which locks them.

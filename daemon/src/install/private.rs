@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use wolf_protocol::project::WOLF_DIR;
 
 use crate::harness::managed::{self, Change, ManagedFile};
@@ -25,6 +26,24 @@ pub fn spare_tracked(root: &Path, changes: &mut Vec<Change>) -> Vec<PathBuf> {
         tracked.is_none()
     });
     spared
+}
+
+/// Those of the files that git shows all the same, because a `.gitignore` lets them in again.
+pub fn still_showing<'a>(root: &Path, files: impl Iterator<Item = &'a Path>) -> Result<Vec<String>> {
+    let names: Vec<String> = files
+        .filter_map(|file| name_in_work_tree(root, &root.join(file)))
+        .collect();
+    let mut arguments = vec![
+        "--literal-pathspecs",
+        "ls-files",
+        "--others",
+        "--exclude-standard",
+        "--",
+        WOLF_DIR,
+    ];
+    arguments.extend(names.iter().map(String::as_str));
+    let listed = git::ask(root, &arguments)?.unwrap_or_default();
+    Ok(listed.lines().map(str::to_owned).collect())
 }
 
 fn name_in_work_tree(root: &Path, path: &Path) -> Option<String> {

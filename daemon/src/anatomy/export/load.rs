@@ -123,6 +123,12 @@ pub fn problem(project: &Project) -> Option<String> {
     Some(format!("{error:#}. Mend or delete it, then run `wolfctl scan`."))
 }
 
+/// The paths that a person has described, and that name nothing.
+pub fn described_and_gone(project: &Project) -> Vec<String> {
+    let described = hand_descriptions(project).unwrap_or_default().into_keys();
+    described.filter(|path| !project.root.join(path).exists()).collect()
+}
+
 /// By path. `None` while the files cannot be read.
 pub fn hand_descriptions(project: &Project) -> Option<BTreeMap<String, String>> {
     let loaded = Loaded::read(project).or_warn("cannot read the hand-written descriptions")?;

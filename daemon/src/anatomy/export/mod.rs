@@ -19,6 +19,6 @@ mod write;
 
 pub use claim::claim_descriptions;
 pub use conversion::as_listing;
-pub use load::{Format, JSON_FILE, Loaded, MARKDOWN_FILE, hand_descriptions, problem};
+pub use load::{Format, JSON_FILE, Loaded, MARKDOWN_FILE, described_and_gone, hand_descriptions, problem};
 pub use merging::{merge_json, merge_markdown};
 pub use write::{write, write_after_turn};

@@ -17,12 +17,10 @@ use crate::project::{Project, git};
 pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Result<()> {
     let tracked = Tracked::in_project(project)?;
     let listed: HashMap<String, Precedence> = precedences(listing);
-    let committed = precedences(&Listing::parse(
-        &git::committed(&project.root, MARKDOWN_FILE).unwrap_or_default(),
-    ));
+    let committed = committed_paths(project);
     let precedence = |path: &str| match listed.get(path) {
         // Someone has taken the file out of git. Any other that git lacks is one that an agent has just written.
-        Some(Precedence::Listed) if !tracked.has(path) && committed.contains_key(path) => None,
+        Some(Precedence::Listed) if !tracked.has(path) && committed.contains(path) => None,
         Some(&precedence) => Some(precedence),
         None => tracked.has(path).then_some(Precedence::New),
     };
@@ -66,15 +64,25 @@ pub fn list_work(listing: &mut Listing, index: &Index, project: &Project, work: 
         }
     }
     created.truncate(project.config().anatomy.most_listed().saturating_sub(listed.len()));
-    if created.is_empty() && !has_deletion {
+    let is_gone = |path: &str| matches!(project.root.join(path).try_exists(), Ok(false));
+    let has_scratch_line = || {
+        let committed = committed_paths(project);
+        let mut generated = listing.lines().filter(|line| line.is_generated);
+        generated.any(|line| !committed.contains(&line.path) && is_gone(&line.path))
+    };
+    if created.is_empty() && !has_deletion && !has_scratch_line() {
         return Ok(());
     }
     // The file changes anyway, so the lines of files that went in other ways go too.
     let tracked = Tracked::in_project(project)?;
-    let is_gone = |path: &str| matches!(project.root.join(path).try_exists(), Ok(false));
     listing.retain_generated(|line| !is_gone(&line.path) || tracked.is_not_checked_out(&line.path));
     add(listing, created.iter().collect());
     Ok(())
+}
+
+fn committed_paths(project: &Project) -> HashSet<String> {
+    let listing = Listing::parse(&git::committed(&project.root, MARKDOWN_FILE).unwrap_or_default());
+    listing.lines().map(|line| line.path.clone()).collect()
 }
 
 fn precedences(listing: &Listing) -> HashMap<String, Precedence> {

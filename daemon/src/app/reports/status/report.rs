@@ -11,6 +11,7 @@ use wolf_protocol::{Home, spill};
 use super::findings::{Findings, Health, is_recent};
 use super::index::{self, IndexStatus};
 use super::{hooks, memory, silence};
+use crate::anatomy::export;
 use crate::app::reports::{DaemonInfo, packets, projects};
 use crate::error::OrWarn;
 use crate::install::upgrade::Update;
@@ -18,7 +19,7 @@ use crate::install::{merge_driver, migration, takeover};
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::records::health::{self, HookHealth};
-use crate::{harness, store};
+use crate::{harness, store, text};
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Status {
@@ -90,7 +91,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     let update = check_update(home, now, &mut findings);
     findings.problems.extend(takeover::problem(project));
     memory::check(home, project, &mut findings);
-    check_merging(project, &mut findings);
+    check_committed_files(project, &mut findings);
     let index = index::check(home, project, &mut findings);
 
     let Recorded { hooks, rejected } = recorded.unwrap_or_default();
@@ -113,8 +114,16 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     })
 }
 
-fn check_merging(project: &Project, findings: &mut Findings) {
+fn check_committed_files(project: &Project, findings: &mut Findings) {
     findings.notes.extend(migration::offer(project));
+    let gone = export::described_and_gone(project);
+    if !gone.is_empty() {
+        findings.notes.push(format!(
+            "{} holds a person's description of what is not here: {}. If a file has moved, change its line.",
+            export::MARKDOWN_FILE,
+            text::clip(&gone.join(", "), 200)
+        ));
+    }
     if project.git.as_ref().is_some_and(merge_driver::is_missing) {
         let note =
             "This clone has no merge driver for .wolf/, so new rules and fixes may conflict. `wolfctl init` adds it.";
