@@ -108,7 +108,9 @@ def test_uninstall_reverses_init_for_every_agent(world, shared):
 
     def files():
         paths = (path for path in world.project.rglob("*") if path.is_file())
-        return {path: path.read_bytes() for path in paths if ".wolf" not in path.parts and path.name != "wolfd-id"}
+        # Like .wolf/, these keep the project's history its own.
+        kept = {".wolf", "wolfd-id", "wolfd-places.json"}
+        return {path: path.read_bytes() for path in paths if kept.isdisjoint(path.parts)}
 
     before = files()
     world.ctl("init", "--agent", "all", "--mcp", *shared)
