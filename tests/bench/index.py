@@ -46,6 +46,8 @@ def beside_openwolf(world, rounds):
     seconds, megabytes = scans["wolfd"]
     print(f"{largest.name}: {world.json('scan')['index']['files']} files\n")
     rows = [[name, *scan, scan[0] / seconds, scan[1] / megabytes] for name, scan in scans.items()]
+    # Its `find` needs the files in its own format, which the last round has replaced with a listing.
+    world.run(OPENWOLF, "scan")
     table(["scan", "seconds", "peak MB", "time ÷ wolfd", "memory ÷ wolfd"], rows)
 
     world.ctl("find", "warm")
