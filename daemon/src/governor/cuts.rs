@@ -48,7 +48,7 @@ impl Hashes {
 
 /// A line's own text, without the file, number or diff sign that a tool put before it.
 fn text_hash(line: &str) -> Option<LineHash> {
-    let place = regex!(r"^(?:\s*\d+[\t:-]|[^\s:]*[./][^\s:]*?(?::\d+:|-\d+-|:)|[^\s:]+:[^\s:]+:\d+:)");
+    let place = regex!(r"^(?:\s*[0-9]+[\t:-]|[^\s:]*[./][^\s:]*?(?::[0-9]+:|-[0-9]+-|:)|[^\s:]+:[^\s:]+:[0-9]+:)");
     let after_place = place.find(line).map_or(line, |place| &line[place.end()..]);
     let text = after_place.trim_start_matches(['+', '-']).trim();
     (text.len() >= SHORTEST_LINE).then(|| hash_line(text))

@@ -91,7 +91,7 @@ fn of_sed(words: &[String]) -> Option<Selection<'_>> {
         Some(script) => (script, &arguments.operands[..]),
         None => (*arguments.operands.first()?, &arguments.operands[1..]),
     };
-    let range = regex!(r"^(?<first>\d+)(?:,(?<plus>\+?)(?<last>\d+|\$))?p$").captures(script.trim())?;
+    let range = regex!(r"(?-u)^(?<first>\d+)(?:,(?<plus>\+?)(?<last>\d+|\$))?p$").captures(script.trim())?;
     let first: usize = range["first"].parse().ok()?;
     let last = match range.name("last") {
         None => Some(first),

@@ -43,7 +43,7 @@ impl Plan {
             parts.push(Part::new(Shape::UNKNOWN, &[]));
         }
         // A loop, a variable or a redirection may carry a file's name to any part.
-        let names_travel = !is_in_order || regex!(r"\$[\w{]|(^|[^<])<[^<]").is_match(command);
+        let names_travel = !is_in_order || regex!(r"\$[[:word:]{]|(^|[^<])<[^<]").is_match(command);
         if names_travel && instructions::is_named_in(command) {
             for part in &mut parts {
                 part.shows_instructions = true;
@@ -135,7 +135,7 @@ fn is_plain_operand(word: &str) -> bool {
 fn may_show_diff(shape: &Shape, words: &[&str]) -> bool {
     match shape {
         Shape::Diff(_) => true,
-        Shape::Print(_) => regex!(r"\.(diff|patch|rej)\b").is_match(&words.join(" ")),
+        Shape::Print(_) => regex!(r"(?-u)\.(diff|patch|rej)\b").is_match(&words.join(" ")),
         Shape::Run { .. } => runs_a_diff_program(&words.join(" ")),
         _ => false,
     }

@@ -79,7 +79,7 @@ fn unless_gone<T>(result: io::Result<T>, what_failed: &str) -> Option<T> {
 
 /// The name of the saved copy that a command or path refers to, if any.
 pub fn mentioned_in(text: &str) -> Option<&str> {
-    let name = regex!(r"cache[/\\]bash\b.*?([\w*-]+\.log)");
+    let name = regex!(r"cache[/\\]bash(?-u:\b).*?([[:word:]*-]+\.log)");
     Some(name.captures(text)?.get(1)?.as_str())
 }
 

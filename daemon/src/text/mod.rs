@@ -78,7 +78,8 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
-/// A pattern that is compiled on first use.
+/// A pattern that is compiled on first use, and then stays in memory. Each Unicode `\w` in it takes a few hundred KB,
+/// so use `(?-u)` or `[0-9]` where a program's ASCII is meant.
 macro_rules! regex {
     ($pattern:expr) => {{
         static COMPILED: std::sync::LazyLock<regex::Regex> =

@@ -78,7 +78,7 @@ fn file<'a>(names: &'a str, lines: &mut Reader<'a>) -> Option<File<'a>> {
         }
     }
     while let Some(line) = lines.next_if(|line| line.starts_with("@@ ")) {
-        match regex!(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@(.*)").captures(line) {
+        match regex!(r"^@@ -([0-9]+)(?:,([0-9]+))? \+([0-9]+)(?:,([0-9]+))? @@(.*)").captures(line) {
             Some(header) => file.hunks.push(hunk(&header, lines)?),
             // Something cut the output there.
             None if lines.peek().is_none() => break,

@@ -14,7 +14,8 @@ pub const HEADINGS_MARKER: &str = "[wolfd] Grouped by path; repeat to ungroup.";
 
 /// Whether the text holds a diff, whose every line matters where it stands.
 pub fn holds_diff(lines: &[&str]) -> bool {
-    let header = regex!(r"^(?:\x1b\[[0-9;]*m)*(?:@@+ -\d|diff -|\*\*\* \d+,\d+ \*|\d+(?:,\d+)?[acd]\d+(?:,\d+)?\r?$)");
+    let header =
+        regex!(r"(?-u)^(?:\x1b\[[0-9;]*m)*(?:@@+ -\d|diff -|\*\*\* \d+,\d+ \*|\d+(?:,\d+)?[acd]\d+(?:,\d+)?\r?$)");
     let may_open_one = |line: &&&str| line.starts_with(|c: char| c.is_ascii_digit() || "@d*\x1b".contains(c));
     lines.iter().filter(may_open_one).any(|line| header.is_match(line))
 }

@@ -3,6 +3,7 @@
 //! A file's heading stands over its lines as `rg --heading` prints them. A folder's heading stands over the
 //! rest of each line, indented by one space. A blank line ends either group, and no line changes its place.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashSet;
@@ -98,10 +99,21 @@ pub(super) fn looks_like_a_group(line: &str, next: &str) -> bool {
 fn is_path(text: &str) -> bool {
     // Spaces are taken for prose, except in an absolute path. A revision or a drive may come first.
     let path = regex!(
-        r"(?x) ^ (?: (?: [\w.~^/-]+ : )? [\w.@~\[(] [\w.@~+=,$%\[\]()/\\-]*
-                   | (?: / | [A-Za-z]:[/\\] ) [\w.] [\w.@~+=,$%\[\]()/\\\x20-]* ) $"
+        r"(?x-u) ^ (?: (?: [\w.~^/-]+ : )? [\w.@~\[(] [\w.@~+=,$%\[\]()/\\-]*
+                     | (?: / | [A-Za-z]:[/\\] ) [\w.] [\w.@~+=,$%\[\]()/\\\x20-]* ) $"
     );
-    text.len() <= LONGEST_PATH && path.is_match(text) && !text.contains("//") && !text.contains(" /")
+    text.len() <= LONGEST_PATH
+        && path.is_match(&with_ascii_letters(text))
+        && !text.contains("//")
+        && !text.contains(" /")
+}
+
+/// Every other script's letters become `_`, so that a small ASCII pattern can judge the text.
+fn with_ascii_letters(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    regex!(r"[\w--[:ascii:]]").replace_all(text, "_")
 }
 
 /// The length of `12:` or `12-` at the start.
@@ -291,6 +303,21 @@ mod tests {
                 folded(&output).unwrap(),
                 format!("{folder}\n a.rs:1:one\n deep/b.rs:2:two\n c.rs\n")
             );
+        }
+    }
+
+    #[test]
+    fn a_path_may_have_letters_of_any_script_but_no_signs() {
+        for path in [
+            "src/数据/库.py",
+            "docs/cafe\u{301}.md",
+            "/home/Zoë Q/ü.rs",
+            "ветка:файл.go",
+        ] {
+            assert!(is_path(path), "{path}");
+        }
+        for text in ["├──src/a.py", "“src/a.py”", "src→dist/a.js", "✓src/a.py"] {
+            assert!(!is_path(text), "{text}");
         }
     }
 

@@ -52,7 +52,7 @@ pub fn without_numbers<'a>(sources: &[Source], printed: &[&'a str]) -> Vec<&'a s
     if !sources.iter().any(|source| source.is_numbered) {
         return printed.to_vec();
     }
-    let number = regex!(r"^ *\d+(\t|$)|^ {7}$");
+    let number = regex!(r"(?-u)^ *\d+(\t|$)|^ {7}$");
     let without_number = |&line: &&'a str| number.find(line).map_or(line, |prefix| &line[prefix.end()..]);
     printed.iter().map(without_number).collect()
 }

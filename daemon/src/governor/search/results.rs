@@ -85,11 +85,11 @@ pub fn matches_among(lines: &[Line]) -> usize {
 }
 
 fn is_complaint(query: &Query, line: &str) -> bool {
-    if regex!(r"^(zsh|\(eval\)):(\w+:)?\d+: ").is_match(line) {
+    if regex!(r"(?-u)^(zsh|\(eval\)):(\w+:)?\d+: ").is_match(line) {
         return true;
     }
     // A match may quote a complaint.
-    is_tool_error(line) && !(query.is_numbered && regex!(r"^([^:]*:)?\d+:").is_match(line))
+    is_tool_error(line) && !(query.is_numbered && regex!(r"^([^:]*:)?[0-9]+:").is_match(line))
 }
 
 /// Whether each line starts with its file's name. `None` if that cannot be told.

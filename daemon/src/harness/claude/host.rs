@@ -56,7 +56,7 @@ pub fn answers_repeated_reads(envelope: &Envelope) -> bool {
 
 /// Payloads carry no version, but the hook's environment does.
 fn version(envelope: &Envelope) -> Option<[u32; 3]> {
-    let found = regex!(r"^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(envelope.var("AI_AGENT")?)?;
+    let found = regex!(r"(?-u)^claude-code[_/](\d+)[-.](\d+)[-.](\d+)").captures(envelope.var("AI_AGENT")?)?;
     let (_, parts) = found.extract();
     Some(parts.map(|part| part.parse().unwrap_or(0)))
 }
