@@ -35,7 +35,8 @@ def idle(world, seconds):
     before = counters(pid)
     time.sleep(seconds)
     busy, written = (now - then for now, then in zip(counters(pid), before))
-    return [load.resident_megabytes(pid), f"{100 * busy / seconds:.3f}", written]
+    memory = [load.resident_megabytes(pid), load.resident_megabytes(pid, "RssAnon")]
+    return [*memory, f"{100 * busy / seconds:.3f}", written]
 
 
 def hook_ratio(world, noop):
@@ -52,7 +53,7 @@ def hook_ratio(world, noop):
 def main(world, weeks, seconds):
     roots, noop, rows = load.enrol_projects(world, 10), static_noop(world), []
     load.work_a_week(world, roots, weeks, sessions=len(roots), events=20)
-    table(["ten projects, after a short session in each: resident MB"], [idle(world, 1)[:1]])
+    table(["ten projects, after a short session in each: resident MB", "of it data"], [idle(world, 1)[:2]])
     Site(world).get("projects")
     pid, state = world.daemon_pid(), world.wolf_home
     for week in range(weeks):
@@ -75,6 +76,7 @@ def main(world, weeks, seconds):
         "week",
         "events",
         "resident MB",
+        "of it data",
         "idle % of a core",
         "idle bytes written",
         "wolf.db MB",

@@ -114,8 +114,9 @@ def work_a_week(world, roots, week, sessions=40, events=250):
         world.json("daemon", "status")
 
 
-def resident_megabytes(pid):
-    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+def resident_megabytes(pid, field="VmRSS"):
+    """`RssAnon` leaves out the pages of the program and its libraries."""
+    return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
 def megabytes(paths):
