@@ -9,7 +9,7 @@ use super::scope::Scope;
 use crate::app::state::note::{NOTE_BYTES, Note, Validity};
 use crate::error::OrWarn;
 use crate::harness::event::Kind;
-use crate::memory::{instructions, rules, status};
+use crate::memory::{rules, status};
 use crate::text;
 
 const MOST_TOP_RULES: usize = 5;
@@ -53,14 +53,14 @@ impl Room {
     }
 
     /// Empty if it does not fit.
-    fn line(&mut self, line: String) -> String {
+    pub fn line(&mut self, line: String) -> String {
         let fitted: String = text::fitting([line].into_iter(), self.0).collect();
         self.spend(&fitted);
         fitted
     }
 
     /// A heading and as many whole lines as fit. Empty without any.
-    fn section(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) -> String {
+    pub fn section(&mut self, heading: &str, lines: impl IntoIterator<Item = String>) -> String {
         let below_heading = self.0.saturating_sub(heading.len() + 1);
         let lines: Vec<String> = text::fitting(lines.into_iter(), below_heading).collect();
         let section = if lines.is_empty() {
@@ -77,7 +77,7 @@ pub fn find_pointer(room: &mut Room) -> String {
     room.line(FIND_POINTER.clone())
 }
 
-fn files_in_flight(scope: &Scope) -> Vec<String> {
+pub fn files_in_flight(scope: &Scope) -> Vec<String> {
     scope.context.in_flight.keys().cloned().collect()
 }
 
@@ -104,33 +104,6 @@ pub fn top_rules(scope: &Scope, room: Room) -> String {
 pub fn next_step(scope: &Scope, room: &mut Room) -> String {
     let heading = format!("wolfd: the next step, quoted from {}:", status::FILE);
     room.section(&heading, status::next_step(scope.project))
-}
-
-/// What a compaction took away: the session's checkpoint, and the instructions for the files in flight.
-pub fn restored_parts(scope: &Scope, room: &mut Room) -> Vec<String> {
-    let event = scope.event;
-    // A subagent has a task of its own.
-    let facts = if event.subagent.is_empty() {
-        scope.session().lock().checkpoint.lines()
-    } else {
-        Vec::new()
-    };
-    let dropped = instructions::dropped(scope.project, &event.agent.instructions, &files_in_flight(scope));
-    let mut share = if dropped.is_empty() { *room } else { room.half() };
-    let checkpoint = share.section("wolfd: this session's checkpoint, from before the compaction:", facts);
-    room.spend(&checkpoint);
-
-    let mut parts = vec![checkpoint];
-    for (name, body) in dropped {
-        let mut part = room.section(&format!("wolfd: {name} applies to files in flight:"), [body]);
-        if part.is_empty() {
-            part = room.line(format!(
-                "wolfd: {name} applies to files in flight, and is too long to repeat here."
-            ));
-        }
-        parts.push(part);
-    }
-    parts
 }
 
 /// A step is a batch of tool calls, or one call where the agent reports no batches.

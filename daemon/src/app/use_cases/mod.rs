@@ -23,6 +23,7 @@ mod receipts;
 mod refetching;
 mod replacing;
 mod response;
+mod restore;
 mod results;
 mod scope;
 mod session_start;

@@ -3,7 +3,7 @@
 use super::digest::{self, Room};
 use super::response::Response;
 use super::scope::{Arrival, Scope};
-use super::{handover, receipts};
+use super::{handover, receipts, restore};
 use crate::app::handoffs;
 use crate::app::state::effect::Effect;
 use crate::app::state::note::{Note, Validity};
@@ -80,7 +80,7 @@ fn start_note(scope: &Scope, kind: StartNote) -> Note {
     let mut parts = Vec::new();
     if kind == StartNote::Restore {
         note.source = "restore";
-        parts = digest::restored_parts(scope, &mut room);
+        parts = restore::restored_parts(scope, &mut room);
         let restored = parts.concat();
         if !restored.is_empty() {
             let evidence = [scope.event.session.as_str(), &restored];
