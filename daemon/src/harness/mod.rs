@@ -15,6 +15,7 @@ mod opencode;
 mod agents;
 mod hook;
 pub mod logs;
+pub mod prompts;
 
 // What an agent implements, and the neutral types that it speaks in.
 pub mod event;
