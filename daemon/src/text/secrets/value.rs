@@ -1,0 +1,210 @@
+//! What stands where a secret may stand, and whether it is one or only refers to one.
+
+use std::ops::Range;
+
+use crate::text::regex;
+
+const SHORTEST: usize = 3;
+/// Longest first. The escaped ones are those of JSON inside a string.
+const QUOTES: [&str; 5] = [r#"\\\""#, r#"\""#, r"\'", "\"", "'"];
+#[rustfmt::skip]
+const KEYWORDS_AND_TYPES: &[&str] = &[
+    "true", "false", "yes", "off", "null", "nil", "none", "undefined", "new", "await", "async", "this", "self",
+    "function", "lambda", "typeof", "str", "string", "text", "varchar", "bytes", "int", "integer", "number", "bool",
+    "boolean", "any", "unknown", "never", "object", "optional", "buffer", "uint8array", "secretstr", "securestring",
+    "value", "inherit", "include", "omit", "same-origin", "read", "write",
+];
+/// What follows the name of a secret in a sentence or a report.
+#[rustfmt::skip]
+const PROSE: &[&str] = &[
+    "required", "missing", "invalid", "valid", "expired", "incorrect", "wrong", "empty", "unset", "set", "not",
+    "present", "found", "enabled", "disabled", "denied", "failed", "error", "hidden", "and", "the", "for", "with",
+    "from", "when", "was", "must", "should", "can", "instead", "flag", "option", "argument", "parameter", "header",
+    "authentication", "authorization", "todo", "tbd", "n/a",
+];
+/// Passwords of examples and of fresh installations.
+#[rustfmt::skip]
+const STOCK: &[&str] = &[
+    "password", "passwd", "pass", "pwd", "secret", "token", "admin", "root", "guest", "user", "postgres", "test",
+    "changeme", "changeit", "example", "dummy", "fake", "foo", "bar", "mypassword", "mysecret", "1234", "123456",
+];
+
+pub struct Value<'a> {
+    /// Without its quotes.
+    pub text: &'a str,
+    pub bytes: Range<usize>,
+    pub is_quoted: bool,
+    /// All the text after it.
+    rest: &'a str,
+}
+
+impl<'a> Value<'a> {
+    pub fn within(text: &'a str, bytes: Range<usize>) -> Self {
+        Self {
+            text: &text[bytes.clone()],
+            rest: &text[bytes.end..],
+            is_quoted: false,
+            bytes,
+        }
+    }
+
+    pub fn starting_at(text: &'a str, start: usize) -> Self {
+        let Some(quote) = QUOTES.iter().find(|&quote| text[start..].starts_with(quote)) else {
+            return Self::within(text, start..start + bare_length(&text[start..]));
+        };
+        let start = start + quote.len();
+        // A quote may also end the string in which the name stood, as in `"password=" + typed`.
+        let opens_a_string = !text[start..].starts_with([' ', ',', ')', ';', '`']);
+        match quoted_length(&text[start..], quote) {
+            Some(length) if opens_a_string => Self {
+                is_quoted: true,
+                ..Self::within(text, start..start + length)
+            },
+            _ => Self::within(text, start..start + bare_length(&text[start..])),
+        }
+    }
+
+    /// False for what only stands for a secret, or says something about one.
+    pub fn is_literal(&self) -> bool {
+        let text = self.text;
+        let has_substance = text.len() >= SHORTEST && text.contains(|c: char| c.is_ascii_alphanumeric());
+        if !has_substance || is_substituted(text) || is_placeholder(text) || is_place(text) {
+            return false;
+        }
+        if is_among(text, KEYWORDS_AND_TYPES) || is_among(text, PROSE) || is_name_of_a_variable(text) {
+            return false;
+        }
+        if self.is_quoted {
+            !is_sentence(text)
+        } else {
+            !is_expression(text)
+        }
+    }
+
+    /// Letters with digits or signs among them, as no word has.
+    pub fn is_mixed(&self) -> bool {
+        let text = self.text;
+        let has_letter = text.contains(|c: char| c.is_ascii_alphabetic());
+        let has_other = text.contains(|c: char| c.is_ascii_digit() || "!@#$%^*+".contains(c));
+        text.len() >= 6 && has_letter && has_other && !text.contains(' ')
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.text.chars().all(|c| c.is_ascii_digit() || ".:_".contains(c))
+    }
+
+    pub fn is_identifier(&self) -> bool {
+        !self.is_quoted && regex!(r"^[A-Za-z_]+(?:8|16|32|64|256|512)?[A-Za-z_]*$").is_match(self.text)
+    }
+
+    pub fn is_in_a_list_of_arguments(&self) -> bool {
+        self.rest.starts_with([',', ')'])
+    }
+
+    /// A comment or the end of a string may follow.
+    pub fn ends_its_line(&self) -> bool {
+        let rest = self.rest.trim_start_matches(' ');
+        rest.is_empty() || rest.starts_with(['\n', '\r', '#', '"', '\'']) || rest.starts_with(r"\n")
+    }
+}
+
+/// `None` if the line ends first.
+fn quoted_length(text: &str, quote: &str) -> Option<usize> {
+    let mut is_escaped = false;
+    for (at, character) in text.char_indices() {
+        if character == '\n' {
+            return None;
+        }
+        if !is_escaped && text[at..].starts_with(quote) {
+            return Some(at);
+        }
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    None
+}
+
+/// Without the punctuation of the sentence or the code around it.
+fn bare_length(text: &str) -> usize {
+    let is_end = |c: char| c.is_whitespace() || c.is_control() || "\"'`,;&\\，。；）、".contains(c);
+    let word = &text[..text.find(is_end).unwrap_or(text.len())];
+    if word.ends_with("...") {
+        return word.len();
+    }
+    word.trim_end_matches([')', '}', ']', '.', ':']).len()
+}
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+pub fn is_stock(text: &str) -> bool {
+    is_among(text, STOCK)
+}
+
+/// A shell, a template or a format fills it in.
+fn is_substituted(text: &str) -> bool {
+    regex!(
+        r"(?x) \$[{(] | \{\{ | \#\{ | <%
+        | ^\$(?: [0-9]$ | [A-Za-z_][A-Za-z0-9_]* (?:$|[.:/\[-]) )
+        | \$[A-Z][A-Z_]{2,}$
+        | ^%(?: [a-z]$ | \( | [A-Za-z_]+%$ )
+        | \{[A-Za-z_][A-Za-z0-9_.]*(?:$|[}\[(])"
+    )
+    .is_match(text)
+}
+
+pub fn is_placeholder(text: &str) -> bool {
+    let is_marked = regex!(
+        r"(?xi-u) ^[<\[] | \*\*\* | \.\.\. | x{4} | ^xxx$ | redacted | masked | placeholder
+        | (?:^|[_-]) (?:your|replace|insert) [a-z_\x20-]*$ | [_-]here$"
+    );
+    text.contains(['…', '•']) || (is_marked.is_match(text) && !has_random_run(text))
+}
+
+/// A long key holds any few letters now and then.
+fn has_random_run(text: &str) -> bool {
+    let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.any(|run| run.len() >= 16 && looks_random(run))
+}
+
+/// The file or the store in which a secret is kept.
+fn is_place(text: &str) -> bool {
+    regex!(r"^(?:[.~]{0,2}/|[A-Za-z]:(?:$|[\\/])|[a-z]+://|(?:env|file|vault|arn):|id=)").is_match(text)
+        && !has_random_run(text)
+}
+
+fn is_name_of_a_variable(text: &str) -> bool {
+    regex!(r"^[A-Z][A-Z0-9]*(?:_[A-Z]+[0-9]?)+$").is_match(text)
+}
+
+/// A passphrase has spaces too, but neither a capital at its start nor punctuation.
+fn is_sentence(text: &str) -> bool {
+    let has_prose = text.split(' ').any(|word| is_among(word, PROSE));
+    let is_dressed = text.starts_with(char::is_uppercase) || text.contains([',', ':', '(']);
+    text.contains(' ') && (has_prose || is_dressed)
+}
+
+/// A member, a call, an index, a generic type, or what starts with an operator.
+fn is_expression(text: &str) -> bool {
+    let expression = regex!(
+        r"(?x) ^[({=>|?:-]
+        | ^[!*@]* [A-Za-z_][A-Za-z0-9_]* (?: (?:[?!]?\.|::|->) [A-Za-z_][A-Za-z0-9_]* )* !? [(\[<{]
+        | ^[!*@]* [A-Za-z_]+[0-9]? (?: (?:[?!]?\.|::|->) [A-Za-z_][A-Za-z0-9_]* )+ [!?]?$
+        | ^[!*@]+ [A-Za-z_]+$
+        | ^(?i-u:string|str|int) [?!|)]"
+    );
+    expression.is_match(text) && !has_random_run(text)
+}
+
+/// Names have few digits and keep them together, and their small letters come in whole words.
+pub fn looks_random(word: &str) -> bool {
+    const FEWEST_CHANGES: usize = 5;
+    const FEWEST_FRAGMENTS: usize = 4;
+    let is_change = |pair: &&[u8]| {
+        pair.iter().all(u8::is_ascii_alphanumeric) && pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+    };
+    let changes = word.as_bytes().windows(2).filter(is_change).count();
+    let small_letters = word.split(|c: char| !c.is_ascii_lowercase());
+    let fragments = small_letters.filter(|run| matches!(run.len(), 1 | 2)).count();
+    changes >= FEWEST_CHANGES || (changes > 0 && fragments >= FEWEST_FRAGMENTS)
+}
