@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pytest
+
 from support.world import REPOSITORY, context_of
 
 ERROR = "/home/dev/a/src/db.py:12: OperationalError: database is locked at 0x7f01 (10:00:01)"
@@ -53,10 +55,30 @@ def test_m2_an_odd_log_is_searched_and_kept_and_no_id_returns(wolf):
     assert wolf.read(".wolf/buglog.json") == "[{," and wolf.edit("a.py", "eval(x)") and wolf.fail("pytest", AGAIN)
 
 
-def test_a_recorded_fix_holds_no_secret_and_no_path_of_this_machine(wolf):
-    add(wolf, f"{wolf.project}/a.py failed with API_KEY=hunter2hunter2", f"see {wolf.home}/notes")
+def test_a_recorded_fix_holds_no_path_of_this_machine(wolf):
+    said = wolf.ctl("bug", "add", "--error", f"{wolf.project}/a.py failed", "--fix", f"see {wolf.home}/notes").stdout
     [bug] = json.loads(wolf.read(".wolf/buglog.json"))["bugs"]
-    assert (bug["error_message"], bug["fix"]) == ("a.py failed with API_KEY=[masked]", "see ~/notes")
+    assert (bug["error_message"], bug["fix"]) == ("a.py failed", "see ~/notes") and "written relative" in said
+
+
+@pytest.mark.parametrize(
+    ("command", "file"),
+    [
+        (["rule", "add"], "cerebrum.md"),
+        (["bug", "add", "--fix", "Wait", "--error"], "buglog.json"),
+        (["bug", "add", "--error", "Refused", "--fix", "Wait", "--cause"], "buglog.json"),
+        (["memory", "log", "--summary"], "memory.md"),
+        (["memory", "log", "--summary", "Tried", "--outcome"], "memory.md"),
+    ],
+)
+def test_typed_text_is_kept_as_typed_or_refused_with_the_reason(wolf, command, file):
+    typed = "Never use `secret: process.env.SECRET` or `password=admin`"
+    wolf.ctl(*command, typed)
+    before = wolf.read(f".wolf/{file}")
+    assert typed in before
+    refused = wolf.ctl(*command, "Never use `DB_PASS=hunter2hunter2`", check=False)
+    assert refused.returncode != 0 and "`DB_PASS=[masked]" in refused.stderr and "placeholder" in refused.stderr
+    assert wolf.read(f".wolf/{file}") == before
 
 
 def test_x6_fixes_are_shared_and_outlive_a_worktree_or_a_checkout(wolf):

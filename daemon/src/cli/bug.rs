@@ -3,11 +3,12 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rmcp::schemars::{self, JsonSchema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
 use crate::app::reports::fixes::{self, Bugs};
 use crate::memory::buglog::{self, Bug};
+use crate::memory::remark_on_paths;
 use crate::project::Project;
 
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -28,6 +29,14 @@ pub struct NewBug {
     #[arg(long = "tag", alias = "tags", value_delimiter = ',')]
     #[serde(default)]
     tags: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Added {
+    #[serde(flatten)]
+    bug: Bug,
+    #[serde(skip)]
+    remark: &'static str,
 }
 
 #[derive(clap::Subcommand)]
@@ -62,7 +71,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     }
 }
 
-pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Bug> {
+pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Added> {
     let mut bug = Bug {
         error_message: new.error,
         fix: new.fix,
@@ -75,7 +84,10 @@ pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Bu
     }
     let added = buglog::add(project, &bug, Timestamp::now())?;
     invocation.sync(true);
-    Ok(added)
+    Ok(Added {
+        bug: added,
+        remark: remark_on_paths(project, &[&bug.error_message, &bug.root_cause, &bug.fix]),
+    })
 }
 
 pub fn list(invocation: &Invocation, project: &Project, query: Option<&str>) -> Result<Bugs> {
@@ -91,8 +103,8 @@ pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Bu
     Ok(removed)
 }
 
-pub fn recorded(bug: &Bug) -> String {
-    format!("Recorded {}", bug.id)
+pub fn recorded(added: &Added) -> String {
+    format!("Recorded {}{}", added.bug.id, added.remark)
 }
 
 pub fn removed(bug: &Bug) -> String {

@@ -11,7 +11,7 @@ use crate::app::reports::rules::short_id;
 use crate::app::requests::Request;
 use crate::memory::journal::{self, Row};
 use crate::memory::native::Synced;
-use crate::memory::{archive, checked};
+use crate::memory::{archive, checked, checked_if_any, remark_on_paths};
 use crate::project::Project;
 use crate::text::count;
 use crate::{harness, store};
@@ -125,16 +125,18 @@ fn log(invocation: &Invocation, project: &Project, line: Line) -> Result<()> {
     let row = Row {
         at: now.as_microsecond(),
         action: checked("the summary", &summary)?.to_owned(),
-        files: line.files,
-        outcome: line.outcome,
+        files: checked_if_any("the list of files", &line.files)?.to_owned(),
+        outcome: checked_if_any("the outcome", &line.outcome)?.to_owned(),
         tokens: 0,
     };
-    checked("the line", &format!("{}{}{}", row.action, row.files, row.outcome))?;
+    let cells = [row.action.as_str(), &row.files, &row.outcome];
+    checked("the line", &cells.join("\n"))?;
+    let remark = remark_on_paths(project, &cells);
     let named = line.session.or_else(harness::calling_session);
     let session = session_for_line(&invocation.home, project, named, now)?;
     journal::append(project, &session, &[row])?;
     invocation.show(&json!({ "session": session }), |_| {
-        format!("Logged in {}", journal::FILE)
+        format!("Logged in {}{remark}", journal::FILE)
     })
 }
 

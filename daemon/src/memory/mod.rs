@@ -21,4 +21,4 @@ pub mod rules;
 pub mod sessions;
 pub mod status;
 
-pub use input::{by_id, checked};
+pub use input::{by_id, checked, checked_if_any, remark_on_paths};

@@ -140,7 +140,7 @@ impl Native<'_> {
             Some("user" | "feedback") => Section::Preferences,
             _ => Section::Learnings,
         };
-        let line = text::one_line(&self.project.publishable(summary));
+        let line = self.project.publishable(&text::one_line(summary));
         let text = line.trim_start_matches("- ").to_owned();
         Some(Candidate {
             hash: cerebrum::hash_of(section, &text),

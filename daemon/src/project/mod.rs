@@ -137,10 +137,15 @@ impl Project {
 
     /// Text that may go into a file which git picks up: no secret, and no path of this machine.
     pub fn publishable(&self, text: &str) -> String {
+        self.with_portable_paths(&secrets::mask_real_ones(text))
+    }
+
+    /// Paths in the project become relative to it, and others in the user's home start with `~`.
+    pub fn with_portable_paths(&self, text: &str) -> String {
         // Joining nothing adds the separator at the end.
         let root = self.root.join("");
         let home = user_home().join("");
-        let without_root = secrets::mask(text).replace(&*root.to_string_lossy(), "");
+        let without_root = text.replace(&*root.to_string_lossy(), "");
         if home.parent().is_none() {
             return without_root;
         }

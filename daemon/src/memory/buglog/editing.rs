@@ -12,7 +12,7 @@ use super::bug::Bug;
 use super::parsing::{FILE, parse};
 use super::record::RANDOM_ID;
 use crate::error::{Error, OrWarn};
-use crate::memory::input::{LONGEST_TEXT, checked};
+use crate::memory::input::{checked, checked_if_any};
 use crate::memory::placement::Placement;
 use crate::project::Project;
 use crate::text;
@@ -39,14 +39,16 @@ struct NewEntry<'a> {
 pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
     let error = checked("the error", &new.error_message)?;
     let fix = checked("the fix", &new.fix)?;
+    let cause = checked_if_any("the cause", &new.root_cause)?;
+    checked_if_any("a tag", &new.tags.join(" "))?;
     let time = format!("{now:.3}");
     let entry = serde_json::to_value(NewEntry {
         id: new_id(now),
         timestamp: &time,
-        error_message: project.publishable(error),
+        error_message: project.with_portable_paths(error),
         file: new.files.first().map_or("", String::as_str),
-        root_cause: project.publishable(&text::clip(&new.root_cause, LONGEST_TEXT)),
-        fix: project.publishable(fix),
+        root_cause: project.with_portable_paths(cause),
+        fix: project.with_portable_paths(fix),
         tags: &new.tags,
         related_bugs: &[],
         occurrences: 1,
@@ -77,16 +79,15 @@ pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
 
 /// Changes an entry's error, cause and fix, and nothing else of it.
 pub fn update(project: &Project, id: &str, error: &str, cause: &str, fix: &str) -> Result<()> {
-    let cause = text::clip(cause, LONGEST_TEXT);
     let fields = [
         ("error_message", checked("the error", error)?),
-        ("root_cause", &cause),
+        ("root_cause", checked_if_any("the cause", cause)?),
         ("fix", checked("the fix", fix)?),
     ];
     edit(project, |log| {
         let entry = log.object_at(log.position(id)?)?;
         for (name, value) in fields {
-            json::set(&entry, &as_spelt_in(&entry, name), &project.publishable(value).into());
+            json::set(&entry, &as_spelt_in(&entry, name), &value.into());
         }
         Ok(())
     })

@@ -21,7 +21,7 @@ const LONGER_THAN_ANY_PREFIX: usize = 16;
 
 /// Adding what is already there changes nothing.
 pub fn add(project: &Project, section: Section, rule: &str, today: Date) -> Result<Entry> {
-    let rule = publishable_line(project, rule)?;
+    let rule = publishable_line(rule)?;
     let placement = Placement::of(project, FILE);
     project.edit(FILE, TEMPLATE, |text| {
         with_entry(text, section, without_bullet(&rule), today, &placement)
@@ -30,7 +30,7 @@ pub fn add(project: &Project, section: Section, rule: &str, today: Date) -> Resu
 
 /// The entry keeps its place and its date.
 pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
-    let rule = publishable_line(project, rule)?;
+    let rule = publishable_line(rule)?;
     project.edit(FILE, TEMPLATE, |text| with_entry_replaced(text, id, &rule))
 }
 
@@ -38,9 +38,8 @@ pub fn remove(project: &Project, id: &str) -> Result<Entry> {
     project.edit(FILE, TEMPLATE, |text| without_entry(text, id))
 }
 
-fn publishable_line(project: &Project, rule: &str) -> Result<String> {
-    let rule = checked("the rule", rule)?;
-    Ok(text::one_line(&project.publishable(rule)))
+fn publishable_line(rule: &str) -> Result<String> {
+    Ok(text::one_line(checked("the rule", rule)?))
 }
 
 fn find(entries: &[Entry], id: &str) -> Result<Entry> {
