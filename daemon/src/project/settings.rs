@@ -3,16 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use serde_json::{Map, Value, json};
 use wolf_protocol::Home;
 
 use super::declaring::{choice, section};
 use super::files;
 use super::watched::Watched;
-use crate::error::Error;
-use crate::text::json;
+use crate::text::{self, json};
 
 const FILE: &str = "settings.json";
+/// Each after its section.
+const KEYS: [(&str, &str); 6] = [
+    ("rules", "trust"),
+    ("rules", "accept_native"),
+    ("rules", "store"),
+    ("dashboard", "enabled"),
+    ("dashboard", "port"),
+    ("updates", "mode"),
+];
+/// JSON has no comments, so people use these keys.
+const REMARKS: [&str; 5] = ["$schema", "$comment", "comment", "_comment", "//"];
 
 choice!(UpdateMode { Compatible = "compatible", All = "all", Notify = "notify", Off = "off" });
 choice!(Trust { Notes = "notes", Reviewed = "reviewed" });
@@ -22,7 +33,7 @@ section! {
         rules: Rules = Rules::default(),
         dashboard: Dashboard = Dashboard::default(),
         updates: Updates = Updates::default(),
-        /// Why the file was not used.
+        /// What is wrong with the file, and how to mend it.
         #[serde(skip)]
         problem: Option<String> = None,
     }
@@ -50,28 +61,112 @@ section! {
 }
 
 impl Settings {
-    fn read(path: &Path) -> Result<Self> {
-        let settings = json::parse(&files::read(path)?.unwrap_or_default())?;
-        // An unknown key is passed over, so one written as "rules.trust" would go unnoticed.
-        for key in settings.as_object().into_iter().flat_map(|fields| fields.keys()) {
-            if let Some((outer, inner)) = key.split_once('.') {
-                let message = format!("write {outer}.{inner} as {{{outer:?}: {{{inner:?}: …}}}}");
-                return Err(Error::config(message).into());
-            }
+    fn read(path: &Path) -> Self {
+        let mut reading = Reading::default();
+        if let Err(error) = reading.take_file(path) {
+            reading.mistakes.push(format!("{error:#}"));
         }
-        Ok(serde_json::from_value(settings)?)
+        // Each key has been read by itself, so together they can be too.
+        let mut settings: Self = serde_json::from_value(reading.understood).unwrap_or_default();
+        if !reading.mistakes.is_empty() {
+            settings.be_strict();
+            settings.problem = Some(format!(
+                "Only reviewed rules apply until {} is mended: {}",
+                path.display(),
+                reading.mistakes.join("; ")
+            ));
+        }
+        settings
     }
 
-    /// A file that cannot be read may have asked for the strictest trust, so that is what it gets.
-    fn strictest(path: &Path, error: &anyhow::Error) -> Self {
-        let mut settings = Self::default();
-        settings.rules.trust = Trust::Reviewed;
-        settings.updates.mode = UpdateMode::Notify;
-        settings.problem = Some(format!(
-            "{} is not used, and only reviewed rules apply until it is mended: {error:#}",
-            path.display()
-        ));
-        settings
+    /// What was not understood may have asked for this.
+    fn be_strict(&mut self) {
+        self.rules.trust = Trust::Reviewed;
+        self.rules.accept_native = false;
+        if self.updates.mode != UpdateMode::Off {
+            self.updates.mode = UpdateMode::Notify;
+        }
+    }
+}
+
+/// The file key by key, so that one mistake does not undo the other settings.
+#[derive(Default)]
+struct Reading {
+    understood: Value,
+    /// Each with its remedy.
+    mistakes: Vec<String>,
+}
+
+impl Reading {
+    fn take_file(&mut self, path: &Path) -> Result<()> {
+        let Some(text) = files::read(path)? else {
+            ensure!(
+                !path.is_symlink(),
+                "it is a link to a file that is gone; restore that, or remove the link"
+            );
+            return Ok(());
+        };
+        let document = json::parse(&text)?;
+        for (section, content) in without_remarks(&document) {
+            self.take_section(section, content);
+        }
+        if self.mistakes.is_empty() && !text::without_bom(&text).trim().is_empty() {
+            // Only the text shows a key that is given twice, where the later one would win unnoticed.
+            if let Err(error) = serde_json::from_str::<Settings>(text::without_bom(&text)) {
+                self.mistakes.push(format!("{error}; give each key once"));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_section(&mut self, section: &str, content: &Value) {
+        let keys = without_remarks(content);
+        let is_known = KEYS.iter().any(|(known, _)| *known == section);
+        if !content.is_object() || (!is_known && keys.is_empty()) {
+            self.mistakes.push(not_a_setting(section, section));
+        }
+        for (key, value) in keys {
+            let name = format!("{section}.{key}");
+            if !KEYS.contains(&(section, key)) {
+                self.mistakes.push(not_a_setting(&name, key));
+            } else if let Err(error) = serde_json::from_value::<Settings>(json!({ section: { key: value } })) {
+                self.mistakes
+                    .push(format!("{name} cannot be {value}: {error}{}", choices_for(key, value)));
+            } else {
+                self.understood[section][key] = value.clone();
+            }
+        }
+    }
+}
+
+/// None, if it is not an object.
+fn without_remarks(object: &Value) -> Vec<(&str, &Value)> {
+    let fields = object.as_object().into_iter().flat_map(Map::iter);
+    let fields = fields.map(|(key, value)| (key.as_str(), value));
+    fields.filter(|(key, _)| !REMARKS.contains(key)).collect()
+}
+
+/// The error for a wrong word lists the right ones, but that for another type does not.
+fn choices_for(key: &str, value: &Value) -> &'static str {
+    if key == "trust" && !value.is_string() {
+        return r#", "notes" or "reviewed""#;
+    }
+    ""
+}
+
+fn not_a_setting(name: &str, last_part: &str) -> String {
+    let spelt_out = |(section, key): &(&str, &str)| format!("{{{section:?}: {{{key:?}: …}}}}");
+    let letters = text::letters(last_part);
+    let is_meant = |(section, key): &&(&str, &str)| letters.contains(&text::letters(key)) || letters == *section;
+    match KEYS.iter().find(is_meant) {
+        Some(meant) => format!("{name:?} is not understood, so write it as {}", spelt_out(meant)),
+        None => {
+            let all: Vec<String> = KEYS.iter().map(spelt_out).collect();
+            format!(
+                "{name:?} is no setting, so remove it or write one of {}",
+                all.join(", ")
+            )
+        }
     }
 }
 
@@ -90,8 +185,7 @@ impl UserSettings {
 
     pub fn get(&self) -> Arc<Settings> {
         // This file is the user's own and may be a link to anywhere, so it is read here without confinement.
-        self.watched
-            .get(|_, _| Settings::read(&self.path).unwrap_or_else(|error| Settings::strictest(&self.path, &error)))
+        self.watched.get(|_, _| Settings::read(&self.path))
     }
 }
 
@@ -114,11 +208,46 @@ mod tests {
     }
 
     #[test]
-    fn a_dotted_key_is_a_problem_and_gets_the_strictest_trust() {
-        let settings = settings(r#"{"rules.trust": "notes"}"#);
-        assert_eq!(settings.rules.trust, Trust::Reviewed);
-        assert_eq!(settings.updates.mode, UpdateMode::Notify);
-        let problem = settings.problem.as_deref().unwrap();
-        assert!(problem.ends_with(r#"write rules.trust as {"rules": {"trust": …}}"#));
+    fn every_key_and_a_remark_are_understood() {
+        let settings = settings(
+            r#"{"//": "mine", "rules": {"trust": "Reviewed", "accept_native": true, "store": null},
+            "dashboard": {"enabled": false, "port": 1}, "updates": {"mode": "all"}}"#,
+        );
+        assert_eq!(settings.problem, None);
+        assert!(settings.rules.accept_native && settings.rules.trust == Trust::Reviewed);
+    }
+
+    #[test]
+    fn a_near_miss_gets_the_strictest_trust_and_a_remedy() {
+        let right_way = r#"{"rules": {"trust": …}}"#;
+        for (json, remedy) in [
+            (r#"{"rules": {"Trust": "reviewed"}}"#, right_way),
+            (r#"{"Rules": {"trust": "reviewed"}}"#, right_way),
+            (r#"{"rule": {"trust": "reviewed"}}"#, right_way),
+            (r#"{"rules": {"trsut": "reviewed"}}"#, right_way),
+            (r#"{"rules.trust": "reviewed"}"#, right_way),
+            (r#"{"trust": "reviewed"}"#, right_way),
+            (r#"{"rules": "reviewed"}"#, right_way),
+            (r#"{"rules": ["reviewed"]}"#, right_way),
+            (r#"{"openwolf": {"rules": {"trust": "reviewed"}}}"#, right_way),
+            (r#"{"dashboard": {"trust": "reviewed"}}"#, right_way),
+            (r#"{"rules": {"trust": "reviewd"}}"#, "notes, reviewed"),
+            (r#"{"rules": {"trust": true}}"#, r#""notes" or "reviewed""#),
+            (r#"{"rules": {"trust": null}}"#, r#""notes" or "reviewed""#),
+            (r#"{"rules": {"trust": "reviewed"}, "rules": {}}"#, "give each key once"),
+            (r#"{"rules": {"trust": "reviewed",}}"#, "line 1 column"),
+        ] {
+            let settings = settings(json);
+            assert_eq!(settings.rules.trust, Trust::Reviewed, "{json}");
+            assert_eq!(settings.updates.mode, UpdateMode::Notify);
+            assert!(settings.problem.as_ref().unwrap().contains(remedy), "{settings:?}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_switches_nothing_back_on() {
+        let settings = settings(r#"{"dashboard": {"enabled": false, "prot": 1}, "updates": {"mode": "off"}}"#);
+        assert!(!settings.dashboard.enabled && settings.problem.is_some());
+        assert_eq!(settings.updates.mode, UpdateMode::Off);
     }
 }

@@ -9,7 +9,7 @@ use crate::error::OrWarn;
 use crate::memory::{cerebrum, journal, status};
 use crate::project::Project;
 use crate::project::settings::UserSettings;
-use crate::text;
+use crate::text::{self, regex};
 
 const MOST_BAD_FIXES_NAMED: usize = 5;
 
@@ -20,6 +20,7 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
         Err(error) => problems.push(format!("{error:#}")),
     }
     problems.extend(UserSettings::new(home).get().problem.clone());
+    problems.extend(misplaced_trust(home, project));
     if let Err(error) = rules::review(home, project).approvals() {
         problems.push(format!("{error:#}"));
     }
@@ -27,6 +28,20 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
         problems.extend(file_problem(project, name));
     }
     check_jobs(home, project, problems).or_warn("the jobs cannot be checked");
+}
+
+/// No repository may set the trust, so whoever wrote it in the project's file has to hear that it does nothing.
+fn misplaced_trust(home: &Home, project: &Project) -> Option<String> {
+    // A file that cannot be read is named by another check.
+    let config = project.read(".wolf/config.json").ok()??;
+    let asks_for_review = regex!(r#"(?i-u)trust"\s*:\s*"reviewed""#).is_match(&config);
+    if !asks_for_review || rules::review(home, project).is_strict {
+        return None;
+    }
+    Some(format!(
+        "The trust in .wolf/config.json has no effect. Write {{\"rules\": {{\"trust\": \"reviewed\"}}}} in {}.",
+        home.dir().join("settings.json").display()
+    ))
 }
 
 fn file_problem(project: &Project, name: &str) -> Option<String> {
