@@ -24,15 +24,20 @@ pub mod var {
     pub const LATE: &str = "WOLF_LATE";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 16] = [
+    pub const FORWARDED: [&str; 21] = [
         SHARED,
         "OPENWOLF_VISIBILITY",
         "AI_AGENT",
+        "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
         "CLAUDE_CODE_ENTRYPOINT",
         "CLAUDE_CODE_MANAGED_SETTINGS_PATH",
         "CLAUDE_CODE_PLUGIN_CACHE_DIR",
         "CLAUDE_CODE_PLUGIN_DIRS",
+        "CLAUDE_CODE_REMOTE",
+        "CLAUDE_CODE_REMOTE_MEMORY_DIR",
+        "CLAUDE_CODE_SIMPLE",
         "CLAUDE_CONFIG_DIR",
+        "CLAUDE_COWORK_MEMORY_PATH_OVERRIDE",
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
         "CODEX_HOME",

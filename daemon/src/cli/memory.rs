@@ -95,6 +95,9 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
             let block = archive::restore(project, &id)?;
             invocation.show(&block, |block| format!("Restored {}", block.heading))
         }
+        Command::Sync if harness::native_memory(project).is_none() => {
+            invocation.show(&Synced::default(), |_| native::OUT_OF_REACH.to_owned())
+        }
         Command::Sync => invocation.show(&native::sync(invocation, project)?, synced_as_text),
         Command::Review => rule::review(invocation, project),
         Command::Approve { id, reviewer, .. } => {

@@ -9,6 +9,9 @@ use crate::memory::native::{Candidate, Native, Synced};
 use crate::project::Project;
 use crate::project::settings::UserSettings;
 
+pub const OUT_OF_REACH: &str = "Nothing was synced: Claude's auto-memory is switched off, or a file that git tracks \
+    chooses its folder. Name a folder only in your own settings or in an untracked .claude/settings.local.json.";
+
 /// Does nothing where auto-memory is switched off.
 pub fn with<T: Default>(
     invocation: &Invocation,

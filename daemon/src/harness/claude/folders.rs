@@ -2,27 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use wolf_protocol::Envelope;
 
-use crate::harness::disk;
-use crate::harness::lenient::{self, Maybe};
-use crate::project::{Project, user_home};
+use crate::project::user_home;
 
 pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
 pub const LONGEST_FOLDER_NAME: usize = 200;
-const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct MemorySettings {
-    auto_memory_enabled: Maybe<bool>,
-    auto_memory_directory: Maybe<String>,
-}
+pub const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
 /// `chosen` is the value of `CLAUDE_CONFIG_DIR`.
-fn config_dir(chosen: Option<&str>) -> PathBuf {
+pub fn config_dir(chosen: Option<&str>) -> PathBuf {
     match chosen {
         None | Some("") => user_home().join(".claude"),
         Some(dir) => PathBuf::from(dir),
@@ -76,48 +66,13 @@ fn base_36(number: u32) -> String {
     digits
 }
 
-/// `None` where auto-memory is switched off. Committed settings have no say in where we write.
-pub fn auto_memory(config_dir: &Path, project: &Project) -> Option<PathBuf> {
-    let own: MemorySettings = lenient::read(&disk::json_or_null(&config_dir.join("settings.json")));
-    let local: MemorySettings = lenient::read(&disk::json_or_null(&project.root.join(LOCAL_SETTINGS)));
-    if own.auto_memory_enabled.get() == Some(false) || local.auto_memory_enabled.get() == Some(false) {
-        return None;
-    }
-    if let Some(moved) = own.auto_memory_directory.get() {
-        return Some(user_home().join(moved.trim_start_matches("~/")));
-    }
-    let repository = match &project.git {
-        // The worktrees of a bare repository go by its git directory.
-        Some(git) if git.is_linked() => git.main_checkout().unwrap_or_else(|| git.common.clone()),
-        Some(git) => git.work_tree.clone(),
-        None => project.root.clone(),
-    };
-    Some(
-        config_dir
-            .join("projects")
-            .join(folder_name(&repository))
-            .join("memory"),
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::testing::Scratch;
 
     #[test]
     fn a_folder_name_has_a_dash_for_each_utf16_unit_that_is_not_a_letter_or_digit() {
         assert_eq!(folder_name(Path::new("/my app/🐺2")), "-my-app---2");
         assert_eq!([0, 35, 36, 1295].map(base_36), ["0", "z", "10", "zz"]);
-    }
-
-    #[test]
-    fn only_a_plain_false_switches_auto_memory_off() {
-        let scratch = Scratch::new();
-        let config_dir = scratch.project.root.join("config");
-        scratch.write(LOCAL_SETTINGS, r#"{"autoMemoryEnabled":null}"#);
-        assert!(auto_memory(&config_dir, &scratch.project).is_some());
-        scratch.write(LOCAL_SETTINGS, r#"{"autoMemoryEnabled":false}"#);
-        assert_eq!(auto_memory(&config_dir, &scratch.project), None);
     }
 }

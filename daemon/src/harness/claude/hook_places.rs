@@ -37,6 +37,18 @@ pub struct Places {
     is_embedded: bool,
 }
 
+/// The settings that an organisation imposes. A later file overrides an earlier one.
+pub fn managed_files(config_dir: &Path, chosen: Option<&Path>) -> Vec<PathBuf> {
+    let mut files = vec![config_dir.join("remote-settings.json")];
+    files.extend(chosen.filter(|path| path.is_file()).map(Path::to_owned));
+    let system_folders = MANAGED_FOLDERS.iter().map(Path::new).filter(|path| path.is_absolute());
+    for folder in system_folders.chain(chosen) {
+        files.push(folder.join("managed-settings.json"));
+        files.extend(disk::children(&folder.join("managed-settings.d")));
+    }
+    files
+}
+
 impl Places {
     pub fn of(envelope: &Envelope, project: &Project) -> Self {
         let mut project_dirs = Vec::from_iter(envelope.var("CLAUDE_PROJECT_DIR").map(PathBuf::from));
@@ -96,13 +108,7 @@ impl Places {
         for name in [SHARED_SETTINGS, LOCAL_SETTINGS] {
             files.extend(self.project_dirs.iter().rev().map(|dir| dir.join(name)));
         }
-        files.push(self.config_dir.join("remote-settings.json"));
-        files.extend(self.managed.clone().filter(|path| path.is_file()));
-        let system_folders = MANAGED_FOLDERS.iter().map(Path::new).filter(|path| path.is_absolute());
-        for folder in system_folders.chain(self.managed.as_deref()) {
-            files.push(folder.join("managed-settings.json"));
-            files.extend(disk::children(&folder.join("managed-settings.d")));
-        }
+        files.extend(managed_files(&self.config_dir, self.managed.as_deref()));
         files
     }
 

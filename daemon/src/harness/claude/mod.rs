@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod auto_memory;
 mod folders;
 mod history;
 pub mod hook_places;
@@ -40,7 +41,7 @@ impl Harness for Claude {
     }
 
     fn native_memory(&self, project: &Project) -> Option<PathBuf> {
-        folders::auto_memory(&folders::config_dir_of_this_process(), project)
+        auto_memory::folder(project, &|name| std::env::var(name).ok())
     }
 
     fn recognises(&self, call: HookCall) -> bool {

@@ -10,7 +10,7 @@ use super::hook_places::Places;
 use super::host::ClaudeHost;
 use super::profile::ABILITIES;
 use super::tools::{self, Response};
-use super::{folders, registration, status_line};
+use super::{auto_memory, registration, status_line};
 use crate::harness::content::Content;
 use crate::harness::event::{Call, Delivery, Event, Kind, Outcome, ShellResult, Start};
 use crate::harness::hook_call::HookCall;
@@ -77,7 +77,7 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
     event.carries_notes = CARRY_NOTES.contains(&event.name.as_str());
     match event.kind {
         Kind::SessionStart(_) | Kind::SessionEnd => {
-            event.native_memory = folders::auto_memory(&folders::config_dir_of_hook(call.envelope), project);
+            event.native_memory = auto_memory::folder(project, &|name| call.envelope.var(name).map(str::to_owned));
         }
         Kind::Prompt(_) | Kind::BeforeTool(_) | Kind::AfterTool(..) => {
             event.host = Box::new(payload.host(call, project));
