@@ -1,5 +1,6 @@
 //! The words of a line of output, without what differs from run to run: paths, line numbers, addresses and times.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use crate::text::regex;
@@ -13,7 +14,7 @@ const BEFORE_CODES: &[&str] = &[
     "status", "code", "http", "error", "errno", "exit", "signal", "sqlstate", "returned", "version",
 ];
 /// Stands where something that varies was taken out.
-const GAP: &str = "\u{1}";
+pub const GAP: &str = "\u{1}";
 
 pub fn hash(text: &str) -> Word {
     foldhash::fast::FixedState::default().hash_one(text)
@@ -38,7 +39,8 @@ pub struct Token {
 pub fn of_line(line: &str) -> Vec<Token> {
     let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
     let without_colours = regex!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(line, "");
-    let line = varying().replace_all(&without_colours, GAP);
+    let spaced = with_spaces(&without_colours);
+    let line = varying().replace_all(&spaced, GAP);
 
     let mut tokens: Vec<Token> = Vec::new();
     let mut joint = Joint::Gap;
@@ -70,6 +72,27 @@ pub fn of_line(line: &str) -> Vec<Token> {
         }
     }
     tokens
+}
+
+/// Thai, Chinese and Japanese, which put no spaces between words.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// Each letter of such a script then counts as a word.
+fn with_spaces(line: &str) -> Cow<'_, str> {
+    if line.is_ascii() {
+        return line.into();
+    }
+    let mut spaced = String::new();
+    for letter in line.chars() {
+        match letter {
+            '，' | '。' | '：' | '；' | '、' | '（' | '）' | '！' => spaced += ", ",
+            letter if is_unspaced(letter) => spaced.extend([' ', letter, ' ']),
+            letter => spaced.push(letter),
+        }
+    }
+    spaced.into()
 }
 
 fn varying() -> &'static regex::Regex {
