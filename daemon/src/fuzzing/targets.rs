@@ -67,7 +67,7 @@ fn memory_files(text: &str, code: &str) {
     }
     drop(buglog::parse(text));
     drop(journal::blocks(text));
-    if let Some(signature) = Signature::of(code) {
+    for signature in Signature::all_of(code) {
         signature.strength_in(&Output::of(text), 1);
     }
 }

@@ -57,8 +57,33 @@ impl Bug {
         text::short_hash(parts.join("\0"))
     }
 
+    /// The same for all versions of one fix. An id alone is not, since OpenWolf numbers each branch's bugs apart.
+    pub fn lineage(&self) -> String {
+        text::short_hash(format!("{}\0{}", self.id, self.error_message))
+    }
+
+    /// What `bug remove` takes for it.
+    pub fn name(&self) -> String {
+        const LONGEST_ID: usize = 40;
+        let is_usable = (1..=LONGEST_ID).contains(&self.id.len()) && text::one_line(&self.id) == self.id;
+        if is_usable { self.id.clone() } else { self.key() }
+    }
+
     pub(super) fn says_nothing(&self) -> bool {
         self.error_message.is_empty() && self.fix.is_empty() && self.root_cause.is_empty()
+    }
+
+    /// People write several files in one field, and a line or a remark after one.
+    pub fn paths(&self) -> Vec<&str> {
+        let mut paths = Vec::new();
+        for field in &self.files {
+            paths.push(field.as_str());
+            paths.extend(field.split([',', ';', ' ', ':']).filter(|part| part.contains('.')));
+        }
+        let mut paths: Vec<&str> = paths.into_iter().map(|path| path.trim_start_matches("./")).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
     }
 
     pub(super) fn is_repeated_by(&self, new: &Self) -> bool {

@@ -1,9 +1,11 @@
 //! Past fixes across a repository's worktrees: keeping them, recalling them and searching them.
 
+mod excerpts;
 mod recall;
 mod searching;
 mod seen;
 pub mod signature;
+mod traces;
 mod words;
 mod worktree;
 

@@ -3,17 +3,18 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::signature::{Output, Signature};
-use super::words::{self, Word};
+use super::traces::{self, Addition, Traces};
+use super::words::Word;
 use crate::memory::buglog::Bug;
 
 /// A name that more fixes than this mention says nothing about any of them.
 const MOST_SHARERS: usize = 5;
 const MOST_FOR_ONE_FILE: usize = 100;
-/// Each shared name scores one, and the same file scores this alone.
-const ENOUGH_SCORE: usize = 2;
+/// While no more files than this have fixes, an edit of one of them is reason enough to speak.
+const FEW_FILES: usize = 3;
 const MOST_CHOSEN: usize = 8;
 const LONGEST_EDIT: usize = 64 << 10;
 
@@ -25,7 +26,10 @@ pub type KeyedBug = (String, Arc<Bug>);
 pub struct Recall {
     /// The most recently seen first.
     fixes: Vec<KeyedBug>,
-    signatures: Vec<Option<Signature>>,
+    traces: Vec<Traces>,
+    /// Each after the position of its fix.
+    signatures: Vec<(usize, Signature)>,
+    /// Positions in `signatures`.
     by_error_word: HashMap<Word, Vec<usize>>,
     by_name: HashMap<Word, Vec<usize>>,
     by_file: HashMap<String, Vec<usize>>,
@@ -44,22 +48,19 @@ impl Recall {
     }
 
     fn index(&mut self, at: usize, bug: &Bug) {
-        let signature = Signature::of(&bug.error_message);
-        if let Some(signature) = &signature {
+        for signature in Signature::all_of(&bug.error_message) {
             for word in signature.anchors() {
-                self.by_error_word.entry(word).or_default().push(at);
+                self.by_error_word.entry(word).or_default().push(self.signatures.len());
             }
+            self.signatures.push((at, signature));
         }
-        self.signatures.push(signature);
-
-        let texts = [&bug.error_message, &bug.root_cause, &bug.fix];
-        let mentioned: HashSet<Word> = texts.into_iter().flat_map(|text| names(text)).collect();
-        for name in mentioned {
+        let traces = Traces::of(bug);
+        for name in traces.names() {
             self.by_name.entry(name).or_default().push(at);
         }
-        for file in &bug.files {
-            let file = file.trim_start_matches("./").to_owned();
-            self.by_file.entry(file).or_default().push(at);
+        self.traces.push(traces);
+        for path in bug.paths() {
+            self.by_file.entry(path.to_owned()).or_default().push(at);
         }
     }
 
@@ -79,63 +80,51 @@ impl Recall {
                 *shared_anchors.entry(at).or_default() += 1;
             }
         }
-        let mut matches = Vec::new();
-        for (at, anchors) in shared_anchors {
-            if let Some(signature) = &self.signatures[at]
-                && let Some(score) = signature.strength_in(&output, anchors)
-            {
-                matches.push(Match { at, score });
+        let mut scores = Scores::default();
+        for (position, anchors) in shared_anchors {
+            let (at, signature) = &self.signatures[position];
+            if let Some(strength) = signature.strength_in(&output, anchors) {
+                let score = scores.entry(*at).or_default();
+                *score = strength.max(*score);
             }
         }
-        best(matches)
+        best(scores)
     }
 
-    /// Those for the same file, and those that share two rare names with the new text.
+    /// Those that the added text plainly bears on. The ones that share the most rare names with it come first.
     pub fn for_edit(&self, path: &str, text: &str) -> Vec<usize> {
-        let mut scores: HashMap<usize, usize> = HashMap::default();
-        if let Some(same_file) = self.by_file.get(path) {
-            for &at in same_file.iter().take(MOST_FOR_ONE_FILE) {
-                scores.insert(at, ENOUGH_SCORE);
+        if self.fixes.is_empty() {
+            return Vec::new();
+        }
+        let text = &text[..text.floor_char_boundary(LONGEST_EDIT)];
+        let names = traces::names(text);
+        let added = Addition { text, names };
+
+        let of_file = self.by_file.get(path).map_or(&[][..], Vec::as_slice);
+        let mut scores: Scores = of_file.iter().take(MOST_FOR_ONE_FILE).map(|&at| (at, 1)).collect();
+        let sharers_by_name = added.names.iter().filter_map(|name| self.by_name.get(name));
+        for sharers in sharers_by_name.filter(|sharers| sharers.len() <= MOST_SHARERS) {
+            for &at in sharers {
+                *scores.entry(at).or_default() += 1;
             }
         }
-        if !self.by_name.is_empty() {
-            let used: HashSet<Word> = names(&text[..text.floor_char_boundary(LONGEST_EDIT)]).collect();
-            let sharers_by_name = used.iter().filter_map(|name| self.by_name.get(name));
-            for sharers in sharers_by_name.filter(|sharers| sharers.len() <= MOST_SHARERS) {
-                for &at in sharers {
-                    *scores.entry(at).or_default() += 1;
-                }
-            }
-        }
-        scores.retain(|_, score| *score >= ENOUGH_SCORE);
-        best(scores.into_iter().map(|(at, score)| Match { at, score }).collect())
+        scores.retain(|at, _| {
+            let is_same_file = of_file.binary_search(at).is_ok();
+            (is_same_file && self.by_file.len() <= FEW_FILES) || self.traces[*at].bear_on(&added, is_same_file)
+        });
+        best(scores)
     }
 }
 
-struct Match {
-    at: usize,
-    score: usize,
-}
+/// By the position of a fix.
+type Scores = HashMap<usize, usize>;
 
 /// The highest scores, and of equal ones the most recently seen.
-fn best(mut matches: Vec<Match>) -> Vec<usize> {
-    matches.sort_unstable_by_key(|found| (Reverse(found.score), found.at));
-    matches.iter().take(MOST_CHOSEN).map(|found| found.at).collect()
-}
-
-/// Identifiers that no ordinary sentence would hold.
-fn names(text: &str) -> impl Iterator<Item = Word> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| is_name(word))
-        .map(words::hash)
-}
-
-fn is_name(word: &str) -> bool {
-    if word.len() <= 5 {
-        return false;
-    }
-    let is_compound = word.contains('_') || word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
-    is_compound && !words::is_error_class(word)
+fn best(scores: Scores) -> Vec<usize> {
+    let mut positions: Vec<usize> = scores.keys().copied().collect();
+    positions.sort_unstable_by_key(|at| (Reverse(scores[at]), *at));
+    positions.truncate(MOST_CHOSEN);
+    positions
 }
 
 #[cfg(test)]
@@ -150,7 +139,11 @@ mod tests {
     ]"#;
 
     fn ids(choose: impl FnOnce(&Recall) -> Vec<usize>) -> Vec<String> {
-        let bugs = buglog::parse(LOG).unwrap().bugs;
+        ids_in(LOG, choose)
+    }
+
+    fn ids_in(log: &str, choose: impl FnOnce(&Recall) -> Vec<usize>) -> Vec<String> {
+        let bugs = buglog::parse(log).unwrap().bugs;
         let recall = Recall::of(bugs.into_iter().map(|bug| (bug.key(), Arc::new(bug))));
         choose(&recall)
             .into_iter()
@@ -168,7 +161,31 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_recalls_by_its_file_or_by_two_rare_names() {
+    fn where_many_files_have_fixes_the_added_text_must_bear_on_one() {
+        let log = r#"[
+            {"id": "replaced", "error": "A cent is lost", "fix": "Use toCents instead of parseFloat", "file": "a.ts:9, b.ts"},
+            {"id": "quoted", "error": "Wrong order", "cause": "`amounts.sort()` sorts as text", "fix": "Compare", "file": "c.ts"},
+            {"id": "named", "error": "Stale total", "cause": "readTotal is cached", "fix": "Call dropCache", "file": "d.ts"},
+            {"id": "wordy", "error": "openBill, shutBill and payBill hang", "fix": "Await lockBill", "file": "d.ts"}
+        ]"#;
+        let cases: [(&str, &str, &[&str]); 9] = [
+            ("b.ts", "parseFloat(price)", &["replaced"]),
+            ("z.ts", "parseFloat(ratio)", &[]),
+            ("a.ts", "toCents(price)", &[]),
+            ("c.ts", "return amounts.sort()", &["quoted"]),
+            ("c.ts", "return amounts.sort(byDate)", &[]),
+            ("d.ts", "readTotal()", &["named"]),
+            ("z.ts", "dropCache(); readTotal()", &["named"]),
+            ("d.ts", "openBill(); payBill()", &[]),
+            ("d.ts", "let count = 0", &[]),
+        ];
+        for (path, added, expected) in cases {
+            assert_eq!(ids_in(log, |recall| recall.for_edit(path, added)), expected, "{added}");
+        }
+    }
+
+    #[test]
+    fn in_a_young_log_an_edit_recalls_by_its_file_alone() {
         assert_eq!(ids(|recall| recall.for_edit("import.py", "")), ["short"]);
         assert_eq!(
             ids(|recall| recall.for_edit("a.py", "splitBill(load_payers())")),

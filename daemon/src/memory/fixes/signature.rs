@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::excerpts;
 use super::words::{self, Joint, Token, Word};
 use crate::text::regex;
 
@@ -22,6 +23,7 @@ const GENERIC: &[&str] = &[
     "expected", "received", "actual", "equal", "assertionerror", "assertion", "assert", "true", "false", "unknown",
     "unexpected", "invalid", "timeout", "timed", "out", "npm", "process", "occurred", "e", "typeerror", "valueerror",
     "keyerror", "syntaxerror", "runtimeerror", "something", "went", "wrong",
+    "错", "误", "失", "败", "敗", "异", "常", "エ", "ラ", "ー",
 ];
 
 /// A run of words that must be printed whole.
@@ -72,6 +74,12 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Of the message, and of each part of it that may be printed by itself.
+    pub fn all_of(message: &str) -> Vec<Self> {
+        let excerpts = excerpts::of(message);
+        excerpts.iter().filter_map(|excerpt| Self::of(excerpt)).collect()
+    }
+
     /// `None` for a message too vague to be recognised.
     pub fn of(message: &str) -> Option<Self> {
         let lines = recorded_lines(message);
@@ -230,6 +238,63 @@ mod tests {
             Some(4)
         );
         assert_eq!(strength(recorded, "src/a.ts:3:1 Cannot find name 'payee'"), None);
+    }
+
+    fn is_recognised(recorded: &str, printed: &str) -> bool {
+        let output = Output::of(printed);
+        let mut signatures = Signature::all_of(recorded).into_iter();
+        signatures.any(|signature| signature.strength_in(&output, usize::MAX / 2).is_some())
+    }
+
+    #[test]
+    fn a_location_may_be_in_the_record_or_in_the_output_or_differ() {
+        let tails = [
+            "",
+            " in /srv/a/db.py line 41",
+            " in db.py, line 41, in connect",
+            " at db.py:41:7",
+            " (lib/db.py:41)",
+            " in db.py",
+            " in /srv/a/store",
+            " on line 41 of db.py",
+            " in /srv/a/db.php on line 41",
+            ", File \"/srv/a/db.py\", line 41",
+            " at Pool.query (/srv/a/db.js:41:7)",
+            " [db.py#L41]",
+            " at C:\\srv\\db.cs(41,7)",
+        ];
+        for recorded in tails.map(|tail| format!("database is locked{tail}")) {
+            for tail in tails {
+                assert!(
+                    is_recognised(&recorded, &format!("Error: database is locked{tail}")),
+                    "{recorded}{tail}"
+                );
+                assert!(
+                    !is_recognised(&recorded, &format!("Error: database is full{tail}")),
+                    "{recorded}{tail}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn an_error_is_recognised_without_the_story_around_it() {
+        let printed = "src/b.ts(3,1): error TS2304: Cannot find name 'Payer'.";
+        for recorded in [
+            "npm run check failed with src/a.ts(9,4): error TS2304: Cannot find name 'Payer'.",
+            "`tsc -b` failed after the merge with `Cannot find name 'Payer'` in two places",
+            "After the merge, the editor's check failed with `Cannot find name 'Payer'`",
+            "Cannot find name 'Payer' (but the editor shows no error at all)",
+            "Cannot find name 'Payer' when the importer is built on its own",
+            "Cannot find name 'Payer' — only on a clean checkout, and only in the importer",
+        ] {
+            assert!(is_recognised(recorded, printed), "{recorded}");
+            assert!(!is_recognised(recorded, &printed.replace("Payer", "Payee")));
+        }
+        let recorded = "Connection to redis failed: peer closed the socket";
+        assert!(!is_recognised(recorded, &recorded.replace("redis", "mongo")));
+        assert!(is_recognised("数据库连接池已耗尽", "错误：数据库连接池已耗尽，请重试"));
+        assert!(!is_recognised("数据库连接池已耗尽", "错误：数据库连接超时"));
     }
 
     #[test]
