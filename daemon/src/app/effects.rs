@@ -85,9 +85,7 @@ impl Executor<'_> {
             Effect::TakeInPacket { packet, claim } => self.take_in_packet(*packet, claim),
             Effect::FlushJournal => self.flush_journal(),
             Effect::DrainInbox => handoffs::drain_inbox(services, project),
-            Effect::RefreshFixes => {
-                worktree.fixes(store);
-            }
+            Effect::RefreshFixes => worktree.refresh_fixes(store),
             Effect::SyncNativeMemory { folder } => self.sync_native_memory(folder),
             Effect::ImportUsage => services.has_new_usage.store(true, Ordering::Relaxed),
             Effect::SelfTest => self.self_test(),

@@ -22,6 +22,7 @@ use super::{replay, retention};
 use crate::error::{self, Error};
 use crate::handover::arrivals;
 use crate::install::takeover;
+use crate::memory::buglog::Bug;
 use crate::receipts::Receipt;
 use crate::text::count;
 
@@ -53,6 +54,10 @@ pub enum Request {
     /// Forget what is past its limit now, and not at the end of the day.
     Tidy,
     CancelHandovers,
+    /// Stop recalling a fix that only other branches or worktrees hold.
+    ForgetFix {
+        bug: Box<Bug>,
+    },
     Stop,
 }
 
@@ -96,6 +101,7 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
         Request::Inspect => problems = inspect(app, &worktree()?),
         Request::Done { receipt } => services.record_receipt(&worktree()?.project, receipt),
         Request::CancelHandovers => arrivals::cancel(&services.store, &worktree()?.project)?,
+        Request::ForgetFix { bug } => worktree()?.forget_fix(&services.store, &bug)?,
         Request::Stop => services.exit.make(Exit::Stop),
         Request::Tidy => {
             app.catch_up();

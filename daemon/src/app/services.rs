@@ -14,6 +14,7 @@ use wolf_protocol::{Envelope, Home};
 use super::chores::Chores;
 use super::client_folders::ClientFolders;
 use super::exit::ExitRequest;
+use super::file_watch::FileWatch;
 use super::moves;
 use super::panics::Panics;
 use super::seen_events::SeenEvents;
@@ -55,6 +56,7 @@ pub struct Services {
     pub(super) has_new_usage: AtomicBool,
 
     sessions: Sessions,
+    file_watch: Arc<FileWatch>,
     /// By canonical root. They last for as long as an actor, a request or a job holds them.
     worktrees: Mutex<HashMap<PathBuf, Weak<Worktree>>>,
     /// By project id.
@@ -80,6 +82,7 @@ impl Services {
             panics: Arc::default(),
             has_new_usage: AtomicBool::new(false),
             sessions: Sessions::default(),
+            file_watch: Arc::default(),
             worktrees: Mutex::default(),
             fixes: Mutex::default(),
             known_variables: Mutex::default(),
@@ -115,6 +118,8 @@ impl Services {
             return Some(other);
         }
         worktrees.insert(root.to_owned(), Arc::downgrade(&opened));
+        drop(worktrees);
+        opened.follow_bug_log(&self.file_watch, self.store.clone());
         Some(opened)
     }
 

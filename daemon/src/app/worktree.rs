@@ -7,8 +7,11 @@ use parking_lot::Mutex;
 use wolf_protocol::{Home, launch};
 
 use super::chores::Chores;
+use super::file_watch::{FileWatch, Subscription};
 use crate::anatomy::live::LiveIndex;
+use crate::error::OrWarn;
 use crate::handover::arrivals::Claims;
+use crate::memory::buglog::{self, Bug};
 use crate::memory::fixes::{self, Backlog, Fixes};
 use crate::memory::rules::Rulebook;
 use crate::project::Project;
@@ -22,6 +25,7 @@ pub struct Worktree {
     pub chores: Chores,
     fixes: Fixes,
     is_reading_fixes: AtomicBool,
+    bug_log_watch: Mutex<Option<Subscription>>,
     /// What the latest self-test found wrong.
     faults: Mutex<Vec<String>>,
 }
@@ -35,12 +39,13 @@ impl Worktree {
             chores,
             fixes: Fixes::new(&project, shared_fixes),
             is_reading_fixes: AtomicBool::new(false),
+            bug_log_watch: Mutex::default(),
             faults: Mutex::default(),
             project,
         }
     }
 
-    /// As the log stands now; a large log that has just changed, as it stood before.
+    /// As the log stands now; a huge log that has just changed, as it stood before.
     pub fn fixes(self: &Arc<Self>, store: &Arc<Store>) -> &Fixes {
         match self.fixes.backlog(&self.project) {
             Backlog::None => {}
@@ -52,6 +57,42 @@ impl Worktree {
             Backlog::Slow => self.read_fixes_as_a_chore(store.clone()),
         }
         &self.fixes
+    }
+
+    /// For one that only other branches or worktrees hold.
+    pub fn forget_fix(&self, store: &Store, bug: &Bug) -> anyhow::Result<()> {
+        self.fixes.stop_sharing(&self.project, store, bug);
+        store.writer.commit()
+    }
+
+    /// Gets them ready for a later event, which does not wait meanwhile.
+    pub fn refresh_fixes(self: &Arc<Self>, store: &Arc<Store>) {
+        if self.fixes.backlog(&self.project) != Backlog::None {
+            self.read_fixes_as_a_chore(store.clone());
+        }
+    }
+
+    /// Reads the bug log now, and whenever it changes. A checkout writes the log before it moves HEAD, so what branch
+    /// the log belongs to is left for the next event to see.
+    pub fn follow_bug_log(self: &Arc<Self>, watch: &Arc<FileWatch>, store: Arc<Store>) {
+        let (worktree, chores) = (Arc::downgrade(self), self.chores.clone());
+        let is_due = Arc::new(AtomicBool::new(false));
+        let read_soon = move || {
+            if is_due.swap(true, Ordering::Relaxed) {
+                return;
+            }
+            let (worktree, store, is_due) = (worktree.clone(), store.clone(), is_due.clone());
+            chores.add("Reading the past fixes", move || {
+                is_due.store(false, Ordering::Relaxed);
+                if let Some(worktree) = worktree.upgrade() {
+                    worktree.fixes.take_in_without_git(&worktree.project, &store);
+                }
+                Ok(())
+            });
+        };
+        let subscription = watch.subscribe(self.project.root.join(buglog::FILE), read_soon.clone());
+        *self.bug_log_watch.lock() = subscription.or_warn("the bug log is read only when it is needed");
+        read_soon();
     }
 
     fn read_fixes_as_a_chore(self: &Arc<Self>, store: Arc<Store>) {

@@ -6,7 +6,9 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
+use crate::app::reports::DaemonInfo;
 use crate::app::reports::fixes::{self, Bugs};
+use crate::app::requests::Request;
 use crate::memory::buglog::{self, Bug};
 use crate::memory::remark_on_paths;
 use crate::project::Project;
@@ -32,7 +34,7 @@ pub struct NewBug {
 }
 
 #[derive(Serialize)]
-pub struct Added {
+pub struct Changed {
     #[serde(flatten)]
     bug: Bug,
     #[serde(skip)]
@@ -71,7 +73,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     }
 }
 
-pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Added> {
+pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Changed> {
     let mut bug = Bug {
         error_message: new.error,
         fix: new.fix,
@@ -84,7 +86,7 @@ pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Ad
     }
     let added = buglog::add(project, &bug, Timestamp::now())?;
     invocation.sync(true);
-    Ok(Added {
+    Ok(Changed {
         bug: added,
         remark: remark_on_paths(project, &[&bug.error_message, &bug.root_cause, &bug.fix]),
     })
@@ -96,17 +98,26 @@ pub fn list(invocation: &Invocation, project: &Project, query: Option<&str>) -> 
 }
 
 /// The daemon looks before and after, and so knows this for a deletion and not a checkout.
-pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Bug> {
+pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Changed> {
     invocation.sync(true);
-    let removed = buglog::remove(project, id)?;
+    let mut elsewhere = fixes::only_elsewhere(&invocation.home, project, id)?;
+    for bug in &elsewhere {
+        let bug = Box::new(bug.clone());
+        invocation.require::<DaemonInfo>(&Request::ForgetFix { bug })?;
+    }
+    if let Some(bug) = elsewhere.pop() {
+        let remark = ". It is no longer recalled here, and stays in the file of the branch or worktree that holds it.";
+        return Ok(Changed { bug, remark });
+    }
+    let bug = buglog::remove(project, id)?;
     invocation.sync(true);
-    Ok(removed)
+    Ok(Changed { bug, remark: "" })
 }
 
-pub fn recorded(added: &Added) -> String {
+pub fn recorded(added: &Changed) -> String {
     format!("Recorded {}{}", added.bug.id, added.remark)
 }
 
-pub fn removed(bug: &Bug) -> String {
-    format!("Removed {}", bug.id)
+pub fn removed(removed: &Changed) -> String {
+    format!("Removed {}{}", removed.bug.name(), removed.remark)
 }

@@ -41,17 +41,15 @@ function Fix({ bug }: { bug: BugView }): JSX.Element {
             <Prose text={bug.fix} />
             <small>{facts.filter(Boolean).join(" · ")}</small>
           </div>
-          {!bug.elsewhere && (
-            <div class="actions">
-              <Button label="Edit" onClick={() => setEditing(true)} />
-              <Button
-                label="Delete"
-                onClick={() =>
-                  confirm(`Delete this fix?\n\n${bug.error_message}`) && doing.run(act("fixes/remove", { id }))
-                }
-              />
-            </div>
-          )}
+          <div class="actions">
+            {!bug.elsewhere && <Button label="Edit" onClick={() => setEditing(true)} />}
+            <Button
+              label="Delete"
+              onClick={() =>
+                confirm(`Delete this fix?\n\n${bug.error_message}`) && doing.run(act("fixes/remove", { id }))
+              }
+            />
+          </div>
         </>
       )}
       {doing.outcome}

@@ -10,7 +10,7 @@ use wolf_protocol::Home;
 
 use crate::error::Error;
 use crate::memory::buglog::{self, Bug, Buglog};
-use crate::memory::fixes;
+use crate::memory::fixes::{self, Known};
 use crate::project::Project;
 use crate::store;
 use crate::text::{self, one_line};
@@ -22,6 +22,9 @@ pub struct BugView {
     pub key: String,
     /// Seen on another branch or in another worktree, and not in this one's file.
     pub elsewhere: bool,
+    /// Another fix has its id in this worktree's file.
+    #[serde(skip)]
+    is_id_taken: bool,
 }
 
 #[derive(Serialize)]
@@ -66,22 +69,46 @@ fn once_each(bugs: Vec<Bug>) -> Vec<BugView> {
         bug,
         key,
         elsewhere: false,
+        is_id_taken: false,
     });
     views.collect()
 }
 
 fn add_those_from_elsewhere(home: &Home, project: &Project, views: &mut Vec<BugView>) -> Result<()> {
-    let mut known: HashSet<String> = views.iter().map(|view| view.key.clone()).collect();
-    for (key, (_, bug)) in fixes::stored(&store::snapshot(home)?, &project.id)? {
-        if known.insert(key.clone()) {
+    let own_keys: HashSet<String> = views.iter().map(|view| view.key.clone()).collect();
+    let own_ids: HashSet<String> = views.iter().map(|view| view.bug.id.clone()).collect();
+    let known = Known::stored(&store::snapshot(home)?, &project.id)?;
+    for (key, bug) in known.all() {
+        if !own_keys.contains(key) && known.is_shared(key) {
             views.push(BugView {
-                bug: (*bug).clone(),
-                key,
+                bug: (**bug).clone(),
+                key: key.clone(),
                 elsewhere: true,
+                is_id_taken: own_ids.contains(&bug.id),
             });
         }
     }
     Ok(())
+}
+
+/// The versions of the fix with this id or key, if only other branches or worktrees hold it.
+pub fn only_elsewhere(home: &Home, project: &Project, id: &str) -> Result<Vec<Bug>> {
+    let is_meant = |view: &BugView| view.key == id || view.bug.id == id;
+    let mut views = once_each(in_this_worktree(project)?.bugs);
+    if views.iter().any(is_meant) {
+        return Ok(Vec::new());
+    }
+    add_those_from_elsewhere(home, project, &mut views)?;
+    views.retain(is_meant);
+    if views.iter().any(|view| view.bug.lineage() != views[0].bug.lineage()) {
+        let choice = |view: &BugView| format!("{} ({})", view.key, text::clip(&one_line(&view.bug.error_message), 40));
+        let choices: Vec<String> = views.iter().map(choice).collect();
+        let error = Error::usage(format!("several bugs on other branches have the id {id}"));
+        return Err(error
+            .hint(format!("Name one of these instead: {}", choices.join(", ")))
+            .into());
+    }
+    Ok(views.into_iter().map(|view| view.bug).collect())
 }
 
 /// OpenWolf's guesses come last.
@@ -105,13 +132,8 @@ impl Bugs {
 impl BugView {
     fn text(&self) -> String {
         let bug = &self.bug;
-        let name = if bug.id.is_empty() { &self.key } else { &bug.id };
-        let mut out = format!(
-            "{}  {}{}\n",
-            one_line(name),
-            one_line(&bug.error_message),
-            self.remark()
-        );
+        let name = if self.is_id_taken { self.key.clone() } else { bug.name() };
+        let mut out = format!("{}  {}{}\n", name, one_line(&bug.error_message), self.remark());
         let files = bug.files.join(", ");
         for (label, value) in [("File", &files), ("Cause", &bug.root_cause), ("Fix", &bug.fix)] {
             if !value.is_empty() {
@@ -148,6 +170,7 @@ mod tests {
             key: bug.key(),
             bug,
             elsewhere: true,
+            is_id_taken: false,
         };
         assert_eq!(
             view.text(),

@@ -36,7 +36,7 @@ pub fn waive_reminder(scope: &mut Scope) {
 
 fn describe(bug: &Bug, occasion: &str) -> String {
     let part = |text: &str, limit| text::clip(&text::one_line(text), limit).into_owned();
-    let id = part(&bug.id, 40);
+    let id = bug.name();
     let error = part(&bug.error_message, 160);
     let fix = part(&bug.fix, 500);
     let mut cause = String::new();

@@ -36,7 +36,14 @@ pub fn edit(call: &Call, edit: FixEdit) -> Result<()> {
 
 pub fn remove(call: &Call, Id { id }: Id) -> Result<()> {
     let project = call.project()?;
-    change_log(call, || buglog::remove(project, &id))
+    let elsewhere = fixes::only_elsewhere(call.home(), project, &id)?;
+    if elsewhere.is_empty() {
+        return change_log(call, || buglog::remove(project, &id));
+    }
+    for bug in &elsewhere {
+        call.worktree()?.forget_fix(&call.app.services.store, bug)?;
+    }
+    Ok(())
 }
 
 /// The daemon looks before and after, and so knows the change for a person's and not a checkout's.

@@ -94,10 +94,16 @@ pub fn update(project: &Project, id: &str, error: &str, cause: &str, fix: &str) 
 }
 
 pub fn remove(project: &Project, id: &str) -> Result<Bug> {
-    edit(project, |mut log| {
+    edit(project, |log| {
         let at = log.position(id)?;
-        log.list.elements().swap_remove(at).remove();
-        let removed = log.bugs.swap_remove(at);
+        let removed = log.bugs[at].clone();
+        // A copy that a merge left behind would go on being recalled.
+        let key = removed.key();
+        for (element, bug) in log.list.elements().into_iter().zip(&log.bugs) {
+            if bug.key() == key {
+                element.remove();
+            }
+        }
         log.retire_number(&removed.id);
         Ok(removed)
     })
@@ -167,7 +173,7 @@ impl<'a> OpenLog<'a> {
             return Err(error.hint("`wolfctl bug list` shows the ids").into());
         };
         let meant: Vec<&Bug> = self.bugs.iter().filter(|bug| is_meant(bug)).collect();
-        if meant.iter().all(|&bug| *bug == self.bugs[first]) {
+        if meant.iter().all(|bug| bug.key() == self.bugs[first].key()) {
             return Ok(first);
         }
         let mut choices = Vec::new();
@@ -244,6 +250,17 @@ mod tests {
         write(&project, r#"{"next_id": 2, "bugs": [{"id": "bug-007", "fix": "a"}]}"#);
         assert_eq!(remove(&project, "bug-007").unwrap().fix, "a");
         assert_eq!(written(&project), r#"{"next_id": 8, "bugs": []}"#);
+    }
+
+    #[test]
+    fn a_removal_takes_every_copy() {
+        let (_dir, project) = throwaway();
+        write(
+            &project,
+            r#"[{"id": "a", "fix": "one"}, {"id": "a", "fix": "one", "occurrences": 2}]"#,
+        );
+        remove(&project, "a").unwrap();
+        assert_eq!(parse(&written(&project)).unwrap().bugs, []);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Past fixes across a repository's worktrees: keeping them, recalling them and searching them.
 
 mod excerpts;
+mod known;
 mod recall;
 mod searching;
 mod seen;
@@ -9,6 +10,7 @@ mod traces;
 mod words;
 mod worktree;
 
+pub use known::Known;
 pub use searching::search;
-pub use seen::{RepositoryFixes, stored};
+pub use seen::RepositoryFixes;
 pub use worktree::{Backlog, Fixes};

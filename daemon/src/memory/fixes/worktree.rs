@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::known::Sighting;
 use super::recall::{KeyedBug, Recall};
-use super::seen::{RepositoryFixes, Sighting};
+use super::seen::RepositoryFixes;
 use crate::error::OrWarn;
-use crate::memory::buglog::{self, Buglog};
+use crate::memory::buglog::{self, Bug, Buglog};
 use crate::memory::last_good::LastGood;
 use crate::project::watched::{Stamp, Watched};
 use crate::project::{Project, head};
 use crate::store::Store;
 use crate::text;
 
-/// A larger log is read in the background, and the previous reading serves meanwhile.
-const READ_AT_ONCE_BYTES: i64 = 64 << 10;
+/// An event waits for a log up to this size. For a larger one, the previous reading serves meanwhile.
+const MOST_AWAITED_BYTES: i64 = 2 << 20;
+const MOST_AWAITED_FIXES: usize = 4000;
 
 pub struct Fixes {
     shared: Arc<RepositoryFixes>,
@@ -26,10 +28,11 @@ pub struct Fixes {
     taken_in: Mutex<TakenIn>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct TakenIn {
     log: Option<Arc<Buglog>>,
-    head: Option<Stamp>,
+    /// `None` if the branch was not looked at. Outside a repository there is no stamp.
+    head: Option<Option<Stamp>>,
     keys: Arc<HashSet<String>>,
 }
 
@@ -37,7 +40,7 @@ struct TakenIn {
 #[derive(Debug, PartialEq)]
 pub enum Backlog {
     None,
-    /// It can be done within a hook's deadline.
+    /// An event can wait for it.
     Quick,
     /// The fixes can be, but only git can tell which branch they are on.
     QuickButForGit,
@@ -47,9 +50,9 @@ pub enum Backlog {
 /// What git says of a worktree. The default is that nothing is known.
 #[derive(Default)]
 struct Checkout {
-    head: Option<Stamp>,
+    head: Option<Option<Stamp>>,
     /// As git's HEAD names it. Empty outside a repository.
-    branch: String,
+    branch: Option<String>,
     /// The bug log is the branch's own, and not one that a rebase or the like is passing through.
     is_settled: bool,
 }
@@ -57,7 +60,7 @@ struct Checkout {
 impl Checkout {
     /// It may run git.
     fn of(project: &Project) -> Self {
-        let head = head_stamp(project);
+        let head = Some(head_stamp(project));
         let branch = match &project.git {
             Some(git) => head::name(git).or_warn("no fix counts as deleted, because git's HEAD cannot be read"),
             None => Some(String::new()),
@@ -65,7 +68,7 @@ impl Checkout {
         Self {
             head,
             is_settled: branch.is_some() && !project.is_mid_operation(),
-            branch: branch.unwrap_or_default(),
+            branch,
         }
     }
 }
@@ -83,11 +86,11 @@ impl Fixes {
     pub fn backlog(&self, project: &Project) -> Backlog {
         let stamp = self.log.stamp();
         let has_log = self.has_taken_in(stamp);
-        if has_log && self.taken_in.lock().head == head_stamp(project) {
+        if has_log && self.taken_in.lock().head == Some(head_stamp(project)) {
             return Backlog::None;
         }
-        let is_small = stamp.is_none_or(|stamp| stamp.size <= READ_AT_ONCE_BYTES);
-        if !is_small || self.taking_in.is_locked() || !self.shared.is_free_and_small() {
+        let is_small = stamp.is_none_or(|stamp| stamp.size <= MOST_AWAITED_BYTES);
+        if !is_small || self.shared.count() > MOST_AWAITED_FIXES {
             return Backlog::Slow;
         }
         if !project.git.as_ref().is_some_and(head::needs_git) {
@@ -107,7 +110,14 @@ impl Fixes {
 
     /// The log's fixes can then be recalled. None counts as deleted before the next [`Self::take_in`].
     pub fn take_in_without_git(&self, project: &Project, store: &Store) {
-        self.take_in_on(Checkout::default(), project, store);
+        if !self.has_taken_in(self.log.stamp()) {
+            self.take_in_on(Checkout::default(), project, store);
+        }
+    }
+
+    /// For a fix that this worktree's log does not hold. The logs that hold it are left as they are.
+    pub fn stop_sharing(&self, project: &Project, store: &Store, bug: &Bug) {
+        self.shared.stop_sharing(store, &project.id, bug);
     }
 
     fn take_in_on(&self, checkout: Checkout, project: &Project, store: &Store) {
@@ -120,11 +130,11 @@ impl Fixes {
         let log = self
             .log
             .get(|text, previous| LastGood::update(buglog::FILE, text, previous, buglog::parse));
-        let is_on_that_branch = is_settled && head == head_stamp(project);
+        let is_on_that_branch = is_settled && head == Some(head_stamp(project));
         let is_complete = is_on_that_branch && log.problem.is_none() && project.root.join(buglog::FILE).exists();
         let recorded = log.value.bugs.iter().filter(|bug| !bug.is_guess);
         let sighting = Sighting {
-            place: text::short_hash(format!("{}\n{branch}", project.root.display())),
+            place: branch.map(|branch| text::short_hash(format!("{}\n{branch}", project.root.display()))),
             fixes: recorded.map(|bug| (bug.key(), bug)).collect(),
             is_complete,
         };
@@ -139,13 +149,23 @@ impl Fixes {
     /// The fixes that `choose` picks, in its order. Where worktrees differ about one bug, this one's version wins.
     pub fn recall(&self, choose: impl FnOnce(&Recall) -> Vec<usize>) -> Vec<KeyedBug> {
         let recall = self.shared.recall();
-        let own_keys = self.taken_in.lock().keys.clone();
+        let TakenIn {
+            log, keys: own_keys, ..
+        } = self.taken_in.lock().clone();
         let chosen: Vec<&KeyedBug> = choose(&recall).into_iter().map(|at| recall.fix(at)).collect();
         let has_own_version = |id: &str| chosen.iter().any(|(key, bug)| bug.id == id && own_keys.contains(key));
+        let is_id_taken = |id: &str| log.iter().flat_map(|log| &log.bugs).any(|own| own.id == id);
         let mut fixes = Vec::new();
         for (key, bug) in &chosen {
-            if own_keys.contains(key) || !has_own_version(&bug.id) {
+            if own_keys.contains(key) {
                 fixes.push((key.clone(), bug.clone()));
+            } else if self.shared.is_shared(key) && !has_own_version(&bug.id) {
+                let mut bug = bug.clone();
+                if is_id_taken(&bug.id) {
+                    // Removing it by that id would remove this worktree's entry.
+                    Arc::make_mut(&mut bug).id = key.clone();
+                }
+                fixes.push((key.clone(), bug));
             }
         }
         fixes
