@@ -1,6 +1,7 @@
 """Past fixes: recording, searching and recall."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -94,6 +95,57 @@ def test_x6_fixes_are_shared_and_outlive_a_worktree_or_a_checkout(wolf):
     wolf.ctl("daemon", "restart")
     assert wolf.fail("pytest", AGAIN) and wolf.fail("make", "Widget exploded")
     assert wolf.json("bug", "search", "locked")["bugs"][0]["elsewhere"] and wolf.git("status", "--porcelain") == ""
+
+
+def found(wolf, query):
+    return [bug["id"] for bug in wolf.json("bug", "search", query)["bugs"]]
+
+
+def test_search_finds_text_inside_words_and_sentences(wolf):
+    pool, key = add(wolf, "高峰期数据库连接池被耗尽", "加大"), add(wolf, "KeyError: 'payer'")
+    assert (found(wolf, "数据库连接池"), found(wolf, "Error")) == ([pool], [key])
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_removal_holds_across_a_visit_to_an_older_branch(wolf, by_hand):
+    name = add(wolf)
+    wolf.commit()
+    wolf.git("branch", "older")
+    if by_hand:
+        wolf.write(".wolf/buglog.json", {"bugs": []})
+    else:
+        wolf.ctl("bug", "remove", name)
+    wolf.commit()
+    wolf.git("checkout", "-q", "older")
+    assert name in context_of(wolf.fail("pytest", AGAIN, session="there"))
+    wolf.git("checkout", "-q", "main")
+    assert wolf.fail("pytest", AGAIN, session="back") is None and found(wolf, "locked") == []
+    wolf.ctl("daemon", "restart")
+    assert wolf.fail("pytest", AGAIN, session="later") is None and found(wolf, "locked") == []
+
+
+def test_a_fix_from_another_branch_is_removed_by_the_name_that_its_note_gives(wolf):
+    wolf.commit()
+    wolf.git("checkout", "-qb", "side")
+    wolf.write(".wolf/buglog.json", {"bugs": [{"id": "bug-001", "error_message": ERROR, "fix": "Theirs"}]})
+    wolf.commit()
+    assert found(wolf, "locked") == ["bug-001"]
+    wolf.git("checkout", "-q", "main")
+    wolf.write(".wolf/buglog.json", {"bugs": [{"id": "bug-001", "error_message": "Widget exploded", "fix": "Ours"}]})
+    [name] = re.findall(r"buglog.json (\S+)\)", context_of(wolf.fail("pytest", AGAIN)))
+    assert wolf.ctl("bug", "search", "locked").stdout.startswith(name)
+    assert "stays in the file" in wolf.ctl("bug", "remove", name).stdout
+    wolf.ctl("daemon", "restart")
+    assert wolf.fail("pytest", AGAIN, session="later") is None and found(wolf, "locked") == []
+    assert found(wolf, "widget") == ["bug-001"]
+
+
+def test_the_first_failure_after_a_change_on_disk_gets_its_fix(wolf):
+    bugs = [{"id": f"b{n}", "error_message": f"Widget{n} exploded", "fix": "mend " * 40} for n in range(1000)]
+    for turn in range(3):
+        bugs.append({"id": f"new{turn}", "error_message": f"Gadget{turn} imploded", "fix": "Brace it"})
+        wolf.write(".wolf/buglog.json", {"bugs": bugs})
+        assert f"new{turn}" in context_of(wolf.fail("make", f"Gadget{turn} imploded"))
 
 
 def test_a_large_log_is_recalled(wolf):
