@@ -1,22 +1,23 @@
-//! Hearing of changes to single files. All worktrees share one watcher, because the system allows few.
+//! Hearing of changes in single folders. All listeners share one watcher, because the system allows few.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
+use crate::error::OrWarn;
+
 struct Listener {
-    file: PathBuf,
-    on_change: Box<dyn Fn() + Send + Sync>,
+    folder: PathBuf,
+    on_event: Box<dyn Fn(&Event) + Send + Sync>,
 }
 
 type Listeners = Arc<Mutex<Vec<Arc<Listener>>>>;
 
 #[derive(Default)]
 pub struct FileWatch {
-    /// It exists only while someone listens.
+    /// Started by the first listener.
     watcher: Mutex<Option<RecommendedWatcher>>,
     /// The watcher's thread takes this lock, so it is never held during a call to the watcher.
     listeners: Listeners,
@@ -29,24 +30,21 @@ pub struct Subscription {
 }
 
 impl FileWatch {
-    /// `on_change` runs on the watcher's thread. It must be quick, and must not drop a subscription.
+    /// `on_event` runs on the watcher's thread. It must be quick, and must not drop a subscription.
+    /// Events may be lost, so a listener also has to look for itself.
     pub fn subscribe(
         self: &Arc<Self>,
-        file: PathBuf,
-        on_change: impl Fn() + Send + Sync + 'static,
-    ) -> Result<Subscription> {
+        folder: PathBuf,
+        on_event: impl Fn(&Event) + Send + Sync + 'static,
+    ) -> notify::Result<Subscription> {
         let mut slot = self.watcher.lock();
         let watcher = match &mut *slot {
             Some(watcher) => watcher,
             None => slot.insert(start(self.listeners.clone())?),
         };
-        // A watch on the file itself would end when another is renamed over it.
-        watcher.watch(
-            file.parent().context("the file has no folder")?,
-            RecursiveMode::NonRecursive,
-        )?;
-        let on_change = Box::new(on_change);
-        let listener = Arc::new(Listener { file, on_change });
+        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
+        let on_event = Box::new(on_event);
+        let listener = Arc::new(Listener { folder, on_event });
         self.listeners.lock().push(listener.clone());
         Ok(Subscription {
             watch: self.clone(),
@@ -56,12 +54,13 @@ impl FileWatch {
 }
 
 fn start(listeners: Listeners) -> notify::Result<RecommendedWatcher> {
-    let pass_on = move |event: notify::Result<notify::Event>| {
-        // Whoever needs the file looks at it then, so a lost event only costs time.
-        let Ok(event) = event else { return };
+    let pass_on = move |event: notify::Result<Event>| {
+        let Some(event) = event.or_warn("a watch failed") else {
+            return;
+        };
         for listener in listeners.lock().iter() {
-            if event.paths.contains(&listener.file) {
-                (listener.on_change)();
+            if event.paths.iter().any(|path| path.starts_with(&listener.folder)) {
+                (listener.on_event)(&event);
             }
         }
     };
@@ -70,17 +69,14 @@ fn start(listeners: Listeners) -> notify::Result<RecommendedWatcher> {
 
 impl Drop for Subscription {
     fn drop(&mut self) {
-        let folder: Option<&Path> = self.listener.file.parent();
-        let mut slot = self.watch.watcher.lock();
+        let folder = &self.listener.folder;
+        let mut watcher = self.watch.watcher.lock();
         let mut listeners = self.watch.listeners.lock();
         listeners.retain(|other| !Arc::ptr_eq(other, &self.listener));
-        let is_last = listeners.is_empty();
-        let is_folder_wanted = listeners.iter().any(|other| other.file.parent() == folder);
+        let is_still_wanted = listeners.iter().any(|other| other.folder == *folder);
         drop(listeners);
 
-        if is_last {
-            *slot = None;
-        } else if !is_folder_wanted && let (Some(watcher), Some(folder)) = (&mut *slot, folder) {
+        if !is_still_wanted && let Some(watcher) = &mut *watcher {
             // It fails for a folder that is gone, whose watch went with it.
             let _ = watcher.unwatch(folder);
         }
@@ -94,17 +90,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_listener_hears_of_its_file_after_another_has_left() {
+    fn a_listener_hears_of_its_folder_after_another_has_left() {
         let dir = tempfile::tempdir().unwrap();
-        let file = dir.path().canonicalize().unwrap().join("log.json");
+        let folder = dir.path().canonicalize().unwrap();
         let watch = Arc::<FileWatch>::default();
         let (changed, changes) = std::sync::mpsc::channel();
-        let leaving = watch.subscribe(file.clone(), || {}).unwrap();
-        let staying = watch.subscribe(file.clone(), move || _ = changed.send(())).unwrap();
+        let leaving = watch.subscribe(folder.clone(), |_| {}).unwrap();
+        let report = move |event: &Event| _ = changed.send(event.paths.clone());
+        let _staying = watch.subscribe(folder.clone(), report).unwrap();
         drop(leaving);
-        std::fs::write(file, "[]").unwrap();
-        changes.recv_timeout(Duration::from_secs(60)).unwrap();
-        drop(staying);
-        assert!(watch.watcher.lock().is_none());
+        std::fs::write(folder.join("log.json"), "[]").unwrap();
+        assert_eq!(
+            changes.recv_timeout(Duration::from_secs(60)).unwrap(),
+            [folder.join("log.json")]
+        );
     }
 }

@@ -7,7 +7,7 @@ mod chores;
 mod client_folders;
 mod effects;
 mod exit;
-mod file_watch;
+pub mod file_watch;
 pub mod handoffs;
 mod intake;
 mod job_switches;

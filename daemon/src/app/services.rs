@@ -38,6 +38,7 @@ const MOST_VARIABLE_SETS: usize = 16_384;
 pub struct Services {
     pub home: Home,
     pub store: Arc<Store>,
+    pub file_watch: Arc<FileWatch>,
     pub settings: UserSettings,
     pub receipts: Arc<Receipts>,
     pub exit: ExitRequest,
@@ -56,7 +57,6 @@ pub struct Services {
     pub(super) has_new_usage: AtomicBool,
 
     sessions: Sessions,
-    file_watch: Arc<FileWatch>,
     /// By canonical root. They last for as long as an actor, a request or a job holds them.
     worktrees: Mutex<HashMap<PathBuf, Weak<Worktree>>>,
     /// By project id.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
+use wolf_protocol::project::WOLF_DIR;
 use wolf_protocol::{Home, launch};
 
 use super::chores::Chores;
@@ -90,9 +91,15 @@ impl Worktree {
                 Ok(())
             });
         };
-        let subscription = watch.subscribe(self.project.root.join(buglog::FILE), read_soon.clone());
-        *self.bug_log_watch.lock() = subscription.or_warn("the bug log is read only when it is needed");
         read_soon();
+
+        let log = self.project.root.join(buglog::FILE);
+        let subscription = watch.subscribe(self.project.root.join(WOLF_DIR), move |event| {
+            if event.paths.contains(&log) {
+                read_soon();
+            }
+        });
+        *self.bug_log_watch.lock() = subscription.or_warn("the bug log is read only when it is needed");
     }
 
     fn read_fixes_as_a_chore(self: &Arc<Self>, store: Arc<Store>) {

@@ -4,10 +4,11 @@ use std::fs;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::{EventKind, ModifyKind};
 use wolf_protocol::{Home, launch};
 
 use crate::app::App;
+use crate::app::file_watch::Subscription;
 use crate::app::replay::replay;
 use crate::error::OrWarn;
 
@@ -21,7 +22,7 @@ pub fn start(app: Arc<App>) {
     std::thread::spawn(move || {
         let home = &app.services.home;
         let (sender, changes) = mpsc::sync_channel(1);
-        let _watcher = watch(home, sender.clone()).or_warn("the spill cannot be watched, so it is polled");
+        let _watch = watch(&app, sender.clone()).or_warn("the spill cannot be watched, so it is polled");
         remove_abandoned_drafts(home);
         let mut is_done = replay(&app);
         launch::forget_attempts(home);
@@ -33,12 +34,18 @@ pub fn start(app: Arc<App>) {
     });
 }
 
-fn watch(home: &Home, changed: mpsc::SyncSender<()>) -> notify::Result<RecommendedWatcher> {
-    let config = notify::Config::default().with_event_kinds(EventKindMask::CREATE | EventKindMask::MODIFY_NAME);
-    // If the channel is full, a look is due anyway.
-    let mut watcher = RecommendedWatcher::new(move |_| _ = changed.try_send(()), config)?;
-    watcher.watch(&home.spill_dir(), RecursiveMode::NonRecursive)?;
-    Ok(watcher)
+fn watch(app: &App, changed: mpsc::SyncSender<()>) -> notify::Result<Subscription> {
+    // Some systems report a path with its links resolved.
+    let folder = app.services.home.spill_dir().canonicalize()?;
+    app.services.file_watch.subscribe(folder, move |event| {
+        if matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
+        ) {
+            // If the channel is full, a look is due anyway.
+            let _ = changed.try_send(());
+        }
+    })
 }
 
 /// A client that was killed while it wrote a record leaves one.
