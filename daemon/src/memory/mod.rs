@@ -6,6 +6,7 @@ pub mod archive;
 pub mod buglog;
 pub mod cerebrum;
 pub mod checkpoint;
+pub mod corrections;
 pub mod fixes;
 pub mod front_matter;
 pub mod inbox;
@@ -20,5 +21,6 @@ pub mod review;
 pub mod rules;
 pub mod sessions;
 pub mod status;
+mod wording;
 
 pub use input::{by_id, checked, checked_if_any, remark_on_paths};
