@@ -3,6 +3,7 @@
 //! For rules, status and fixes, a worktree's files are the truth.
 
 pub mod archive;
+mod brief;
 pub mod buglog;
 pub mod cerebrum;
 pub mod checkpoint;
@@ -17,10 +18,12 @@ mod journal_row;
 mod last_good;
 pub mod native;
 mod placement;
+pub mod requests;
 pub mod review;
 pub mod rules;
 pub mod sessions;
 pub mod status;
+pub mod todos;
 mod wording;
 
 pub use input::{by_id, checked, checked_if_any, remark_on_paths};
