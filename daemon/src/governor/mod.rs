@@ -26,7 +26,7 @@ mod output;
 mod plan;
 mod print;
 pub mod repeat_calls;
-mod runners;
+pub mod runners;
 pub mod saved;
 mod search;
 mod shape;
@@ -35,5 +35,6 @@ pub mod track_record;
 mod whole;
 
 pub use family::Family;
+pub use invocation::Invocation;
 pub use plan::Plan;
 pub use whole::Whole;

@@ -25,5 +25,6 @@ pub mod sessions;
 pub mod status;
 pub mod todos;
 mod wording;
+pub mod work;
 
 pub use input::{by_id, checked, checked_if_any, remark_on_paths};
