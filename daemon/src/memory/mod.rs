@@ -8,6 +8,7 @@ pub mod buglog;
 pub mod cerebrum;
 pub mod checkpoint;
 pub mod corrections;
+pub mod failures;
 pub mod fixes;
 pub mod front_matter;
 pub mod inbox;

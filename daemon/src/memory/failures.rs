@@ -1,0 +1,308 @@
+//! The failures that a session has yet to resolve, followed from one finished command to the next.
+
+use serde::{Deserialize, Serialize};
+
+use super::brief::brief;
+use super::work::{self, Purpose, Step};
+use crate::text::{self, regex};
+
+const MOST_OPEN: usize = 4;
+const LONGEST_ERROR: usize = 200;
+/// Runners give their verdict last.
+const VERDICT_BYTES: usize = 4000;
+/// A script that failed, and was left alone for this many commands that passed, has been given up or worked around.
+const PASSES_UNTIL_GIVEN_UP: u32 = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    pub command: String,
+    pub error: String,
+    /// Whether anything was changed since it first failed.
+    pub was_worked_on: bool,
+    /// How often it has failed.
+    pub tries: u32,
+    /// Its work that has yet to pass. Empty if an earlier release stored it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Step>,
+    passes_since: u32,
+}
+
+/// A command that has finished.
+pub struct Finished<'a> {
+    pub command: &'a str,
+    pub output: &'a str,
+    /// By its exit status. `None` where the agent does not say.
+    pub has_failed: Option<bool>,
+}
+
+impl Finished<'_> {
+    /// Cheap, so that most commands are never parsed.
+    pub fn may_have_failed(&self) -> bool {
+        self.has_failed == Some(true) || self.may_hide_its_status() && reports_failure(self.output)
+    }
+
+    fn may_hide_its_status(&self) -> bool {
+        self.has_failed.is_none() || self.command.trim().contains(['|', ';', '\n'])
+    }
+
+    /// The output says that a look failed, or that the command was mistyped or never ran.
+    fn is_slip(&self, steps: &[Step]) -> bool {
+        let never_ran = regex!(
+            r"(?i-u)command not found|: not found$|no matches found|unrecognized (subcommand|option|arguments)|unknown (command|option|flag)|missing script|no task (?u:.*) found|no such (sub)?command|can't open file|^(bash|sh|zsh|\(eval\)):(?u:.*)no such file"
+        );
+        let mut lines = self
+            .output
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !is_exit_line(line));
+        let last = lines.next_back();
+        let is_from = |step: &Step| match last {
+            Some(line) => line
+                .strip_prefix(&step.program)
+                .is_some_and(|rest| rest.starts_with(": ")),
+            None => matches!(step.program.as_str(), "grep" | "rg"),
+        };
+        let is_from_a_look = steps.iter().any(|step| step.purpose == Purpose::Look && is_from(step));
+        let is_short = lines.clone().count() < 6;
+        !reports_failure(self.output)
+            && (is_from_a_look || is_short && lines.chain(last).any(|line| never_ran.is_match(line)))
+    }
+}
+
+impl Failure {
+    /// For text that may not have been masked yet.
+    pub fn new(command: &str, output: &str) -> Self {
+        Self {
+            command: brief(command),
+            error: text::clip(&brief(telling_line(output)), LONGEST_ERROR).into_owned(),
+            tries: 1,
+            ..Self::default()
+        }
+    }
+
+    /// It took more than one try, and did not simply go away.
+    pub fn was_hard(&self) -> bool {
+        self.tries > 1 && self.was_worked_on
+    }
+
+    fn is_given_up(&self) -> bool {
+        !self.steps.iter().any(Step::is_check) && self.passes_since >= PASSES_UNTIL_GIVEN_UP
+    }
+
+    fn is_same_work(&self, other: &Self) -> bool {
+        let overlaps = |own: &Step| {
+            other
+                .steps
+                .iter()
+                .any(|theirs| own.covers(theirs) || theirs.covers(own))
+        };
+        self.command == other.command || self.steps.iter().any(overlaps)
+    }
+}
+
+/// `open` has the latest last. Returns those that this command has resolved.
+pub fn follow(open: &mut Vec<Failure>, finished: &Finished) -> Vec<Failure> {
+    let steps = work::steps(finished.command);
+    for failure in open.iter_mut() {
+        failure.was_worked_on |= changes_something(&steps, failure);
+    }
+    let work = work::work_in(&steps);
+    if work.is_empty() {
+        return Vec::new();
+    }
+    // A script's own output may well talk of failures.
+    let shows_failure = finished.may_have_failed() && work.iter().any(Step::is_check);
+    if finished.has_failed == Some(true) || shows_failure {
+        if !finished.is_slip(&steps) {
+            let failure = Failure::new(finished.command, finished.output);
+            add(open, Failure { steps: work, ..failure });
+        }
+        return Vec::new();
+    }
+    if finished.has_failed.is_none() && !reports_success(finished.output) {
+        return Vec::new();
+    }
+    resolve(open, &brief(finished.command), &steps)
+}
+
+/// As `sed -i` and `pip install` do, but not another run of the same script.
+fn changes_something(steps: &[Step], failure: &Failure) -> bool {
+    let is_other_run = |step: &Step| step.purpose == Purpose::Run && !failure.steps.contains(step);
+    steps
+        .iter()
+        .any(|step| step.purpose == Purpose::Change || is_other_run(step))
+}
+
+fn add(open: &mut Vec<Failure>, mut failure: Failure) {
+    for earlier in open
+        .extract_if(.., |earlier| earlier.is_same_work(&failure))
+        .collect::<Vec<_>>()
+    {
+        failure.tries += earlier.tries.max(1);
+        failure.was_worked_on |= earlier.was_worked_on;
+    }
+    open.push(failure);
+    if open.len() > MOST_OPEN {
+        open.remove(0);
+    }
+}
+
+fn resolve(open: &mut Vec<Failure>, command: &str, passed: &[Step]) -> Vec<Failure> {
+    let mut resolved = Vec::new();
+    for mut failure in std::mem::take(open) {
+        let steps_before = failure.steps.len();
+        failure
+            .steps
+            .retain(|step| !passed.iter().any(|pass| pass.covers(step)));
+        let has_passed = failure.steps.len() < steps_before && !failure.steps.iter().any(Step::is_check);
+        failure.passes_since += 1;
+        if has_passed || failure.command == command {
+            // Other flags or variables may be the very fix.
+            failure.was_worked_on |= failure.command != command;
+            resolved.push(failure);
+        } else if !failure.is_given_up() {
+            open.push(failure);
+        }
+    }
+    resolved
+}
+
+fn verdict(output: &str) -> &str {
+    &output[output.ceil_char_boundary(output.len().saturating_sub(VERDICT_BYTES))..]
+}
+
+fn reports_failure(output: &str) -> bool {
+    let failure = regex!(
+        r"(?m-u)^ *(--- )?FAIL(ED)?\b|\b[1-9][0-9]* (failed|failing|fail|errors?|issues)\b|^error\[E[0-9]+\]|^error: (could not compile|script )|\berror TS[0-9]+|\.go:[0-9]+:[0-9]+: |result: FAILED|BUILD FAIL|\*\*\* (?u:.*)Error [0-9]|ERROR task failed"
+    );
+    failure.is_match(verdict(output))
+}
+
+fn reports_success(output: &str) -> bool {
+    let success = regex!(r"(?m-u)^(ok|OK|PASS)\b|\b[1-9][0-9]* (passed|passing|pass)\b|BUILD SUCCESS|^ *Finished ");
+    success.is_match(verdict(output))
+}
+
+fn is_exit_line(line: &str) -> bool {
+    line.strip_prefix("Exit code ")
+        .is_some_and(|code| code.parse::<i32>().is_ok())
+}
+
+/// The last line that names an error and is no mere tally, or else the last one.
+fn telling_line(output: &str) -> &str {
+    let names_error = regex!(r"(?i-u)error|exception|fail|panic|fatal|not found|:[0-9]+:[0-9]+: ");
+    let is_tally = regex!(
+        r"(?i-u)^FAIL(\t(?u:.*))?$|task failed|exited with code|could not compile|test failed, to rerun|test result:|^[= ]*[0-9]+ (fail|errors?)|too many errors|^npm (error|ERR!)|\*\*\* |for more information"
+    );
+    let lines = || output.lines().rev().filter(|line| !line.trim().is_empty());
+    let errors = || lines().filter(|line| names_error.is_match(line));
+    let telling = errors().find(|line| !is_tally.is_match(line));
+    telling
+        .or_else(|| errors().next())
+        .or_else(|| lines().next())
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run(open: &mut Vec<Failure>, command: &str, output: &str, has_failed: bool) -> Vec<Failure> {
+        let has_failed = Some(has_failed);
+        follow(
+            open,
+            &Finished {
+                command,
+                output,
+                has_failed,
+            },
+        )
+    }
+
+    fn commands(open: &[Failure]) -> Vec<&str> {
+        open.iter().map(|failure| failure.command.as_str()).collect()
+    }
+
+    #[test]
+    fn a_slip_is_no_failure_and_hides_none() {
+        let mut open = Vec::new();
+        for (command, output) in [
+            ("pytest", "E  KeyError: 'payer'\n1 failed in 0.1s"),
+            ("ls srcc", "ls: cannot access 'srcc'"),
+            ("grep -r total .", "Exit code 1"),
+            ("gti status", "Exit code 127\nbash: gti: command not found"),
+            ("cargo test 2>&1 | grep FAILED", "Exit code 1"),
+            ("make && cat out.txt", "cc a.c\ncat: out.txt: No such file or directory"),
+            ("python3 mian.py", "python3: can't open file 'mian.py'"),
+        ] {
+            run(&mut open, command, output, true);
+        }
+        assert_eq!(commands(&open), ["pytest"]);
+        assert_eq!(open[0].error, "E KeyError: 'payer'");
+    }
+
+    #[test]
+    fn behind_a_pipe_the_output_gives_the_verdict() {
+        let mut open = Vec::new();
+        run(
+            &mut open,
+            "cargo test | tail",
+            "test result: FAILED. 1 passed; 2 failed",
+            false,
+        );
+        run(
+            &mut open,
+            "cat log | tail",
+            "test result: ok. 3 passed; 0 failed",
+            false,
+        );
+        assert_eq!(open.len(), 1);
+        run(
+            &mut open,
+            "cargo test | tail",
+            "test result: ok. 3 passed; 0 failed",
+            false,
+        );
+        assert_eq!(open, []);
+    }
+
+    #[test]
+    fn each_check_of_a_compound_has_to_pass() {
+        let mut open = Vec::new();
+        run(&mut open, "cargo fmt && cargo clippy && cargo test", "boom", true);
+        assert_eq!(run(&mut open, "cargo test", "", false), []);
+        assert_eq!(run(&mut open, "cargo clippy", "", false).len(), 1);
+    }
+
+    #[test]
+    fn a_script_that_is_left_alone_is_given_up_but_a_test_is_not() {
+        let mut open = Vec::new();
+        run(&mut open, "pytest", "boom", true);
+        run(&mut open, "./try.sh", "boom", true);
+        for _ in 0..PASSES_UNTIL_GIVEN_UP {
+            assert_eq!(run(&mut open, "./other.sh", "", false), []);
+        }
+        assert_eq!(commands(&open), ["pytest"]);
+    }
+
+    #[test]
+    fn a_failure_was_hard_if_it_took_several_tries_and_a_change() {
+        for (tries, between, was_hard) in [
+            (2, "pip install yaml", true),
+            (2, "sed -i s/a/b/ a.py", true),
+            (1, "sed -i s/a/b/ a.py", false),
+            (3, "cat a.py", false),
+        ] {
+            let mut open = Vec::new();
+            for _ in 0..tries {
+                run(&mut open, "pytest", "boom", true);
+            }
+            run(&mut open, between, "", false);
+            assert_eq!(
+                run(&mut open, "pytest", "", false)[0].was_hard(),
+                was_hard,
+                "{tries} {between}"
+            );
+        }
+    }
+}
