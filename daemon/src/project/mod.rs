@@ -1,6 +1,7 @@
 //! An enrolled worktree: its identity, its configuration and its `.wolf/` files.
 
 mod cache;
+pub mod changes;
 pub mod config;
 mod declaring;
 pub mod files;
