@@ -1,5 +1,6 @@
 //! What each target does with its input. An error is a fair answer to any of it; only a panic is a fault.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -109,6 +110,6 @@ fn log_readers(bytes: &[u8]) {
         for log in agent.usage_logs(&SCRATCH.path().join("logs")) {
             drop((log.read)(&log.path, &mut Cursor::default(), &mut drop));
         }
-        drop(agent.read_session(&file, "", &mut |_, _| {}));
+        drop(agent.read_session(&file, "", &mut |_, _| ControlFlow::Continue(())));
     }
 }

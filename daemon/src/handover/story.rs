@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::memory::checkpoint::Checkpoint;
+use crate::memory::todos::{self, TodoChange};
 use crate::project::Project;
 use crate::text;
 use crate::text::secrets;
@@ -36,6 +37,13 @@ pub struct Evidence {
     pub paths: Vec<String>,
 }
 
+impl Evidence {
+    /// As opposed to a tool's call or result.
+    pub fn is_message(&self) -> bool {
+        matches!(self.kind.as_str(), "user" | "assistant")
+    }
+}
+
 /// What an agent's log says, in its true order.
 pub enum Said {
     Prompt(String),
@@ -43,6 +51,7 @@ pub enum Said {
     Call(String),
     Edit(PathBuf),
     Result(String),
+    Todos(TodoChange),
 }
 
 /// A session as its log has it.
@@ -64,6 +73,7 @@ impl Story {
             Said::Answer(text) => self.add_evidence("assistant", &text, at, Vec::new()),
             Said::Call(text) => self.add_evidence("tool-call", &text, at, Vec::new()),
             Said::Result(text) => self.add_evidence("tool-result", &text, at, Vec::new()),
+            Said::Todos(change) => todos::apply(&mut self.checkpoint.todos, &change),
             Said::Edit(path) => {
                 if let Some(path) = project.own_file(&project.after_moves(&project.root.join(path))) {
                     self.checkpoint.on_edit(&path);

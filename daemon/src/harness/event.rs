@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::host::Host;
 use crate::memory::instructions::Layout;
+use crate::memory::todos::TodoChange;
 
 /// What an agent lets a hook do.
 #[derive(Debug)]
@@ -78,7 +79,7 @@ pub struct Event {
 pub enum Kind {
     SessionStart(Start),
     SubagentStart,
-    /// What a person typed.
+    /// As the agent sent it. `prompts::own_words` gives what a person typed.
     Prompt(String),
     BeforeTool(Call),
     AfterTool(Call, Outcome),
@@ -206,6 +207,7 @@ pub enum Outcome {
     /// The agent answered a repeated read by itself, with none of the file.
     Unchanged,
     Edited,
+    TodosChanged(TodoChange),
     /// A tool other than the shell failed.
     Failed,
     Other,
@@ -247,6 +249,7 @@ pub struct Delivery {
     pub is_refused: bool,
     /// The agent put a preview of its own in the result's place.
     pub is_preview: bool,
+    pub todo_change: Option<TodoChange>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use crate::memory::todos::Todo;
+
 pub trait Host: Debug {
     /// Other people's hooks that run on the result of this event's tool.
     fn other_hooks(&self) -> OtherHooks {
@@ -10,6 +12,11 @@ pub trait Host: Debug {
 
     /// The prompt that the agent is working on, as its record names it.
     fn prompt_id(&self) -> Option<&str> {
+        None
+    }
+
+    /// The latest to-do list in the last bytes of its log, for an agent whose to-do tool reaches no hook.
+    fn logged_todos(&self, _last_bytes: u64) -> Option<Vec<Todo>> {
         None
     }
 

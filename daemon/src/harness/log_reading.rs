@@ -1,5 +1,6 @@
 //! What the readers of the agents' logs share.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -18,8 +19,8 @@ use crate::project::watched::Stamp;
 use crate::project::{Project, user_home};
 use crate::text;
 
-/// It gets each thing's time, and the thing.
-pub type Listener<'a> = &'a mut dyn FnMut(&str, Said);
+/// It gets each thing's time, and the thing. It says whether to read on.
+pub type Listener<'a> = &'a mut dyn FnMut(&str, Said) -> ControlFlow<()>;
 
 /// Looks up an environment variable: this process's, or one that a hook passed on.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;

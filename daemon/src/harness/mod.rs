@@ -39,6 +39,7 @@ mod patch;
 mod subagents;
 #[cfg(test)]
 pub mod testing;
+mod todo_lists;
 
 pub use agents::*;
 pub use hook::*;

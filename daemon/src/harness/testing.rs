@@ -120,7 +120,9 @@ pub fn story(read: impl FnOnce(Listener) -> Result<()>) -> Vec<String> {
             Said::Call(text) => format!("call: {text}"),
             Said::Edit(path) => format!("edit: {}", path.display()),
             Said::Result(text) => format!("result: {text}"),
-        })
+            Said::Todos(change) => format!("todos: {change:?}"),
+        });
+        std::ops::ControlFlow::Continue(())
     };
     read(&mut listener).unwrap();
     lines

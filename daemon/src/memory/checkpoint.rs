@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::secrets;
-use crate::text::{self, regex};
+pub use super::brief::brief;
+use super::corrections;
+pub use super::failures::Failure;
+use super::failures::{self, Finished};
+use super::requests::{self, Request};
+use super::todos::Todo;
 
-const LONGEST_FIELD: usize = 600;
 const MOST_ITEMS: usize = 24;
 const MOST_FILES: usize = 200;
-const MOST_FILES_NAMED: usize = 20;
-const LONGEST_PROMPT: usize = 16 << 10;
 
 /// The part that an agent or a person may state, under OpenWolf's names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,27 +30,18 @@ pub struct Checkpoint {
     #[serde(flatten)]
     pub task: Task,
     pub latest_request: String,
-    /// The latest last.
+    /// The person's instructions and corrections after the first, the latest last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Request>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub todos: Vec<Todo>,
+    /// By the agent's own tools, the latest last.
     pub files_modified: Vec<String>,
+    /// The latest of those that are unresolved.
     pub last_failure: Option<Failure>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
-    pub command: String,
-    pub error: String,
-    /// Whether a file was edited since.
-    pub was_worked_on: bool,
-}
-
-/// One masked line of bounded length. Masking comes first, so that a cut cannot hide a secret's shape.
-pub fn brief(text: &str) -> String {
-    let masked = secrets::mask(start_of(text));
-    text::clip(&text::one_line(&masked), LONGEST_FIELD).into_owned()
-}
-
-fn start_of(text: &str) -> &str {
-    &text[..text.floor_char_boundary(LONGEST_PROMPT)]
+    /// The others, the latest last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_failures: Vec<Failure>,
 }
 
 fn briefs(items: &[String]) -> impl Iterator<Item = String> {
@@ -68,52 +60,34 @@ fn extend(list: &mut Vec<String>, items: impl IntoIterator<Item = String>) {
     }
 }
 
-/// The sentences outside code that limit how the work may be done.
-fn constraints_in(prompt: &str) -> Vec<String> {
-    let binding = regex!(
-        r"(?i-u)\b(must|never|always|do not|don(?u:['’])t|avoid|without|only|keep|make sure|ensure|constraints?|no new|should not)\b"
-    );
-    let outside_fences = prompt.split("```").step_by(2);
-    let mut constraints = Vec::new();
-    for line in outside_fences.flat_map(str::lines) {
-        for sentence in line.split_inclusive(". ") {
-            if binding.is_match(sentence) {
-                constraints.push(brief(sentence));
-            }
-        }
-    }
-    constraints
-}
-
-/// The last line that names an error, or else the last one.
-fn telling_line(output: &str) -> &str {
-    let names_error = regex!(r"(?i-u)error|exception|fail|panic|fatal|not found");
-    if let Some(line) = output.lines().rfind(|line| names_error.is_match(line)) {
-        return line;
-    }
-    output.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default()
-}
-
 impl Checkpoint {
-    pub fn on_prompt(&mut self, prompt: &str) {
-        let prompt = secrets::mask(start_of(prompt).trim());
-        let is_command = prompt.starts_with('/') && !prompt.contains(' ');
-        if prompt.is_empty() || is_command {
-            return;
+    /// `prompt` is a person's own words. Says whether they correct the agent.
+    pub fn on_prompt(&mut self, prompt: &str) -> bool {
+        if !requests::is_instruction(prompt) {
+            return false;
         }
-        if self.task.objective.is_empty() {
-            self.task.objective = brief(&prompt);
+        let text = brief(prompt);
+        let is_first = self.task.objective.is_empty();
+        let is_correction = corrections::is_correction(prompt, !is_first);
+        if is_first {
+            self.task.objective = text;
         } else {
-            self.latest_request = brief(&prompt);
+            self.add_request(Request { text, is_correction });
         }
-        extend(&mut self.task.constraints, constraints_in(&prompt));
+        extend(&mut self.task.constraints, requests::constraints_in(prompt));
+        is_correction
+    }
+
+    pub fn add_request(&mut self, request: Request) {
+        self.latest_request = request.text.clone();
+        requests::add(&mut self.requests, request);
     }
 
     pub fn on_edit(&mut self, path: &str) {
         self.files_modified.retain(|known| known != path);
         self.files_modified.push(path.to_owned());
         self.keep_latest_files(MOST_FILES);
-        if let Some(failure) = &mut self.last_failure {
+        for failure in self.earlier_failures.iter_mut().chain(&mut self.last_failure) {
             failure.was_worked_on = true;
         }
     }
@@ -123,20 +97,25 @@ impl Checkpoint {
         self.files_modified.drain(..excess);
     }
 
-    pub fn on_failure(&mut self, command: &str, output: &str) {
-        self.last_failure = Some(Failure {
-            command: brief(command),
-            error: text::clip(&brief(telling_line(output)), 200).into_owned(),
-            was_worked_on: false,
-        });
+    /// Those that are unresolved, the latest last.
+    pub fn failures(&self) -> impl DoubleEndedIterator<Item = &Failure> {
+        self.earlier_failures.iter().chain(&self.last_failure)
     }
 
-    /// The failure that this success ends, if it ends one.
-    pub fn on_success(&mut self, command: &str) -> Option<Failure> {
-        let ended = self.last_failure.take_if(|failure| failure.command == brief(command))?;
-        let done = format!("`{}` passed after failing", text::clip(&ended.command, 120));
-        extend(&mut self.task.completed, [done]);
-        Some(ended)
+    /// For a failure that is already known to matter.
+    pub fn on_failure(&mut self, command: &str, output: &str) {
+        let earlier = self.last_failure.replace(Failure::new(command, output));
+        self.earlier_failures.extend(earlier);
+    }
+
+    /// Returns the failures that the command has resolved.
+    pub fn on_command(&mut self, finished: &Finished) -> Vec<Failure> {
+        let mut open = std::mem::take(&mut self.earlier_failures);
+        open.extend(self.last_failure.take());
+        let resolved = failures::follow(&mut open, finished);
+        self.last_failure = open.pop();
+        self.earlier_failures = open;
+        resolved
     }
 
     /// Constraints and completed work add up. The rest replaces what was there, where it is given.
@@ -157,49 +136,6 @@ impl Checkpoint {
             extend(&mut task.unresolved, briefs(&stated.unresolved));
         }
     }
-
-    /// One fact a line, the most needed first.
-    pub fn lines(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        let mut say = |label: &str, value: &str| {
-            if !value.is_empty() {
-                lines.push(format!("{label}: {value}"));
-            }
-        };
-        let task = &self.task;
-        say("Objective", &task.objective);
-        for constraint in &task.constraints {
-            let is_said_anyway = task.objective.contains(constraint) || self.latest_request.contains(constraint);
-            if !is_said_anyway {
-                say("Constraint", constraint);
-            }
-        }
-        say("Next action", &task.next_action);
-        say("Latest request", &self.latest_request);
-        say("Files modified", &self.latest_files());
-        if let Some(failure) = &self.last_failure {
-            say(
-                "Last failing command",
-                &format!("`{}`: {}", failure.command, failure.error),
-            );
-        }
-        for item in &task.unresolved {
-            say("Unresolved", item);
-        }
-        for item in task.completed.iter().rev() {
-            say("Done", item);
-        }
-        lines
-    }
-
-    fn latest_files(&self) -> String {
-        let latest_first = self.files_modified.iter().rev().map(String::as_str);
-        let named: Vec<&str> = latest_first.take(MOST_FILES_NAMED).collect();
-        match self.files_modified.len() - named.len() {
-            0 => named.join(", "),
-            more => format!("{} and {more} more", named.join(", ")),
-        }
-    }
 }
 
 #[cfg(test)]
@@ -207,38 +143,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_prompt_is_the_objective_and_constraints_outlive_their_prompt() {
+    fn the_first_instruction_is_the_objective_and_assent_replaces_no_request() {
         let mut checkpoint = Checkpoint::default();
-        for prompt in [
-            "/clear",
-            "Add export",
-            "Go on. Never touch the schema.\n```\nmust not count\n```",
-            "Test it",
-        ] {
+        for prompt in ["/clear", "hi", "Add export", "Test it", "Yes, continue"] {
             checkpoint.on_prompt(prompt);
         }
-        assert_eq!(
-            checkpoint.lines(),
-            [
-                "Objective: Add export",
-                "Constraint: Never touch the schema.",
-                "Latest request: Test it"
-            ]
-        );
+        assert_eq!(checkpoint.task.objective, "Add export");
+        assert_eq!(checkpoint.latest_request, "Test it");
     }
 
     #[test]
-    fn a_failure_lasts_until_the_same_command_passes() {
-        let mut checkpoint = Checkpoint::default();
-        checkpoint.on_failure("make", "Error: no rule\n2 targets\n");
-        assert_eq!(checkpoint.lines(), ["Last failing command: `make`: Error: no rule"]);
-        checkpoint.on_edit("Makefile");
-        assert_eq!(checkpoint.on_success("ls"), None);
-        assert!(checkpoint.on_success("make").unwrap().was_worked_on);
-        assert_eq!(
-            checkpoint.lines(),
-            ["Files modified: Makefile", "Done: `make` passed after failing"]
-        );
+    fn a_failure_that_an_earlier_release_stored_ends_when_its_command_passes() {
+        let stored = r#"{"last_failure": {"command": "make", "error": "No rule", "was_worked_on": false}}"#;
+        let mut checkpoint: Checkpoint = serde_json::from_str(stored).unwrap();
+        for (command, remaining) in [("pytest", 1), ("make", 0)] {
+            checkpoint.on_command(&Finished {
+                command,
+                output: "",
+                has_failed: Some(false),
+            });
+            assert_eq!(checkpoint.failures().count(), remaining);
+        }
     }
 
     #[test]
@@ -247,7 +172,8 @@ mod tests {
         for stated in [r#"{"unresolved": ["a", "b"]}"#, r#"{"done": ["a"]}"#] {
             checkpoint.apply_stated(&serde_json::from_str(stated).unwrap());
         }
-        assert_eq!(checkpoint.lines(), ["Unresolved: b", "Done: a"]);
+        assert_eq!(checkpoint.task.unresolved, ["b"]);
+        assert_eq!(checkpoint.task.completed, ["a"]);
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 pub mod archive;
 mod brief;
+pub mod briefing;
 pub mod buglog;
 pub mod cerebrum;
 pub mod checkpoint;

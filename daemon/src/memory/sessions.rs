@@ -23,6 +23,9 @@ const MOST_EDITS_ELSEWHERE: usize = 100;
 pub struct Session {
     pub agent: String,
     pub id: String,
+    /// The time of its first event. `None` if an earlier release began it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub began_at: Option<i64>,
     pub updated_at: i64,
     pub has_ended: bool,
     pub checkpoint: Checkpoint,

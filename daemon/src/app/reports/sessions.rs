@@ -1,6 +1,7 @@
 //! A worktree's sessions, as a person picks and reads them.
 
 use std::cmp::Reverse;
+use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -75,7 +76,11 @@ fn choose_among<'a>(latest_first: &'a [Source], wanted: Wanted) -> Result<&'a So
 
 pub fn story(project: &Project, source: &Source) -> Result<Story> {
     let mut story = Story::default();
-    logs::read(source, &mut |at, said| story.add(project, at, said))
+    let mut add = |at: &str, said| {
+        story.add(project, at, said);
+        ControlFlow::Continue(())
+    };
+    logs::read(source, &mut add)
         .with_context(|| Error::environment(format!("the log of {} cannot be read", source.id)))?;
     Ok(story)
 }

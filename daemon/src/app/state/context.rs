@@ -8,6 +8,7 @@ use super::holdings::Holdings;
 use super::note::{Note, Validity, WaitingNotes};
 use super::reads::Reads;
 use super::recent::Recent;
+use crate::project::changes::Lookup;
 
 #[derive(Default)]
 pub struct Context {
@@ -26,8 +27,10 @@ pub struct Context {
     pub is_owed_a_packet: bool,
     /// It knows of any start note that its session is owed. Not so after the daemon's restart.
     pub knows_its_start: bool,
-    /// A command that failed, and passed after edits.
-    pub mended_command: Option<String>,
+    /// In this turn, a command passed after failing several times.
+    pub has_mended_a_failure: bool,
+    /// The question to git that its restore could not wait for.
+    pub late_changes: Option<Lookup>,
     /// How many events had been dropped when it last looked. `None` before its first event.
     pub known_drops: Option<u64>,
     /// Paths for which a read was denied. They outlast a compaction.

@@ -5,7 +5,7 @@ use super::response::Response;
 use super::scope::Scope;
 use super::{
     batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt, read_result,
-    receipts, session_start, shell_result, turn_end,
+    receipts, restore, session_start, shell_result, todos, turn_end,
 };
 use crate::governor::Family;
 use crate::harness::event::{Call, Kind, Outcome, Tool};
@@ -17,9 +17,11 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
         return Conclusion::default();
     }
     let forgetting = forgetting::forget_what_may_be_lost(scope);
+    todos::keep_track(scope);
     let mut response = run_use_case(scope);
     response.effects.splice(..0, forgetting);
     session_start::make_up_for_a_lost_note(scope, &mut response);
+    restore::add_late_changes(scope, &mut response);
     receipts::show_one(scope, &mut response);
     digest::repeat_rules_when_due(scope, &mut response);
     conclusion::conclude(scope, response)

@@ -15,12 +15,14 @@ mod edit_result;
 mod explaining;
 mod forgetting;
 mod handover;
+mod own_state;
 mod prompt;
 mod read_result;
 mod read_tracking;
 mod recall;
 mod receipts;
 mod refetching;
+mod reminders;
 mod replacing;
 mod response;
 mod restore;
@@ -33,6 +35,7 @@ mod shortening;
 mod state_files;
 #[cfg(test)]
 mod tests;
+mod todos;
 mod turn_end;
 
 pub use conclusion::Booking;

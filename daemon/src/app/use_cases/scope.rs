@@ -87,6 +87,9 @@ impl<'a> Scope<'a> {
         let shared = self.session();
         self.changed_session = Some(shared.clone());
         let mut session = shared.lock();
+        if session.updated_at == 0 {
+            session.began_at = Some(self.event.at);
+        }
         session.updated_at = session.updated_at.max(self.event.at);
         if self.shows_the_sessions_worktree(&session) {
             session.settle_in(self.project.worktree_name());

@@ -70,7 +70,7 @@ pub fn start_subagent(scope: &mut Scope) -> Response {
 }
 
 /// The parts take their room in the opposite order to that in which they are read.
-fn start_note(scope: &Scope, kind: StartNote) -> Note {
+fn start_note(scope: &mut Scope, kind: StartNote) -> Note {
     let mut room = Room::at_start(scope);
     let pointer = digest::find_pointer(&mut room);
     let rules = digest::top_rules(scope, room.half());

@@ -2,10 +2,11 @@
 
 use super::response::Response;
 use super::scope::Scope;
-use super::{recall, state_files};
+use super::{own_state, recall, state_files};
 use crate::app::state::effect::Effect;
 use crate::governor::Plan;
 use crate::harness::event::ShellResult;
+use crate::memory::failures::{Failure, Finished};
 use crate::memory::{buglog, cerebrum, status};
 
 struct StateFile {
@@ -30,17 +31,16 @@ const STATE_FILES: [StateFile; 3] = [
 ];
 
 pub fn learn(scope: &mut Scope, response: &mut Response, command: &str, result: &ShellResult) {
-    if command.contains("wolfctl") || command.contains(".wolf/") {
-        return after_command_on_our_state(scope, response, command);
+    if own_state::is_named_in(command) {
+        after_command_on_our_state(scope, response, command);
+        if own_state::is_all_of(command) {
+            return;
+        }
     }
     if scope.is_heard() {
         offer_fixes(scope, response, command, result);
     }
-    match result.has_failed {
-        Some(true) => scope.update_session(|session| session.checkpoint.on_failure(command, &result.text)),
-        Some(false) => after_success(scope, command),
-        None => {}
-    }
+    follow_failures(scope, command, result);
 }
 
 fn after_command_on_our_state(scope: &mut Scope, response: &mut Response, command: &str) {
@@ -61,7 +61,12 @@ fn offer_fixes(scope: &mut Scope, response: &mut Response, command: &str, result
         return;
     }
     let known_fixes = scope.worktree.fixes(&scope.services.store);
-    let fixes = known_fixes.recall(|recall| recall.for_failure(&result.text));
+    let mut fixes = known_fixes.recall(|recall| recall.for_failure(&result.text));
+    if own_state::is_named_in(command) {
+        // A fix that this very command printed has matched its own text.
+        let is_printed = |part: &str| !part.is_empty() && result.text.contains(part);
+        fixes.retain(|(_, bug)| !is_printed(&bug.id) && !is_printed(&bug.fix));
+    }
     if fixes.is_empty() {
         return;
     }
@@ -72,14 +77,15 @@ fn offer_fixes(scope: &mut Scope, response: &mut Response, command: &str, result
     }
 }
 
-fn after_success(scope: &mut Scope, command: &str) {
-    if scope.session().lock().checkpoint.last_failure.is_none() {
-        return;
-    }
-    let ended = scope.update_session(|session| session.checkpoint.on_success(command));
-    if let Some(failure) = ended
-        && failure.was_worked_on
-    {
-        scope.context.mended_command = Some(failure.command);
+fn follow_failures(scope: &mut Scope, command: &str, result: &ShellResult) {
+    let finished = Finished {
+        command,
+        output: &result.text,
+        has_failed: result.has_failed,
+    };
+    let has_open_failure = scope.session().lock().checkpoint.last_failure.is_some();
+    if has_open_failure || finished.may_have_failed() {
+        let resolved = scope.update_session(|session| session.checkpoint.on_command(&finished));
+        scope.context.has_mended_a_failure |= resolved.iter().any(Failure::was_hard);
     }
 }

@@ -332,15 +332,17 @@ fn a_duplicate_read_is_denied_once_and_a_missed_denial_does_not_count() {
 }
 
 #[test]
-fn a_command_that_passes_after_edits_brings_one_reminder_at_the_next_prompt() {
+fn a_command_that_passes_after_several_tries_brings_one_reminder_at_the_next_prompt() {
     let mut rig = Rig::new();
     for is_first in [true, false] {
-        rig.delivered(finished_command(
-            "cargo test",
-            "error[E0425]: cannot find value `x`",
-            true,
-        ));
-        rig.delivered(Kind::AfterTool(rig.edit("a.rs", "let x = 1;"), Outcome::Edited));
+        for _ in 0..2 {
+            rig.delivered(finished_command(
+                "cargo test",
+                "error[E0425]: cannot find value `x`",
+                true,
+            ));
+            rig.delivered(Kind::AfterTool(rig.edit("a.rs", "let x = 1;"), Outcome::Edited));
+        }
         rig.delivered(finished_command("cargo test", "ok", false));
         assert_eq!(rig.delivered(Kind::TurnEnd), Reply::default());
         assert_eq!(says(&rig.delivered(prompt("Go on")), "wolfctl bug add"), is_first);

@@ -1,15 +1,14 @@
 //! A turn or a whole session ends.
 
-use super::response::{Response, session_note};
+use super::response::Response;
 use super::scope::Scope;
-use super::{recall, receipts};
+use super::{receipts, reminders};
 use crate::app::state::effect::Effect;
 use crate::receipts::Operation;
-use crate::text;
 
 pub fn end_turn(scope: &mut Scope) -> Response {
     let mut response = wind_up(scope);
-    remind_of_the_fix(scope, &mut response);
+    reminders::of_the_fix(scope, &mut response);
     response
 }
 
@@ -43,19 +42,5 @@ fn wind_up(scope: &mut Scope) -> Response {
     Response {
         effects,
         ..Response::default()
-    }
-}
-
-/// The note waits for the next prompt, because one at the end of a turn would force another turn.
-fn remind_of_the_fix(scope: &mut Scope, response: &mut Response) {
-    let Some(command) = scope.context.mended_command.take() else {
-        return;
-    };
-    if scope.reserve_in_session(recall::REMINDER) {
-        let text = format!(
-            "wolfd: `{}` failed, then passed after edits. `wolfctl bug add` keeps a fix that could be needed again.",
-            text::clip(&command, 80)
-        );
-        response.note(session_note(recall::REMINDER.to_owned(), "reminder", text));
     }
 }

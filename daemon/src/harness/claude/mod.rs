@@ -13,6 +13,7 @@ pub mod registration;
 mod reply;
 mod sessions;
 mod status_line;
+mod todos;
 mod tools;
 mod usage;
 

@@ -10,7 +10,7 @@ use super::hook_places::Places;
 use super::host::ClaudeHost;
 use super::profile::ABILITIES;
 use super::tools::{self, Response};
-use super::{auto_memory, registration, status_line};
+use super::{auto_memory, registration, status_line, todos};
 use crate::harness::content::Content;
 use crate::harness::event::{Call, Delivery, Event, Kind, Outcome, ShellResult, Start};
 use crate::harness::hook_call::HookCall;
@@ -153,6 +153,7 @@ impl BatchedCall<'_> {
             tool: tools::tool(self.tool_name, &self.tool_input, cwd),
             is_refused: text.starts_with("<tool_use_error>"),
             is_preview: text.starts_with("<persisted-output>"),
+            todo_change: todos::change(self.tool_name, &self.tool_input, &text),
             text,
         }
     }

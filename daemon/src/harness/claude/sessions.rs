@@ -1,29 +1,23 @@
 //! Claude Code's transcripts: which sessions a project has, and what was said in each.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::folders::{LONGEST_FOLDER_NAME, folder_name};
 use super::profile::NAME;
+use super::todos;
 use crate::handover::{Said, Source};
 use crate::harness::content::Content;
-use crate::harness::disk;
 use crate::harness::lenient::{self, Maybe, TextOr};
 use crate::harness::log_reading::{self, CallArguments, Listener};
+use crate::harness::{disk, prompts};
 use crate::project::Project;
 use crate::text::logfile;
 
-/// Rows that look like prompts, but that the program wrote.
-const NOT_TYPED: [&str; 6] = [
-    "<local-command",
-    "<command-",
-    "<task-notification",
-    "<system-reminder",
-    "<bash-",
-    "[Request interrupted",
-];
 /// How far into a transcript its folder is looked for.
 const OPENING_ROWS: usize = 50;
 
@@ -55,9 +49,18 @@ struct Block<'a> {
     text: &'a str,
     /// The tool that is called.
     name: &'a str,
-    input: CallArguments<'a>,
-    /// A tool's result.
+    id: &'a str,
+    /// Its shape depends on the tool.
+    input: Value,
+    /// A tool's result, and the call that it is for.
+    tool_use_id: &'a str,
     content: Content<'a>,
+}
+
+/// A call of a to-do tool, whose result is yet to come.
+struct TodoCall {
+    tool: String,
+    input: Value,
 }
 
 pub fn list(projects: &Path, project: &Project) -> Vec<Source> {
@@ -97,13 +100,17 @@ fn starting_folder(file: &Path) -> Option<String> {
 }
 
 pub fn read(file: &Path, listener: Listener) -> Result<()> {
+    let mut todo_calls = HashMap::new();
     for row in logfile::rows(file)? {
         let row: Row = lenient::read(&row);
         if !row.is_part_of_the_conversation() {
             continue;
         }
-        for said in row.things_said() {
-            listener(row.timestamp, said);
+        let todo_changes = row.todo_changes(&mut todo_calls);
+        for said in row.things_said().into_iter().chain(todo_changes) {
+            if listener(row.timestamp, said).is_break() {
+                return Ok(());
+            }
         }
     }
     Ok(())
@@ -112,6 +119,20 @@ pub fn read(file: &Path, listener: Listener) -> Result<()> {
 impl Row<'_> {
     fn is_part_of_the_conversation(&self) -> bool {
         matches!(self.kind, "user" | "assistant") && !self.is_meta && !self.is_compact_summary && !self.is_sidechain
+    }
+
+    /// `calls` are by their ids.
+    fn todo_changes(&self, calls: &mut HashMap<String, TodoCall>) -> Vec<Said> {
+        let mut changes = Vec::new();
+        for block in self.message.content.other().iter().map(TextOr::other) {
+            if todos::TOOLS.contains(&block.name) {
+                let (tool, input) = (block.name.to_owned(), block.input.clone());
+                calls.insert(block.id.to_owned(), TodoCall { tool, input });
+            } else if let Some(call) = calls.remove(block.tool_use_id) {
+                changes.extend(todos::change(&call.tool, &call.input, &block.content.joined("")).map(Said::Todos));
+            }
+        }
+        changes
     }
 
     fn things_said(&self) -> Vec<Said> {
@@ -130,10 +151,11 @@ impl Row<'_> {
     }
 
     fn said_in_block(&self, block: &Block) -> Option<Said> {
+        let input: CallArguments = lenient::read(&block.input);
         match block.kind.get().unwrap_or("text") {
             "text" => self.said_in_text(block.text),
-            "tool_use" if matches!(block.name, "Edit" | "MultiEdit" | "Write") => Some(Said::Edit(block.input.path())),
-            "tool_use" => Some(Said::Call(block.input.describe(block.name))),
+            "tool_use" if matches!(block.name, "Edit" | "MultiEdit" | "Write") => Some(Said::Edit(input.path())),
+            "tool_use" => Some(Said::Call(input.describe(block.name))),
             "tool_result" => Some(Said::Result(block.content.joined("\n"))),
             _ => None,
         }
@@ -143,10 +165,7 @@ impl Row<'_> {
         if self.kind == "assistant" {
             return Some(Said::Answer(text.to_owned()));
         }
-        if NOT_TYPED.iter().any(|opening| text.starts_with(opening)) {
-            return None;
-        }
-        Some(Said::Prompt(text.to_owned()))
+        prompts::own_words(text).map(Said::Prompt)
     }
 }
 

@@ -7,6 +7,7 @@ mod registration;
 mod reply;
 mod rollout;
 mod sessions;
+mod todos;
 mod usage;
 
 use std::path::{Path, PathBuf};

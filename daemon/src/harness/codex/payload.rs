@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::profile::ABILITIES;
-use super::sessions;
+use super::{sessions, todos};
 use crate::harness::event::{Call, Event, Kind, Outcome, ShellResult, Start, Tool};
 use crate::harness::hook_call::HookCall;
 use crate::harness::{lenient, patch};
@@ -45,6 +45,7 @@ pub fn decode(call: HookCall) -> Event {
     let payload: Payload = lenient::read(call.payload);
     let mut event = call.bare_event(&ABILITIES);
     event.kind = payload.kind(&event);
+    event.host = Box::new(todos::in_rollout(payload.transcript_path));
     event.carries_notes = CARRY_NOTES.contains(&event.name.as_str());
     event
 }

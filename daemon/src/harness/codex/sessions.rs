@@ -10,9 +10,11 @@ use serde_json::Value;
 
 use super::profile::NAME;
 use super::rollout::{self, EventMessage, Row, SessionMeta};
+use super::todos;
 use crate::handover::{Said, Source};
 use crate::harness::log_reading::{self, Listener};
-use crate::harness::{disk, lenient};
+use crate::harness::{disk, lenient, prompts};
+use crate::memory::todos::TodoChange;
 use crate::project::Project;
 use crate::text::logfile;
 
@@ -40,13 +42,17 @@ fn session_in(file: &Path, project: &Project) -> Option<Source> {
 }
 
 pub fn read(file: &Path, listener: Listener) -> Result<()> {
-    for row in logfile::rows(file)? {
-        let row: Row<EventMessage> = lenient::read(&row);
-        if row.kind != "event_msg" {
-            continue;
-        }
-        for said in things_said(&row.payload) {
-            listener(row.timestamp, said);
+    for value in logfile::rows(file)? {
+        let row: Row<EventMessage> = lenient::read(&value);
+        let things = if row.kind == "event_msg" {
+            things_said(&row.payload)
+        } else {
+            Vec::from_iter(todos::list_in_row(&value).map(|list| Said::Todos(TodoChange::WholeList(list))))
+        };
+        for said in things {
+            if listener(row.timestamp, said).is_break() {
+                return Ok(());
+            }
         }
     }
     Ok(())
@@ -54,10 +60,11 @@ pub fn read(file: &Path, listener: Listener) -> Result<()> {
 
 fn things_said(event: &EventMessage) -> Vec<Said> {
     let item = &event.item;
+    let typed = |text: &str| Vec::from_iter(prompts::own_words(text).map(Said::Prompt));
     match item.kind.get().unwrap_or(event.kind) {
-        "UserMessage" => vec![Said::Prompt(item.content.joined("\n"))],
+        "UserMessage" => typed(&item.content.joined("\n")),
         "AgentMessage" => vec![Said::Answer(item.content.joined("\n"))],
-        "user_message" => vec![Said::Prompt(event.message.to_owned())],
+        "user_message" => typed(event.message),
         "agent_message" => vec![Said::Answer(event.message.to_owned())],
         "CommandExecution" => vec![
             Said::Call(format!("Bash {}", item.command.last().unwrap_or(&""))),

@@ -5,6 +5,7 @@ mod payload;
 mod profile;
 mod registration;
 mod reply;
+mod todos;
 mod tools;
 mod usage;
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::host::GrokHost;
 use super::profile::ABILITIES;
+use super::todos;
 use super::tools::{self, Response};
 use crate::harness::claude;
 use crate::harness::event::{Call, Event, Kind, Start};
@@ -32,6 +33,7 @@ struct Payload<'a> {
     subagent_id: Maybe<&'a str>,
     #[serde(rename = "subagentType")]
     subagent_type: Maybe<&'a str>,
+    transcript_path: &'a str,
     /// Why the session starts.
     source: &'a str,
     /// Why the turn ends.
@@ -69,6 +71,8 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
     event.kind = payload.kind(&event);
     if matches!(event.kind, Kind::AfterTool(..)) {
         event.host = Box::new(GrokHost::of(call, payload.tool_name, project));
+    } else {
+        event.host = Box::new(todos::in_transcript(payload.transcript_path));
     }
     // Grok drops a note on any other event, or starts another round for it.
     event.carries_notes = matches!(event.kind, Kind::BeforeTool(_) | Kind::AfterTool(..));

@@ -51,7 +51,10 @@ impl Payload<'_> {
     fn kind(&self, event: &Event, response: &Response) -> Kind {
         match event.name.as_str() {
             "tool.execute.before" => Kind::BeforeTool(self.call(&event.cwd)),
-            "tool.execute.after" => Kind::AfterTool(self.call(&event.cwd), response.outcome(self.tool_name)),
+            "tool.execute.after" => Kind::AfterTool(
+                self.call(&event.cwd),
+                response.outcome(self.tool_name, &self.tool_input),
+            ),
             "experimental.session.compacting" => Kind::BeforeCompaction,
             "experimental.text.complete" => Kind::TextWritten,
             name if event.subagent.is_empty() => self.kind_in_main_conversation(name),

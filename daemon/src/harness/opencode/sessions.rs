@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::profile::NAME;
+use super::tools::TODO_TOOL;
 use crate::error::OrWarn;
 use crate::handover::{Said, Source};
 use crate::harness::lenient::{self, Maybe};
 use crate::harness::log_reading::{self, CallArguments, Listener};
-use crate::harness::patch;
+use crate::harness::{patch, prompts, todo_lists};
 use crate::project::Project;
 use crate::store::open_read_only;
 
@@ -43,7 +44,9 @@ struct Part<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ToolState<'a> {
-    input: CallArguments<'a>,
+    /// Its shape depends on the tool.
+    input: Value,
+    #[serde(borrow)]
     output: Maybe<&'a str>,
     error: &'a str,
 }
@@ -80,7 +83,9 @@ pub fn read(database: &Path, session: &str, listener: Listener) -> Result<()> {
             continue;
         };
         for said in lenient::read::<Part>(&part).things_said(&role) {
-            listener(&at, said);
+            if listener(&at, said).is_break() {
+                return Ok(());
+            }
         }
     }
     Ok(())
@@ -90,7 +95,7 @@ impl Part<'_> {
     fn things_said(&self, role: &str) -> Vec<Said> {
         match self.kind {
             "text" if self.synthetic => Vec::new(),
-            "text" if role == "user" => vec![Said::Prompt(self.text.to_owned())],
+            "text" if role == "user" => Vec::from_iter(prompts::own_words(self.text).map(Said::Prompt)),
             "text" => vec![Said::Answer(self.text.to_owned())],
             "tool" => self.things_done(),
             _ => Vec::new(),
@@ -98,8 +103,14 @@ impl Part<'_> {
     }
 
     fn things_done(&self) -> Vec<Said> {
-        let ToolState { input, output, error } = &self.state;
+        let ToolState {
+            input: given,
+            output,
+            error,
+        } = &self.state;
+        let input: CallArguments = lenient::read(given);
         match self.tool {
+            TODO_TOOL if output.is_some() => Vec::from_iter(todo_lists::whole_list(given).map(Said::Todos)),
             "edit" | "write" => vec![Said::Edit(input.path())],
             "apply_patch" => {
                 let edits = patch::edits(input.patch, Path::new(""));

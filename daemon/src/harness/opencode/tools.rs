@@ -9,7 +9,9 @@ use serde_json::Value;
 use crate::harness::event::{FileEdit, Outcome, ReadResult, ShellResult, Tool};
 use crate::harness::hook_call::{read_range, search_tool};
 use crate::harness::lenient::{self, Maybe};
-use crate::harness::patch;
+use crate::harness::{patch, todo_lists};
+
+pub const TODO_TOOL: &str = "todowrite";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -70,7 +72,7 @@ pub fn tool(name: &str, given: &Value, cwd: &Path) -> Tool {
 
 impl<'a> Response<'a> {
     /// A tool that fails gets no such event.
-    pub fn outcome(&self, tool: &str) -> Outcome {
+    pub fn outcome(&self, tool: &str, given: &Value) -> Outcome {
         match tool {
             "bash" => Outcome::Shell(self.shell_result()),
             "grep" | "glob" => Outcome::Shell(ShellResult {
@@ -80,6 +82,7 @@ impl<'a> Response<'a> {
                 ..ShellResult::default()
             }),
             "read" => self.read_result().map_or(Outcome::Other, Outcome::Read),
+            TODO_TOOL => todo_lists::whole_list(given).map_or(Outcome::Other, Outcome::TodosChanged),
             _ => Outcome::Edited,
         }
     }

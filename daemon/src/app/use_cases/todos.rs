@@ -1,0 +1,38 @@
+//! Keeping a session's checkpoint up to date with the agent's own to-do list.
+
+use super::scope::Scope;
+use crate::harness::event::{Kind, Outcome};
+use crate::memory::todos::{self, TodoChange};
+
+/// How much of a log's end is searched. A turn's end is answered within 100 ms, and nobody waits at a compaction.
+const BYTES_AT_TURN_END: u64 = 1 << 20;
+const BYTES_AT_COMPACTION: u64 = 32 << 20;
+
+pub fn keep_track(scope: &mut Scope) {
+    let event = scope.event;
+    match &event.kind {
+        Kind::AfterTool(_, Outcome::TodosChanged(change)) => apply(scope, change),
+        Kind::Batch(deliveries) => {
+            for change in deliveries.iter().filter_map(|delivery| delivery.todo_change.as_ref()) {
+                apply(scope, change);
+            }
+        }
+        Kind::TurnEnd => read_from_log(scope, BYTES_AT_TURN_END),
+        Kind::BeforeCompaction | Kind::SessionEnd => read_from_log(scope, BYTES_AT_COMPACTION),
+        _ => {}
+    }
+}
+
+fn read_from_log(scope: &mut Scope, last_bytes: u64) {
+    if let Some(list) = scope.event.host.logged_todos(last_bytes) {
+        apply(scope, &TodoChange::WholeList(list));
+    }
+}
+
+/// A subagent's whole list is its own, but items with ids are shared by the session.
+fn apply(scope: &mut Scope, change: &TodoChange) {
+    let is_a_subagents_own = !scope.event.subagent.is_empty() && matches!(change, TodoChange::WholeList(_));
+    if !is_a_subagents_own {
+        scope.update_session(|session| todos::apply(&mut session.checkpoint.todos, change));
+    }
+}
