@@ -38,7 +38,8 @@ export type Nothing = Record<symbol, never>;
 export type Operation = "context-restored" | "fix-retrieved" | "rule-verified" | "memory-archived" | "map-preserved" | "checkpoint-saved" | "output-condensed" | "read-denied" | "runtime-ready" | "runtime-available";
 export type Outcome = "completed";
 export type PacketImport = { id: string, allow_drift: boolean, };
-export type PacketView = { id: string, from: string, to: string, created_at: string, objective: string, problem: string | null, };
+export type PacketStatus = "exported" | "waiting" | "delivered" | "cancelled" | "replaced" | "expired";
+export type PacketView = { id: string, from: string, to: string, created_at: string, objective: string, status: PacketStatus, problem: string | null, };
 export type Page<T> = { items: Array<T>, has_more: boolean, };
 export type Period = { since?: string, until?: string, zone?: string, by?: By, then_by?: By, page?: number, };
 export type Rebuild = { agent: string, session: string, at: string, cause: string, tokens: number, extra_usd: number | null, };
@@ -105,6 +106,7 @@ export interface Acts {
   "fixes/remove": [Id, null];
   "journal/restore": [Id, null];
   "handover/export": [Transfer, string];
-  "handover/import": [PacketImport, null];
+  "handover/import": [PacketImport, Array<string>];
+  "handover/cancel": [Id, null];
   "jobs/run": [JobName, JobState];
 }

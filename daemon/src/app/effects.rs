@@ -190,12 +190,7 @@ impl Executor<'_> {
     /// Its task becomes part of the session's own checkpoint.
     fn take_in_packet(&self, packet: WaitingPacket, claim: Claim) {
         let shared = self.session();
-        let mut session = shared.lock();
-        session.checkpoint.apply_stated(&packet.task);
-        for path in &packet.files_modified {
-            session.checkpoint.on_edit(path);
-        }
-        drop(session);
+        packet.add_to(&mut shared.lock().checkpoint);
         let (store, project) = (&self.services.store, &self.worktree.project);
         sessions::save(store, project, &shared);
         arrivals::delivered(store, project, packet, claim);

@@ -105,11 +105,7 @@ fn session_meant_by(services: &Services, project: &Project, update: &CheckpointU
 
 fn store_import(services: &Services, project: &Project, import: &WaitingPacket) -> Result<()> {
     services.store.writer.store(arrivals::write(project, import))?;
-    let db = services.store.read();
-    let stored = arrivals::waiting(&db, project, &import.agent, &import.session, true, import.at)?;
-    ensure!(
-        stored.as_ref() == Some(import),
-        "the import did not read back as it was written"
-    );
+    let statuses = arrivals::statuses(&services.store.read(), project, import.at)?;
+    ensure!(statuses.contains_key(&import.packet), "the import did not read back");
     Ok(())
 }

@@ -58,6 +58,10 @@ pub enum Request {
     ForgetFix {
         bug: Box<Bug>,
     },
+    /// A request of its own, so that an earlier daemon refuses it and does not withdraw them all.
+    CancelHandover {
+        packet: String,
+    },
     Stop,
 }
 
@@ -100,8 +104,18 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
         Request::Refresh => problems.extend(worktree()?.index.refresh(REFRESH_PATIENCE)),
         Request::Inspect => problems = inspect(app, &worktree()?),
         Request::Done { receipt } => services.record_receipt(&worktree()?.project, receipt),
-        Request::CancelHandovers => arrivals::cancel(&services.store, &worktree()?.project)?,
         Request::ForgetFix { bug } => worktree()?.forget_fix(&services.store, &bug)?,
+        Request::CancelHandovers => {
+            arrivals::cancel(&services.store, &worktree()?.project, None, now.as_microsecond())?
+        }
+        Request::CancelHandover { packet } => {
+            arrivals::cancel(
+                &services.store,
+                &worktree()?.project,
+                Some(packet),
+                now.as_microsecond(),
+            )?;
+        }
         Request::Stop => services.exit.make(Exit::Stop),
         Request::Tidy => {
             app.catch_up();

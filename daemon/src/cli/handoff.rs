@@ -10,8 +10,8 @@ use super::invocation::Invocation;
 use super::{checkpoint, format};
 use crate::app::handoffs::CheckpointUpdate;
 use crate::app::reports::DaemonInfo;
-use crate::app::reports::packets::{self, CheckedImport, Import, Inspected, PacketView};
-use crate::app::reports::sessions::{self, Excerpt, Hit, Wanted};
+use crate::app::reports::packets::{self, CheckedImport, Import, PacketView, short_id};
+use crate::app::reports::sessions::{self, Excerpt, Hit, ListedSession, Wanted};
 use crate::app::requests::Request;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
@@ -19,6 +19,7 @@ use crate::project::Project;
 use crate::{harness, text};
 
 const MOST_LISTED: usize = 30;
+const LONGEST_TITLE: usize = 50;
 
 fn agents() -> PossibleValuesParser {
     PossibleValuesParser::new(harness::hooked_agents())
@@ -81,7 +82,7 @@ pub enum Command {
         /// In tokens, from 256 to 16000
         #[arg(long, default_value_t = DEFAULT_BUDGET)]
         budget: usize,
-        /// Show it, and write nothing
+        /// Show exactly what the session would be told, and write nothing
         #[arg(long)]
         preview: bool,
     },
@@ -90,8 +91,11 @@ pub enum Command {
         /// As `handoff list` shows it; four characters may do
         id: String,
     },
-    /// Withdraw the packets that still wait for a session
-    Cancel,
+    /// Withdraw a packet that still waits for a session, or all of them
+    Cancel {
+        /// As `handoff list` shows it; four characters may do [default: all that wait]
+        id: Option<String>,
+    },
     /// Give a packet to a session
     #[command(after_help = "Example:\n  wolfctl handoff import 6d7a4110 --allow-drift")]
     Import {
@@ -141,8 +145,10 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
                 handoff.export(&packet)
             }
         }
-        Command::Inspect { id } => invocation.show(&packets::inspect(project, &id)?, Inspected::text),
-        Command::Cancel => handoff.cancel(),
+        Command::Inspect { id } => {
+            invocation.show(&packets::inspect(project, &id)?, |inspected| inspected.text.clone())
+        }
+        Command::Cancel { id } => handoff.cancel(id.as_deref()),
         Command::Import {
             id,
             to,
@@ -209,8 +215,9 @@ impl Handoff<'_> {
     }
 
     fn preview(&self, packet: &Packet) -> Result<()> {
-        let shown = json!({ "id": null, "packet": packet });
-        self.invocation.show(&shown, |_| packets::preview(packet))
+        let text = packets::preview(packet);
+        let shown = json!({ "id": null, "text": text, "packet": packet });
+        self.invocation.show(&shown, |_| text)
     }
 
     fn export(&self, packet: &Packet) -> Result<()> {
@@ -224,19 +231,21 @@ impl Handoff<'_> {
     }
 
     fn import(&self, import: &Import) -> Result<()> {
-        let checked = packets::check_import(self.project, import)?;
+        let checked = packets::check_import(&self.invocation.home, self.project, import)?;
         let done = self.describe_import(import, &checked);
+        let others = checked.fate_of_others();
         let id = checked.arrival.packet.clone();
         let is_imported = self
             .invocation
             .post(self.project, None, Some(checked.arrival))?
             .is_some();
-        let text = if is_imported { done } else { IN_INBOX.to_owned() };
-        let shown = json!({ "id": id, "imported": is_imported, "drift": checked.drift });
+        let outcome = if is_imported { done } else { IN_INBOX.to_owned() };
+        let text = [vec![outcome], others].concat().join("\n");
+        let shown = json!({ "id": id, "imported": is_imported, "drift": checked.drift, "others": checked.others });
         self.invocation.show(&shown, |_| text)
     }
 
-    fn describe_import(&self, import: &Import, CheckedImport { arrival, drift }: &CheckedImport) -> String {
+    fn describe_import(&self, import: &Import, CheckedImport { arrival, drift, .. }: &CheckedImport) -> String {
         let agent = &arrival.agent;
         let receiver = match import.session {
             Some(id) => format!("Session {id}"),
@@ -245,8 +254,8 @@ impl Handoff<'_> {
         let mut lines = vec![
             format!("{receiver} gets this, once: {}", arrival.task.objective),
             format!(
-                "Packet {}. `wolfctl handoff cancel` withdraws it.",
-                short_id(&arrival.packet)
+                "Packet {id}. `wolfctl handoff cancel {id}` withdraws it.",
+                id = short_id(&arrival.packet)
             ),
         ];
         if !drift.is_empty() {
@@ -260,16 +269,30 @@ impl Handoff<'_> {
         lines.join("\n")
     }
 
-    fn cancel(&self) -> Result<()> {
-        let waiting = packets::waiting(&self.invocation.home, self.project, Timestamp::now())?.len();
-        self.invocation.require::<DaemonInfo>(&Request::CancelHandovers)?;
-        let text = format!("Withdrew {}.", text::count(waiting, "packet"));
-        self.invocation.show(&json!({ "cancelled": waiting }), |_| text)
+    fn cancel(&self, id: Option<&str>) -> Result<()> {
+        let home = &self.invocation.home;
+        let mut withdrawn = packets::waiting(home, self.project, Timestamp::now())?;
+        let request = match id {
+            Some(id) => {
+                let packet = packets::waiting_id(home, self.project, id)?;
+                withdrawn.retain(|waiting| waiting.packet == packet);
+                Request::CancelHandover { packet }
+            }
+            None => Request::CancelHandovers,
+        };
+        self.invocation.require::<DaemonInfo>(&request)?;
+        let mut text = format!("Withdrew {}.", text::count(withdrawn.len(), "packet"));
+        for waiting in &withdrawn {
+            let title = text::clip(&waiting.task.objective, LONGEST_TITLE);
+            text += &format!("\n{} for {}: {title}", short_id(&waiting.packet), waiting.agent);
+        }
+        self.invocation.show(&json!({ "cancelled": withdrawn.len() }), |_| text)
     }
 
     fn list(&self, which: &Which) -> Result<()> {
-        let sessions = sessions::all(&self.invocation.home, self.project, which.from.as_deref())?;
-        let packets = packets::all(self.project);
+        let home = &self.invocation.home;
+        let sessions = sessions::listed(home, self.project, which.from.as_deref(), MOST_LISTED)?;
+        let packets = packets::all(home, self.project)?;
         let shown = json!({ "sessions": sessions, "packets": packets });
         self.invocation.show(&shown, |_| listing(&sessions, &packets))
     }
@@ -283,10 +306,6 @@ impl Handoff<'_> {
         };
         checkpoint::save(self.invocation, self.project, update)
     }
-}
-
-fn short_id(packet: &str) -> String {
-    packet.chars().take(12).collect()
 }
 
 fn event_line(event: &Evidence) -> String {
@@ -312,15 +331,19 @@ fn hits_as_text(hits: &[Hit]) -> String {
     lines.collect()
 }
 
-fn listing(sessions: &[Source], packets: &[PacketView]) -> String {
+fn listing(sessions: &[ListedSession], packets: &[PacketView]) -> String {
     let mut tables = Vec::new();
     if !sessions.is_empty() {
         let rows = sessions.iter().take(MOST_LISTED).map(session_row);
-        tables.push(format::table(["Agent", "Session", "Last"], 3, rows));
+        tables.push(format::table(["Title", "Agent", "Last", "Status", "Session"], 5, rows));
     }
     if !packets.is_empty() {
         let rows = packets.iter().take(MOST_LISTED).map(packet_row);
-        tables.push(format::table(["Packet", "From", "To", "Objective"], 4, rows));
+        tables.push(format::table(
+            ["Title", "From", "To", "Made", "Status", "Packet"],
+            6,
+            rows,
+        ));
     }
     if tables.is_empty() {
         return "No session has run in this worktree yet.".to_owned();
@@ -328,16 +351,30 @@ fn listing(sessions: &[Source], packets: &[PacketView]) -> String {
     tables.join("\n\n")
 }
 
-fn session_row(source: &Source) -> [String; 3] {
-    [source.agent.clone(), source.id.clone(), format::ago(source.updated_at)]
+fn title_cell(title: &str) -> String {
+    match title {
+        "" => "(no request yet)".to_owned(),
+        title => text::clip(title, LONGEST_TITLE).into_owned(),
+    }
 }
 
-fn packet_row(packet: &PacketView) -> [String; 4] {
-    let about = packet.problem.as_ref().unwrap_or(&packet.objective);
+fn session_row(ListedSession { source, title, status }: &ListedSession) -> [String; 5] {
     [
-        short_id(&packet.id),
+        title_cell(title),
+        source.agent.clone(),
+        format::ago(source.updated_at),
+        (*status).to_owned(),
+        source.id.clone(),
+    ]
+}
+
+fn packet_row(packet: &PacketView) -> [String; 6] {
+    [
+        title_cell(packet.problem.as_ref().unwrap_or(&packet.objective)),
         text::one_line(&packet.from),
         text::one_line(&packet.to),
-        text::clip(about, 60).into_owned(),
+        packet.created_at.parse().map_or("unknown".to_owned(), format::ago),
+        packet.status.name().to_owned(),
+        short_id(&packet.id),
     ]
 }

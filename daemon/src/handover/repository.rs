@@ -88,7 +88,7 @@ impl Repository {
         outside_wolf.eq(&now.dirty_paths)
     }
 
-    fn short_head(&self) -> String {
+    pub fn short_head(&self) -> String {
         self.head.as_deref().unwrap_or("nothing").chars().take(10).collect()
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::disk;
 use super::host::Host;
 use super::lenient::{self, Maybe};
-use crate::memory::todos::{Progress, Todo, TodoChange};
+use crate::memory::todos::{Stage, Todo, TodoChange};
 use crate::text::logfile::Lines;
 
 #[derive(Default, Deserialize)]
@@ -41,11 +41,11 @@ pub fn todo(text: &str, status: &str) -> Todo {
 }
 
 /// An item with a status that is not known stays open.
-pub fn progress(status: &str) -> Progress {
+pub fn progress(status: &str) -> Stage {
     match status {
-        "in_progress" => Progress::InProgress,
-        "completed" | "cancelled" | "deleted" => Progress::Closed,
-        _ => Progress::Pending,
+        "in_progress" => Stage::InProgress,
+        "completed" | "cancelled" | "deleted" => Stage::Closed,
+        _ => Stage::Pending,
     }
 }
 

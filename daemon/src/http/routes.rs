@@ -62,6 +62,7 @@ pub fn each(table: &mut impl Table) {
     table.read("handover/packet", handover::packet);
     table.act("handover/export", handover::export);
     table.act("handover/import", handover::import);
+    table.act("handover/cancel", handover::cancel);
     table.read("jobs", jobs::list);
     table.act("jobs/run", jobs::run);
 }

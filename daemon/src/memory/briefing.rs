@@ -2,7 +2,7 @@
 
 use super::brief::brief;
 use super::checkpoint::Checkpoint;
-use super::todos::Progress;
+use super::todos::Stage;
 use crate::project::changes::Changes;
 use crate::text::{self, Room};
 
@@ -105,10 +105,7 @@ impl Briefing {
     }
 
     fn add_open_work(&mut self, checkpoint: &Checkpoint) {
-        for (progress, label) in [
-            (Progress::InProgress, "To-do, in progress"),
-            (Progress::Pending, "To-do"),
-        ] {
+        for (progress, label) in [(Stage::InProgress, "To-do, in progress"), (Stage::Pending, "To-do")] {
             for todo in checkpoint.todos.iter().filter(|todo| todo.progress == progress) {
                 self.add(Topic::Todo, label, &todo.text);
             }
@@ -204,9 +201,9 @@ mod tests {
             checkpoint.on_prompt(prompt);
         }
         for (text, progress) in [
-            ("Parse", Progress::Closed),
-            ("Document", Progress::Pending),
-            ("Quote", Progress::InProgress),
+            ("Parse", Stage::Closed),
+            ("Document", Stage::Pending),
+            ("Quote", Stage::InProgress),
         ] {
             let (id, text) = (String::new(), text.to_owned());
             checkpoint.todos.push(Todo { id, text, progress });

@@ -10,7 +10,7 @@ const LONGEST_TODO: usize = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Progress {
+pub enum Stage {
     #[default]
     Pending,
     InProgress,
@@ -24,7 +24,7 @@ pub struct Todo {
     /// Empty where the agent always writes its whole list, and for an item that was handed over.
     pub id: String,
     pub text: String,
-    pub progress: Progress,
+    pub progress: Stage,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,13 +35,13 @@ pub enum TodoChange {
     Update {
         id: String,
         text: Option<String>,
-        progress: Option<Progress>,
+        progress: Option<Stage>,
     },
 }
 
 impl Todo {
     pub fn is_open(&self) -> bool {
-        self.progress != Progress::Closed
+        self.progress != Stage::Closed
     }
 }
 
@@ -99,7 +99,7 @@ mod tests {
         Todo {
             id: id.to_owned(),
             text: text.to_owned(),
-            progress: Progress::Pending,
+            progress: Stage::Pending,
         }
     }
 
@@ -108,7 +108,7 @@ mod tests {
         let close = |id: &str| TodoChange::Update {
             id: id.to_owned(),
             text: None,
-            progress: Some(Progress::Closed),
+            progress: Some(Stage::Closed),
         };
         let mut todos = vec![todo("", "Handed over")];
         for change in [

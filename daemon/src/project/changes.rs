@@ -22,6 +22,8 @@ pub struct Changes {
     pub uncommitted: Vec<ChangedFile>,
     /// How many more there are than `uncommitted` names.
     pub omitted: usize,
+    /// Of them all.
+    pub total: LineCounts,
     /// The paths in the commits that were made since the session began, the latest first.
     pub committed: Vec<String>,
 }
@@ -56,7 +58,13 @@ impl Changes {
             Some(micros) => committed_since(root, micros)?,
             None => Vec::new(),
         };
+        let counts = || uncommitted.iter().filter_map(|file| file.lines);
+        let total = LineCounts {
+            added: counts().map(|lines| lines.added).sum(),
+            removed: counts().map(|lines| lines.removed).sum(),
+        };
         Ok(Some(Self {
+            total,
             uncommitted,
             omitted: 0,
             committed,

@@ -24,6 +24,19 @@ const SESSIONS: Column<RecentSession>[] = [
   ["Objective", (one) => one.objective || "–", "wide"],
   ["Last activity", (one) => when(one.last_at)],
 ];
+
+function Status({ packet }: { packet: PacketView }): JSX.Element {
+  const doing = useDoing();
+  const cancel = (): Promise<boolean> => doing.run(act("handover/cancel", { id: packet.id }));
+  return (
+    <>
+      {packet.status}{" "}
+      {packet.status === "waiting" && <Button label="Cancel" disabled={doing.isBusy} onClick={cancel} />}
+      {doing.outcome}
+    </>
+  );
+}
+
 const PACKETS: Column<PacketView>[] = [
   [
     "Packet",
@@ -37,11 +50,12 @@ const PACKETS: Column<PacketView>[] = [
   ["From", (one) => one.from],
   ["To", (one) => one.to],
   ["Made", (one) => (Date.parse(one.created_at) ? when(one.created_at) : "unknown")],
+  ["Status", (one) => <Status packet={one} />],
 ];
 
 function Preview({ agent, session }: { agent: string; session: string }): JSX.Element {
   const { to = agent === "claude" ? "codex" : "claude" } = current();
-  const [preview, doing] = [useRead("handover/preview", { agent, session, to }, []), useDoing()];
+  const [preview, doing] = [useRead("handover/preview", { agent, session, to }, ["events"]), useDoing()];
   const save = async (): Promise<void> =>
     location.assign(open({ packet: await act("handover/export", { agent, session, to }) }));
   const tools = (
@@ -69,6 +83,8 @@ function Packet({ id }: { id: string }): JSX.Element {
     useDoing(),
     useState(false),
   ];
+  const [others, setOthers] = useState<string[]>([]);
+  const importIt = async (): Promise<void> => setOthers(await act("handover/import", { id, allow_drift: allowsDrift }));
   const done = "Imported. The receiving agent's next session here starts with it, once.";
   const tools = (
     <>
@@ -76,16 +92,15 @@ function Packet({ id }: { id: string }): JSX.Element {
         <input type="checkbox" onChange={(event) => allowDrift(event.currentTarget.checked)} />
         Allow drift
       </label>
-      <Button
-        label="Import"
-        disabled={doing.isBusy}
-        onClick={() => doing.run(act("handover/import", { id, allow_drift: allowsDrift }), done)}
-      />
+      <Button label="Import" disabled={doing.isBusy} onClick={() => doing.run(importIt(), done)} />
     </>
   );
   return (
     <Panel title="Packet" tools={tools}>
       {doing.outcome}
+      {others.map((sentence) => (
+        <p key={sentence}>{sentence}</p>
+      ))}
       <Show of={packet}>{(text) => <Verbatim text={text} />}</Show>
     </Panel>
   );
@@ -94,7 +109,7 @@ function Packet({ id }: { id: string }): JSX.Element {
 export function Handover(): JSX.Element {
   const { agent, session, packet } = current();
   const sessions = useRead("handover/sessions", { page: pageOf("more") }, ["events", "usage"]);
-  const packets = useRead("handover/packets", { page: pageOf("older") }, ["files"]);
+  const packets = useRead("handover/packets", { page: pageOf("older") }, ["files", "events"]);
   return (
     <>
       {agent && session && <Preview key={session} agent={agent} session={session} />}

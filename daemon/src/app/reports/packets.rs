@@ -1,5 +1,7 @@
 //! Packets, which carry a session to another agent: making, listing, checking and taking them in.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -8,15 +10,14 @@ use wolf_protocol::Home;
 use super::sessions;
 use crate::error::Error;
 use crate::handover::Source;
-use crate::handover::arrivals::{self, WaitingPacket};
-use crate::handover::packet::Packet;
+use crate::handover::arrivals::{self, PacketStatus, WaitingPacket};
+use crate::handover::packet::{Contents, Packet};
+use crate::memory::by_id;
 use crate::memory::checkpoint::Checkpoint;
 use crate::project::Project;
+use crate::project::changes::Changes;
 use crate::receipts::{Operation, Receipt};
-use crate::{harness, store};
-
-/// As a limit on a packet's text: a person is shown all of it.
-const WHOLE: Option<usize> = Some(usize::MAX);
+use crate::{harness, store, text};
 
 pub fn ensure_can_receive(agent: &str) -> Result<()> {
     let hooked = harness::hooked_agents();
@@ -31,27 +32,50 @@ pub fn ensure_can_receive(agent: &str) -> Result<()> {
 pub fn pack(home: &Home, project: &Project, source: &Source, to: &str, budget: usize) -> Result<Packet> {
     let mut story = sessions::story(project, source)?;
     let mut checkpoint = std::mem::take(&mut story.checkpoint);
-    if let Some(stored) = sessions::stored_checkpoint(home, project, source)? {
-        lay_over(&mut checkpoint, stored);
+    let stored = sessions::stored(home, project, source)?;
+    let began_at = stored.as_ref().and_then(|session| session.began_at);
+    if let Some(session) = stored {
+        lay_over(&mut checkpoint, session.checkpoint);
     }
-    Packet::of(project, source, checkpoint, story, to, budget, Timestamp::now())
+    let changes = match project.git {
+        Some(_) => Changes::of(&project.root, began_at, &checkpoint.files_modified)?,
+        None => None,
+    };
+    let contents = Contents {
+        checkpoint,
+        changes,
+        story,
+    };
+    Packet::of(project, source, contents, to, budget, Timestamp::now())
 }
 
-/// What the hooks saw and the agent stated has the last word over what is read from the log.
+/// What the hooks saw and the agent stated has the last word over what is read from the log. But some agents'
+/// to-dos are stored only at a turn's end, so the log has the later list.
 fn lay_over(from_log: &mut Checkpoint, stored: Checkpoint) {
     from_log.apply_stated(&stored.task);
     for path in &stored.files_modified {
         from_log.on_edit(path);
     }
     from_log.last_failure = stored.last_failure;
+    from_log.earlier_failures = stored.earlier_failures;
+    for request in stored.requests {
+        from_log.add_request(request);
+    }
     if !stored.latest_request.is_empty() {
         from_log.latest_request = stored.latest_request;
     }
+    if from_log.todos.is_empty() {
+        from_log.todos = stored.todos;
+    }
 }
 
-/// The text of a packet that has no id yet.
+/// Exactly what the receiving session is told, if nothing changes before the import.
 pub fn preview(packet: &Packet) -> String {
-    packet.text("ID", &[], WHOLE)
+    packet.text(&[])
+}
+
+pub fn short_id(packet: &str) -> String {
+    packet.chars().take(12).collect()
 }
 
 pub fn export_receipt(id: &str) -> Receipt {
@@ -63,20 +87,22 @@ pub struct Inspected {
     pub id: String,
     /// What has changed in the repository since the export.
     pub drift: Vec<String>,
+    /// What a session would be told, if the packet were imported now.
+    pub text: String,
     pub packet: Packet,
-}
-
-impl Inspected {
-    pub fn text(&self) -> String {
-        self.packet.text(&self.id, &self.drift, WHOLE)
-    }
 }
 
 /// `id` may be only the start of one.
 pub fn inspect(project: &Project, id: &str) -> Result<Inspected> {
     let (id, packet) = Packet::load(project, id)?;
     let drift = packet.drift(project)?;
-    Ok(Inspected { id, drift, packet })
+    let text = packet.text(&drift);
+    Ok(Inspected {
+        id,
+        drift,
+        text,
+        packet,
+    })
 }
 
 /// Which packet is to go to whom.
@@ -94,10 +120,48 @@ pub struct CheckedImport {
     pub arrival: WaitingPacket,
     /// The drift that was allowed.
     pub drift: Vec<String>,
+    /// The packets that already wait for the same receiver.
+    pub others: Vec<OtherPacket>,
 }
 
-pub fn check_import(project: &Project, import: &Import) -> Result<CheckedImport> {
-    let Inspected { id, drift, packet } = inspect(project, import.id)?;
+#[derive(Serialize)]
+pub struct OtherPacket {
+    pub id: String,
+    pub objective: String,
+    /// If not, it goes on waiting.
+    pub is_replaced: bool,
+}
+
+impl CheckedImport {
+    /// A sentence for each of the other packets.
+    pub fn fate_of_others(&self) -> Vec<String> {
+        let receiver = if self.arrival.session.is_empty() {
+            "session"
+        } else {
+            "prompt"
+        };
+        let describe = |other: &OtherPacket| {
+            let (id, objective) = (short_id(&other.id), text::clip(&other.objective, 60));
+            if other.is_replaced {
+                format!("It replaces {id} ({objective}), an earlier packet of the same session that was still waiting.")
+            } else {
+                format!(
+                    "Packet {id} ({objective}) still waits, for a later {receiver}. \
+                     `wolfctl handoff cancel {id}` withdraws it."
+                )
+            }
+        };
+        self.others.iter().map(describe).collect()
+    }
+}
+
+pub fn check_import(home: &Home, project: &Project, import: &Import) -> Result<CheckedImport> {
+    let Inspected {
+        id,
+        drift,
+        text,
+        packet,
+    } = inspect(project, import.id)?;
     if !drift.is_empty() && !import.allow_drift {
         let refusal = Error::usage(format!("since the export, {}", drift.join(" and ")));
         return Err(refusal.hint("Export again, or pass --allow-drift").into());
@@ -107,21 +171,57 @@ pub fn check_import(project: &Project, import: &Import) -> Result<CheckedImport>
         agent: import.agent.unwrap_or(&packet.to).to_owned(),
         session: import.session.unwrap_or_default().to_owned(),
         at: Timestamp::now().as_microsecond(),
-        text: packet.text(&id, &drift, None),
+        text,
         task: checkpoint.task,
         files_modified: checkpoint.files_modified,
+        requests: checkpoint.requests,
+        todos: checkpoint.todos,
+        source: packet.session.id,
         packet: id,
     };
-    Ok(CheckedImport { arrival, drift })
+    let mut others = Vec::new();
+    for other in waiting(home, project, Timestamp::now())? {
+        if arrival.is_for_same_receiver(&other) {
+            others.push(OtherPacket {
+                is_replaced: arrival.replaces(&other),
+                id: other.packet,
+                objective: other.task.objective,
+            });
+        }
+    }
+    Ok(CheckedImport { arrival, drift, others })
 }
 
-/// For each packet that waits for a session, that session's agent.
-pub fn waiting(home: &Home, project: &Project, now: Timestamp) -> Result<Vec<String>> {
+pub fn waiting(home: &Home, project: &Project, now: Timestamp) -> Result<Vec<WaitingPacket>> {
     Ok(arrivals::all_waiting(
         &store::snapshot(home)?,
         project,
         now.as_microsecond(),
     )?)
+}
+
+/// The whole id of a packet that waits. An error says what has become of one that does not.
+pub fn waiting_id(home: &Home, project: &Project, id: &str) -> Result<String> {
+    let statuses = statuses(home, project)?;
+    // A packet waits even if its file is gone.
+    let ids = Packet::ids(project).into_iter().chain(statuses.keys().cloned());
+    let id = by_id(ids, String::as_str, id, "wolfctl handoff list")?;
+    match statuses.get(&id).copied().unwrap_or_default() {
+        PacketStatus::Waiting => Ok(id),
+        status => {
+            let message = format!(
+                "packet {} is not waiting: its status is {}",
+                short_id(&id),
+                status.name()
+            );
+            Err(Error::usage(message).hint("Nothing was withdrawn").into())
+        }
+    }
+}
+
+fn statuses(home: &Home, project: &Project) -> Result<HashMap<String, PacketStatus>> {
+    let now = Timestamp::now().as_microsecond();
+    Ok(arrivals::statuses(&store::snapshot(home)?, project, now)?)
 }
 
 #[derive(Default, Serialize, ts_rs::TS)]
@@ -131,15 +231,24 @@ pub struct PacketView {
     pub to: String,
     pub created_at: String,
     pub objective: String,
+    pub status: PacketStatus,
     /// Why it cannot be imported.
     pub problem: Option<String>,
 }
 
 /// The latest first.
-pub fn all(project: &Project) -> Vec<PacketView> {
-    let mut views: Vec<PacketView> = Packet::ids(project).into_iter().map(|id| view(project, id)).collect();
+pub fn all(home: &Home, project: &Project) -> Result<Vec<PacketView>> {
+    let statuses = statuses(home, project)?;
+    let mut views = Vec::new();
+    for id in Packet::ids(project) {
+        let status = statuses.get(&id).copied().unwrap_or_default();
+        views.push(PacketView {
+            status,
+            ..view(project, id)
+        });
+    }
     views.sort_by(|a, b| b.created_at.cmp(&a.created_at));
-    views
+    Ok(views)
 }
 
 fn view(project: &Project, id: String) -> PacketView {
@@ -150,7 +259,7 @@ fn view(project: &Project, id: String) -> PacketView {
             from: packet.from,
             to: packet.to,
             created_at: packet.created_at,
-            problem: None,
+            ..PacketView::default()
         },
         Err(error) => PacketView {
             id,

@@ -10,11 +10,12 @@ use wolf_protocol::Home;
 
 use super::usage;
 use crate::error::{Error, OrWarn};
-use crate::handover::{Evidence, Source, Story};
+use crate::handover::{Evidence, Said, Source, Story};
 use crate::harness::logs;
 use crate::ledger::query;
-use crate::memory::checkpoint::{Checkpoint, Task};
-use crate::memory::{by_id, sessions};
+use crate::memory::checkpoint::{Checkpoint, Task, brief};
+use crate::memory::sessions::Session;
+use crate::memory::{by_id, requests, sessions};
 use crate::project::Project;
 use crate::store::{self, database::LEDGER};
 
@@ -86,17 +87,68 @@ pub fn story(project: &Project, source: &Source) -> Result<Story> {
 }
 
 /// What the hooks and the agent itself have said of a session, if they have said anything.
-pub fn stored_checkpoint(home: &Home, project: &Project, source: &Source) -> Result<Option<Checkpoint>> {
-    let stored = sessions::load(&store::snapshot(home)?, project, Some(&source.agent), Some(&source.id))?;
-    Ok(stored.map(|session| session.checkpoint))
+pub fn stored(home: &Home, project: &Project, source: &Source) -> Result<Option<Session>> {
+    Ok(sessions::load(
+        &store::snapshot(home)?,
+        project,
+        Some(&source.agent),
+        Some(&source.id),
+    )?)
+}
+
+#[derive(Serialize)]
+pub struct ListedSession {
+    #[serde(flatten)]
+    pub source: Source,
+    /// Its objective. Empty if it has none.
+    pub title: String,
+    /// `ended`, `open` if no end was reported, or `unknown` if only its log was seen.
+    pub status: &'static str,
+}
+
+/// As [`all`]. Only the logs of the latest `most_read` are opened for a title that the hooks did not see.
+pub fn listed(home: &Home, project: &Project, agent: Option<&str>, most_read: usize) -> Result<Vec<ListedSession>> {
+    let seen = sessions::since(&store::snapshot(home)?, project, 0)?;
+    let mut listed = Vec::new();
+    for source in all(home, project, agent)? {
+        let stored = seen
+            .iter()
+            .find(|session| session.agent == source.agent && session.id == source.id);
+        let mut title = stored
+            .map(|session| session.checkpoint.task.objective.clone())
+            .unwrap_or_default();
+        if title.is_empty() && listed.len() < most_read {
+            title = first_instruction(&source);
+        }
+        let status = match stored {
+            Some(session) if session.has_ended => "ended",
+            Some(_) => "open",
+            None => "unknown",
+        };
+        listed.push(ListedSession { source, title, status });
+    }
+    Ok(listed)
+}
+
+fn first_instruction(source: &Source) -> String {
+    let mut first = String::new();
+    let mut look = |_: &str, said| match said {
+        Said::Prompt(text) if requests::is_instruction(&text) => {
+            first = brief(&text);
+            ControlFlow::Break(())
+        }
+        _ => ControlFlow::Continue(()),
+    };
+    logs::read(source, &mut look).or_warn("a session is listed without its title");
+    first
 }
 
 /// The task as the session's log has it, to be laid over its stored checkpoint.
 pub fn recovered_task(home: &Home, project: &Project, source: &Source) -> Result<Task> {
     let mut task = story(project, source)?.checkpoint.task;
-    let stored = stored_checkpoint(home, project, source)?;
+    let stored = stored(home, project, source)?;
     // An objective that was stated or handed over says more than the first prompt.
-    if stored.is_some_and(|checkpoint| !checkpoint.task.objective.is_empty()) {
+    if stored.is_some_and(|session| !session.checkpoint.task.objective.is_empty()) {
         task.objective.clear();
     }
     Ok(task)

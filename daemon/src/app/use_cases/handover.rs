@@ -26,10 +26,12 @@ pub fn offer_packet(scope: &mut Scope, response: &mut Response) {
         is_for_new_session,
         event.at,
     );
-    let Some(packet) = waiting.or_warn("cannot look for a waiting packet").flatten() else {
-        return;
-    };
-    let Some(claim) = scope.worktree.packet_claims.claim(&packet) else {
+    let mut waiting = waiting
+        .or_warn("cannot look for a waiting packet")
+        .into_iter()
+        .flatten();
+    let claims = &scope.worktree.packet_claims;
+    let Some((claim, packet)) = waiting.find_map(|packet| Some((claims.claim(&packet)?, packet))) else {
         return;
     };
 

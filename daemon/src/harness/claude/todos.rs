@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::harness::lenient::{self, Maybe};
 use crate::harness::todo_lists;
-use crate::memory::todos::{Progress, Todo, TodoChange};
+use crate::memory::todos::{Stage, Todo, TodoChange};
 
 pub const TOOLS: [&str; 3] = ["TodoWrite", "TaskCreate", "TaskUpdate"];
 
@@ -25,7 +25,7 @@ pub fn change(tool: &str, given: &Value, result: &str) -> Option<TodoChange> {
         "TaskCreate" => Some(TodoChange::Add(Todo {
             id: id_after("Task #", result)?,
             text: input().subject.get()?.to_owned(),
-            progress: Progress::Pending,
+            progress: Stage::Pending,
         })),
         "TaskUpdate" => Some(TodoChange::Update {
             id: id_after("Updated task #", result)?,

@@ -8,6 +8,7 @@ use ts_rs::TS;
 use crate::app::handoffs::HandoffRequest;
 use crate::app::reports::packets::{self, Import, PacketView};
 use crate::app::reports::sessions::{self, RecentSession, Wanted};
+use crate::handover::arrivals;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::http::call::Call;
 use crate::http::input::Id;
@@ -18,11 +19,11 @@ pub fn sessions(call: &Call, window: Window) -> Result<Page<RecentSession>> {
 }
 
 pub fn packets(call: &Call, window: Window) -> Result<Page<PacketView>> {
-    Ok(window.cut(packets::all(call.project()?)))
+    Ok(window.cut(packets::all(call.home(), call.project()?)?))
 }
 
 pub fn packet(call: &Call, Id { id }: Id) -> Result<String> {
-    Ok(packets::inspect(call.project()?, &id)?.text())
+    Ok(packets::inspect(call.project()?, &id)?.text)
 }
 
 /// Which session goes to which agent.
@@ -63,18 +64,28 @@ pub struct PacketImport {
     allow_drift: bool,
 }
 
-pub fn import(call: &Call, PacketImport { id, allow_drift }: PacketImport) -> Result<()> {
+/// Returns what becomes of the packets that were already waiting.
+pub fn import(call: &Call, PacketImport { id, allow_drift }: PacketImport) -> Result<Vec<String>> {
     let import = Import {
         id: &id,
         agent: None,
         session: None,
         allow_drift,
     };
+    let checked = packets::check_import(call.home(), call.project()?, &import)?;
+    let others = checked.fate_of_others();
     let request = HandoffRequest {
         checkpoint: None,
-        import: Some(packets::check_import(call.project()?, &import)?.arrival),
+        import: Some(checked.arrival),
         is_unseen: false,
     };
     crate::app::handoffs::apply(&call.app.services, call.project()?, request, Timestamp::now())?;
-    Ok(())
+    Ok(others)
+}
+
+pub fn cancel(call: &Call, Id { id }: Id) -> Result<()> {
+    let project = call.project()?;
+    let packet = packets::waiting_id(call.home(), project, &id)?;
+    let now = Timestamp::now().as_microsecond();
+    arrivals::cancel(&call.app.services.store, project, Some(packet), now)
 }

@@ -176,9 +176,10 @@ fn check_former_place(home: &Home, project: &Project, now: Timestamp, findings: 
 }
 
 fn check_handovers(home: &Home, project: &Project, now: Timestamp, findings: &mut Findings) -> Result<()> {
-    for agent in packets::waiting(home, project, now)? {
+    for packet in packets::waiting(home, project, now)? {
+        let (agent, id) = (&packet.agent, packets::short_id(&packet.packet));
         findings.notes.push(format!(
-            "A packet waits for a {agent} session. `wolfctl handoff cancel` withdraws it."
+            "A packet waits for a {agent} session. `wolfctl handoff cancel {id}` withdraws it."
         ));
     }
     Ok(())
