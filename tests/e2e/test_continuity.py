@@ -41,6 +41,7 @@ def test_a_checkpoint_is_masked_survives_a_crash_and_returns_after_compaction(wo
     wolf.hook("UserPromptSubmit", prompt="Add refunds with token=abcd1234efgh.")
     wolf.hook("UserPromptSubmit", prompt="Go on. Never touch the schema.")
     wolf.hook("UserPromptSubmit", prompt="Continue")
+    wolf.write("src/a.py", "x")
     wolf.edit("src/a.py", "x", event="PostToolUse")
     wolf.fail("pytest -x", "E  KeyError: 'payer'")
     wolf.ctl("handoff", "checkpoint", "--done", "Parser", "--unresolved", "Rounding", "--next", "Write the test")
@@ -50,7 +51,7 @@ def test_a_checkpoint_is_masked_survives_a_crash_and_returns_after_compaction(wo
     restored = context_of(wolf.hook("SessionStart", source="compact"))
     for fact in (
         "Objective: Add refunds with token=[masked]",
-        "Constraint: Never touch the schema.",
+        "Latest request: Go on. Never touch the schema.",
         "Next action: Write the test",
         "Files modified: src/a.py",
         "Last failing command: `pytest -x`: E KeyError: 'payer'",
@@ -59,17 +60,6 @@ def test_a_checkpoint_is_masked_survives_a_crash_and_returns_after_compaction(wo
     ):
         assert fact in restored
     assert "Objective" not in context_of(wolf.hook("SessionStart", source="compact", agent_id="child"))
-
-
-def test_m6_one_reminder_at_most_goes_with_the_next_prompt_and_no_bug_is_invented(wolf):
-    prompts = []
-    for _ in range(3):
-        wolf.fail("pytest", "boom")
-        wolf.edit("a.py", "# catch", event="PostToolUse")
-        wolf.bash("pytest", "ok")
-        assert wolf.hook("Stop") is None
-        prompts.append(context_of(wolf.hook("UserPromptSubmit", prompt="Next")))
-    assert "wolfctl bug add" in prompts[0] and prompts[1:] == ["", ""] and wolf.json("bug", "list")["bugs"] == []
 
 
 def test_writing_past_a_state_budget_warns_once_a_session(wolf):

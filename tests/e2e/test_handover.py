@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
 from support.agents import Claude, Codex, OpenCode
+from support.claude import call, run_claude
 from support.world import context_of
 
 CONSTRAINT = "Never change the public API"
@@ -101,3 +103,55 @@ def test_files_and_the_objective_travel_on_and_a_waiting_packet_can_be_withdrawn
         "cancelled": 1
     }
     assert "handed over" not in str(wolf.hook("SessionStart", session="fresh", source="startup"))
+
+
+def test_a_packet_leads_with_the_state_ends_with_tool_output_and_arrives_as_previewed(wolf):
+    wolf.write("pay.py", "one\n")
+    wolf.commit()
+    wolf.git("switch", "-qc", "refunds")
+    steps = [call("TaskCreate", subject="Round the totals", description="x"), {"text": "Planned."}]
+    steps += [call("Bash", command="echo two >> pay.py; seq 900 999")]
+    run_claude(wolf, steps, ["Add refunds.", "No, keep cents."], env={"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"})
+    preview = wolf.ctl("handoff", "export", "--to", "codex", "--preview").stdout
+    marks = ["No, keep cents.", "To-do: Round the totals", "Files modified: pay.py", "Branch: refunds"]
+    marks += ["pay.py | +1 -0", "assistant: Planned.", "tool-result: 900"]
+    places = [preview.index(mark) for mark in marks]
+    assert places == sorted(places)
+    wolf.ctl("handoff", "to", "codex")
+    assert arrival(wolf).startswith(preview + "wolfd: ")
+    restored = context_of(wolf.send(wolf.payload("SessionStart", "next", source="compact"), "codex"))
+    assert marks[0] in restored and marks[1] in restored
+
+
+def test_a_preview_of_a_session_that_is_too_long_to_send_is_cut_as_the_packet_is(wolf, transcript):
+    preview = wolf.json("handoff", "export", "--to", "codex", "--preview", "--budget", "16000")["text"]
+    packet = wolf.json("handoff", "to", "codex", "--budget", "16000")["id"]
+    assert wolf.json("handoff", "inspect", packet)["text"] == preview
+    assert arrival(wolf).startswith(preview + "\nwolfd: ")
+
+
+def test_packets_queue_are_cancelled_one_by_one_and_are_listed_with_their_fate(wolf):
+    ids = {}
+    for task in ("Alpha", "Beta", "Gamma"):
+        wolf.hook("UserPromptSubmit", session=task, prompt=f"Build {task}")
+        said = wolf.ctl("handoff", "to", "codex", "--session", task).stdout
+        assert all(f"{earlier} (Build {name}) still waits" in said for name, earlier in ids.items())
+        ids[task] = re.search(r"Packet (\w+)\.", said)[1]
+    assert f"It replaces {ids['Gamma']}" in wolf.ctl("handoff", "to", "codex", "--session", "Gamma").stdout
+    assert wolf.json("handoff", "cancel", ids["Beta"][:6]) == {"cancelled": 1}
+    for wrong, cause in ((ids["Beta"], "its status is cancelled"), ("zzzz", "nothing has the id")):
+        assert cause in wolf.ctl("handoff", "cancel", wrong, check=False).stderr
+
+    assert "Build Gamma" in arrival(wolf, "first")
+    wolf.hook("SessionEnd", session="Beta")
+    listing = wolf.ctl("handoff", "list").stdout
+    assert re.search(r"Build Beta +claude +\S.* ended +Beta", listing)
+    assert re.search(rf"Build Alpha +claude +codex +\S.* waiting +{ids['Alpha']}", listing)
+    statuses = [packet["status"] for packet in wolf.json("handoff", "list")["packets"]]
+    assert statuses == ["delivered", "replaced", "cancelled", "waiting"]
+    assert "Build Alpha" in arrival(wolf, "second") and "handed over" not in arrival(wolf, "third")
+
+
+def test_a_session_that_only_its_log_knows_is_listed_with_a_title(wolf, transcript):
+    [session] = wolf.json("handoff", "list")["sessions"]
+    assert (session["id"], session["title"], session["status"]) == ("long", f"Add refunds. {CONSTRAINT}.", "unknown")
