@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::brief::brief;
+use super::brief::{brief, masked_start};
 use super::work::{self, Purpose, Step};
 use crate::text::{self, regex};
 
@@ -102,7 +102,8 @@ impl Failure {
 
 /// `open` has the latest last. Returns those that this command has resolved.
 pub fn follow(open: &mut Vec<Failure>, finished: &Finished) -> Vec<Failure> {
-    let steps = work::steps(finished.command);
+    // Steps are stored, and a word that is masked by itself no longer shows that it is a secret.
+    let steps = work::steps(&masked_start(finished.command));
     for failure in open.iter_mut() {
         failure.was_worked_on |= changes_something(&steps, failure);
     }
@@ -239,6 +240,19 @@ mod tests {
         }
         assert_eq!(commands(&open), ["pytest"]);
         assert_eq!(open[0].error, "E KeyError: 'payer'");
+    }
+
+    #[test]
+    fn no_part_of_a_stored_failure_holds_a_secret() {
+        let mut open = Vec::new();
+        run(
+            &mut open,
+            "./deploy.sh --password hunter22",
+            "denied: password=hunter22",
+            true,
+        );
+        let stored = serde_json::to_string(&open).unwrap();
+        assert!(stored.contains("deploy.sh") && !stored.contains("hunter22"), "{stored}");
     }
 
     #[test]
