@@ -22,10 +22,13 @@ pub mod var {
     pub const ROOT: &str = "WOLF_ROOT";
     /// Present on a record that was spilled because the deadline passed.
     pub const LATE: &str = "WOLF_LATE";
+    /// Milliseconds that replace every deadline.
+    pub const DEADLINE: &str = "WOLF_DEADLINE_MS";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 21] = [
+    pub const FORWARDED: [&str; 22] = [
         SHARED,
+        DEADLINE,
         "OPENWOLF_VISIBILITY",
         "AI_AGENT",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",

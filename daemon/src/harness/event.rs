@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::host::Host;
 use crate::memory::instructions::Layout;
@@ -71,6 +72,8 @@ pub struct Event {
     pub native_memory: Option<PathBuf>,
     /// The calling process asked for no receipts.
     pub is_unseen: bool,
+    /// How long its client waits for a reply, if the user has chosen that.
+    pub chosen_deadline: Option<Duration>,
     pub host: Box<dyn Host>,
     pub kind: Kind,
 }

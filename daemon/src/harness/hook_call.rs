@@ -1,8 +1,11 @@
 //! One call of the hook client, and the parts of its payload that all agents spell alike.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::Value;
 use wolf_protocol::Envelope;
+use wolf_protocol::envelope::var;
 
 use super::event::{Abilities, Event, Kind, ReadRange, Tool};
 use super::host::UnknownHost;
@@ -55,6 +58,10 @@ impl HookCall<'_> {
             name => name,
         };
         let visibility = self.envelope.var("OPENWOLF_VISIBILITY");
+        let deadline_millis = self
+            .envelope
+            .var(var::DEADLINE)
+            .and_then(|text| text.trim().parse().ok());
         Event {
             agent,
             name: printable(name),
@@ -64,6 +71,7 @@ impl HookCall<'_> {
             at: self.envelope.sent_at,
             native_memory: None,
             is_unseen: visibility.is_some_and(|mode| mode.eq_ignore_ascii_case("off")),
+            chosen_deadline: deadline_millis.map(Duration::from_millis),
             carries_notes: false,
             host: Box::new(UnknownHost),
             kind: Kind::Other,

@@ -6,7 +6,7 @@ use super::digest::{Room, files_in_flight};
 use super::response::Response;
 use super::scope::{Arrival, Scope};
 use crate::app::state::note::{Note, Validity};
-use crate::harness::event::Kind;
+use crate::harness::event::{Event, Kind};
 use crate::memory::briefing::Briefing;
 use crate::memory::instructions;
 use crate::project::changes::{Answer, Changes, Lookup};
@@ -16,6 +16,7 @@ const LATE_HEADING: &str = "wolfd: what has changed, according to git:";
 /// Well within the second that a start may take, and the 100 ms of any other event.
 const WAIT_AT_A_START: Duration = Duration::from_millis(250);
 const WAIT_OTHERWISE: Duration = Duration::from_millis(40);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// What a compaction took away: the session's checkpoint, and the instructions for the files in flight.
 pub fn restored_parts(scope: &mut Scope, room: &mut Room) -> Vec<String> {
@@ -56,13 +57,20 @@ fn changes_if_git_is_quick(scope: &mut Scope) -> Option<Changes> {
     }
     let session = scope.session().lock().clone();
     let lookup = Lookup::start(&scope.project.root, session.began_at, session.checkpoint.files_modified);
-    let is_a_start = matches!(scope.event.kind, Kind::SessionStart(_));
-    match lookup.wait(if is_a_start { WAIT_AT_A_START } else { WAIT_OTHERWISE }) {
+    match lookup.wait(time_for_git(scope.event)) {
         Answer::Ready(changes) => return Some(changes),
         Answer::NotYet => scope.context.late_changes = Some(lookup),
         Answer::Never => {}
     }
     None
+}
+
+fn time_for_git(event: &Event) -> Duration {
+    match (event.chosen_deadline, &event.kind) {
+        (Some(deadline), _) => LONGEST_WAIT.min(deadline / 4),
+        (None, Kind::SessionStart(_)) => WAIT_AT_A_START,
+        (None, _) => WAIT_OTHERWISE,
+    }
 }
 
 /// Where git was too slow for the restore, its answer goes with the first event after it has come.

@@ -75,6 +75,7 @@ impl Rig {
             carries_notes: !matches!(kind, Kind::TurnEnd),
             native_memory: None,
             is_unseen: false,
+            chosen_deadline: None,
             host: Box::new(UnknownHost),
             kind,
         };
