@@ -179,6 +179,7 @@ fn listed(paths: Vec<String>, omitted: usize) -> String {
     let named: Vec<String> = paths.iter().take(MOST_FILES_NAMED).map(|path| brief(path)).collect();
     match omitted.saturating_add(paths.len() - named.len()) {
         0 => named.join(", "),
+        all if named.is_empty() => text::count(all, "file"),
         more => format!("{} and {more} more", named.join(", ")),
     }
 }
@@ -238,6 +239,12 @@ mod tests {
                 "Last failing command: `pytest`: KeyError: 'payer'",
             ]
         );
+    }
+
+    #[test]
+    fn files_that_had_no_room_are_counted() {
+        assert_eq!(listed(vec!["a.py".to_owned()], 2), "a.py and 2 more");
+        assert_eq!(listed(Vec::new(), 2), "2 files");
     }
 
     #[test]
