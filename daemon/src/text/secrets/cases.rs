@@ -45,6 +45,13 @@ const WITH_ANY_PASSWORD: &[&str] = &[
     r#"password: str = "§""#,
     r#"dbPassword := "§""#,
     "connect(user='a', passwd='§')",
+    "SECRET_KEY = b'§'",
+    "session.get(url, auth=('me', '§'))",
+    "echo '§' | docker login -u me --password-stdin",
+    "echo § | sudo -S make install",
+    "gh secret set DEPLOY --body §",
+    "htpasswd -cb users me §",
+    r#"<add key="SmtpPassword" value="§"/>"#,
     "<password>§</password>",
     "CREATE USER app IDENTIFIED BY '§';",
     "ALTER ROLE app WITH PASSWORD '§';",
@@ -60,6 +67,8 @@ const WITH_A_MIXED_PASSWORD: &[&str] = &[
     "Log in with password § as admin",
     "login failed (password: §) for app",
     "{ user: 'a', pass: '§' }",
+    "define('DB_PASSWORD', '§');",
+    "数据库密码：§",
     "STRIPE_KEY=§",
     "Bearer § next",
     "Authorization: §",
@@ -73,6 +82,7 @@ const NO_SECRETS: &[&str] = &[
     "password = os.environ['DB_PASSWORD']",
     "secret=os.getenv(\"SECRET\")",
     "let token = std::env::var(\"TOKEN\")?;",
+    "let signing_key = ed25519::Key::new(seed);",
     "'password' => env('DB_PASSWORD'),",
     "DB_PASSWORD=$DB_PASSWORD TOKEN=\"${TOKEN:-}\" API_KEY=$(cat key) SECRET=%SECRET%",
     "token: ${{ secrets.GITHUB_TOKEN }}",
@@ -105,6 +115,8 @@ const NO_SECRETS: &[&str] = &[
     "if token == other || password === typed",
     "credentials: 'include'\nid-token: write",
     "npm_config_registry_url and hf_hub_download_model",
+    "the token is base64-encoded\nJWT secret: HS256\nUnexpected token: \"export\"",
+    "echo \"$TOKEN\" | docker login --password-stdin; pick('password', 'email')",
     "Use Bearer authentication",
     "Never commit `-----BEGIN RSA PRIVATE KEY-----` blocks",
     "https://host:8080/a@b and git@host:team/app.git",
@@ -132,6 +144,9 @@ fn the_secret_is_masked_and_what_stands_around_it_is_kept() {
         assert_masked(WITH_A_MIXED_PASSWORD, secret);
     }
     assert_masked(&["passphrase = \"§\""], "correct horse battery staple");
+    assert_masked(&["SECRET_KEY = '§'"], "x8$(k2)@a{b}c*9z!1#");
+    assert_masked(&["password=§"], "Pa(ss)w0rd");
+    assert_masked(&["git clone https://§@host.test/a.git"], &"Zq9".repeat(8));
     assert_masked(&["postgres://app:§@db"], "p@ss:w0rd");
 }
 

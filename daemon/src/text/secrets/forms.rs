@@ -7,9 +7,11 @@ use regex::bytes::{Captures, Regex};
 use super::Secret;
 use super::names::{self, Holds};
 use super::value::{self, Value};
+use crate::text::regex;
 
 /// Of a value that is no secret, this much is searched for one. More would make a crafted text slow.
 const SEARCHED_AGAIN: usize = 256;
+const LONGEST_KEYWORD: usize = 8;
 /// Any arguments of the same command, up to the space before an option.
 const ARGUMENTS: &str = r"(?:\x20(?:[^\n|;&`]|\\\r?\n)*?)?\x20";
 
@@ -49,8 +51,13 @@ const FORMS: &[Form] = &[
         is_secret: is_literal,
     },
     Form {
+        what: "a token in a URL",
+        pattern: r"\bhttps?://(?<value>[\w-]{20,})@ | [?&]key=",
+        is_secret: |found| is_literal(found) && value::looks_random(found.value.text),
+    },
+    Form {
         what: "the value of a password, a token or a key",
-        pattern: r#"(?i) (?<name> (?:api\x20)? [\w-]* (?:pass|pw|secret|token|key|credential|auth|_pat|sig) [\w-]* )
+        pattern: r#"(?i) (?<name> (?:api\x20)? [\w-]* (?:pass|pw|senha|secret|token|key|credential|auth|_pat|sig) [\w-]* )
             (?: \\*["']\]? )?
             (?<sign> (?: :\x20?&?(?:str|string) )? [\x20\t]* (?:=>|[:?]?=) [\x20\t]* | \x20?:[\x20\t]* )"#,
         is_secret: is_assigned_secret,
@@ -63,8 +70,19 @@ const FORMS: &[Form] = &[
     },
     Form {
         what: "the value of a password, a token or a key",
-        pattern: r#"\bname"?[:=]\x20?"? (?<name>[\w.-]+) "?,?\s+"?value"?[:=]\x20?"#,
+        pattern: r#"\b(?:name|key)"?[:=]\x20?"? (?<name>[\w.-]+) "?,?\s+"?value"?[:=]\x20?"#,
         is_secret: is_named_argument,
+    },
+    Form {
+        what: "the value of a password, a token or a key",
+        pattern: r#"\( ["'] (?<name> [\w-]* (?i:pass|pwd|secret|token|key) [\w-]* ) ["'],\x20?"#,
+        is_secret: |found| found.value.is_quoted && found.value.is_mixed() && fits_its_name(found),
+    },
+    Form {
+        what: "a password in code",
+        pattern: r#"\b(?i: set_?password\( | (?:basic_?)?auth(?:\x20?=\x20?)?\(["'][\w.@-]+["'],\x20? )
+            | \bConvertTo-SecureString\x20(?:-String\x20)?"#,
+        is_secret: |found| found.value.is_quoted && is_literal(found),
     },
     Form {
         what: "the value of a password, a token or a key",
@@ -80,6 +98,9 @@ const FORMS: &[Form] = &[
             | \b(?:sqlcmd|zip|unzip|mosquitto_[ps]ub) ARGUMENTS -P\x20
             | \bldap[a-z]+ ARGUMENTS -w\x20
             | \x20-(?:store|key)pass\x20
+            | \bgh\x20secret\x20set ARGUMENTS (?:--body|-b)\x20
+            | \bhtpasswd\x20-\w*b\w*\x20\S+\x20\S+\x20
+            | \bsmbclient ARGUMENTS -U\x20?[\w.-]+%
             | \x20-pass(?:in|out|word)?\x20pass:",
         is_secret: is_password_argument,
     },
@@ -87,6 +108,12 @@ const FORMS: &[Form] = &[
         what: "a password on a command line",
         pattern: r#"\b(?: curl ARGUMENTS (?:-[a-zA-Z]*[uU]\x20?|--(?:proxy-)?user[\x20=])
             | https? ARGUMENTS (?:-a|--auth)\x20 ) \\?["']? [^\s:"']* :"#,
+        is_secret: is_literal,
+    },
+    Form {
+        what: "a password on a command line",
+        pattern: r#"\becho\x20(?:-n\x20)? ["']?(?<value>[^\s"'|]+)["']?
+            \x20?\|\x20? (?: sudo\x20-S | [^\n|;&]*(?:--password-stdin|--with-token) )"#,
         is_secret: is_literal,
     },
     Form {
@@ -112,8 +139,9 @@ const FORMS: &[Form] = &[
     },
     Form {
         what: "a password, a token or a key",
-        pattern: r"(?i) \b(?: pass(?:word|phrase)(?:\x20is|\x20to)? | (?:token|secret|api\x20key)\x20is ):?\x20`?",
-        is_secret: |found| found.value.is_mixed() && is_literal(found),
+        pattern: r"(?i) \b(?: pass(?:word|phrase)(?:\x20is|\x20to)? | (?:token|secret|api\x20key)\x20is | requirepass ):?\x20`?
+            | (?u: 密[码碼] | パスワード ) \x20? (?u:[:：=是は]) \x20?",
+        is_secret: |found| found.value.is_mixed() && is_literal(found) && !is_a_term(found.value.text),
     },
 ];
 
@@ -197,7 +225,13 @@ fn fits_its_name(found: &Candidate) -> bool {
         Holds::MaybeSecret => value.is_mixed() && !is_made_of_words(value.text),
         Holds::Other => false,
     };
-    fits && value.is_literal()
+    fits && value.is_literal() && !is_a_term(value.text)
+}
+
+/// Of those that a sentence about secrets may hold.
+fn is_a_term(text: &str) -> bool {
+    regex!(r"^(?i-u:base(?:32|58|64)|sha-?[0-9]+|aes-?[0-9]+|[her]s[0-9]{3}|argon2|bcrypt|pbkdf2|utf-?8)")
+        .is_match(text)
 }
 
 /// Such as `cart-items-v2`.
@@ -226,7 +260,8 @@ fn is_assigned_secret(found: &Candidate) -> bool {
         return false;
     }
     if value.is_quoted {
-        return true;
+        // As in `Unexpected token: "export"`.
+        return *name != "token" || sign.contains('=') || value.is_mixed() || value.text.len() > LONGEST_KEYWORD;
     }
     if *sign == "=" {
         let is_code = !names::is_in_capitals(name) && value.is_identifier();

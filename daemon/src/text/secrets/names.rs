@@ -1,6 +1,15 @@
 //! What the name of a variable, a key or an option says about its value.
 
-const PASSWORDS: &[&str] = &["password", "passwd", "passphrase", "pwd", "sshpass", "storepass"];
+const PASSWORDS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "sshpass",
+    "storepass",
+    "passwort",
+    "senha",
+];
 const SECRETS: &[&str] = &["secret", "apikey", "secretkey", "accesskey", "privatekey"];
 /// Before "key" or "pass", these rule out a key of a map and a pass of a compiler.
 #[rustfmt::skip]

@@ -49,6 +49,11 @@ impl<'a> Value<'a> {
     }
 
     pub fn starting_at(text: &'a str, start: usize) -> Self {
+        // Python marks strings of bytes and raw ones so.
+        let has_prefix = ["b'", "b\"", "r'", "r\""]
+            .iter()
+            .any(|prefix| text[start..].starts_with(prefix));
+        let start = start + usize::from(has_prefix);
         let Some(quote) = QUOTES.iter().find(|&quote| text[start..].starts_with(quote)) else {
             return Self::within(text, start..start + bare_length(&text[start..]));
         };
@@ -68,6 +73,9 @@ impl<'a> Value<'a> {
     pub fn is_literal(&self) -> bool {
         let text = self.text;
         let has_substance = text.len() >= SHORTEST && text.contains(|c: char| c.is_ascii_alphanumeric());
+        if self.is_quoted && is_strewn_with_signs(text) {
+            return true;
+        }
         if !has_substance || is_substituted(text) || is_placeholder(text) || is_place(text) {
             return false;
         }
@@ -141,6 +149,11 @@ pub fn is_stock(text: &str) -> bool {
     is_among(text, STOCK)
 }
 
+/// As a generated key is, which may hold any sign of a template by chance.
+fn is_strewn_with_signs(text: &str) -> bool {
+    !text.contains(' ') && "!@#%^&*+".chars().filter(|&sign| text.contains(sign)).count() >= 4
+}
+
 /// A shell, a template or a format fills it in.
 fn is_substituted(text: &str) -> bool {
     regex!(
@@ -193,7 +206,9 @@ fn is_expression(text: &str) -> bool {
         | ^[!*@]+ [A-Za-z_]+$
         | ^(?i-u:string|str|int) [?!|)]"
     );
-    expression.is_match(text) && !has_random_run(text)
+    // No code goes on right after a bracket, and no member's name ends in a long number.
+    let is_no_code = regex!(r"^[^(\[]*(?:[0-9]{4}$|[(\[][A-Za-z0-9]*[)\]][A-Za-z0-9])").is_match(text);
+    expression.is_match(text) && !is_no_code && !has_random_run(text)
 }
 
 /// Names have few digits and keep them together, and their small letters come in whole words.
