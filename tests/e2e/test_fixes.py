@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from support.dashboard import Site
 from support.world import REPOSITORY, context_of
 
 ERROR = "/home/dev/a/src/db.py:12: OperationalError: database is locked at 0x7f01 (10:00:01)"
@@ -138,6 +139,20 @@ def test_a_fix_from_another_branch_is_removed_by_the_name_that_its_note_gives(wo
     wolf.ctl("daemon", "restart")
     assert wolf.fail("pytest", AGAIN, session="later") is None and found(wolf, "locked") == []
     assert found(wolf, "widget") == ["bug-001"]
+
+
+def test_the_dashboard_searches_refuses_and_removes_as_the_command_line_does(wolf):
+    wolf.commit()
+    wolf.git("checkout", "-qb", "side")
+    name = add(wolf, "高峰期数据库连接池被耗尽")
+    site = Site(wolf)
+    edit = {"id": name, "error": "Refused", "cause": "", "fix": "Run mysql -phunter22"}
+    assert b"a password on a command line" in site.call("fixes/edit", "POST", edit).body
+    wolf.commit()
+    wolf.git("checkout", "-q", "main")
+    [bug] = site.get("fixes", query="连接池")["items"]
+    assert bug["elsewhere"] and site.call("fixes/remove", "POST", {"id": bug["key"]}).status == 200
+    assert found(wolf, "连接池") == []
 
 
 def test_the_first_failure_after_a_change_on_disk_gets_its_fix(wolf):
