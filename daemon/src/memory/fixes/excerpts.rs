@@ -30,7 +30,10 @@ pub fn of(message: &str) -> Vec<String> {
 /// A remark follows a dash, or is several plain words in brackets or after "when".
 fn before_a_remark(message: &str) -> Option<&str> {
     let remark = regex!(r" — | \((?:[a-z-]+,? ){3,}[a-z-]+\)\.?$| when (?:[A-Za-z-]+,? ){4,}");
-    Some(&message[..remark.find(message)?.start()])
+    let error = &message[..remark.find(message)?.start()];
+    // After a mere `make: Error 1`, the remark is all that tells this error from others.
+    let is_word = |word: &&str| word.trim_matches(['\'', '"', '`']).chars().all(char::is_alphabetic);
+    (error.split_whitespace().filter(is_word).count() >= FEWEST_WORDS).then_some(error)
 }
 
 fn quotations_in(text: &str) -> impl Iterator<Item = &str> {
