@@ -213,11 +213,18 @@ fn labelled_list(label: &str, items: &[String]) -> Option<String> {
 
 fn by_section(rules: &[RuleView]) -> String {
     let mut out = String::new();
-    for section in rules.chunk_by(|a, b| a.entry.section == b.entry.section) {
+    for section in rules.chunk_by(|a, b| heading(a) == heading(b)) {
         let entries: String = section.iter().map(describe).collect();
-        out += &format!("{}\n{entries}\n", section[0].entry.section.heading());
+        out += &format!("{}\n{entries}\n", heading(&section[0]));
     }
     out
+}
+
+fn heading(rule: &RuleView) -> &str {
+    match &rule.entry.topic {
+        Some(topic) if rule.entry.section == Section::Other => topic,
+        _ => rule.entry.section.heading(),
+    }
 }
 
 fn awaiting_as_text(awaiting: &AwaitingReview) -> String {

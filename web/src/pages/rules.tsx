@@ -10,6 +10,7 @@ const SECTIONS: Record<Section, string> = {
   preferences: "Preference",
   learnings: "Learning",
   decisions: "Decision",
+  other: "Other",
 };
 
 function focus(input: HTMLInputElement | null): void {
@@ -20,7 +21,7 @@ function Rule({ rule, mayReview }: { rule: RuleView; mayReview: boolean }): JSX.
   const [[isEditing, setEditing], doing, id] = [useState(false), useDoing(), rule.hash];
   const listed = (label: string, items: string[]): string => (items.length ? `${label} \`${items.join("`, `")}\`` : "");
   const facts = [
-    SECTIONS[rule.section],
+    (rule.section === "other" && rule.topic) || SECTIONS[rule.section],
     listed("matches", rule.patterns),
     listed("in", rule.paths),
     listed("except in", rule.except),

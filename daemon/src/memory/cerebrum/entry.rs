@@ -13,10 +13,26 @@ pub enum Section {
     Preferences,
     Learnings,
     Decisions,
+    /// Under a heading of the writer's own, or under none.
+    #[value(skip)]
+    Other,
 }
 
 impl Section {
-    pub const ALL: [Self; 4] = [Self::DoNotRepeat, Self::Preferences, Self::Learnings, Self::Decisions];
+    pub const ALL: [Self; 5] = [
+        Self::DoNotRepeat,
+        Self::Preferences,
+        Self::Learnings,
+        Self::Decisions,
+        Self::Other,
+    ];
+    /// Those that a heading can name, each with what the letters of any title for it contain.
+    const USUAL: [(Self, &str); 4] = [
+        (Self::DoNotRepeat, "donotrepeat"),
+        (Self::Preferences, "preference"),
+        (Self::Learnings, "learning"),
+        (Self::Decisions, "decision"),
+    ];
 
     pub fn heading(self) -> &'static str {
         match self {
@@ -24,31 +40,22 @@ impl Section {
             Self::Preferences => "User Preferences",
             Self::Learnings => "Key Learnings",
             Self::Decisions => "Decision Log",
-        }
-    }
-
-    /// What the letters of any title for it contain.
-    fn stem(self) -> &'static str {
-        match self {
-            Self::DoNotRepeat => "donotrepeat",
-            Self::Preferences => "preference",
-            Self::Learnings => "learning",
-            Self::Decisions => "decision",
+            Self::Other => "Other Notes",
         }
     }
 
     /// The section that a heading opens, however it is worded.
     pub(super) fn titled(title: &str) -> Option<Self> {
         let title = text::letters(title).replace("dont", "donot");
-        Self::ALL.into_iter().find(|section| title.contains(section.stem()))
+        let (section, _) = Self::USUAL.into_iter().find(|(_, stem)| title.contains(stem))?;
+        Some(section)
     }
 
     /// The section whose usual heading is all that the line says, as in `**Key Learnings:**`.
     pub(super) fn named_by(line: &str) -> Option<Self> {
         let letters = text::letters(line);
-        Self::ALL
-            .into_iter()
-            .find(|section| text::letters(section.heading()) == letters)
+        let mut sections = Self::USUAL.into_iter().map(|(section, _)| section);
+        sections.find(|section| text::letters(section.heading()) == letters)
     }
 }
 
@@ -62,6 +69,8 @@ pub struct Entry {
     /// As it was written.
     pub date: Option<String>,
     pub line: usize,
+    /// The nearest heading above it, unless that only names a usual section or the whole file.
+    pub topic: Option<String>,
     /// Its whole lines in the file.
     #[serde(skip)]
     pub(super) bytes: Range<usize>,

@@ -1,5 +1,6 @@
 //! Finding the entries of `cerebrum.md`, in lists, tables and plain paragraphs.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
@@ -14,6 +15,8 @@ const LONGEST_LABEL: usize = 3;
 #[derive(Default)]
 pub struct Cerebrum {
     pub entries: Vec<Entry>,
+    /// The first lines of fenced blocks that belong to no entry, and so are never quoted.
+    pub loose_blocks: Vec<usize>,
     /// By section: the byte at which its content ends.
     ends: [Option<usize>; Section::ALL.len()],
 }
@@ -44,11 +47,13 @@ pub fn parse(text: &str) -> Cerebrum {
                 Some(label) => end_of_own_text = bytes.start + label.len(),
                 None => reader.read_block(bytes.clone()),
             },
-            Tag::Paragraph | Tag::TableRow | Tag::CodeBlock(CodeBlockKind::Indented) => {
+            Tag::Paragraph | Tag::BlockQuote(_) if reader.is_introduction(bytes.clone()) => {}
+            Tag::Paragraph | Tag::BlockQuote(_) | Tag::TableRow | Tag::CodeBlock(CodeBlockKind::Indented) => {
                 reader.read_block(bytes.clone());
             }
             // These belong to their section, but hold no entry.
-            Tag::BlockQuote(_) | Tag::CodeBlock(_) | Tag::HtmlBlock => {}
+            Tag::CodeBlock(_) => reader.found.loose_blocks.push(reader.line_at(bytes.start) + 1),
+            Tag::HtmlBlock => {}
             Tag::TableHead => {
                 events.find(|(event, _)| *event == Event::End(TagEnd::TableHead));
             }
@@ -79,9 +84,23 @@ fn opens_entry(line: &str, previous_line: &str) -> bool {
         || Section::named_by(line).is_some()
 }
 
+fn is_plain_rule(text: &str) -> bool {
+    regex!(r"(?mi-u)^\**(?:never|always|avoid|don't|do not)\b|^(?:use|prefer|no) `|\(ban").is_match(text)
+}
+
+/// The marks of a quotation or a heading.
+fn without_marks(written: &str) -> Cow<'_, str> {
+    if written.starts_with('>') || written.starts_with("##") {
+        regex!(r"(?m)^[>#]+").replace_all(written, "")
+    } else {
+        written.into()
+    }
+}
+
 fn is_placeholder(text: &str) -> bool {
     let is_blank_to_fill = text.contains("_<") && text.contains(">_");
-    is_blank_to_fill || matches!(&*text::letters(text), "" | "none" | "noneyet" | "tbd")
+    let is_files_date = regex!(r"(?i-u)^[*_]*last updated[:*_ ]*[0-9]").is_match(text);
+    is_blank_to_fill || is_files_date || matches!(&*text::letters(text), "" | "none" | "noneyet" | "tbd")
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +112,11 @@ struct OpenSection {
 struct Reader<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
+    /// `None` outside the usual sections.
     open: Option<OpenSection>,
+    topic: Option<String>,
+    /// No heading but the file's title has come yet.
+    is_at_top: bool,
     found: Cerebrum,
 }
 
@@ -105,6 +128,8 @@ impl<'a> Reader<'a> {
             text,
             line_starts,
             open: None,
+            topic: None,
+            is_at_top: true,
             found: Cerebrum::default(),
         }
     }
@@ -117,21 +142,49 @@ impl<'a> Reader<'a> {
             let above_dashes = title.trim_end().rfind('\n').unwrap_or(0);
             self.read_block(bytes.start..bytes.start + above_dashes);
         } else if let Some(section) = Section::titled(title) {
-            self.open = Some(OpenSection { section, level });
-        } else if self.open.is_some_and(|open| level <= open.level) {
-            self.open = None;
+            self.open_section(section, level);
+        } else {
+            self.open.take_if(|open| level <= open.level);
+            let words = text::one_line(title.lines().next().unwrap_or_default().trim_matches(['#', ' ']));
+            let is_files_title = self.is_at_top && level == HeadingLevel::H1 && !text::letters(&words).contains("rule");
+            if is_plain_rule(&words) && words.contains('`') && title.starts_with('#') {
+                self.read_block(bytes);
+            }
+            if !is_files_title {
+                self.topic = Some(words);
+                self.is_at_top = false;
+            }
         }
+    }
+
+    fn open_section(&mut self, section: Section, level: HeadingLevel) {
+        self.open = Some(OpenSection { section, level });
+        self.topic = None;
+        self.is_at_top = false;
+    }
+
+    /// Prose at the top says what the file is, unless it plainly is a rule.
+    fn is_introduction(&self, bytes: Range<usize>) -> bool {
+        let prose = self.text[bytes].trim_start();
+        let names_a_section = prose.lines().any(|line| Section::named_by(line).is_some());
+        let is_listed = bullet_length(prose) > 0 || split_date(prose).is_some();
+        self.is_at_top && !names_a_section && !is_plain_rule(prose) && !is_listed
+    }
+
+    /// Counted from 0.
+    fn line_at(&self, byte: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= byte) - 1
     }
 
     /// Markdown joins neighbouring lines into one block, although each may be an entry of its own.
     fn read_block(&mut self, bytes: Range<usize>) {
-        let first = self.line_starts.partition_point(|&start| start <= bytes.start) - 1;
+        let first = self.line_at(bytes.start);
         let end = self.line_starts.partition_point(|&start| start < bytes.end);
         let margin = indent_of(self.line(first));
         let mut entry_start = first;
         for number in first + 1..end {
-            let line = self.line(number);
-            if indent_of(line) <= margin && opens_entry(line.trim(), self.line(number - 1).trim()) {
+            let is_outermost = indent_of(self.line(number)) <= margin;
+            if is_outermost && opens_entry(self.line(number).trim(), self.line(number - 1).trim()) {
                 self.read_entry(entry_start..number);
                 entry_start = number;
             }
@@ -141,16 +194,13 @@ impl<'a> Reader<'a> {
 
     fn read_entry(&mut self, lines: Range<usize>) {
         let written = self.text[self.bytes_of(lines.clone())].trim_end();
-        let without_comments = regex!(r"(?s)(?:^|[ \n])<!--.*?-->").replace_all(written, " ");
+        let unquoted = without_marks(written);
+        let without_comments = regex!(r"(?s)(?:^|[ \n])<!--.*?-->").replace_all(&unquoted, " ");
         let whole = text::one_line(&without_comments);
         if let Some(section) = Section::named_by(&whole) {
-            let level = HeadingLevel::H2;
-            self.open = Some(OpenSection { section, level });
-            return;
+            return self.open_section(section, HeadingLevel::H2);
         }
-        let Some(OpenSection { section, .. }) = self.open else {
-            return;
-        };
+        let section = self.open.map_or(Section::Other, |open| open.section);
         let body = without_bullet(&whole).trim_end_matches([' ', '|']);
         let dated = split_date(body);
         let text = dated.as_ref().map_or(body, |dated| dated.rest);
@@ -163,6 +213,7 @@ impl<'a> Reader<'a> {
             text: text.to_owned(),
             date: dated.map(|dated| dated.date.to_owned()),
             line: lines.start + 1,
+            topic: self.topic.clone(),
             bytes: self.bytes_of(lines.start..lines.start + written.lines().count()),
         });
     }
@@ -197,7 +248,28 @@ mod tests {
 
     #[test]
     fn a_section_lasts_through_deeper_headings_until_one_at_its_level() {
-        assert_eq!(texts("## Learnings\n- a\n### Web\n- b\n## Other\n- c\n"), ["a", "b"]);
+        let entries = parse("## Learnings\n- a\n### Web\n- b\n## Rules\n- c\n").entries;
+        let places = Vec::from_iter(entries.iter().map(|entry| (entry.section, entry.topic.as_deref())));
+        assert_eq!(
+            places,
+            [
+                (Section::Learnings, None),
+                (Section::Learnings, Some("Web")),
+                (Section::Other, Some("Rules"))
+            ]
+        );
+    }
+
+    #[test]
+    fn a_heading_that_is_a_rule_is_an_entry() {
+        let file = "## Rules\n### Never use `a`\nIt leaks.\n### Web\n";
+        assert_eq!(texts(file), ["Never use `a`", "It leaks."]);
+    }
+
+    #[test]
+    fn at_the_top_only_a_list_or_a_plain_rule_holds_entries() {
+        let file = "# Cerebrum\n\n> Do not edit by hand.\n\nWhat we learnt.\n\nNever use `a`.\n\n- b\n";
+        assert_eq!(texts(file), ["Never use `a`.", "b"]);
     }
 
     #[test]
@@ -207,8 +279,9 @@ mod tests {
     }
 
     #[test]
-    fn labels_placeholders_quotes_code_and_table_heads_are_no_entries() {
+    fn labels_placeholders_code_and_table_heads_are_no_entries() {
         let file = "## Decisions\n- Frontend:\n  - a\n- None yet\n- _<fill in>_\n\n> b\n\n```\nc\n```\n\n| d |\n|---|\n| e |\n";
-        assert_eq!(texts(file), ["a", "e"]);
+        assert_eq!(texts(file), ["a", "b", "e"]);
+        assert_eq!(parse(file).loose_blocks, [9]);
     }
 }
