@@ -68,10 +68,17 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
     task.constraints.extend(options.constraint);
     task.completed.extend(options.done);
     task.unresolved.extend(options.unresolved);
+    let masked = without_secrets(&task);
+    if masked != task {
+        eprintln!(
+            "wolfctl: a credential in the checkpoint was replaced by {}.",
+            secrets::MASK
+        );
+    }
     let update = CheckpointUpdate {
         agent: options.agent,
         session: options.session.or_else(harness::calling_session),
-        task: without_secrets(&task),
+        task: masked,
     };
     save(invocation, &project, update)
 }

@@ -1,13 +1,19 @@
 //! The table of the forms in which credentials are written.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
 
-use super::Secret;
 use super::names::{self, Holds};
 use super::value::{self, Value};
 use crate::text::regex;
+
+pub struct Secret {
+    pub bytes: Range<usize>,
+    /// Such as "a password in a URL".
+    pub what: &'static str,
+}
 
 /// Of a value that is no secret, this much is searched for one. More would make a crafted text slow.
 const SEARCHED_AGAIN: usize = 256;

@@ -6,18 +6,11 @@ mod forms;
 mod names;
 mod value;
 
-use std::ops::Range;
-
 use crate::text::{self, regex};
+pub use forms::Secret;
 use value::looks_random;
 
 pub const MASK: &str = "[masked]";
-
-pub struct Secret {
-    pub bytes: Range<usize>,
-    /// Such as "a password in a URL".
-    pub what: &'static str,
-}
 
 /// As much of a long text as a label needs. A secret that starts within the label also ends within this.
 pub fn start_of(text: &str) -> &str {
