@@ -33,7 +33,7 @@ pub fn parse(text: &str) -> Cerebrum {
     let bom_length = text.len() - text::without_bom(text).len();
     let mut reader = Reader::new(text, bom_length);
     let mut events = Parser::new_ext(&text[bom_length..], Options::ENABLE_TABLES).into_offset_iter();
-    let mut read_until = 0;
+    let mut read_until = bom_length + front_matter_length(&text[bom_length..]);
     while let Some((event, bytes)) = events.next() {
         let bytes = bytes.start + bom_length..bytes.end + bom_length;
         let Event::Start(tag) = event else { continue };
@@ -65,6 +65,12 @@ pub fn parse(text: &str) -> Cerebrum {
         }
     }
     reader.found
+}
+
+/// Settings between two rules of dashes at the very top.
+fn front_matter_length(text: &str) -> usize {
+    let front_matter = regex!(r"\A---\r?\n(?:[a-z_-]+:.*\n(?: +.*\n)*)+---");
+    front_matter.find(text).map_or(0, |found| found.end())
 }
 
 /// The first line of a list item that only names the items under it, as in `- Frontend:`.
@@ -268,7 +274,8 @@ mod tests {
 
     #[test]
     fn at_the_top_only_a_list_or_a_plain_rule_holds_entries() {
-        let file = "# Cerebrum\n\n> Do not edit by hand.\n\nWhat we learnt.\n\nNever use `a`.\n\n- b\n";
+        let file =
+            "---\nname: a\n---\n# Cerebrum\n\n> Do not edit by hand.\n\nWhat we learnt.\n\nNever use `a`.\n\n- b\n";
         assert_eq!(texts(file), ["Never use `a`.", "b"]);
     }
 
