@@ -5,6 +5,7 @@ mod limit;
 mod outline;
 mod parser;
 pub mod shell;
+pub mod shell_edits;
 pub mod shell_steps;
 mod symbol;
 
