@@ -151,6 +151,8 @@ pub enum Tool {
 pub struct FileEdit {
     pub path: PathBuf,
     pub changes: Vec<TextChange>,
+    /// In a notebook, the cell whose text is replaced. Empty for a new cell.
+    pub cell: Option<String>,
 }
 
 /// One stretch of a file's text.
@@ -179,6 +181,7 @@ impl FileEdit {
         Self {
             path,
             changes: vec![change],
+            cell: None,
         }
     }
 
@@ -198,6 +201,7 @@ impl FileEdit {
                 .into_iter()
                 .map(|(before, after)| TextChange::replacing(before, after))
                 .collect(),
+            cell: None,
         }
     }
 }

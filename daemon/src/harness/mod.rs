@@ -34,8 +34,9 @@ pub mod hook_table;
 pub mod lenient;
 mod log_reading;
 pub mod managed;
+pub mod notebook;
 mod other_hooks;
-mod patch;
+pub mod patch;
 mod subagents;
 #[cfg(test)]
 pub mod testing;

@@ -28,6 +28,8 @@ struct Input<'a> {
     edits: Vec<TextEdit<'a>>,
     notebook_path: &'a str,
     new_source: &'a str,
+    cell_id: &'a str,
+    edit_mode: &'a str,
 }
 
 #[derive(Default, Deserialize)]
@@ -85,7 +87,14 @@ pub fn tool(name: &str, given: &Value, cwd: &Path) -> Tool {
             let pairs = input.edits.iter().map(|edit| (edit.old_string, edit.new_string));
             Tool::Edit(vec![FileEdit::replacing(path, pairs)])
         }
-        "NotebookEdit" => Tool::Edit(vec![FileEdit::whole(cwd.join(input.notebook_path), input.new_source)]),
+        "NotebookEdit" => {
+            // The id of an insertion is that of the cell before it.
+            let cell = if input.edit_mode == "insert" { "" } else { input.cell_id };
+            Tool::Edit(vec![FileEdit {
+                cell: Some(cell.to_owned()),
+                ..FileEdit::whole(cwd.join(input.notebook_path), input.new_source)
+            }])
+        }
         _ => Tool::Other,
     }
 }
