@@ -1,12 +1,14 @@
 //! Rules in force: which of them an edit breaks, and which matter most right now.
 
+mod first_wording;
 mod hit_counts;
 mod lexical;
 mod matching;
 mod ranking;
+mod reading;
 mod rule;
 mod rulebook;
-mod wording;
+mod tokens;
 
 pub use hit_counts::{hits, record_hit};
 pub use ranking::digest;

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Serialize;
 
-use super::wording::{self, Reading};
+use super::first_wording;
+use super::reading::Reading;
 use crate::error::OrWarn;
 use crate::memory::cerebrum::{Entry, Section};
 
@@ -31,7 +32,7 @@ struct Scope {
 impl Rule {
     pub(super) fn of(entry: Entry) -> Self {
         let mut reading = if entry.text.len() <= LONGEST_RULE {
-            wording::read(&entry.text)
+            first_wording::read(&entry.text)
         } else {
             Reading::default()
         };

@@ -1,11 +1,11 @@
 //! Reading a rule from left to right, keeping track of the stance that its current clause takes.
 
-use super::reading::Reading;
-use super::tokens::{self, Token, is_path, looks_like_code};
 use super::vocabulary::{
     AGAINST, BEFORE_OBJECT, CONDEMNING, FOR, LEADING, LIST_GLUE, MAY_ONLY_DESCRIBE, NEW_CLAUSE, OMITTING, PLACING,
     POINTING, SPARING, TRAILING, USING, is_cue,
 };
+use crate::memory::rules::reading::Reading;
+use crate::memory::rules::tokens::{self, Token, is_path, looks_like_code};
 
 /// How many tokens after a thing its verdict may come.
 const VERDICT_REACH: usize = 5;

@@ -1,4 +1,4 @@
-//! A rule as words, quoted spans and the punctuation between clauses.
+//! A rule as words, quoted spans and the punctuation between clauses. Approvals of the first release depend on it.
 
 use crate::text::regex;
 

@@ -1,6 +1,6 @@
 //! What a rule was read to mean, and the paths that it states outright.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text::regex;
 
@@ -8,6 +8,11 @@ use crate::text::regex;
 pub struct Reading {
     /// The text that an edit must not add.
     pub patterns: Vec<String>,
+    /// The commands that must not be run.
+    pub commands: Vec<String>,
+    /// Globs for the files that must not be changed.
+    pub protected: Vec<String>,
+    /// What it recommends, which is never taken for what it bans.
     #[serde(skip)]
     pub alternatives: Vec<String>,
     /// Globs. Without any, it holds everywhere.
@@ -15,7 +20,38 @@ pub struct Reading {
     pub except: Vec<String>,
 }
 
+/// One thing that a rule forbids.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ban {
+    Text(String),
+    Command(String),
+    Path(String),
+}
+
 impl Reading {
+    pub fn bans(&self) -> Vec<Ban> {
+        let texts = self.patterns.iter().cloned().map(Ban::Text);
+        let commands = self.commands.iter().cloned().map(Ban::Command);
+        let paths = self.protected.iter().cloned().map(Ban::Path);
+        texts.chain(commands).chain(paths).collect()
+    }
+
+    pub fn has_bans(&self) -> bool {
+        !self.patterns.is_empty() || !self.commands.is_empty() || !self.protected.is_empty()
+    }
+
+    pub(super) fn ban(&mut self, ban: Ban) {
+        let (list, item) = match ban {
+            Ban::Text(text) => (&mut self.patterns, text),
+            Ban::Command(command) => (&mut self.commands, command),
+            Ban::Path(glob) => (&mut self.protected, glob),
+        };
+        if !item.is_empty() && !list.contains(&item) {
+            list.push(item);
+        }
+    }
+
     /// Takes in an explicit `(paths: a, b)` or a leading `[src/**]`, and returns the rule without it.
     pub(super) fn take_stated_paths(&mut self, rule: &str) -> String {
         let stated = regex!(
