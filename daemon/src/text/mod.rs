@@ -5,6 +5,7 @@ pub mod logfile;
 pub mod marked;
 pub mod merging;
 pub mod secrets;
+pub mod sentences;
 
 use std::borrow::Cow;
 

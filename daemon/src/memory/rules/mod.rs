@@ -9,6 +9,7 @@ mod reading;
 mod rule;
 mod rulebook;
 mod tokens;
+mod wording;
 
 pub use hit_counts::{hits, record_hit};
 pub use ranking::digest;

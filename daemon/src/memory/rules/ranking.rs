@@ -58,6 +58,7 @@ impl<'a> Work<'a> {
         let relevance = self.relevance(rule);
         match rule.entry.section {
             Section::DoNotRepeat => Some(relevance + 1.0),
+            _ if rule.reading.has_bans() => Some(relevance + 1.0),
             Section::Preferences | Section::Other => Some(relevance + 0.5),
             Section::Learnings if relevance > 0.0 => Some(relevance),
             Section::Learnings | Section::Decisions => None,

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Serialize;
 
-use super::first_wording;
 use super::reading::Reading;
+use super::{first_wording, wording};
 use crate::error::OrWarn;
 use crate::memory::cerebrum::{Entry, Section};
 
-/// A longer entry is listed, but never matched or quoted: rules are shown whole or not at all.
+/// A longer entry is quoted only in part, and never at a session's start.
 pub const LONGEST_RULE: usize = 1000;
 
 #[derive(Serialize)]
@@ -27,32 +27,50 @@ pub struct Rule {
 struct Scope {
     within: GlobSet,
     spared: GlobSet,
+    /// One for each of the protected paths.
+    protected: Vec<GlobSet>,
 }
 
 impl Rule {
-    pub(super) fn of(entry: Entry) -> Self {
-        let mut reading = if entry.text.len() <= LONGEST_RULE {
-            first_wording::read(&entry.text)
-        } else {
-            Reading::default()
-        };
-        if entry.section != Section::DoNotRepeat {
-            reading.patterns.clear();
-        }
+    pub fn of(entry: Entry) -> Self {
         Self {
+            reading: wording::read(&entry.text),
             entry,
-            reading,
             scope: OnceLock::new(),
         }
     }
 
-    pub fn covers(&self, path: &str) -> bool {
-        let scope = self.scope.get_or_init(|| Scope {
+    pub(super) fn as_first_read(entry: Entry) -> Self {
+        let was_read = entry.section == Section::DoNotRepeat && entry.text.len() <= LONGEST_RULE;
+        Self {
+            reading: first_wording::read(if was_read { &entry.text } else { "" }),
+            entry,
+            scope: OnceLock::new(),
+        }
+    }
+
+    /// Short enough to be no more than a rule, with no story around it.
+    pub fn is_plain(&self) -> bool {
+        self.entry.text.len() <= wording::LONGEST_PLAIN_RULE
+    }
+
+    fn scope(&self) -> &Scope {
+        self.scope.get_or_init(|| Scope {
             within: globs(&self.reading.paths),
             spared: globs(&self.reading.except),
-        });
-        let is_within = self.reading.paths.is_empty() || scope.within.is_match(path);
-        is_within && !scope.spared.is_match(path)
+            protected: self.reading.protected.chunks(1).map(globs).collect(),
+        })
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        let is_within = self.reading.paths.is_empty() || self.scope().within.is_match(path);
+        is_within && (self.reading.except.is_empty() || !self.scope().spared.is_match(path))
+    }
+
+    /// The glob by which it forbids changing this file.
+    pub fn protection_of(&self, path: &str) -> Option<&str> {
+        let at = self.scope().protected.iter().position(|glob| glob.is_match(path))?;
+        self.covers(path).then(|| self.reading.protected[at].as_str())
     }
 
     /// A line for a note, which says where the words come from.
