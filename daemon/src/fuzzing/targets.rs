@@ -64,7 +64,7 @@ fn spill_records(bytes: &[u8]) {
 fn memory_files(text: &str, code: &str) {
     let rules = Rules::of(cerebrum::parse(text).entries);
     for path in ["a.ts", "a.py", "a.md"] {
-        drop(rules.broken_by(path, String::new, code));
+        drop(rules.checker.by_text(path, String::new, code));
     }
     drop(buglog::parse(text));
     drop(journal::blocks(text));

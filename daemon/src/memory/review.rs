@@ -10,6 +10,7 @@ use wolf_protocol::Home;
 
 use super::cerebrum::Entry;
 use super::input::by_id;
+use super::rules::{Ban, Rule};
 use crate::error::Error;
 use crate::platform::protected_store::{MACHINE_STORE, ensure_only_root_writes};
 use crate::project::settings::{Settings, Trust};
@@ -18,14 +19,23 @@ use crate::project::{Project, files};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
     pub text: String,
-    /// An edit that breaks the rule is refused.
+    /// An edit or a command that breaks the rule is refused.
     pub blocks: bool,
+    /// What the person was shown as banned. Nothing else is ever refused. The first release did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bans: Option<Vec<Ban>>,
     pub by: String,
     pub at: Timestamp,
 }
 
+impl Approval {
+    pub fn refuses(&self, ban: &Ban) -> bool {
+        self.blocks && self.bans.as_ref().is_some_and(|bans| bans.contains(ban))
+    }
+}
+
 /// By the hash of the entry.
-type Approvals = BTreeMap<String, Approval>;
+pub type Approvals = BTreeMap<String, Approval>;
 
 pub struct Review {
     file: PathBuf,
@@ -63,6 +73,7 @@ impl Review {
         let approval = Approval {
             text: entry.text.clone(),
             blocks,
+            bans: Some(Rule::of(entry.clone()).reading.bans()),
             by: by.to_owned(),
             at,
         };

@@ -64,7 +64,7 @@ pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
     let approvals = approvals.or_warn("no rule is shown as reviewed").unwrap_or_default();
     let hits = rules::hits(&store::snapshot(home)?, &project.id)?;
     let mut views = Vec::new();
-    for rule in book.value.all.iter() {
+    for rule in book.value.all() {
         let approval = approvals.get(&rule.entry.hash);
         views.push(RuleView {
             id: short_id(&rule.entry.hash),

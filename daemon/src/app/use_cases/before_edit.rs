@@ -47,7 +47,14 @@ fn check_rules(scope: &mut Scope, response: &mut Response, relative: &str, edit:
     let mut broken: Vec<&Rule> = Vec::new();
     for TextChange { before, after } in &edit.changes {
         let text_before = || before.clone().unwrap_or_else(|| text_on_disk(edit));
-        broken.extend(rulebook.value.broken_by(relative, text_before, after));
+        broken.extend(
+            rulebook
+                .value
+                .checker
+                .by_text(relative, text_before, after)
+                .into_iter()
+                .map(|breach| breach.rule),
+        );
     }
     if broken.is_empty() {
         return;

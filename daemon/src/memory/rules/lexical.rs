@@ -39,12 +39,31 @@ impl Places {
     }
 }
 
+fn extension_of(path: &str) -> String {
+    path.rsplit(['.', '/']).next().unwrap_or_default().to_lowercase()
+}
+
+pub fn is_document(path: &str) -> bool {
+    DOCUMENTS.contains(&extension_of(path).as_str())
+}
+
+pub fn without_comments(path: &str, source: &str) -> String {
+    let mut code = String::new();
+    let mut taken = 0;
+    for (bytes, place) in places(path, source).0 {
+        if place == Place::Comment {
+            code.extend([&source[taken..bytes.start], "\n"]);
+            taken = bytes.end;
+        }
+    }
+    code + &source[taken..]
+}
+
 pub fn places(path: &str, source: &str) -> Places {
-    let extension = path.rsplit(['.', '/']).next().unwrap_or_default().to_lowercase();
-    if DOCUMENTS.contains(&extension.as_str()) {
+    if is_document(path) {
         return Places(vec![(0..source.len(), Place::Document)]);
     }
-    let syntax = Syntax::of(&extension);
+    let syntax = Syntax::of(&extension_of(path));
     let mut found = Vec::new();
     let mut at = 0;
     while at < source.len() {

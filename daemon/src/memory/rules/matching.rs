@@ -1,7 +1,6 @@
-//! Counting the real uses of banned text: not part of a longer name, and not merely spoken of.
+//! Finding the real uses of banned text: not part of a longer name, and not merely spoken of.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 
 use aho_corasick::AhoCorasick;
 
@@ -17,17 +16,23 @@ const FREE_FUNCTIONS: &[&str] = &[
 const OPERATOR_CHARS: &str = "=!<>&|+-*";
 
 /// One thing that one rule bans, in any of its spellings.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Banned {
     /// Its position among the rules.
     pub rule: usize,
-    /// Without quotes and spaces.
-    text: String,
+    /// Its position among that rule's patterns.
+    pub pattern: usize,
+}
+
+pub struct Use {
+    pub banned: Banned,
+    /// Counted from 0.
+    pub line: usize,
 }
 
 /// One spelling of a rule's pattern.
 struct Needle {
-    rule: usize,
+    banned: Banned,
     text: String,
 }
 
@@ -42,8 +47,9 @@ impl Matcher {
     pub fn of(rules: &[Rule]) -> Self {
         let mut needles = Vec::new();
         for (at, rule) in rules.iter().enumerate() {
-            for pattern in &rule.reading.patterns {
-                needles.extend(spellings(pattern).into_iter().map(|text| Needle { rule: at, text }));
+            for (pattern, written) in rule.reading.patterns.iter().enumerate() {
+                let banned = Banned { rule: at, pattern };
+                needles.extend(spellings(written).into_iter().map(|text| Needle { banned, text }));
             }
         }
         if needles.is_empty() {
@@ -57,14 +63,15 @@ impl Matcher {
     }
 
     /// `rules` are those that it was made of.
-    pub fn count(&self, rules: &[Rule], path: &str, source: &str) -> BTreeMap<Banned, usize> {
-        let mut counts = BTreeMap::new();
-        let Some(searcher) = &self.searcher else { return counts };
+    pub fn uses(&self, rules: &[Rule], path: &str, source: &str) -> Vec<Use> {
+        let mut uses = Vec::new();
+        let Some(searcher) = &self.searcher else { return uses };
         let source = regex!(r"[ \t]{2,}|\t").replace_all(source, " ");
         let places = LazyCell::new(|| lexical::places(path, &source));
+        let line_ends = LazyCell::new(|| Vec::from_iter(memchr::memchr_iter(b'\n', source.as_bytes())));
         for found in searcher.find_overlapping_iter(&*source) {
             let needle = &self.needles[found.pattern()];
-            let rule = &rules[needle.rule];
+            let rule = &rules[needle.banned.rule];
             let hit = Hit {
                 needle: &needle.text,
                 source: &source,
@@ -76,16 +83,13 @@ impl Matcher {
                 && !hit.is_recommended_by(rule)
                 && counts_in(places.at(hit.start), &needle.text, rule);
             if is_use {
-                let text = needle.text.replace(['\'', '"', ' '], "");
-                *counts
-                    .entry(Banned {
-                        rule: needle.rule,
-                        text,
-                    })
-                    .or_default() += 1;
+                uses.push(Use {
+                    banned: needle.banned,
+                    line: line_ends.partition_point(|&end| end < hit.start),
+                });
             }
         }
-        counts
+        uses
     }
 }
 

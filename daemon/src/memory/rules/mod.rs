@@ -1,8 +1,11 @@
-//! Rules in force: which of them an edit breaks, and which matter most right now.
+//! Rules in force: what they ban, which of them an action breaks, and which matter most right now.
 
+mod additions;
+mod checking;
+mod commands;
 mod first_wording;
 mod hit_counts;
-mod lexical;
+pub mod lexical;
 mod matching;
 mod ranking;
 mod reading;
@@ -11,9 +14,10 @@ mod rulebook;
 mod tokens;
 mod wording;
 
+pub use checking::{Breach, Checker};
 pub use hit_counts::{hits, record_hit};
 pub use ranking::digest;
+pub use reading::Ban;
 pub use rule::{LONGEST_RULE, Rule, globs};
-pub use rulebook::Rulebook;
-#[cfg(any(test, fuzzing))]
-pub use rulebook::Rules;
+pub use rulebook::{Rulebook, Rules};
+pub use wording::marked;
