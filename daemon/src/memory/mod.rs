@@ -18,6 +18,7 @@ pub mod instructions;
 pub mod journal;
 mod journal_row;
 mod last_good;
+pub mod lessons;
 pub mod native;
 mod placement;
 pub mod requests;
