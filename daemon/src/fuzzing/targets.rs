@@ -1,8 +1,8 @@
 //! What each target does with its input. An error is a fair answer to any of it; only a panic is a fault.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use wolf_protocol::route::Route;
 use wolf_protocol::{frame, spill};
@@ -14,9 +14,11 @@ use crate::governor::shorten::Shortener;
 use crate::harness;
 use crate::ledger::import::Cursor;
 use crate::memory::fixes::signature::{Output, Signature};
+use crate::memory::lessons::{Census, Library, Occasion, Task};
 use crate::memory::rules::Rules;
 use crate::memory::{buglog, cerebrum, journal};
 use crate::project::config::Governor;
+use crate::syntax::{shell_edits, shell_steps};
 
 pub const TARGETS: [&str; 6] = ["frame", "spill", "classifier", "condensers", "rules", "logs"];
 
@@ -62,9 +64,23 @@ fn spill_records(bytes: &[u8]) {
 }
 
 fn memory_files(text: &str, code: &str) {
-    let rules = Rules::of(cerebrum::parse(text).entries);
+    let rules = Arc::new(Rules::of(cerebrum::parse(text).entries));
+    let (library, census) = (Library::of(rules.clone()), Census::default());
+    let steps = shell_steps::steps(code);
+    drop(rules.checker.by_command(&steps));
+    drop(shell_edits::edits(&steps, Path::new("")));
+    let mut occasions = vec![Occasion::prompt(code), Occasion::failure(&steps, text)];
     for path in ["a.ts", "a.py", "a.md"] {
-        drop(rules.checker.by_text(path, String::new, code));
+        drop(rules.checker.by_text(path, || text.to_owned(), code));
+        drop(rules.as_first_read().by_count(path, String::new, code));
+        occasions.push(Occasion::edit(path, "", code, &census));
+    }
+    for occasion in &occasions {
+        drop(
+            library
+                .recall(occasion, &census, &Task::default(), |_| true)
+                .map(|lesson| lesson.quotation()),
+        );
     }
     drop(buglog::parse(text));
     drop(journal::blocks(text));
