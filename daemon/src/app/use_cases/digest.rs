@@ -12,7 +12,7 @@ use crate::harness::event::Kind;
 use crate::memory::{rules, status};
 use crate::text;
 
-const MOST_TOP_RULES: usize = 5;
+const MOST_REPEATED_RULES: usize = 5;
 const FILES_IN_FLIGHT: usize = 12;
 
 static FIND_POINTER: LazyLock<String> = LazyLock::new(|| {
@@ -81,7 +81,12 @@ pub fn files_in_flight(scope: &Scope) -> Vec<String> {
     scope.context.in_flight.keys().cloned().collect()
 }
 
+/// As many as fit.
 pub fn top_rules(scope: &Scope, room: Room) -> String {
+    at_most_rules(scope, usize::MAX, room)
+}
+
+fn at_most_rules(scope: &Scope, most: usize, room: Room) -> String {
     let rulebook = scope.worktree.rules.get();
     let hits = rules::hits(&scope.services.store.read(), &scope.project.id)
         .or_warn("cannot read how often the rules were hit")
@@ -98,7 +103,7 @@ pub fn top_rules(scope: &Scope, room: Room) -> String {
             .unwrap_or_default();
         ranked.retain(|rule| approvals.contains_key(&rule.entry.hash));
     }
-    rules::digest(ranked.into_iter(), MOST_TOP_RULES, room.0)
+    rules::digest(ranked.into_iter(), most, room.0)
 }
 
 pub fn next_step(scope: &Scope, room: &mut Room) -> String {
@@ -120,6 +125,7 @@ pub fn repeat_rules_when_due(scope: &mut Scope, response: &mut Response) {
     let settings = &scope.config.context;
     if scope.context.steps.checked_rem(settings.reinjection_interval) == Some(0) {
         let room = Room(settings.reinjection_max_bytes.min(NOTE_BYTES - 1));
-        response.note(Note::new("cadence", top_rules(scope, room), Validity::UntilRepeated));
+        let rules = at_most_rules(scope, MOST_REPEATED_RULES, room);
+        response.note(Note::new("cadence", rules, Validity::UntilRepeated));
     }
 }

@@ -69,12 +69,12 @@ pub fn start_subagent(scope: &mut Scope) -> Response {
     response
 }
 
-/// The parts take their room in the opposite order to that in which they are read.
+/// The rules are sure of half the room, and also get whatever the other parts leave.
 fn start_note(scope: &mut Scope, kind: StartNote) -> Note {
     let mut room = Room::at_start(scope);
     let pointer = digest::find_pointer(&mut room);
-    let rules = digest::top_rules(scope, room.half());
-    room.spend(&rules);
+    let set_aside_for_rules = digest::top_rules(scope, room.half()).len();
+    room.0 -= set_aside_for_rules;
 
     let mut note = Note::new("start", String::new(), Validity::Context);
     let mut parts = Vec::new();
@@ -90,6 +90,7 @@ fn start_note(scope: &mut Scope, kind: StartNote) -> Note {
     } else if !scope.review().is_strict {
         parts.push(digest::next_step(scope, &mut room));
     }
+    let rules = digest::top_rules(scope, Room(room.0 + set_aside_for_rules));
     parts.extend([rules, pointer]);
     parts.retain(|part| !part.is_empty());
     note.text = parts.join("\n");
