@@ -22,6 +22,16 @@ def prepare(world):
     world.ctl("scan")
 
 
+def test_a_blocked_command_does_not_run_and_a_lesson_reaches_the_model(agent):
+    world = agent.world
+    rule = world.json("rule", "add", "Never run `git init --bare`")["id"]
+    world.ctl("rule", "add", "`git gc` hangs while the editor is open. Close the editor first.")
+    assert world.at_terminal("rule", "approve", rule, "--block")[0] == 0
+    *_, refusal, lesson = agent.run([agent.shell("git init --bare made"), agent.shell("git gc")]).texts()
+    assert "this command is blocked by a reviewed rule" in refusal and not (world.project / "made").exists()
+    assert "Close the editor first" in lesson[lesson.index("may bear on this command") :]
+
+
 def test_one_working_session(agent):
     world = agent.world
     prepare(world)

@@ -15,6 +15,7 @@ mod pagerank;
 mod paths;
 mod restless;
 mod role;
+pub mod sample;
 pub mod scan;
 mod terms;
 #[cfg(test)]

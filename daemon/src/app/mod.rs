@@ -2,6 +2,7 @@
 //! the capabilities. `docs/architecture.md` follows one event through it.
 
 mod actor;
+pub mod advice;
 mod application;
 mod chores;
 mod client_folders;
@@ -12,6 +13,7 @@ pub mod handoffs;
 mod intake;
 mod job_switches;
 pub mod jobs;
+mod lessons;
 mod mailbox;
 mod moves;
 mod panics;

@@ -24,6 +24,7 @@ use crate::handover::arrivals;
 use crate::install::takeover;
 use crate::memory::buglog::Bug;
 use crate::receipts::Receipt;
+use crate::syntax::shell_steps;
 use crate::text::count;
 
 /// Less than wolfctl waits for an answer.
@@ -54,6 +55,10 @@ pub enum Request {
     /// Forget what is past its limit now, and not at the end of the day.
     Tidy,
     CancelHandovers,
+    /// Parse a shell line. Only the daemon holds the grammar.
+    ReadCommand {
+        line: String,
+    },
     /// Stop recalling a fix that only other branches or worktrees hold.
     ForgetFix {
         bug: Box<Bug>,
@@ -124,6 +129,7 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
         }
         Request::RunJob { job } => return Ok(json!(job.run(services, worktree()?.as_ref(), now)?)),
         Request::Handoff(request) => return Ok(json!(handoffs::apply(services, &worktree()?.project, *request, now)?)),
+        Request::ReadCommand { line } => return Ok(json!(shell_steps::steps(&line))),
         Request::Dashboard => return Ok(json!(open_dashboard()?)),
         Request::Inherit => {
             let project = &worktree()?.project;
@@ -144,6 +150,7 @@ fn sync(app: &App, cwd: &Path) -> Vec<String> {
     if let Some(worktree) = &own {
         handoffs::drain_inbox(services, &worktree.project);
         worktree.fixes(&services.store);
+        worktree.lessons.recount();
         worktree.chores.finish();
     }
     for worktree in services.open_worktrees() {

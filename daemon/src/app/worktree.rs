@@ -9,6 +9,7 @@ use wolf_protocol::{Home, launch};
 
 use super::chores::Chores;
 use super::file_watch::{FileWatch, Subscription};
+use super::lessons::Lessons;
 use crate::anatomy::live::LiveIndex;
 use crate::error::OrWarn;
 use crate::handover::arrivals::Claims;
@@ -22,6 +23,7 @@ pub struct Worktree {
     pub project: Arc<Project>,
     pub index: Arc<LiveIndex>,
     pub rules: Rulebook,
+    pub lessons: Lessons,
     pub packet_claims: Claims,
     pub chores: Chores,
     fixes: Fixes,
@@ -33,8 +35,10 @@ pub struct Worktree {
 
 impl Worktree {
     pub fn new(home: &Home, project: Arc<Project>, shared_fixes: Arc<fixes::RepositoryFixes>, chores: Chores) -> Self {
+        let index = LiveIndex::new(home, project.clone());
         Self {
-            index: LiveIndex::new(home, project.clone()),
+            lessons: Lessons::new(&project.root, index.clone(), chores.clone()),
+            index,
             rules: Rulebook::new(&project),
             packet_claims: Claims::default(),
             chores,
@@ -44,6 +48,10 @@ impl Worktree {
             faults: Mutex::default(),
             project,
         }
+    }
+
+    pub fn refresh_lessons(&self) {
+        self.lessons.refresh(&self.rules.get().value);
     }
 
     /// As the log stands now; a huge log that has just changed, as it stood before.

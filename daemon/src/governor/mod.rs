@@ -37,4 +37,5 @@ mod whole;
 pub use family::Family;
 pub use invocation::Invocation;
 pub use plan::Plan;
+pub use runners::may_run_tests_or_a_build;
 pub use whole::Whole;

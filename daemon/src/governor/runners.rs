@@ -73,6 +73,19 @@ impl Tasks {
     }
 }
 
+/// Whether any of its words names such a program. Most commands need no parse to show that they run none.
+pub fn may_run_tests_or_a_build(command: &str) -> bool {
+    let programs = [
+        TEST_RUNNERS,
+        BUILDERS,
+        TEST_TASKS.programs,
+        BUILD_TASKS.programs,
+        &["node"],
+    ];
+    let mut words = command.split(|c: char| !c.is_ascii_alphanumeric() && c != '+');
+    words.any(|word| programs.iter().any(|names| names.contains(&word)))
+}
+
 /// Test, build or unknown.
 pub fn family(invocation: Invocation) -> Family {
     if let Some(script) = shell_script(invocation) {

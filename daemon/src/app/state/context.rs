@@ -8,6 +8,7 @@ use super::holdings::Holdings;
 use super::note::{Note, Validity, WaitingNotes};
 use super::reads::Reads;
 use super::recent::Recent;
+use crate::memory::lessons::Task;
 use crate::project::changes::Lookup;
 
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub struct Context {
     /// By call id: the folder that a command started in. A result's own has already followed its `cd`.
     pub started_in: Recent<PathBuf>,
     pub reads: Reads,
+    /// The lessons that its latest prompt came close to.
+    pub task: Task,
     /// Tool batches since its start.
     pub steps: u32,
     /// The next text that the model writes is its summary.

@@ -85,6 +85,7 @@ pub enum Effect {
     FlushJournal,
     DrainInbox,
     RefreshFixes,
+    RefreshLessons,
     SyncNativeMemory {
         folder: PathBuf,
     },

@@ -1,15 +1,22 @@
 //! A command is about to run.
 
+use super::advising;
 use super::response::{Response, once_note};
 use super::scope::Scope;
-use crate::governor::{Family, Plan};
+use crate::governor::{self, Family, Plan};
 use crate::project::config::{CapHints, Governing};
 
 pub fn handle(scope: &mut Scope, call_id: &str, command: &str) -> Response {
     let mut response = Response::default();
     let cwd = &scope.event.cwd;
     scope.context.started_in.put(call_id, cwd.clone());
-    if !scope.is_heard() || scope.config.bash.filter_mode == CapHints::Off {
+    advising::before_command(scope, &mut response, command);
+    // A suggestion can wait for a later command.
+    let has_spoken = response.denial.is_some() || !response.notes.is_empty();
+    if !scope.is_heard() || has_spoken || scope.config.bash.filter_mode == CapHints::Off {
+        return response;
+    }
+    if !governor::may_run_tests_or_a_build(command) {
         return response;
     }
     let plan = Plan::of(command, cwd);

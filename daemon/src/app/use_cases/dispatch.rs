@@ -4,8 +4,8 @@ use super::conclusion::{self, Conclusion};
 use super::response::Response;
 use super::scope::Scope;
 use super::{
-    batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt, read_result,
-    receipts, restore, session_start, shell_result, todos, turn_end,
+    advising, batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt,
+    read_result, receipts, restore, session_start, shell_result, todos, turn_end,
 };
 use crate::governor::Family;
 use crate::harness::event::{Call, Kind, Outcome, Tool};
@@ -31,7 +31,11 @@ fn run_use_case(scope: &mut Scope) -> Response {
     match &scope.event.kind {
         Kind::SessionStart(start) => session_start::start_session(scope, *start),
         Kind::SubagentStart => session_start::start_subagent(scope),
-        Kind::Prompt(text) => prompt::handle(scope, text),
+        Kind::Prompt(text) => {
+            let mut response = prompt::handle(scope, text);
+            advising::at_prompt(scope, &mut response, text);
+            response
+        }
         Kind::BeforeTool(call) => before_tool(scope, call),
         Kind::AfterTool(call, outcome) => after_tool(scope, call, outcome),
         Kind::Batch(deliveries) => batch::handle(scope, deliveries),
@@ -54,7 +58,9 @@ fn before_tool(scope: &mut Scope, call: &Call) -> Response {
 fn after_tool(scope: &mut Scope, call: &Call, outcome: &Outcome) -> Response {
     match (&call.tool, outcome) {
         (Tool::Shell { command }, Outcome::Shell(result)) => {
-            shell_result::after_command(scope, &call.id, command, result)
+            let mut response = shell_result::after_command(scope, &call.id, command, result);
+            advising::after_command(scope, &mut response, command, result);
+            response
         }
         (Tool::Search { search, lists_files }, Outcome::Shell(result)) => {
             let family = if *lists_files { Family::Listing } else { Family::Search };

@@ -3,6 +3,7 @@
 //! A use case is a function from a [`Scope`], which is the event and the state that it may look at, to a
 //! `Response`: what to say, the effects to carry out, and the reason. It needs no socket and no thread.
 
+mod advising;
 mod batch;
 mod before_edit;
 mod before_read;

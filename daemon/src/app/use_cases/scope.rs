@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use crate::app::advice::is_state;
 use crate::app::services::Services;
 use crate::app::state::Context;
 use crate::app::worktree::Worktree;
@@ -115,13 +116,6 @@ impl<'a> Scope<'a> {
         self.project.own_file(path).filter(|relative| !is_state(relative))
     }
 
-    /// The path by which rules and fixes know the file. In another worktree, that is its path there.
-    pub fn ruled(&self, path: &Path) -> Option<String> {
-        let own = self.project.own_file(path);
-        let relative = own.or_else(|| self.project.file_of_another_worktree(path))?;
-        (!is_state(&relative)).then_some(relative)
-    }
-
     /// Whether the thing with this key has yet to be said in this context. If so, the key is now reserved.
     pub fn reserve(&mut self, key: &str) -> bool {
         self.arrival != Arrival::Replay && self.context.said.insert(key.to_owned())
@@ -132,8 +126,4 @@ impl<'a> Scope<'a> {
         let was_said = self.session().lock().said.contains(key);
         !was_said && self.reserve(key)
     }
-}
-
-fn is_state(relative: &str) -> bool {
-    relative.starts_with(".wolf/") || relative.starts_with(".git/")
 }

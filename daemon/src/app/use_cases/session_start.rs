@@ -13,7 +13,12 @@ use crate::receipts::Operation;
 
 pub fn start_session(scope: &mut Scope, start: Start) -> Response {
     let mut response = Response {
-        effects: vec![Effect::CheckIndex, Effect::RefreshFixes, Effect::SelfTest],
+        effects: vec![
+            Effect::CheckIndex,
+            Effect::RefreshFixes,
+            Effect::RefreshLessons,
+            Effect::SelfTest,
+        ],
         ..Response::default()
     };
     if let Some(folder) = scope.event.native_memory.clone() {
