@@ -27,6 +27,8 @@ mod output;
 mod person;
 mod report;
 mod rule;
+mod rule_test;
+mod rule_text;
 mod service;
 mod status;
 mod takeover;

@@ -1,40 +1,37 @@
 //! `wolfctl rule`.
 
 use anyhow::Result;
+use clap::builder::NonEmptyStringValueParser;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use serde_json::json;
 
 use super::invocation::Invocation;
-use super::{native, person};
+use super::rule_text::{self, by_section, describe};
+use super::{native, person, rule_test};
+use crate::app::reports::rule_reach;
 use crate::app::reports::rules::{self, RuleView, short_id};
 use crate::error::Error;
 use crate::memory::by_id;
 use crate::memory::cerebrum::{self, Section};
 use crate::memory::native::Candidate;
-use crate::memory::rules::LONGEST_RULE;
+use crate::memory::rules::Ban;
 use crate::project::Project;
-use crate::text::{self, count};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Add an entry to .wolf/cerebrum.md
     #[command(
-        after_help = "Example:\n  wolfctl rule add 'Never use `parseFloat` on money; use `toCents`.' --path 'src/**'"
+        after_help = "Example:\n  wolfctl rule add 'Never use `parseFloat` on money; use `toCents`.' --path 'src/**'\n  wolfctl rule add 'Use o cliente interno' --ban 'axios'"
     )]
-    Add {
-        /// The entry. Put banned text in backticks
-        #[arg(required = true)]
-        text: Vec<String>,
-        /// Only do-not-repeat entries are checked against edits
-        #[arg(long, default_value = "do-not-repeat", ignore_case = true)]
-        section: Section,
-        /// A glob for the files that it holds for
-        #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
-        path: Vec<String>,
-    },
+    Add(Addition),
     /// Show every entry, and what each will match
     List,
+    /// Show what an entry matches, where it would fire today, and whether an edit or a command draws it
+    #[command(
+        after_help = "Examples:\n  wolfctl rule test e7ed --edit src/pay.ts --text 'parseFloat(price)'\n  wolfctl rule test 'Never run `git push --force`' --command 'git push -f'\n  wolfctl rule test --command 'npm test'"
+    )]
+    Test(rule_test::Arguments),
     /// Remove an entry
     Remove {
         /// As `rule list` or `rule review` shows it; four characters may do
@@ -63,10 +60,39 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
+pub struct Addition {
+    /// The entry. Put code, commands and paths in backticks
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// Where in the file it goes
+    #[arg(long, default_value = "do-not-repeat", ignore_case = true)]
+    section: Section,
+    /// A glob for the files that it holds for
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    path: Vec<String>,
+    /// Text that no edit may add, whatever the entry's wording or language
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    ban: Vec<String>,
+    /// A command that must not be run
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    ban_command: Vec<String>,
+    /// A glob for files that must not be changed
+    #[arg(long, value_name = "GLOB", value_parser = NonEmptyStringValueParser::new())]
+    ban_path: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Added {
+    #[serde(flatten)]
+    rule: RuleView,
+    warnings: Vec<String>,
+}
+
+#[derive(clap::Args)]
 pub struct Approval {
     /// As `rule list` or `rule review` shows it; four characters may do
     pub id: String,
-    /// Also refuse edits that break it
+    /// Also refuse edits and commands that break it
     #[arg(long)]
     pub block: bool,
     /// The name to record
@@ -90,10 +116,8 @@ struct AwaitingReview {
 pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     let project = &invocation.project()?;
     match command {
-        Command::Add { text, section, path } => {
-            let entry = rules::add(project, section, &rules::scoped(&text.join(" "), &path)?)?;
-            invocation.show(&rules::one(&invocation.home, project, &entry.hash)?, describe)
-        }
+        Command::Add(addition) => add(invocation, project, addition),
+        Command::Test(arguments) => rule_test::run(invocation, project, arguments),
         Command::List => list(invocation, project),
         Command::Remove { id } => {
             let entry = cerebrum::remove(project, &id)?;
@@ -107,15 +131,34 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
     }
 }
 
+fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result<()> {
+    let mut bans = Vec::from_iter(addition.ban.into_iter().map(Ban::Text));
+    bans.extend(addition.ban_command.into_iter().map(Ban::Command));
+    bans.extend(addition.ban_path.into_iter().map(Ban::Path));
+    let text = rules::banning(&rules::scoped(&addition.text.join(" "), &addition.path)?, &bans)?;
+    let entry = rules::add(project, addition.section, &text)?;
+
+    let rule = rules::one(&invocation.home, project, &entry.hash)?;
+    let warnings = rule_reach::warnings_for(&invocation.home, project, entry);
+    invocation.show(&Added { rule, warnings }, |added| {
+        describe(&added.rule) + &rule_text::warnings(&added.warnings)
+    })
+}
+
 fn list(invocation: &Invocation, project: &Project) -> Result<()> {
     invocation.sync(false);
     let rules = rules::all(&invocation.home, project)?;
-    invocation.show(&json!({ "rules": rules }), |_| {
-        if rules.is_empty() {
-            "There are no rules yet. `wolfctl rule add` makes one.".to_owned()
+    let loose_blocks = cerebrum::parse(&project.read(cerebrum::FILE)?.unwrap_or_default()).loose_blocks;
+    invocation.show(&json!({ "rules": rules, "loose_blocks": loose_blocks }), |_| {
+        let mut out = if rules.is_empty() {
+            "There are no rules yet. `wolfctl rule add` makes one.\n".to_owned()
         } else {
             by_section(&rules)
+        };
+        for line in &loose_blocks {
+            out += &format!("The code block at line {line} is never quoted. Indent it under its entry.\n");
         }
+        out
     })
 }
 
@@ -128,10 +171,12 @@ pub fn review(invocation: &Invocation, project: &Project) -> Result<()> {
 
 pub fn approve(invocation: &Invocation, project: &Project, approval: &Approval) -> Result<()> {
     person::ensure_present()?;
-    let rule = rules::one(&invocation.home, project, &approval.id)?;
+    let mut rule = rules::one(&invocation.home, project, &approval.id)?;
+    // The question is about what it bans now, whatever was approved before.
+    rule.reviewed = false;
     let question = if approval.block {
         rule.ensure_can_block()?;
-        "Approve this exact text, and block edits that break it?"
+        "Approve this exact text, and block what breaks it?"
     } else {
         "Approve this exact text?"
     };
@@ -175,56 +220,6 @@ fn decide(invocation: &Invocation, project: &Project, id: &str, verdict: Verdict
         Verdict::Accept => format!("Accepted: {}", topic.text),
         Verdict::Dismiss => format!("Dismissed: {}", topic.text),
     })
-}
-
-fn describe(rule: &RuleView) -> String {
-    let text = text::clip(&rule.entry.text, LONGEST_RULE);
-    format!("{}  {text}\n          {}\n", rule.id, facts(rule).join("; "))
-}
-
-fn facts(rule: &RuleView) -> Vec<String> {
-    let mut facts = vec![format!("line {}", rule.entry.line)];
-    facts.extend(labelled_list("matches", &rule.patterns));
-    if rule.is_only_a_reminder() {
-        facts.push("only a reminder: it bans no text (to ban some, write: Never use `text`)".to_owned());
-    }
-    if rule.too_long {
-        facts.push(format!("over {LONGEST_RULE} bytes, so never used"));
-    }
-    facts.extend(labelled_list("in", &rule.paths));
-    facts.extend(labelled_list("except in", &rule.except));
-    if rule.hits > 0 {
-        facts.push(count(rule.hits as usize, "hit"));
-    }
-    if rule.blocks {
-        facts.push("reviewed, blocks edits".to_owned());
-    } else if rule.reviewed {
-        facts.push("reviewed".to_owned());
-    }
-    facts
-}
-
-fn labelled_list(label: &str, items: &[String]) -> Option<String> {
-    if items.is_empty() {
-        return None;
-    }
-    Some(format!("{label} `{}`", items.join("`, `")))
-}
-
-fn by_section(rules: &[RuleView]) -> String {
-    let mut out = String::new();
-    for section in rules.chunk_by(|a, b| heading(a) == heading(b)) {
-        let entries: String = section.iter().map(describe).collect();
-        out += &format!("{}\n{entries}\n", heading(&section[0]));
-    }
-    out
-}
-
-fn heading(rule: &RuleView) -> &str {
-    match &rule.entry.topic {
-        Some(topic) if rule.entry.section == Section::Other => topic,
-        _ => rule.entry.section.heading(),
-    }
 }
 
 fn awaiting_as_text(awaiting: &AwaitingReview) -> String {

@@ -20,13 +20,20 @@ function focus(input: HTMLInputElement | null): void {
 function Rule({ rule, mayReview }: { rule: RuleView; mayReview: boolean }): JSX.Element {
   const [[isEditing, setEditing], doing, id] = [useState(false), useDoing(), rule.hash];
   const listed = (label: string, items: string[]): string => (items.length ? `${label} \`${items.join("`, `")}\`` : "");
+  const hasBans = rule.patterns.length + rule.commands.length + rule.protected.length > 0;
+  const isFirstBlock = rule.blocks && rule.approved_patterns !== null;
+  const blocked = rule.commands.length > 0 && !isFirstBlock ? "edits and commands" : "edits";
   const facts = [
     (rule.section === "other" && rule.topic) || SECTIONS[rule.section],
     listed("matches", rule.patterns),
+    listed("bans running", rule.commands),
+    listed("protects", rule.protected),
+    !hasBans && "a lesson, recalled when it bears on the work",
     listed("in", rule.paths),
     listed("except in", rule.except),
-    rule.too_long && "too long to be used",
-    rule.patterns.length > 0 && counted(rule.hits, "hit"),
+    rule.too_long && "long, so quoted in part",
+    isFirstBlock && listed("as first approved, it blocks only edit tools that add", rule.approved_patterns ?? []),
+    (hasBans || rule.hits > 0) && counted(rule.hits, "hit"),
   ];
   const save = async (text: string): Promise<void> => setEditing(!(await doing.run(act("rules/edit", { id, text }))));
   return (
@@ -39,7 +46,9 @@ function Rule({ rule, mayReview }: { rule: RuleView; mayReview: boolean }): JSX.
         <>
           <div class="body">
             <Prose text={rule.text} />{" "}
-            {rule.reviewed && <span class="tag verified">{rule.blocks ? "reviewed, blocks edits" : "reviewed"}</span>}
+            {rule.reviewed && (
+              <span class="tag verified">{rule.blocks ? `reviewed, blocks ${blocked}` : "reviewed"}</span>
+            )}
             <small>
               <Prose text={facts.filter(Boolean).join(" · ")} />
             </small>
@@ -51,8 +60,11 @@ function Rule({ rule, mayReview }: { rule: RuleView; mayReview: boolean }): JSX.
             {mayReview && !rule.reviewed && (
               <Button label="Approve" onClick={() => doing.run(act("rules/approve", { id, blocks: false }))} />
             )}
-            {mayReview && rule.reviewed && !rule.blocks && rule.patterns.length > 0 && (
-              <Button label="Block edits" onClick={() => doing.run(act("rules/approve", { id, blocks: true }))} />
+            {mayReview && rule.reviewed && (!rule.blocks || isFirstBlock) && hasBans && (
+              <Button
+                label={rule.commands.length > 0 ? "Block edits and commands" : "Block edits"}
+                onClick={() => doing.run(act("rules/approve", { id, blocks: true }))}
+              />
             )}
             <Button label="Edit" onClick={() => setEditing(true)} />
             <Button

@@ -13,6 +13,8 @@ pub mod journal;
 pub mod packets;
 pub mod projects;
 pub mod report;
+pub mod rule_reach;
+pub mod rule_trial;
 pub mod rules;
 pub mod sessions;
 pub mod status;

@@ -8,7 +8,7 @@ use wolf_protocol::Home;
 use crate::error::{Error, OrWarn};
 use crate::memory::cerebrum::{self, Entry, Section};
 use crate::memory::review::Review;
-use crate::memory::rules::{self, LONGEST_RULE, Rulebook};
+use crate::memory::rules::{self, Ban, LONGEST_RULE, Rule, Rulebook};
 use crate::memory::{by_id, checked};
 use crate::project::Project;
 use crate::project::settings::UserSettings;
@@ -20,29 +20,49 @@ pub struct RuleView {
     #[serde(flatten)]
     pub entry: Entry,
     pub patterns: Vec<String>,
+    pub commands: Vec<String>,
+    /// Globs for the files that it forbids changing.
+    pub protected: Vec<String>,
     pub paths: Vec<String>,
     pub except: Vec<String>,
     pub hits: i64,
     pub reviewed: bool,
     pub blocks: bool,
-    /// It is neither matched nor quoted.
+    /// Set if it was approved under the first release: the text that this approval holds for, in edit tools alone.
+    pub approved_patterns: Option<Vec<String>>,
+    /// It is quoted only in part, and never at a session's start.
     pub too_long: bool,
 }
 
 impl RuleView {
-    pub fn ensure_can_block(&self) -> Result<()> {
-        if self.patterns.is_empty() {
-            let refusal = Error::usage("this entry matches no text, so it cannot block");
-            return Err(refusal
-                .hint("Put the banned text in backticks, under Do-Not-Repeat")
-                .into());
+    /// With no hits and no approval.
+    pub fn of(rule: &Rule) -> Self {
+        Self {
+            id: short_id(&rule.entry.hash),
+            entry: rule.entry.clone(),
+            patterns: rule.reading.patterns.clone(),
+            commands: rule.reading.commands.clone(),
+            protected: rule.reading.protected.clone(),
+            paths: rule.reading.paths.clone(),
+            except: rule.reading.except.clone(),
+            hits: 0,
+            reviewed: false,
+            blocks: false,
+            approved_patterns: None,
+            too_long: rule.entry.text.len() > LONGEST_RULE,
         }
-        Ok(())
     }
 
-    /// It stands among the bans, but names no text to look for.
-    pub fn is_only_a_reminder(&self) -> bool {
-        self.entry.section == Section::DoNotRepeat && self.patterns.is_empty() && !self.too_long
+    pub fn has_bans(&self) -> bool {
+        !self.patterns.is_empty() || !self.commands.is_empty() || !self.protected.is_empty()
+    }
+
+    pub fn ensure_can_block(&self) -> Result<()> {
+        if !self.has_bans() {
+            let refusal = Error::usage("this entry bans nothing, so it cannot block");
+            return Err(refusal.hint("Add the banned text to it, as in (ban: `text`)").into());
+        }
+        Ok(())
     }
 }
 
@@ -64,19 +84,17 @@ pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
     let approvals = approvals.or_warn("no rule is shown as reviewed").unwrap_or_default();
     let hits = rules::hits(&store::snapshot(home)?, &project.id)?;
     let mut views = Vec::new();
-    for rule in book.value.all() {
-        let approval = approvals.get(&rule.entry.hash);
-        views.push(RuleView {
-            id: short_id(&rule.entry.hash),
-            entry: rule.entry.clone(),
-            patterns: rule.reading.patterns.clone(),
-            paths: rule.reading.paths.clone(),
-            except: rule.reading.except.clone(),
-            hits: hits.get(&rule.entry.hash).copied().unwrap_or(0),
-            reviewed: approval.is_some(),
-            blocks: approval.is_some_and(|approval| approval.blocks),
-            too_long: rule.entry.text.len() > LONGEST_RULE,
-        });
+    for (at, rule) in book.value.all().iter().enumerate() {
+        let mut view = RuleView::of(rule);
+        view.hits = hits.get(&rule.entry.hash).copied().unwrap_or(0);
+        if let Some(approval) = approvals.get(&rule.entry.hash) {
+            view.reviewed = true;
+            view.blocks = approval.blocks;
+            if approval.bans.is_none() {
+                view.approved_patterns = Some(book.value.as_first_read().rules[at].reading.patterns.clone());
+            }
+        }
+        views.push(view);
     }
     Ok(views)
 }
@@ -108,7 +126,19 @@ pub fn scoped(rule: &str, globs: &[String]) -> Result<String> {
     Ok(format!("{rule} (paths: {})", globs.join(", ")))
 }
 
-/// Refuses a rule that would never be used.
+/// The text of a rule with these bans marked in it.
+pub fn banning(rule: &str, bans: &[Ban]) -> Result<String> {
+    let mut text = rule.to_owned();
+    for ban in bans {
+        if let Ban::Path(glob) = ban {
+            globset::Glob::new(glob)?;
+        }
+        text.extend([" ", &rules::marked(ban)]);
+    }
+    Ok(text)
+}
+
+/// Refuses a rule that could not be quoted whole.
 fn ensure_fits(rule: &str) -> Result<()> {
     if rule.len() > LONGEST_RULE {
         let refusal = Error::usage(format!("the rule is over {LONGEST_RULE} bytes"));
@@ -134,7 +164,7 @@ mod tests {
     }
 
     #[test]
-    fn a_rule_too_long_to_be_used_is_the_writers_to_mend() {
+    fn a_rule_too_long_to_be_quoted_is_the_writers_to_mend() {
         assert!(ensure_fits(&"x".repeat(LONGEST_RULE)).is_ok());
         let refusal = ensure_fits(&"x".repeat(LONGEST_RULE + 1)).unwrap_err();
         assert_eq!(kind_of(&refusal), Kind::Usage);
