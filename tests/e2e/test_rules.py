@@ -28,12 +28,13 @@ def test_the_openwolf_sample_reads_whole(world):
         (["parseFloat"], []),
         (["console.log("], ["src/main.ts"]),
         (["moment"], []),
-        (["toFixed"], []),
+        ([], []),
         ([], []),
     ]
     assert [bug["is_guess"] for bug in world.json("bug", "list")["bugs"]] == [True, False, False, True]
     start = context_of(world.hook("SessionStart", source="startup"))
     assert "Import bills from a bank export" in start and "placeholder" not in start and "Even splits" not in start
+    assert "rounds 1.005 down" in context_of(world.edit("src/new.ts", "const shown = share.toFixed(2);"))
     assert "utf-8-sig" in context_of(world.fail("python x.py", "KeyError: 'payer'"))
     assert world.fail("tsc", "Wrong reference: share should be base") is None
     assert before == {name: world.read(f".wolf/{name}") for name in before}
@@ -44,7 +45,9 @@ def test_the_openwolf_sample_reads_whole(world):
     [
         "\ufeff# Notes\r\n\r\n## DO NOT REPEAT\r\n* Never use `aa`,\r\n  ever.\r\n* Avoid bb\r\n",
         "Do-not-repeat\n---\n\n1. **2026-01-02**: Never use `aa`,\never.\n\n\n2. 2 Jan 2026 - Avoid bb",
-        "### 🚫 Don't repeat\n• Never use `aa`, ever.\n• Avoid bb\n\n## Other\n- Never use `cc`\n",
+        "### 🚫 Don't repeat\n• Never use `aa`, ever.\n• Avoid bb\n",
+        "# Our rules\n\n## Rules\n\n- Never use `aa`, ever.\n\n## 约定\n\n> Avoid bb\n",
+        "- Never use `aa`, ever.\n- Avoid bb\n",
         "**Do-Not-Repeat:**\nNever use `aa`, ever.\nAvoid bb\n",
         "## Do-Not-Repeat\n- Frontend:\n  - [2026/01/02] Never use `aa`, ever.\n  - Avoid bb\n<!-- Never use `cc` -->\n",
     ],
