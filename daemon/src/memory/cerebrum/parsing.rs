@@ -48,7 +48,7 @@ pub fn parse(text: &str) -> Cerebrum {
                 None => reader.read_block(bytes.clone()),
             },
             Tag::Paragraph | Tag::BlockQuote(_) if reader.is_introduction(bytes.clone()) => {}
-            Tag::Paragraph | Tag::BlockQuote(_) | Tag::TableRow | Tag::CodeBlock(CodeBlockKind::Indented) => {
+            Tag::Paragraph | Tag::TableRow | Tag::CodeBlock(CodeBlockKind::Indented) => {
                 reader.read_block(bytes.clone());
             }
             // These belong to their section, but hold no entry.
@@ -105,7 +105,7 @@ fn without_marks(written: &str) -> Cow<'_, str> {
 
 fn is_placeholder(text: &str) -> bool {
     let is_blank_to_fill = text.contains("_<") && text.contains(">_");
-    let is_files_date = regex!(r"(?i-u)^[*_]*last updated[:*_ ]*[0-9]").is_match(text);
+    let is_files_date = regex!(r"(?i-u)^[*_]*last updated[:*_ ]*[0-9][0-9T:.Z/ -]*[*_]*$").is_match(text);
     is_blank_to_fill || is_files_date || matches!(&*text::letters(text), "" | "none" | "noneyet" | "tbd")
 }
 
@@ -147,15 +147,19 @@ impl<'a> Reader<'a> {
         if is_sentence && self.open.is_some() {
             let above_dashes = title.trim_end().rfind('\n').unwrap_or(0);
             self.read_block(bytes.start..bytes.start + above_dashes);
-        } else if let Some(section) = Section::titled(title) {
+            return;
+        }
+        let words = text::one_line(title.lines().next().unwrap_or_default().trim_matches(['#', ' ']));
+        let section = Section::titled(title);
+        self.open.take_if(|open| level <= open.level);
+        let is_label = !words.contains('`') && (section.is_some() || words.split(' ').count() < LONGEST_LABEL);
+        if is_plain_rule(&words) && !is_label && title.starts_with("##") {
+            self.read_block(bytes);
+        }
+        if let Some(section) = section {
             self.open_section(section, level);
         } else {
-            self.open.take_if(|open| level <= open.level);
-            let words = text::one_line(title.lines().next().unwrap_or_default().trim_matches(['#', ' ']));
             let is_files_title = self.is_at_top && level == HeadingLevel::H1 && !text::letters(&words).contains("rule");
-            if is_plain_rule(&words) && words.contains('`') && title.starts_with('#') {
-                self.read_block(bytes);
-            }
             if !is_files_title {
                 self.topic = Some(words);
                 self.is_at_top = false;
@@ -173,8 +177,9 @@ impl<'a> Reader<'a> {
     fn is_introduction(&self, bytes: Range<usize>) -> bool {
         let prose = self.text[bytes].trim_start();
         let names_a_section = prose.lines().any(|line| Section::named_by(line).is_some());
-        let is_listed = bullet_length(prose) > 0 || split_date(prose).is_some();
-        self.is_at_top && !names_a_section && !is_plain_rule(prose) && !is_listed
+        let is_listed = bullet_length(prose.trim_start_matches(['>', ' '])) > 0 || split_date(prose).is_some();
+        let names_code = prose.contains('`') && !prose.starts_with('>');
+        self.is_at_top && !names_code && !names_a_section && !is_plain_rule(prose) && !is_listed
     }
 
     /// Counted from 0.
@@ -185,7 +190,15 @@ impl<'a> Reader<'a> {
     /// Markdown joins neighbouring lines into one block, although each may be an entry of its own.
     fn read_block(&mut self, bytes: Range<usize>) {
         let first = self.line_at(bytes.start);
-        let end = self.line_starts.partition_point(|&start| start < bytes.end);
+        let mut own = &self.text[..bytes.end];
+        if self.line(first).starts_with('>') {
+            // A block in a quotation ends after the next line's mark.
+            own = own.trim_end_matches(['>', ' ', '\r', '\n']);
+        }
+        let end = self
+            .line_starts
+            .partition_point(|&start| start < own.len())
+            .max(first + 1);
         let margin = indent_of(self.line(first));
         let mut entry_start = first;
         for number in first + 1..end {
@@ -268,15 +281,23 @@ mod tests {
 
     #[test]
     fn a_heading_that_is_a_rule_is_an_entry() {
-        let file = "## Rules\n### Never use `a`\nIt leaks.\n### Web\n";
-        assert_eq!(texts(file), ["Never use `a`", "It leaks."]);
+        let file = "## Rules\n### Never use `a`\nIt leaks.\n### Avoid\n### Never use var\n### Avoid `decision`\n";
+        assert_eq!(
+            texts(file),
+            ["Never use `a`", "It leaks.", "Never use var", "Avoid `decision`"]
+        );
+    }
+
+    #[test]
+    fn each_item_and_paragraph_of_a_quotation_is_an_entry() {
+        assert_eq!(texts("## Rules\n> - a\n> - b\n>   c\n>\n> d\n"), ["a", "b c", "d"]);
     }
 
     #[test]
     fn at_the_top_only_a_list_or_a_plain_rule_holds_entries() {
         let file =
-            "---\nname: a\n---\n# Cerebrum\n\n> Do not edit by hand.\n\nWhat we learnt.\n\nNever use `a`.\n\n- b\n";
-        assert_eq!(texts(file), ["Never use `a`.", "b"]);
+            "---\nname: a\n---\n# Cerebrum\n\n> Do not edit by hand.\n\nWhat we learnt.\n\nNunca usar `a`.\n\n- b\n";
+        assert_eq!(texts(file), ["Nunca usar `a`.", "b"]);
     }
 
     #[test]
