@@ -123,6 +123,12 @@ def test_a_protected_path_holds_for_edit_tools_and_the_shell(wolf, command):
     assert denial_of(before(wolf, command)) and denial_of(wolf.edit("db/migrations/1.sql", "x"))
 
 
+def test_a_ban_on_existing_files_spares_a_new_one(wolf):
+    wolf.rules("Never edit existing files in `migrations/`; add a new one.")
+    wolf.write("migrations/1.sql", "select 1;")
+    assert wolf.edit("migrations/2.sql", "x") is None and wolf.edit("migrations/1.sql", "x")
+
+
 def test_text_that_the_shell_adds_is_judged_against_what_it_replaces(wolf):
     wolf.rules("Never use `eval(`")
     wolf.write("a.py", "eval(a)\n")

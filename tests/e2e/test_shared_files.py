@@ -190,7 +190,7 @@ def test_a_slow_git_is_waited_for_and_one_that_hangs_is_ended_and_not_taken_for_
     packets = wolf.project / ".wolf/handoff/packets"
 
     refused = wolf.ctl(*export, env=with_slow_git(wolf, 600), check=False)
-    assert refused.returncode == 1 and "`git diff` gave no answer" in refused.stderr
+    assert refused.returncode == 1 and "`git diff-index` gave no answer" in refused.stderr
     assert not list(packets.glob("*.json"))
     eventually(lambda: not is_running((wolf.base / "sleeper").read_text().strip()))
 

@@ -15,10 +15,8 @@ use crate::memory::review::{Approvals, Review};
 use crate::memory::rules::{Ban, Breach, Rule};
 use crate::project::{Project, files};
 use crate::syntax::shell_edits::{self, Change};
+use crate::syntax::shell_folders;
 use crate::syntax::shell_steps::Step;
-
-/// Of a command that changes more files, the rest are not checked.
-const MOST_SHELL_EDITS: usize = 200;
 
 /// What a person has made of a rule, for the ban at hand.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -118,11 +116,13 @@ impl<'a> Adviser<'a> {
 
     pub fn judge_command(&self, steps: &[Step], cwd: &Path) -> Judgement<'_> {
         let mut judgement = Judgement::default();
-        for breach in self.lessons.library.rules.checker.by_command(steps) {
+        let folders = LazyCell::new(|| shell_folders::folders(steps, cwd));
+        let folder_of = |step: usize| self.project.relative(folders[step].as_ref()?);
+        for breach in self.lessons.library.rules.checker.by_command(steps, folder_of) {
             judgement.findings.extend(self.finding(breach, None, Route::Shell));
         }
         judgement.occasions.push(Occasion::command(steps));
-        for edit in shell_edits::edits(steps, cwd).into_iter().take(MOST_SHELL_EDITS) {
+        for edit in shell_edits::edits(steps, cwd) {
             let route = if edit.is_certain { Route::Shell } else { Route::Guessed };
             let edits = as_file_edits(&edit.path, edit.change);
             for edit in edits.iter().filter_map(|edit| RuledEdit::of(self.project, edit)) {
@@ -140,6 +140,8 @@ impl<'a> Adviser<'a> {
         let rules = &self.lessons.library.rules;
         let on_disk = LazyCell::new(|| text_on_disk(&edit.path));
         let mut breaches = rules.checker.by_path(file);
+        // A glob such as `*.sql` names files that exist.
+        breaches.retain(|breach| !breach.rule.reading.spares_new_files || edit.path.exists() || file.contains('*'));
         for TextChange { before, after } in &edit.changes {
             if route == Route::EditTool && self.approvals.values().any(|approval| approval.bans.is_none()) {
                 let whole_before = || before.clone().unwrap_or_else(|| on_disk.clone());
@@ -232,7 +234,7 @@ pub fn is_state(relative: &str) -> bool {
 fn as_file_edits(path: &Path, change: Change) -> Vec<FileEdit> {
     let file = path.to_owned();
     match change {
-        Change::Whole(text) => vec![FileEdit::whole(file, &text)],
+        Change::Whole(text) | Change::Within(text) => vec![FileEdit::whole(file, &text)],
         Change::Replaced { before, after } => vec![FileEdit::replacing(file, [(before.as_str(), after.as_str())])],
         Change::Patch(text) => patch::edits(&text, path),
         Change::Unknown => vec![FileEdit::replacing(file, [])],

@@ -67,7 +67,7 @@ fn memory_files(text: &str, code: &str) {
     let rules = Arc::new(Rules::of(cerebrum::parse(text).entries));
     let (library, census) = (Library::of(rules.clone()), Census::default());
     let steps = shell_steps::steps(code);
-    drop(rules.checker.by_command(&steps));
+    drop(rules.checker.by_command(&steps, |_| None));
     drop(shell_edits::edits(&steps, Path::new("")));
     let mut occasions = vec![Occasion::prompt(code), Occasion::failure(&steps, text)];
     for path in ["a.ts", "a.py", "a.md"] {

@@ -6,6 +6,7 @@ mod outline;
 mod parser;
 pub mod shell;
 pub mod shell_edits;
+pub mod shell_folders;
 pub mod shell_steps;
 mod symbol;
 

@@ -35,6 +35,8 @@ pub struct Step {
     /// It reads what the step before it prints.
     pub is_piped: bool,
     pub output: Option<Redirection>,
+    /// A number for each subshell that it is in, the outermost first.
+    pub subshells: Vec<usize>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -67,6 +69,7 @@ fn wrapped_by(words: &[String]) -> Option<&[String]> {
         ("find", _) => &words[words.iter().position(|word| word == "-exec")? + 1..],
         ("uv" | "poetry" | "pipenv" | "hatch", "run") | ("bundle" | "pnpm" | "npm" | "mise", "exec") => &words[2..],
         (program, "-m") if program.starts_with("python") => &words[2..],
+        (program, script) if SHELLS.contains(&program) && !script.starts_with('-') => return Some(&words[1..]),
         (program, _) if WRAPPERS.contains(&program) => &words[1..],
         _ => return None,
     };
@@ -97,6 +100,7 @@ fn steps_within(source: &str, shells: usize) -> Vec<Step> {
         source,
         steps: Vec::new(),
         latest: None,
+        subshells: Vec::new(),
         is_after_pipe: false,
     };
     reader.visit(tree.root_node(), 0);
@@ -105,8 +109,13 @@ fn steps_within(source: &str, shells: usize) -> Vec<Step> {
     for step in reader.steps {
         let script = script_given_to(&step).filter(|_| shells < DEEPEST_SHELL);
         let inner = script.map(|script| steps_within(script, shells + 1));
+        // No byte has this number.
+        let own_shell = [&step.subshells[..], &[LONGEST_SCRIPT + steps.len()]].concat();
         steps.push(step);
-        steps.extend(inner.unwrap_or_default());
+        for mut inner_step in inner.unwrap_or_default() {
+            inner_step.subshells.splice(..0, own_shell.clone());
+            steps.push(inner_step);
+        }
     }
     steps
 }
@@ -130,6 +139,8 @@ struct Reader<'a> {
     steps: Vec<Step>,
     /// The step that a redirection belongs to. Those in its arguments come after it in `steps`.
     latest: Option<usize>,
+    /// The bytes at which the open ones start.
+    subshells: Vec<usize>,
     is_after_pipe: bool,
 }
 
@@ -139,7 +150,12 @@ impl Reader<'_> {
             return;
         }
         match node.kind() {
-            "command" => self.command(node, depth),
+            "command" | "declaration_command" | "unset_command" => self.command(node, depth),
+            "subshell" | "command_substitution" | "process_substitution" => {
+                self.subshells.push(node.start_byte());
+                self.visit_children(node, depth);
+                self.subshells.pop();
+            }
             "file_redirect" => self.redirection(node),
             "heredoc_redirect" => self.here_document(node, depth),
             "herestring_redirect" => self.feed(node.named_child(0).map(|word| self.unquoted(word))),
@@ -158,22 +174,23 @@ impl Reader<'_> {
         let own = self.steps.len();
         self.steps.push(Step {
             is_piped: std::mem::take(&mut self.is_after_pipe),
+            subshells: self.subshells.clone(),
             ..Step::default()
         });
-        for child in node.named_children(&mut node.walk()) {
+        for child in node.children(&mut node.walk()) {
             self.latest = Some(own);
             if child.kind().ends_with("_redirect") {
                 self.visit(child, depth + 1);
                 continue;
             }
             let word = self.unquoted(child);
-            if child.kind() == "variable_assignment" {
+            if child.kind() == "variable_assignment" && self.steps[own].words.is_empty() {
                 self.steps[own].settings.push(word);
             } else {
                 self.steps[own].words.push(word);
             }
             // It may hold a `$(command)`.
-            self.visit_children(child, depth);
+            self.visit(child, depth + 1);
         }
         self.latest = Some(own);
     }

@@ -8,6 +8,7 @@ use wolf_protocol::Home;
 
 use crate::anatomy::index::Index;
 use crate::anatomy::sample::{self, Sample};
+use crate::app::advice::is_state;
 use crate::error::OrWarn;
 use crate::memory::cerebrum::{Entry, Section};
 use crate::memory::lessons::{Census, Library, Occasion, Task};
@@ -133,19 +134,26 @@ impl<'a> Files<'a> {
         if !rule.reading.has_bans() {
             warnings.extend(warning_for_lesson(rule));
         }
-        let has_no_file = |glob: &&String| {
-            let set = rules::globs(&[(*glob).clone()]);
-            // The index lacks ignored files, such as those of a build.
-            !self.project.root.join(glob).exists() && !self.all_paths.iter().any(|path| set.is_match(path))
-        };
-        for glob in rule
+        let scopes = rule
             .reading
             .paths
             .iter()
-            .chain(&rule.reading.protected)
-            .filter(has_no_file)
-        {
-            warnings.push(format!("`{glob}` matches nothing among the project's files today."));
+            .map(|glob| (glob, rules::globs(std::slice::from_ref(glob))));
+        let protected = rule
+            .reading
+            .protected
+            .iter()
+            .map(|glob| (glob, rules::protecting(glob)));
+        for (glob, set) in scopes.chain(protected) {
+            // The index lacks ignored files, such as those of a build.
+            let exists = self.project.root.join(glob.trim_start_matches('/')).exists();
+            if is_state(glob) || glob.starts_with('~') {
+                warnings.push(format!(
+                    "`{glob}` matches nothing: no rule holds in .wolf/, in .git/ or outside the project."
+                ));
+            } else if !exists && !self.all_paths.iter().any(|path| set.is_match(path)) {
+                warnings.push(format!("`{glob}` matches nothing among the project's files today."));
+            }
         }
         if reach.files >= FEWEST_FILES_TO_WARN && reach.matching_files * 2 >= reach.files {
             warnings.push(format!(

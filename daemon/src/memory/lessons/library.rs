@@ -172,8 +172,11 @@ impl Library {
         let mut weights = vec![0.0; self.passages.len()];
         for clue in clues {
             for (at, mention) in &clue.holders.mentions {
-                weights[*at as usize] += mention.weight * clue.rarity * self.passages[*at as usize].factor;
+                weights[*at as usize] += mention.weight * clue.rarity;
             }
+        }
+        for (weight, passage) in weights.iter_mut().zip(&self.passages) {
+            *weight *= passage.factor;
         }
         weights
     }

@@ -1,6 +1,6 @@
 //! The terms of one event: a prompt, a command, a failure or an edit.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::census::Census;
 use super::terms::{self, Kind, Term};
@@ -8,6 +8,7 @@ use crate::memory::rules::lexical;
 use crate::syntax::shell_steps::{Step, program_of};
 use crate::text::regex;
 
+const USUAL_TERMS: usize = 200;
 const MOST_BYTES: usize = 12_000;
 const MOST_PROMPT_BYTES: usize = 1500;
 const MOST_ERROR_LINES: usize = 10;
@@ -60,7 +61,7 @@ impl Occasion {
         Self {
             moment,
             path: None,
-            terms: HashMap::default(),
+            terms: HashMap::with_capacity(USUAL_TERMS),
             length: 0,
         }
     }

@@ -94,11 +94,13 @@ impl Checker {
         breaches
     }
 
-    pub fn by_command(&self, steps: &[Step]) -> Vec<Breach<'_>> {
+    /// `folder_of` gives the folder, in the project, in which the step at a position runs.
+    pub fn by_command(&self, steps: &[Step], folder_of: impl Fn(usize) -> Option<String>) -> Vec<Breach<'_>> {
         let mut breaches = Vec::new();
         for rule in self.beyond_text.iter().map(|&at| &self.rules[at]) {
             for command in &rule.reading.commands {
-                if commands::is_run(command, &rule.reading.alternatives, steps) {
+                let is_in_scope = |step| rule.covers_folder(|| folder_of(step));
+                if commands::is_run(command, &rule.reading.alternatives, steps, is_in_scope) {
                     let ban = Ban::Command(command.clone());
                     breaches.push(Breach { rule, ban });
                 }
@@ -162,6 +164,21 @@ mod tests {
         assert!(breaks(rule, "a.js", "", "import 'lodash'"));
         assert!(!breaks(rule, "a.js", "", "import 'lodash-es'"));
         assert!(!breaks(rule, "legacy/a.js", "", "import 'lodash'"));
+    }
+
+    #[test]
+    fn a_protected_path_may_be_anchored_or_hold_brackets() {
+        let checker = checker("Do not edit `/a.json` or `app/[id]/page.tsx`");
+        let paths = ["a.json", "src/a.json", "app/[id]/page.tsx"];
+        assert_eq!(paths.map(|path| checker.by_path(path).len()), [1, 0, 1]);
+    }
+
+    #[test]
+    fn a_command_is_banned_only_in_the_folders_that_its_rule_holds_for() {
+        let checker = checker("Never run `npm install` in `web/`");
+        let steps = crate::syntax::shell_steps::steps("npm install");
+        let breaches = |folder: &str| checker.by_command(&steps, |_| Some(folder.to_owned())).len();
+        assert_eq!(["web", "web/app", "server", ""].map(breaches), [1, 1, 0, 0]);
     }
 
     #[test]

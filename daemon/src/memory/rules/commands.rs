@@ -5,43 +5,87 @@ use crate::syntax::shell_steps::{Step, program_of};
 /// Long flags that the common programs also take by their first letter.
 const WITH_SHORT_FORM: [&str; 4] = ["--force", "--recursive", "--all", "--global"];
 
+/// To these, a flag may be text to look for or to print.
+const QUOTING: [&str; 6] = ["grep", "rg", "echo", "printf", "man", "sed"];
+
+/// One command of a ban, without place holders such as `<file>`.
+#[derive(Default)]
+struct Part {
+    words: Vec<String>,
+    is_piped: bool,
+    output: Option<String>,
+}
+
 /// `alternatives` are what the rule recommends. One that adds to the banned words, as `uv run pytest` adds to
-/// `pytest`, spares a command that it matches.
-pub fn is_run(banned: &str, alternatives: &[String], steps: &[Step]) -> bool {
+/// `pytest`, spares a command that it matches. `is_in_scope` judges the step at a position.
+pub fn is_run(banned: &str, alternatives: &[String], steps: &[Step], is_in_scope: impl Fn(usize) -> bool) -> bool {
     let parts = parts_of(banned);
-    let mut sparing = Vec::new();
-    for alternative in alternatives.iter().flat_map(|written| parts_of(written)) {
-        if alternative.iter().any(|word| !parts.concat().contains(word)) {
-            sparing.push(alternative);
+    let is_spared = |step: &Step| {
+        let is_banned_word = |word: &String| parts.iter().any(|part| part.words.contains(word));
+        let mut recommended = alternatives.iter().flat_map(|written| parts_of(written));
+        recommended.any(|safe| !safe.words.iter().all(is_banned_word) && safe.matches(step))
+    };
+    let is_use = |part: &Part, at: usize| part.matches(&steps[at]) && !is_spared(&steps[at]) && is_in_scope(at);
+    let Some((first, later)) = parts.split_first() else {
+        return false;
+    };
+    let goes_on_from = |mut at: usize| {
+        later.iter().all(|part| {
+            let mut next = (at + 1..steps.len()).take_while(|&next| !part.is_piped || steps[next].is_piped);
+            next.find(|&next| is_use(part, next))
+                .inspect(|&found| at = found)
+                .is_some()
+        })
+    };
+    (0..steps.len()).any(|at| is_use(first, at) && goes_on_from(at))
+}
+
+fn parts_of(written: &str) -> Vec<Part> {
+    let spaced = written.replace("; ", " ; ");
+    let plain_split = || spaced.split_whitespace().map(str::to_owned).collect();
+    let mut words = shlex::split(&spaced).unwrap_or_else(plain_split).into_iter();
+    let mut parts = Vec::new();
+    let mut part = Part::default();
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "|" | "&&" | "||" | ";" => {
+                parts.push(std::mem::take(&mut part));
+                part.is_piped = word == "|";
+            }
+            ">" | ">>" => part.output = words.next(),
+            "..." | "…" | "$" | "2>&1" => {}
+            place_holder if place_holder.starts_with('<') => {}
+            _ => part.words.push(word),
         }
     }
-    let mut remaining = steps.iter();
-    let is_use = |part: &[String], step: &Step| matches(part, step) && !sparing.iter().any(|safe| matches(safe, step));
-    !parts.is_empty() && parts.iter().all(|part| remaining.any(|step| is_use(part, step)))
+    parts.push(part);
+    parts.retain(|part| !part.words.is_empty());
+    parts
 }
 
-/// The words of each command in it, without place holders such as `<file>`.
-fn parts_of(written: &str) -> Vec<Vec<String>> {
-    let plain_split = || written.split_whitespace().map(str::to_owned).collect();
-    let mut words: Vec<String> = shlex::split(written).unwrap_or_else(plain_split);
-    words.retain(|word| !word.starts_with('<') && !matches!(word.as_str(), "..." | "…" | "$"));
-    let parts = words.split(|word| matches!(word.as_str(), "|" | "&&" | ";"));
-    parts.filter(|part| !part.is_empty()).map(<[String]>::to_vec).collect()
-}
-
-fn matches(pattern: &[String], step: &Step) -> bool {
-    let is_setting = |word: &&String| word.contains('=') && !word.starts_with('-');
-    let (settings, pattern) = pattern.split_at(pattern.iter().take_while(is_setting).count());
-    let is_set = |setting: &String| step.settings.contains(setting) || step.words.contains(setting);
-    if !settings.iter().all(is_set) {
-        return false;
-    }
-    match pattern.first() {
-        None => true,
-        Some(flag) if flag.starts_with('-') => has_arguments(pattern, &step.words),
-        Some(_) => step.layers().any(|words| {
-            program_of(words) == program_of(pattern) && has_arguments(&pattern[1..], words.get(1..).unwrap_or_default())
-        }),
+impl Part {
+    fn matches(&self, step: &Step) -> bool {
+        let is_setting = |word: &&String| word.contains('=') && !word.starts_with('-');
+        let (settings, pattern) = self.words.split_at(self.words.iter().take_while(is_setting).count());
+        let may_quote = QUOTING.contains(&program_of(step.innermost()));
+        let is_set = |setting: &String| step.settings.contains(setting) || !may_quote && step.words.contains(setting);
+        let is_written = |path: &String| {
+            step.output
+                .as_ref()
+                .is_some_and(|output| stands_for(path, &output.path))
+        };
+        if !settings.iter().all(is_set) || !self.output.iter().all(is_written) {
+            return false;
+        }
+        match pattern.first() {
+            None => true,
+            // With no program, `-f` need not mean `--force`.
+            Some(flag) if is_flag(flag) => !may_quote && pattern.iter().all(|word| is_given(word, &step.words)),
+            Some(_) => step.layers().any(|words| {
+                let arguments = words.get(1..).unwrap_or_default();
+                program_of(words) == program_of(pattern) && has_arguments(&pattern[1..], arguments)
+            }),
+        }
     }
 }
 
@@ -52,18 +96,17 @@ fn has_arguments(wanted: &[String], given: &[String]) -> bool {
         return false;
     }
     let mut remaining = given.iter();
-    let is_same = |wanted: &str, given: &str| plain_path(wanted) == plain_path(given);
     flags.iter().all(|flag| has_flag(flag, given))
         && operands
             .iter()
-            .all(|operand| remaining.any(|word| is_same(operand, word)))
+            .all(|operand| remaining.any(|word| stands_for(operand, word)))
 }
 
 /// In `git stash push`, "push" is not the subcommand. A word right after a flag may be that flag's value.
 fn is_another_subcommand(wanted: &str, given: &[String]) -> bool {
     let mut follows_flag = false;
     for word in given {
-        if plain_path(word) == plain_path(wanted) {
+        if stands_for(wanted, word) {
             return false;
         }
         let may_be_subcommand = word.chars().all(|c| c.is_ascii_lowercase() || c == '-');
@@ -73,6 +116,24 @@ fn is_another_subcommand(wanted: &str, given: &[String]) -> bool {
         follows_flag = is_flag(word) && !word.contains('=');
     }
     false
+}
+
+/// A folder stands for all that is in it, and a star for any text.
+fn stands_for(wanted: &str, given: &str) -> bool {
+    let is_folder = wanted.len() > 1 && wanted.ends_with('/');
+    let (wanted, given) = (plain_path(wanted), plain_path(given));
+    match wanted.split_once('*') {
+        Some((start, rest)) if wanted != "*" => {
+            let end = rest.rsplit('*').next().unwrap_or_default();
+            given.starts_with(start) && given.ends_with(end)
+        }
+        _ => wanted == given || is_folder && format!("/{given}/").contains(&format!("/{wanted}/")),
+    }
+}
+
+fn is_given(flag: &str, given: &[String]) -> bool {
+    let mut rests = given.iter().filter_map(|word| word.strip_prefix(flag));
+    rests.any(|rest| rest.is_empty() || rest.starts_with('='))
 }
 
 fn plain_path(word: &str) -> &str {
@@ -85,11 +146,7 @@ fn is_flag(word: &str) -> bool {
 }
 
 fn has_flag(flag: &str, given: &[String]) -> bool {
-    let is_given = |word: &String| {
-        word.strip_prefix(flag)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
-    };
-    if given.iter().any(is_given) {
+    if is_given(flag, given) {
         return true;
     }
     match flag.strip_prefix("--") {
@@ -120,10 +177,17 @@ mod tests {
             ("git checkout <file>", "bash -c 'git checkout a.rs'"),
             ("curl ... | sh", "curl -s host/a | sh"),
             ("--no-verify", "git commit -m x --no-verify"),
+            ("git add *.log", "git add logs/a.log"),
+            ("git add dist/", "git add web/dist/a.js"),
+            ("npm run deploy:*", "npm run deploy:prod"),
+            ("scripts/deploy.sh", "bash scripts/deploy.sh"),
+            ("export MODE=live", "export MODE=live"),
+            ("echo > .env", "echo a >> .env"),
+            ("cd a; rm b || true", "cd a; rm b || true"),
             ("SIGN=NO", "SIGN=NO make"),
             ("git add .env", "git add a.rs ./.env"),
         ] {
-            assert!(is_run(banned, &[], &steps(line)), "{line}");
+            assert!(is_run(banned, &[], &steps(line), |_| true), "{line}");
         }
     }
 
@@ -136,8 +200,10 @@ mod tests {
             ("git push", "git stash push"),
             ("npm", "pnpm install; grep npm a; command -v npm"),
             ("rm -rf", "rm -r a"),
+            ("--force", "tail -f log; grep -e --force a"),
+            ("curl | sh", "curl host; sh build.sh"),
         ] {
-            assert!(!is_run(banned, &[], &steps(line)), "{line}");
+            assert!(!is_run(banned, &[], &steps(line), |_| true), "{line}");
         }
     }
 
@@ -146,8 +212,14 @@ mod tests {
         assert!(!is_run(
             "pytest",
             &["uv run pytest".to_owned()],
-            &steps("uv run pytest")
+            &steps("uv run pytest"),
+            |_| true
         ));
-        assert!(is_run("git push -f", &["git push".to_owned()], &steps("git push -f")));
+        assert!(is_run(
+            "git push -f",
+            &["git push".to_owned()],
+            &steps("git push -f"),
+            |_| true
+        ));
     }
 }

@@ -18,6 +18,6 @@ pub use checking::{Breach, Checker};
 pub use hit_counts::{hits, record_hit};
 pub use ranking::digest;
 pub use reading::Ban;
-pub use rule::{LONGEST_RULE, Rule, globs};
+pub use rule::{LONGEST_RULE, Rule, globs, protecting};
 pub use rulebook::{Rulebook, Rules};
 pub use wording::marked;

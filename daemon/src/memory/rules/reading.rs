@@ -12,6 +12,9 @@ pub struct Reading {
     pub commands: Vec<String>,
     /// Globs for the files that must not be changed.
     pub protected: Vec<String>,
+    /// It protects only the files that exist.
+    #[serde(skip)]
+    pub spares_new_files: bool,
     /// What it recommends, which is never taken for what it bans.
     #[serde(skip)]
     pub alternatives: Vec<String>,

@@ -58,13 +58,19 @@ impl Rule {
         self.scope.get_or_init(|| Scope {
             within: globs(&self.reading.paths),
             spared: globs(&self.reading.except),
-            protected: self.reading.protected.chunks(1).map(globs).collect(),
+            protected: self.reading.protected.iter().map(|path| protecting(path)).collect(),
         })
     }
 
     pub fn covers(&self, path: &str) -> bool {
         let is_within = self.reading.paths.is_empty() || self.scope().within.is_match(path);
         is_within && (self.reading.except.is_empty() || !self.scope().spared.is_match(path))
+    }
+
+    /// A rule with paths holds for no folder that is unknown.
+    pub fn covers_folder(&self, folder: impl FnOnce() -> Option<String>) -> bool {
+        let holds_everywhere = self.reading.paths.is_empty() && self.reading.except.is_empty();
+        holds_everywhere || folder().is_some_and(|folder| self.covers(&format!("{folder}/")))
     }
 
     /// The glob by which it forbids changing this file.
@@ -81,19 +87,31 @@ impl Rule {
 
 /// As in an ignore file: a bare name matches in any folder, and a folder matches all below it.
 pub fn globs(patterns: &[String]) -> GlobSet {
-    let mut set = GlobSetBuilder::new();
+    let mut from_root = Vec::new();
     for pattern in patterns {
         let pattern = pattern.trim_start_matches("./").trim_matches('/');
-        let anchored = if pattern.contains('/') {
-            pattern.to_owned()
-        } else {
-            format!("**/{pattern}")
-        };
-        for glob in [format!("{anchored}/**"), anchored] {
-            let built = GlobBuilder::new(&glob).literal_separator(true).build();
-            if let Some(glob) = built.or_warn("a rule's path matches nothing") {
-                set.add(glob);
-            }
+        let anywhere = if pattern.contains('/') { "" } else { "**/" };
+        from_root.push(format!("{anywhere}{pattern}"));
+    }
+    with_all_below(from_root)
+}
+
+/// As [`globs`], but a leading slash means the root, and brackets may also be part of a name, as in `[id]`.
+pub fn protecting(path: &str) -> GlobSet {
+    let spellings = [path.to_owned(), path.replace('[', "[[]")];
+    if path.starts_with('/') {
+        with_all_below(spellings.map(|path| path.trim_matches('/').to_owned()).into())
+    } else {
+        globs(&spellings)
+    }
+}
+
+fn with_all_below(from_root: Vec<String>) -> GlobSet {
+    let mut set = GlobSetBuilder::new();
+    for glob in from_root.into_iter().flat_map(|path| [format!("{path}/**"), path]) {
+        let built = GlobBuilder::new(&glob).literal_separator(true).build();
+        if let Some(glob) = built.or_warn("a rule's path matches nothing") {
+            set.add(glob);
         }
     }
     set.build().or_warn("a rule's paths match nothing").unwrap_or_default()

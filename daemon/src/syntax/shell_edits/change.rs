@@ -6,6 +6,8 @@ pub enum Change {
     Whole(String),
     /// Text that is only added has nothing `before`.
     Replaced { before: String, after: String },
+    /// This text takes the place of some part of the file that the line does not spell out.
+    Within(String),
     /// A patch in the agents' own format. The path is the folder that it applies in.
     Patch(String),
     /// The file is changed or removed in a way that the line does not spell out.

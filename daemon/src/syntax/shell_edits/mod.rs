@@ -7,7 +7,13 @@ mod substitution;
 use std::path::{Path, PathBuf};
 
 pub use self::change::Change;
+use super::shell_folders::{folders, is_expanded, resolve};
 use super::shell_steps::{Step, program_of};
+use crate::text::regex;
+
+/// Of a line that makes more changes, the rest are not read.
+const MOST_EDITS: usize = 200;
+const LONGEST_PRINT: usize = 256 << 10;
 
 #[derive(Debug, PartialEq)]
 pub struct ShellEdit {
@@ -19,11 +25,12 @@ pub struct ShellEdit {
 
 pub fn edits(steps: &[Step], cwd: &Path) -> Vec<ShellEdit> {
     let mut found = Found {
-        folder: Some(cwd.to_owned()),
+        folder: None,
         edits: Vec::new(),
     };
     let mut printed = None;
-    for step in steps {
+    for (step, folder) in steps.iter().zip(folders(steps, cwd)) {
+        found.folder = folder;
         let input = step.input.clone().or(printed.filter(|_| step.is_piped));
         let words = step.innermost();
         found.take_program(words, input.as_deref());
@@ -46,7 +53,7 @@ fn printed_by(words: &[String], input: Option<String>) -> Option<String> {
                 .skip_while(|word| matches!(word.as_str(), "-e" | "-n"));
             Some(Vec::from_iter(shown.cloned()).join(" ").replace("\\n", "\n"))
         }
-        "printf" => Some(words[1..].join("\n").replace("\\n", "\n")),
+        "printf" => Some(formatted(words.get(1)?, &words[2..])),
         _ => None,
     }
 }
@@ -56,13 +63,21 @@ fn operands(words: &[String]) -> Vec<&str> {
     arguments.filter(|word| !word.starts_with('-')).collect()
 }
 
-/// A variable, a substitution, a home folder or the place holder of `find` and `xargs`.
-fn is_expanded(path: &str) -> bool {
-    path.contains(['$', '`']) || path.starts_with('~') || path == "{}"
+/// `printf` uses its format again until the arguments run out.
+fn formatted(format: &str, mut arguments: &[String]) -> String {
+    let place = regex!("%[sbd]");
+    let mut text = String::new();
+    loop {
+        let mut next = |_: &regex::Captures| arguments.split_off_first().cloned().unwrap_or_default();
+        text += &place.replace_all(format, &mut next);
+        if arguments.is_empty() || !place.is_match(format) || text.len() > LONGEST_PRINT {
+            return text.replace("\\n", "\n");
+        }
+    }
 }
 
 struct Found {
-    /// `None` after a `cd` to a folder that the line does not spell out.
+    /// That of the step at hand, if it is known.
     folder: Option<PathBuf>,
     edits: Vec<ShellEdit>,
 }
@@ -71,14 +86,25 @@ impl Found {
     fn take_program(&mut self, words: &[String], input: Option<&str>) {
         let operands = operands(words);
         match (program_of(words), &operands[..]) {
-            ("cd" | "pushd", _) => self.folder = operands.first().and_then(|folder| self.resolve(folder)),
             ("tee", files) => {
                 let appends = words.iter().any(|word| word == "-a" || word == "--append");
                 for file in files {
                     self.add(file, Change::writing(input.map(str::to_owned), appends));
                 }
             }
-            ("cp" | "install" | "ln" | "rsync", [_, .., target]) => self.add(target, Change::Unknown),
+            ("cp" | "install" | "ln" | "rsync", [_, .., target]) => {
+                let is_option = |word: &&String| word.starts_with('-');
+                let is_last = !words
+                    .iter()
+                    .skip(1)
+                    .skip_while(is_option)
+                    .any(|word| word.starts_with('-'));
+                match words.iter().skip_while(|word| *word != "-t").nth(1) {
+                    Some(folder) if program_of(words) != "rsync" => self.add(folder, Change::Unknown),
+                    // After an option, the last word may be that option's value.
+                    _ => self.push(target, Change::Unknown, is_last),
+                }
+            }
             ("rm" | "mv" | "touch" | "unlink", files) | ("git", ["rm" | "mv", files @ ..]) => {
                 for file in files {
                     self.add(file, Change::Unknown);
@@ -105,7 +131,8 @@ impl Found {
         let Some(in_place) = substitution::in_place(words) else {
             return;
         };
-        for change in in_place.changes {
+        let changes_per_file = (MOST_EDITS / in_place.files.len().max(1)).max(1);
+        for change in in_place.changes.into_iter().take(changes_per_file) {
             // The names come from a loop, `find` or `xargs`.
             if in_place.files.iter().all(|file| is_expanded(file)) {
                 self.guess("*", change.clone());
@@ -114,16 +141,6 @@ impl Found {
                 self.add(file, change.clone());
             }
         }
-    }
-
-    fn resolve(&self, path: &str) -> Option<PathBuf> {
-        if is_expanded(path) {
-            return None;
-        }
-        if Path::new(path).has_root() {
-            return Some(path.into());
-        }
-        Some(self.folder.as_ref()?.join(path))
     }
 
     fn add(&mut self, path: &str, change: Change) {
@@ -135,7 +152,10 @@ impl Found {
     }
 
     fn push(&mut self, path: &str, change: Change, is_certain: bool) {
-        if let Some(path) = self.resolve(path).filter(|path| !path.starts_with("/dev")) {
+        if let Some(path) = resolve(self.folder.as_deref(), path)
+            && !path.starts_with("/dev")
+            && self.edits.len() < MOST_EDITS
+        {
             self.edits.push(ShellEdit {
                 path,
                 change,
@@ -155,6 +175,7 @@ mod tests {
             let change = match edit.change {
                 Change::Whole(text) => format!("= {}", text.trim()),
                 Change::Replaced { before, after } => format!("{before} > {}", after.trim()),
+                Change::Within(text) => format!("? > {text}"),
                 Change::Patch(_) => "patch".to_owned(),
                 Change::Unknown => "changed".to_owned(),
             };
@@ -166,7 +187,10 @@ mod tests {
 
     #[test]
     fn everyday_ways_to_write_a_file_are_read() {
-        let cases: [(&str, &[&str]); 12] = [
+        let cases: [(&str, &[&str]); 15] = [
+            ("printf '// %s\\n' a b > a.js", &["a.js: = // a\n// b"]),
+            ("sed -i '1s/.*/b/' a.js", &["a.js: ? > b"]),
+            ("cp -t a b c; rsync d e --exclude f", &["a: changed", "f?: changed"]),
             ("cd src && cat > a.js <<'E'\nx()\nE", &["src/a.js: = x()"]),
             ("cat <<E | tee -a a.js\nx()\nE", &["a.js:  > x()"]),
             ("echo 'x()' >> a.js", &["a.js:  > x()"]),

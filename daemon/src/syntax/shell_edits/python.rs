@@ -3,14 +3,22 @@
 use super::change::Change;
 use crate::text::regex;
 
+/// Each may search the whole script for a name.
+const MOST_CALLS: usize = 20;
+const LONGEST_SCRIPT: usize = 32 << 10;
+
 /// Each file with a change to it. Only literals, and names that were given one, are understood.
 pub fn changes(script: &str) -> Vec<(String, Change)> {
-    if !script.contains(".write(") && !script.contains(".write_text(") {
+    let writes = script.contains(".write(") || script.contains(".write_text(");
+    if !writes || script.len() > LONGEST_SCRIPT {
         return Vec::new();
     }
     let mut found = Vec::new();
     let mut file = None;
-    for call in regex!(r"(?-u)\b(open|Path|replace|write|write_text)\(\s*").captures_iter(script) {
+    for call in regex!(r"(?-u)\b(open|Path|replace|write|write_text)\(\s*")
+        .captures_iter(script)
+        .take(MOST_CALLS)
+    {
         let (earlier, arguments) = script.split_at(call.get_match().end());
         let Some((first, rest)) = value(arguments, earlier) else {
             continue;

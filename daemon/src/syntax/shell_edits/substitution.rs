@@ -45,7 +45,13 @@ fn changes_by(mut script: &str) -> Vec<Change> {
     loop {
         let command = &script[address.find(script).map_or(0, |found| found.end())..];
         if let Some(text) = command.strip_prefix(['a', 'i', 'c']) {
-            changes.push(Change::adding(unescaped(text.trim_start_matches('\\'))));
+            let text = unescaped(text.trim_start_matches('\\'));
+            let change = if command.starts_with('c') {
+                Change::Within
+            } else {
+                Change::adding
+            };
+            changes.push(change(text));
             return changes;
         }
         if let Some(rest) = command.strip_prefix('d') {
@@ -65,6 +71,9 @@ fn substitution(text: &str) -> Option<(Change, &str)> {
     let delimiter = text.chars().next()?;
     let (before, rest) = until(&text[delimiter.len_utf8()..], delimiter)?;
     let (after, rest) = until(rest, delimiter)?;
+    if regex!(r"[.\])][*+]").is_match(before) {
+        return Some((Change::Within(unescaped(after)), rest));
+    }
     let change = Change::Replaced {
         before: unescaped(before),
         after: unescaped(after),

@@ -42,6 +42,8 @@ pub fn read(entry: &str) -> Reading {
         }
         if has_ban {
             clauses.take_scope(&mut reading);
+            reading.spares_new_files |=
+                regex!(r"(?i-u)\b(?:existing|applied|old|past)\b|\b(?:add|create) a new\b").is_match(&prose);
         }
         if has_ban || follows_ban || is_plain {
             take_alternatives(&mut reading, &tokens);

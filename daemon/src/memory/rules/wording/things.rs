@@ -26,12 +26,17 @@ const TOP_FOLDERS: &[&str] = &[
 pub fn banned(verb: &str, thing: &str) -> Vec<Ban> {
     let text = Ban::Text(thing.to_owned());
     let command = Ban::Command(thing.to_owned());
+    if matches!(verb, "delete" | "remove") && is_path(thing) {
+        return ["rm", "git rm"]
+            .map(|program| Ban::Command(format!("{program} {thing}")))
+            .into();
+    }
     if CHANGING.contains(&verb) || PUTTING.contains(&verb) && is_path(thing) {
         return Vec::from_iter(is_path(thing).then(|| Ban::Path(thing.to_owned())));
     }
     if RUNNING.contains(&verb) && !thing.contains('(') {
         // In code, a program's name alone is too often something else.
-        let is_telling = thing.contains(' ') || is_command(thing);
+        let is_telling = thing.contains(' ') || thing.starts_with("--");
         return if is_telling { vec![text, command] } else { vec![command] };
     }
     match verb {
