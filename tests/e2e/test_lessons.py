@@ -168,6 +168,21 @@ def test_an_approval_of_the_first_release_blocks_what_it_did_and_no_more(wolf):
     assert denial_of(before(wolf, "git push --force"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Rules\n### Don'ts\n- Use `innerHTML`\n",
+        "## Rules\n- Never use:\n  - `innerHTML`\n- `textContent` is quick\n",
+        "## Rules\n| Don't | Do |\n|---|---|\n| `innerHTML` | `textContent` |\n",
+    ],
+)
+def test_what_is_listed_under_a_prohibition_is_banned_and_never_quoted_without_it(wolf, text):
+    wolf.write(".wolf/cerebrum.md", text)
+    assert re.search(r"(Don't|Never use).*`innerHTML`", context_of(wolf.hook("SessionStart", source="startup")))
+    assert re.search(r"(Don't|Never use).*`innerHTML`", context_of(wolf.edit("a.js", "a.innerHTML = b")))
+    assert wolf.edit("b.js", "a.textContent = b") is None
+
+
 def test_a_marked_ban_works_in_any_language(wolf):
     added = wolf.json("rule", "add", "Älä tee näin", "--ban", "eval(", "--ban-command", "seed --all")
     assert (added["patterns"], added["commands"], added["warnings"]) == (["eval("], ["seed --all"], [])

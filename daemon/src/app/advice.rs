@@ -37,7 +37,8 @@ pub struct Finding<'a> {
 impl Finding<'_> {
     pub fn quotation(&self) -> String {
         let (Ban::Text(banned) | Ban::Command(banned) | Ban::Path(banned)) = &self.ban;
-        lessons::excerpt(&self.rule.entry.text, banned)
+        let entry = &self.rule.entry;
+        entry.in_context(&lessons::excerpt(&entry.text, banned))
     }
 }
 

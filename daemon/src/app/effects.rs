@@ -86,7 +86,7 @@ impl Executor<'_> {
             Effect::FlushJournal => self.flush_journal(),
             Effect::DrainInbox => handoffs::drain_inbox(services, project),
             Effect::RefreshFixes => worktree.refresh_fixes(store),
-            Effect::RefreshLessons => worktree.refresh_lessons(),
+            Effect::RefreshLessons(rules) => worktree.lessons.refresh(&rules),
             Effect::SyncNativeMemory { folder } => self.sync_native_memory(folder),
             Effect::ImportUsage => services.has_new_usage.store(true, Ordering::Relaxed),
             Effect::SelfTest => self.self_test(),

@@ -50,10 +50,6 @@ impl Worktree {
         }
     }
 
-    pub fn refresh_lessons(&self) {
-        self.lessons.refresh(&self.rules.get().value);
-    }
-
     /// As the log stands now; a huge log that has just changed, as it stood before.
     pub fn fixes(self: &Arc<Self>, store: &Arc<Store>) -> &Fixes {
         match self.fixes.backlog(&self.project) {

@@ -176,7 +176,8 @@ pub fn approve(invocation: &Invocation, project: &Project, approval: &Approval) 
     rule.reviewed = false;
     let question = if approval.block {
         rule.ensure_can_block()?;
-        "Approve this exact text, and block what breaks it?"
+        "A block goes by the matches above, whatever other condition the words set.\n\
+         Approve this exact text, and block what breaks it?"
     } else {
         "Approve this exact text?"
     };

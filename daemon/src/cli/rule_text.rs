@@ -6,7 +6,7 @@ use crate::memory::rules::LONGEST_RULE;
 use crate::text::{self, count};
 
 pub fn describe(rule: &RuleView) -> String {
-    let text = text::clip(&rule.entry.text, LONGEST_RULE);
+    let text = rule.entry.in_context(&text::clip(&rule.entry.text, LONGEST_RULE));
     format!("{}  {text}\n          {}\n", rule.id, facts(rule).join("; "))
 }
 

@@ -63,6 +63,22 @@ pub fn program_of(words: &[String]) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// One way to write what the common programs take in several. The program is without its folder.
+pub fn in_usual_spelling(words: &[String]) -> Vec<String> {
+    let mut usual: Vec<&str> = words.iter().map(String::as_str).collect();
+    if let Some(first) = usual.first_mut() {
+        *first = program_of(words);
+    }
+    match usual[..] {
+        ["docker-compose", ..] => _ = usual.splice(..1, ["docker", "compose"]),
+        ["npm" | "pnpm", "i", ..] => usual[1] = "install",
+        ["npm" | "pnpm" | "yarn", "run", "test" | "start", ..] => _ = usual.remove(1),
+        ["git", "add", "-A", ..] => usual[2] = "--all",
+        _ => {}
+    }
+    usual.into_iter().map(str::to_owned).collect()
+}
+
 fn wrapped_by(words: &[String]) -> Option<&[String]> {
     let mut rest = match (program_of(words), words.get(1)?.as_str()) {
         ("command", "-v" | "-V") => return None,

@@ -134,17 +134,20 @@ impl<'a> Files<'a> {
         if !rule.reading.has_bans() {
             warnings.extend(warning_for_lesson(rule));
         }
-        let scopes = rule
-            .reading
-            .paths
-            .iter()
-            .map(|glob| (glob, rules::globs(std::slice::from_ref(glob))));
+        let paths = &rule.reading.paths;
+        let scope = rules::globs(paths);
+        if !paths.is_empty() && !self.all_paths.iter().any(|path| scope.is_match(path)) {
+            warnings.push(format!(
+                "`{}` matches nothing among the project's files today.",
+                paths.join("`, `")
+            ));
+        }
         let protected = rule
             .reading
             .protected
             .iter()
             .map(|glob| (glob, rules::protecting(glob)));
-        for (glob, set) in scopes.chain(protected) {
+        for (glob, set) in protected {
             // The index lacks ignored files, such as those of a build.
             let exists = self.project.root.join(glob.trim_start_matches('/')).exists();
             if is_state(glob) || glob.starts_with('~') {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::holdings::Sent;
 use crate::anatomy::touches::Touch;
 use crate::governor::cuts::Charge;
 use crate::governor::history;
 use crate::handover::arrivals::{Claim, WaitingPacket};
+use crate::memory::rules::Rules;
 use crate::memory::sessions::SharedSession;
 use crate::receipts::{Receipt, Showing};
 use crate::records::decisions::Decision;
@@ -85,7 +87,7 @@ pub enum Effect {
     FlushJournal,
     DrainInbox,
     RefreshFixes,
-    RefreshLessons,
+    RefreshLessons(Arc<Rules>),
     SyncNativeMemory {
         folder: PathBuf,
     },

@@ -16,7 +16,7 @@ pub fn start_session(scope: &mut Scope, start: Start) -> Response {
         effects: vec![
             Effect::CheckIndex,
             Effect::RefreshFixes,
-            Effect::RefreshLessons,
+            Effect::RefreshLessons(scope.worktree.rules.get().value.clone()),
             Effect::SelfTest,
         ],
         ..Response::default()

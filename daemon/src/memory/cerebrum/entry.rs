@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::lead_in;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
@@ -69,11 +70,28 @@ pub struct Entry {
     /// As it was written.
     pub date: Option<String>,
     pub line: usize,
-    /// The nearest heading above it, unless that only names a usual section or the whole file.
+    /// The nearest heading, label or table head above it, unless that only names a usual section or the whole file.
     pub topic: Option<String>,
     /// Its whole lines in the file.
     #[serde(skip)]
     pub(super) bytes: Range<usize>,
+}
+
+impl Entry {
+    /// What its topic puts before it, if that forbids all that stands under it.
+    pub fn prohibition(&self) -> Option<String> {
+        lead_in::prohibition_in(self.topic.as_ref()?)
+    }
+
+    /// Some or all of its text, after its topic if it would be misread without that.
+    pub fn in_context(&self, text: &str) -> String {
+        match &self.topic {
+            Some(topic) if topic.contains('|') || self.prohibition().is_some() => {
+                format!("{}: {text}", topic.trim_matches(['*', '_', ':', ' ']))
+            }
+            _ => text.to_owned(),
+        }
+    }
 }
 
 pub fn hash_of(section: Section, text: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod editing;
 mod entry;
+mod lead_in;
 mod markup;
 mod merging;
 mod parsing;

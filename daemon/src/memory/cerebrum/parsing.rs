@@ -6,6 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::entry::{Entry, Section, hash_of};
+use super::lead_in;
 use super::markup::{bullet_length, has_children, indent_of, split_date, without_bullet};
 use crate::text::{self, regex};
 
@@ -44,7 +45,12 @@ pub fn parse(text: &str) -> Cerebrum {
         match tag {
             Tag::Heading { level, .. } => reader.read_heading(level, bytes.clone()),
             Tag::Item => match label_of(&text[bytes.clone()]) {
-                Some(label) => end_of_own_text = bytes.start + label.len(),
+                Some(label) => {
+                    end_of_own_text = bytes.start + label.len();
+                    reader
+                        .labels
+                        .push((bytes.clone(), text::one_line(without_bullet(label.trim_start()))));
+                }
                 None => reader.read_block(bytes.clone()),
             },
             Tag::Paragraph | Tag::BlockQuote(_) if reader.is_introduction(bytes.clone()) => {}
@@ -54,6 +60,13 @@ pub fn parse(text: &str) -> Cerebrum {
             // These belong to their section, but hold no entry.
             Tag::CodeBlock(_) => reader.found.loose_blocks.push(reader.line_at(bytes.start) + 1),
             Tag::HtmlBlock => {}
+            Tag::Table(_) => {
+                let head = text[bytes.clone()].lines().next().unwrap_or_default();
+                reader
+                    .labels
+                    .push((bytes, text::one_line(head.trim_matches(['|', ' ']))));
+                continue;
+            }
             Tag::TableHead => {
                 events.find(|(event, _)| *event == Event::End(TagEnd::TableHead));
             }
@@ -121,6 +134,8 @@ struct Reader<'a> {
     /// `None` outside the usual sections.
     open: Option<OpenSection>,
     topic: Option<String>,
+    /// List items that only name those under them, and tables' heads, each with the bytes that it is about.
+    labels: Vec<(Range<usize>, String)>,
     /// No heading but the file's title has come yet.
     is_at_top: bool,
     found: Cerebrum,
@@ -135,6 +150,7 @@ impl<'a> Reader<'a> {
             line_starts,
             open: None,
             topic: None,
+            labels: Vec::new(),
             is_at_top: true,
             found: Cerebrum::default(),
         }
@@ -152,7 +168,7 @@ impl<'a> Reader<'a> {
         let words = text::one_line(title.lines().next().unwrap_or_default().trim_matches(['#', ' ']));
         let section = Section::titled(title);
         self.open.take_if(|open| level <= open.level);
-        let is_label = !words.contains('`') && (section.is_some() || words.split(' ').count() < LONGEST_LABEL);
+        let is_label = !words.contains('`') && (section.is_some() || lead_in::prohibition_in(&words).is_some());
         if is_plain_rule(&words) && !is_label && title.starts_with("##") {
             self.read_block(bytes);
         }
@@ -226,13 +242,21 @@ impl<'a> Reader<'a> {
         if is_placeholder(text) {
             return;
         }
+        let start = self.line_starts[lines.start];
+        self.labels.retain(|(bytes, _)| start < bytes.end);
+        let topic = self
+            .labels
+            .last()
+            .map(|(_, label)| label)
+            .or(self.topic.as_ref())
+            .cloned();
         self.found.entries.push(Entry {
             hash: hash_of(section, text),
             section,
             text: text.to_owned(),
             date: dated.map(|dated| dated.date.to_owned()),
             line: lines.start + 1,
-            topic: self.topic.clone(),
+            topic,
             bytes: self.bytes_of(lines.start..lines.start + written.lines().count()),
         });
     }

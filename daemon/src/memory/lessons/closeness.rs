@@ -77,6 +77,8 @@ pub struct Passage {
     pub text: String,
     /// From its length and its tone.
     pub factor: f32,
+    /// It says when to heed it, so it gets a closer look however little it weighs.
+    pub has_trigger: bool,
     warns: bool,
 }
 
@@ -110,6 +112,7 @@ impl Passage {
         };
         let passage = Self {
             rule: at,
+            has_trigger: passage::has_trigger(&text),
             text,
             factor,
             warns,
@@ -159,7 +162,8 @@ impl Meeting<'_> {
     pub fn closeness(&self) -> Option<f32> {
         let is_held = |span: &&Span| span.keys.iter().all(|key| self.occasion.terms.contains_key(key));
         let held: Vec<&Span> = self.spans.iter().filter(is_held).collect();
-        if self.is_already_followed(&held) || !self.has_something_rare(&held) {
+        let is_triggered = held.iter().any(|span| span.stance == Stance::Trigger);
+        if !is_triggered && (self.is_already_followed(&held) || !self.has_something_rare(&held)) {
             return None;
         }
         let mut weight = 0.0;
@@ -178,7 +182,12 @@ impl Meeting<'_> {
             weight *= HOLDS_THE_MISTAKE;
             length = length.min(LENGTH_AROUND_A_MISTAKE);
         }
-        Some(weight * self.passage.factor * by_length(length) * favour(self.to_task))
+        let closeness = weight * self.passage.factor * by_length(length) * favour(self.to_task);
+        Some(if is_triggered {
+            closeness + least(self.occasion.moment)
+        } else {
+            closeness
+        })
     }
 
     /// The action does what the entry recommends or describes, and nothing that it warns of.
@@ -201,7 +210,10 @@ impl Meeting<'_> {
     fn has_something_rare(&self, held: &[&Span]) -> bool {
         let is_edit = self.occasion.moment == Moment::Edit;
         let (mut words, mut rare_words) = (0, 0);
-        for shared in self.shared.iter().filter(|shared| shared.source != Source::Setting) {
+        for shared in self.shared {
+            if shared.source == Source::Setting || self.is_only_of_the_remedy(shared.term) {
+                continue;
+            }
             let is_common_here = self.census.share_with(shared.term) >= EVERYDAY_SHARE;
             let is_rare = !shared.mention.is_everyday && !is_common_here;
             let is_in = |span: &Span| span.terms.contains(&shared.term);
@@ -228,7 +240,25 @@ impl Meeting<'_> {
             // Code is full of names that are words, so it meets prose by chance more often.
             return rare_words >= 3 || rare_words == 2 && words >= 4;
         }
-        rare_words >= 2 || rare_words == 1 && words >= 3
+        let is_short_and_asked_for = self.rule.is_plain() && self.occasion.moment == Moment::Prompt;
+        let enough_words = if is_short_and_asked_for { 2 } else { 3 };
+        rare_words >= 2 || rare_words == 1 && words >= enough_words
+    }
+
+    /// Where a short entry names what goes wrong, an action that only resembles its remedy does not call for it.
+    fn is_only_of_the_remedy(&self, term: Term) -> bool {
+        let is_action = matches!(self.occasion.moment, Moment::Edit | Moment::Command);
+        let mut problems = self
+            .spans
+            .iter()
+            .filter(|span| matches!(span.stance, Stance::Warned | Stance::Trigger))
+            .peekable();
+        let is_of_remedy = |span: &Span| span.stance == Stance::Recommended && span.terms.contains(&term);
+        is_action
+            && self.rule.is_plain()
+            && problems.peek().is_some()
+            && self.spans.iter().any(is_of_remedy)
+            && !problems.any(|span| span.terms.contains(&term))
     }
 
     fn is_the_mistake(&self, span: &Span) -> bool {

@@ -18,14 +18,16 @@ pub fn excerpt(entry: &str, wanted: &str) -> String {
 
 impl Lesson<'_> {
     pub fn quotation(&self) -> String {
-        around_heaviest(&self.rule.entry.text, |sentence| {
+        let entry = &self.rule.entry;
+        let sentences = around_heaviest(&entry.text, |sentence| {
             let own = terms::of(sentence);
             let held = self
                 .shared
                 .iter()
                 .filter(|shared| own.iter().any(|found| found.term == shared.term));
             held.map(|shared| shared.mention.weight).sum()
-        })
+        });
+        entry.in_context(&sentences)
     }
 }
 

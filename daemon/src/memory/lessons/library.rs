@@ -108,12 +108,16 @@ impl Library {
         for (at, to_task) in on_task {
             weights[*at] *= closeness::favour(*to_task);
         }
-        let candidates = heaviest_first(&weights, closeness::least_weight(occasion))
-            .into_iter()
-            .filter(|&at| {
-                let rule = &self.rules.all()[self.passages[at].rule];
-                is_lesson_for(rule, occasion) && may_be_told(rule)
-            });
+        let least_weight = closeness::least_weight(occasion);
+        for (weight, passage) in weights.iter_mut().zip(&self.passages) {
+            if passage.has_trigger && *weight > 0.0 {
+                *weight += least_weight;
+            }
+        }
+        let candidates = heaviest_first(&weights, least_weight).into_iter().filter(|&at| {
+            let rule = &self.rules.all()[self.passages[at].rule];
+            is_lesson_for(rule, occasion) && may_be_told(rule)
+        });
         for at in candidates.take(MOST_CANDIDATES) {
             let passage = &self.passages[at];
             let rule = &self.rules.all()[passage.rule];

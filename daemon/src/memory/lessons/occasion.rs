@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::census::Census;
 use super::terms::{self, Kind, Term};
 use crate::memory::rules::lexical;
-use crate::syntax::shell_steps::{Step, program_of};
+use crate::syntax::shell_steps::{Step, in_usual_spelling, program_of};
 use crate::text::regex;
 
 const USUAL_TERMS: usize = 200;
@@ -151,7 +151,11 @@ fn does_work(step: &Step) -> bool {
 fn what_is_run(step: &Step) -> String {
     let words = step.innermost();
     if does_work(step) {
-        let all = step.settings.iter().chain(&step.words).map(String::as_str);
+        let mut usual = in_usual_spelling(&step.words);
+        if let Some(script) = step.words.first().filter(|program| program.contains('/')) {
+            usual.insert(0, script.clone());
+        }
+        let all = step.settings.iter().chain(&usual).map(String::as_str);
         let short = all.filter(|word| word.split_whitespace().nth(LONGEST_ARGUMENT).is_none());
         return Vec::from_iter(short).join(" ");
     }

@@ -49,6 +49,8 @@ pub enum Stance {
     /// It is what not to do, or what goes wrong.
     Warned,
     Recommended,
+    /// It says when to heed the entry, as in "after changing `models.py`".
+    Trigger,
     Mentioned,
 }
 
@@ -72,9 +74,22 @@ pub fn warns(prose: &str) -> bool {
             | beware | careful | unsafe | flaky | nunca | falha\w* | quebra\w* | falla\w* | erro | nicht )\b | n't"
     );
     trouble.is_match(prose)
-        || ["não", "不", "禁止", "否则", "导致", "失败", "报错", "ない"]
-            .iter()
-            .any(|word| prose.contains(word))
+        || [
+            "não", "不", "禁止", "否则", "导致", "失败", "报错", "ない", "не ", "Не ", "지 마", "금지", "nooit",
+            "niet ", "nie ", "asla",
+        ]
+        .iter()
+        .any(|word| prose.contains(word))
+}
+
+fn trigger_cue() -> &'static regex::Regex {
+    regex!(r"(?i-u)\b(?:after|before|when|whenever) (?:you )?(?:chang|edit|touch|modify|updat)\w* (?:the )?")
+}
+
+pub fn has_trigger(passage: &str) -> bool {
+    trigger_cue()
+        .find_iter(passage)
+        .any(|cue| passage[cue.end()..].starts_with('`'))
 }
 
 pub fn without_spans(passage: &str) -> String {
@@ -111,11 +126,21 @@ fn stance_on(passage: &str, span: Range<usize>) -> Stance {
     let before = clause_end.split(&passage[start..span.start]).last().unwrap_or_default();
     let after = clause_end.split(&passage[span.end..end]).next().unwrap_or_default();
 
-    let against =
-        regex!(r"(?i-u:\b(?:never|not|no|avoid|instead of|rather than|nunca)\b|n't)|[Nn]ão|不要|不能|禁止|而非|而不是");
-    let in_favour = regex!(
-        r"(?i-u:\b(?:use|always|prefer|fix|fixed|must|via|through|try|without|usar|sempre|siempre)\b|^[ *]*(?:run|start)\b)|修复|必须|改用|使用|统一|正确"
+    let against = regex!(
+        r"(?i-u:\b(?:never|not|no|avoid|instead of|rather than|nunca)\b|n't)|[Nn]ão|[Нн]икогда|(?:^| )[Нн]е |nooit|asla|不要|不能|禁止|而非|而不是"
     );
+    let in_favour = regex!(
+        r"(?i-u:\b(?:use|always|prefer|fix|fixed|must|via|through|try|without|usar|sempre|siempre)\b|(?:^|, )[ *]*(?:then )?(?:run|start|install)\b)|修复|必须|改用|使用|统一|正确"
+    );
+    if trigger_cue().find_iter(before).any(|cue| cue.end() == before.len()) {
+        return Stance::Trigger;
+    }
+    // Under a prohibition, these ask for what follows.
+    if against.is_match(before)
+        && regex!(r"(?i-u:\b(?:forget|bypass|skip|omit|remove|other than)\b)|忘").is_match(before)
+    {
+        return Stance::Recommended;
+    }
     let last = |cue: &regex::Regex| cue.find_iter(before).last().map(|found| found.end());
     match (last(against), last(in_favour)) {
         (Some(_), None) => Stance::Warned,

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 
 const LONGEST_TOKEN: usize = 80;
+const SHORTEST_JOINED_NAME: usize = 8;
 /// Words that agree this far are taken for one, which serves as a stemmer for any language.
 const LONGEST_STEM: usize = 7;
 const ENDINGS: [&str; 9] = ["ings", "ing", "ies", "ied", "ed", "es", "s", "ly", "y"];
@@ -114,6 +115,10 @@ fn stem(word: &str) -> &str {
     &stem[..stem.ceil_char_boundary(LONGEST_STEM.min(stem.len()))]
 }
 
+fn name_of(letters: &str) -> Term {
+    Term::of(Kind::Name, letters.strip_suffix('s').unwrap_or(letters))
+}
+
 /// The length of the word that the token starts with: `parse` of `parseURLs`, then `URLs`.
 fn first_word_length(token: &str) -> usize {
     let capitals = token.len() - token.trim_start_matches(|c: char| c.is_ascii_uppercase()).len();
@@ -213,7 +218,10 @@ impl<F: FnMut(Found)> Reader<'_, F> {
         }
         let is_name = words > 1;
         if is_name {
-            self.give(Kind::Name, Term::of(Kind::Name, &self.letters), false, bytes.clone());
+            self.give(Kind::Name, name_of(&self.letters), false, bytes.clone());
+        } else if self.letters.len() >= SHORTEST_JOINED_NAME {
+            // People type "websockets" for `WebSocket`.
+            self.give(Kind::Token, name_of(&self.letters), is_everyday, bytes.clone());
         }
         Neighbour {
             term: Term::of(Kind::Token, if is_name { &self.letters } else { stem(&self.letters) }),

@@ -16,6 +16,9 @@ const ENTRIES: &str = "## Notes
 - The build stops with \"cannot allocate memory in static TLS block\" on ARM. Preload libgomp.
 - Invoices are numbered per year, and a cancelled invoice keeps its number.
 - 数据库连接池满了以后请求会一直等待，必须设置超时。
+- After changing `api/models.py`, run `make migrations`.
+- Don't forget to call `pool.drain()` in scripts.
+- We chose polling over WebSockets.
 - `useState` loses its value when the row's key changes.
 ";
 
@@ -39,6 +42,7 @@ fn code_that_an_entry_recommends_or_describes_draws_nothing() {
         ("Sidebar.tsx", "const [menu, setMenu] = state(false);"),
         ("a.ts", "const users = await fetchJson('/users');"),
         ("a.ts", "for (const site of sites) call(site);"),
+        ("a.ts", "await pool.drain();"),
         ("a.ts", "return showCents(cents);"),
     ] {
         assert_eq!(for_edit(path, code), "", "{code}");
@@ -54,6 +58,11 @@ fn warned_code_is_recalled_within_a_long_edit_but_not_from_a_comment_or_a_docume
     );
     assert_eq!(for_edit("a.ts", "// total.toFixed(2)"), "");
     assert_eq!(for_edit("a.md", "total.toFixed(2)"), "");
+}
+
+#[test]
+fn an_entry_on_what_to_do_after_a_change_is_recalled_by_that_change() {
+    assert_eq!(for_edit("api/models.py", "age = IntegerField()"), "After ch");
 }
 
 #[test]
@@ -73,6 +82,9 @@ fn a_command_recalls_its_lesson_unless_it_follows_it_or_only_looks() {
         ("grep -rn 'npm test' docs", ""),
         ("git commit -m 'Make npm test start the database'", ""),
         ("npm install", ""),
+        ("npm run test", "`npm tes"),
+        ("docker compose ps", ""),
+        ("make migrations", ""),
     ];
     for (line, expected) in cases {
         assert_eq!(recalled("", |_| Occasion::command(&steps(line))), expected, "{line}");
@@ -95,6 +107,7 @@ fn a_prompt_recalls_an_entry_on_its_subject_in_any_language() {
     let cases = [
         ("let me cancel an invoice", "Invoices"),
         ("数据库连接池为什么卡住", "数据库连接池满了"),
+        ("switch the updates to websockets", "We chose"),
         ("please fix the tests and commit", ""),
     ];
     for (prompt, expected) in cases {

@@ -1,9 +1,9 @@
 //! Whether a shell line runs a banned command, however its arguments are ordered or its flags are joined.
 
-use crate::syntax::shell_steps::{Step, program_of};
+use crate::syntax::shell_steps::{Step, in_usual_spelling, program_of};
 
 /// Long flags that the common programs also take by their first letter.
-const WITH_SHORT_FORM: [&str; 4] = ["--force", "--recursive", "--all", "--global"];
+const WITH_SHORT_FORM: [&str; 5] = ["--volumes", "--force", "--recursive", "--all", "--global"];
 
 /// To these, a flag may be text to look for or to print.
 const QUOTING: [&str; 6] = ["grep", "rg", "echo", "printf", "man", "sed"];
@@ -82,11 +82,21 @@ impl Part {
             // With no program, `-f` need not mean `--force`.
             Some(flag) if is_flag(flag) => !may_quote && pattern.iter().all(|word| is_given(word, &step.words)),
             Some(_) => step.layers().any(|words| {
-                let arguments = words.get(1..).unwrap_or_default();
-                program_of(words) == program_of(pattern) && has_arguments(&pattern[1..], arguments)
+                // These also run the programs of the project's packages.
+                let is_runner = matches!(program_of(words), "pnpm" | "yarn" | "bun");
+                is_same_command(pattern, words) || is_runner && is_same_command(pattern, &words[1..])
             }),
         }
     }
+}
+
+fn is_same_command(wanted: &[String], given: &[String]) -> bool {
+    let programs = [wanted, given].map(|words| program_of(words).trim_end_matches("-compose"));
+    if programs[0] != programs[1] || given.is_empty() {
+        return false;
+    }
+    let (wanted, given) = (in_usual_spelling(wanted), in_usual_spelling(given));
+    has_arguments(&wanted[1..], &given[1..])
 }
 
 fn has_arguments(wanted: &[String], given: &[String]) -> bool {
@@ -184,6 +194,10 @@ mod tests {
             ("export MODE=live", "export MODE=live"),
             ("echo > .env", "echo a >> .env"),
             ("cd a; rm b || true", "cd a; rm b || true"),
+            ("prisma db push", "pnpm prisma db push"),
+            ("docker compose down -v", "docker-compose down --volumes"),
+            ("git add -A", "git add --all"),
+            ("npm install", "npm i"),
             ("SIGN=NO", "SIGN=NO make"),
             ("git add .env", "git add a.rs ./.env"),
         ] {

@@ -33,8 +33,14 @@ struct Scope {
 
 impl Rule {
     pub fn of(entry: Entry) -> Self {
+        let mut reading = wording::read(&entry.text);
+        if !reading.has_bans()
+            && let Some(prohibition) = entry.prohibition()
+        {
+            reading = wording::read(&format!("{prohibition} {}", entry.text));
+        }
         Self {
-            reading: wording::read(&entry.text),
+            reading,
             entry,
             scope: OnceLock::new(),
         }
@@ -81,7 +87,11 @@ impl Rule {
 
     /// A line for a note, which says where the words come from.
     pub fn quoted(&self) -> String {
-        format!("- \"{}\" (line {})", self.entry.text, self.entry.line)
+        format!(
+            "- \"{}\" (line {})",
+            self.entry.in_context(&self.entry.text),
+            self.entry.line
+        )
     }
 }
 

@@ -57,6 +57,14 @@ static TRANSLATIONS: LazyLock<Vec<Translation>> = LazyLock::new(|| {
         );
         pairs.push((after, format!(", never {} $1$2,", verb.english)));
     }
+    let never_use =
+        "[Nn]['’](?:utilise|appelle)z? (?:pas|jamais) |(?:[Vv]erwende|[Bb]enutze|[Nn]utze) (?:nie|niemals|nicht|kein) ";
+    pairs.push((never_use.to_owned(), "never use ".to_owned()));
+    pairs.push((
+        r"^(?:Verwende|Benutze|Usar|Usa) (`[^`]+`) (?:statt|em vez de|en vez de) ".to_owned(),
+        "Use $1 instead of ".to_owned(),
+    ));
+    pairs.push(("[❌🚫] ?`".to_owned(), "; never `".to_owned()));
     pairs.push((format!("{NEVER}use "), "never use ".to_owned()));
     pairs.push((r"(?-u:\b)[Ee]vit(?:e|a|ar) (?:usar )?".to_owned(), "avoid ".to_owned()));
     pairs.push((format!("{NEVER_IN_CHINESE} ?`"), ", never `".to_owned()));

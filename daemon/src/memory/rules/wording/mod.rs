@@ -1,6 +1,7 @@
 //! What an entry bans, and where. A ban is a thing that a prohibition governs, or one that is marked as banned.
 
 mod languages;
+mod places;
 mod prohibitions;
 mod stated;
 mod things;

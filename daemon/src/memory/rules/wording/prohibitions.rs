@@ -1,10 +1,10 @@
 //! Finding the prohibitions of one sentence, and the things that each governs.
 
-use super::things;
 use super::vocabulary::{
     AFTER_NAME, ASKING, BEFORE_ORDER, BEFORE_PATH, CHANGING, CONDEMNING, CONDITIONS, FILLERS, HARMLESS, JOINING,
     NO_NAMES, PARTICIPLES, PLACING, PUTTING, RUNNING, SPARING, UNCONDITIONAL, USING, VERBS_WITH_PREPOSITION,
 };
+use super::{places, things};
 use crate::memory::rules::reading::{Ban, Reading};
 use crate::memory::rules::tokens::{Token, looks_like_code};
 
@@ -144,7 +144,7 @@ impl<'a> Sentence<'a> {
         let mut order = Order {
             verb,
             things_at: at + 1,
-            takes_bare_names: USING.contains(&verb) || RUNNING.contains(&verb),
+            takes_bare_names: USING.contains(&verb) || RUNNING.contains(&verb) || verb.ends_with("push"),
         };
         if let Some(span) = self.span_at(at) {
             order.things_at = at;
@@ -208,9 +208,22 @@ impl<'a> Sentence<'a> {
                 break;
             }
         }
+        if let (Some(Ban::Command(command)), "to", Some(target)) = (bans.last(), self.word(end), self.span_at(end + 1))
+            && !command.contains(" -")
+        {
+            // As in "never run `git push` to `main`".
+            bans = vec![Ban::Command(format!("{command} {target}"))];
+        }
+        if order.verb == "force-push" && bans.is_empty() {
+            bans.push(Ban::Command("git push --force".to_owned()));
+        }
         if self.starts_condition(end) {
-            // Every edit of the file would draw it, whether or not the condition holds.
-            bans.retain(|ban| !matches!(ban, Ban::Path(_)));
+            // Every edit of the file would draw it, and so would the very code that "without" asks for.
+            bans.retain(|ban| match ban {
+                Ban::Path(_) => false,
+                Ban::Text(_) => self.word(end) != "without",
+                Ban::Command(_) => true,
+            });
         }
         let is_unconditional = self.has_nothing_after(end) && self.has_nothing_before(order_at);
         if !self.is_plain && !is_unconditional {
@@ -306,6 +319,7 @@ impl<'a> Sentence<'a> {
         let after = [1, 2, 3, 4].map(|ahead| self.word(at + ahead));
         let (verb, end) = match after {
             ["is" | "are", verdict, ..] if CONDEMNING.contains(&verdict) => ("", at + 3),
+            ["is" | "are", "read-only", ..] => ("edit", at + 3),
             ["is" | "are", "not", "allowed", _] => ("", at + 4),
             ["must" | "should", "not" | "never", "be", participle] => {
                 match PARTICIPLES.iter().find(|(known, _)| *known == participle) {
@@ -329,28 +343,50 @@ impl<'a> Sentence<'a> {
         let mut is_past_ban = false;
         for (at, token) in self.tokens.iter().enumerate() {
             let previous = self.word_before(at);
-            is_sparing |= SPARING.contains(&previous);
-            let is_placed =
-                PLACING.contains(&previous) || SPARING.contains(&previous) || is_sparing && previous == "of";
+            let earlier = self.word_before(at.saturating_sub(1));
+            let is_only_place = (earlier, previous) == ("anywhere", "but")
+                || is_past_ban && earlier == "only" && matches!(previous, "via" | "in" | "through");
+            is_sparing |= SPARING.contains(&previous) || is_only_place;
+            let is_placed = PLACING.contains(&previous)
+                || SPARING.contains(&previous)
+                || is_only_place
+                || is_sparing && previous == "of";
             match *token {
                 // What follows is the reason or the remedy, whose paths limit nothing.
                 Token::Stop if is_past_ban && !SPARING.contains(&self.word(at + 1)) => return,
                 Token::Span(name) | Token::Word(name) if is_banned(reading, name) => is_past_ban = true,
                 Token::Word(_) if is_past_ban && matches!(self.word(at), "use" | "because" | "since") => return,
-                _ => match self.path_at(at).filter(|_| is_placed || is_in_list) {
-                    Some(path) => {
-                        let list = if is_sparing {
-                            &mut reading.except
-                        } else {
-                            &mut reading.paths
-                        };
-                        list.push(path.to_owned());
-                        is_in_list = true;
-                    }
-                    None => is_in_list &= *token == Token::Comma || JOINING.contains(&self.word(at)),
-                },
+                _ => {
+                    let globs = if is_placed || is_in_list {
+                        self.places_at(at)
+                    } else {
+                        Vec::new()
+                    };
+                    let goes_on = *token == Token::Comma || JOINING.contains(&self.word(at));
+                    is_in_list = !globs.is_empty() || is_in_list && goes_on;
+                    let list = if is_sparing {
+                        &mut reading.except
+                    } else {
+                        &mut reading.paths
+                    };
+                    list.extend(globs.into_iter().map(str::to_owned));
+                }
             }
         }
+    }
+
+    /// The globs of a path, or of a word such as "tests".
+    fn places_at(&self, at: usize) -> Vec<&str> {
+        if let Some(path) = self.path_at(at) {
+            return vec![path];
+        }
+        let is_whole_name = self.ends_name(at + 1) || matches!(self.word(at + 1), "files" | "code");
+        let is_place = is_whole_name && self.word_before(at) != "for";
+        Vec::from(if is_place {
+            places::globs_for(self.word(at))
+        } else {
+            &[]
+        })
     }
 }
 

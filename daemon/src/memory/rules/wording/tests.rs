@@ -53,6 +53,7 @@ fn what_an_entry_describes_or_recommends_is_not_banned() {
         "Do not confuse `id` with `key`.",
         "Never commit to `main`.",
         "Avoid long functions",
+        "Never call `requests.get` without a `timeout`.",
         "Do not write frontend folder tests by hand.",
         "Never edit `src/` without running the tests.",
         "Do not \"upgrade\" it.",
@@ -83,6 +84,9 @@ fn commands_and_paths_are_bans_of_their_own_kind() {
         ),
         ("Don't touch the `legacy` folder.", "@legacy/"),
         ("Never change `ci.yml` without asking.", "@ci.yml"),
+        ("`vendor/` is read-only", "@vendor/"),
+        ("Never force-push to main", "$git push --force main"),
+        ("Never run `git push` to `main`", "$git push main"),
         ("Never write to `dist/`.", "@dist/"),
         ("`api.gen.ts` is generated; do not edit it.", "@api.gen.ts"),
         ("`api.gen.ts` is generated. Never edit by hand.", "@api.gen.ts"),
@@ -113,6 +117,9 @@ fn the_plainest_prohibitions_of_other_languages_are_read() {
         ("No editar `dist/`.", "@dist/"),
         ("样式不要用 `px`，必须用 `rem`。", "px"),
         ("禁止执行 `seed`", "$seed"),
+        ("N'utilisez jamais `eval`", "eval"),
+        ("Verwende `pathlib` statt `os.path`", "os.path"),
+        ("❌ `utcnow()` ✅ `now(UTC)`", "utcnow()"),
         ("Niemals `eval` verwenden.", "eval"),
         ("`eval` を使わない", "eval"),
     ]);
@@ -139,6 +146,22 @@ fn paths_say_where_a_rule_holds_whether_stated_or_in_prose() {
     ] {
         let reading = read(rule);
         assert_eq!([reading.paths, reading.except], [["src/**"], ["src/main.py"]], "{rule}");
+    }
+}
+
+#[test]
+fn a_place_may_be_named_in_words() {
+    assert!(
+        read("No `.unwrap()` outside tests")
+            .except
+            .contains(&"tests/".to_owned())
+    );
+    assert_eq!(read("Never use `print` in Python files").paths, ["*.{py,pyi,ipynb}"]);
+    for rule in [
+        "Never use `pg` anywhere but `src/db.ts`",
+        "Never import `pg`, only via `src/db.ts`",
+    ] {
+        assert_eq!(read(rule).except, ["src/db.ts"], "{rule}");
     }
 }
 
