@@ -90,6 +90,16 @@ def test_a_word_that_the_projects_code_is_full_of_recalls_nothing(wolf):
     assert wolf.edit("new.ts", "const mine = useLedger(0);", session="later") is None
 
 
+def test_a_ban_on_a_bare_word_spares_lines_that_the_project_holds(wolf):
+    wolf.write("old.js", "const day = moment();\neval(day);\n")
+    wolf.ctl("scan")
+    wolf.rules("Avoid moment", "Never use `eval(`")
+    wolf.hook("SessionStart")
+    ids(wolf)
+    assert wolf.edit("a.js", "const day = moment();") is None
+    assert wolf.edit("a.js", "const week = moment();") and wolf.edit("a.js", "eval(day);")
+
+
 def test_a_start_gets_as_many_rules_as_its_budget_holds(wolf):
     wolf.rules(*(f"Never use `thing{number}`, {'for a good reason ' * 15}" for number in range(40)))
     start = context_of(wolf.hook("SessionStart", source="startup"))

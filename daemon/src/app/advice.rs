@@ -160,12 +160,26 @@ impl<'a> Adviser<'a> {
             judgement
                 .occasions
                 .push(Occasion::edit(file, &replaced, after, &self.lessons.census));
-            breaches.extend(rules.checker.by_text(file, || replaced, after));
+            breaches.extend(self.breaches_by_text(file, replaced, after));
         }
         let findings = breaches
             .into_iter()
             .filter_map(|breach| self.finding(breach, Some(file), route));
         judgement.findings.extend(findings);
+    }
+
+    /// A ban that was read from bare words may be a misreading. Until it is approved, it spares the lines that the
+    /// project already holds.
+    fn breaches_by_text(&self, file: &str, replaced: String, after: &str) -> Vec<Breach<'_>> {
+        let checker = &self.lessons.library.rules.checker;
+        let in_new_lines =
+            LazyCell::new(|| checker.by_text(file, String::new, &self.lessons.census.new_lines("", after)));
+        let mut breaches = checker.by_text(file, || replaced, after);
+        breaches.retain(|breach| {
+            let is_sure = breach.is_quoted_as_code() || self.standing_of(breach.rule) == Standing::Approved;
+            is_sure || in_new_lines.iter().any(|new| new.ban == breach.ban)
+        });
+        breaches
     }
 
     /// `None` if the rule may not be cited.

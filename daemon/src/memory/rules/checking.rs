@@ -15,6 +15,13 @@ pub struct Breach<'a> {
     pub ban: Ban,
 }
 
+impl Breach<'_> {
+    pub fn is_quoted_as_code(&self) -> bool {
+        let (Ban::Text(banned) | Ban::Command(banned) | Ban::Path(banned)) = &self.ban;
+        self.rule.entry.text.contains(&format!("`{banned}`"))
+    }
+}
+
 /// Every entry of the file, as one reading has it.
 #[derive(Default)]
 pub struct Checker {

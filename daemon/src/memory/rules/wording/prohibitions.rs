@@ -10,6 +10,7 @@ use crate::memory::rules::tokens::{Token, looks_like_code};
 
 /// How many words may stand between the verb and "with" in "never hash passwords with `md5`".
 const MEANS_REACH: usize = 3;
+const FEWEST_CAPITALISED_NAMES: usize = 3;
 
 pub struct Sentence<'a> {
     text: &'a str,
@@ -287,10 +288,19 @@ impl<'a> Sentence<'a> {
         }
         self.bare_command_at(at).or_else(|| {
             // The capital of "Avoid Lodash" is not in the code.
-            let keeps_case = looks_like_code(name) || name.len() < 4 || !name.contains(char::is_lowercase);
+            let keeps_case = self.lists_capitalised_names()
+                || looks_like_code(name)
+                || name.len() < 4
+                || !name.contains(char::is_lowercase);
             let name = if keeps_case { name } else { self.word(at) };
             (looks_like_code(name) || self.ends_name(at + 1)).then(|| (name.to_owned(), at + 1))
         })
+    }
+
+    /// As in "do not use Linked, Fresh or Error", where the capitals are those of the code.
+    fn lists_capitalised_names(&self) -> bool {
+        let is_capitalised = |token: &&Token| matches!(token, Token::Word(word) if word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase));
+        self.tokens.iter().skip(1).filter(is_capitalised).count() >= FEWEST_CAPITALISED_NAMES
     }
 
     /// As in "never run git push --force on main".

@@ -25,6 +25,7 @@ fn a_prohibition_bans_what_it_governs() {
         ("Never use `parseFloat` on money; use `toCents`.", "parseFloat"),
         ("Avoid Lodash or moment here.", "lodash | moment"),
         ("Never use these: eval, exec", "eval | exec"),
+        ("Do NOT use Linked, Fresh or Error", "Linked | Fresh | Error"),
         ("Never use any as a type.", "any"),
         ("Prefer `const` over `var`.", "var"),
         ("Use `100dvh`, not `100vh`.", "100vh"),
