@@ -57,7 +57,7 @@ impl Census {
     /// holds, its authors have accepted.
     pub fn new_lines(&self, before: &str, after: &str) -> String {
         let replaced: HashSet<&str> = before.lines().map(str::trim).collect();
-        let mut new = String::new();
+        let mut new = String::with_capacity(after.len());
         for line in after.lines().map(str::trim) {
             if !replaced.contains(line) && self.lines.binary_search(&hash_of(line)).is_err() {
                 new.extend([&line[..line.floor_char_boundary(LONGEST_LINE)], "\n"]);

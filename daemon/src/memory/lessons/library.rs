@@ -146,7 +146,7 @@ impl Library {
     }
 
     fn clues_in(&self, occasion: &Occasion, census: &Census) -> Vec<Clue<'_>> {
-        let mut clues = Vec::new();
+        let mut clues = Vec::with_capacity(occasion.length);
         for (&term, &source) in &occasion.terms {
             if let Some(holders) = self.terms.get(&term) {
                 clues.push(Clue {

@@ -71,7 +71,7 @@ pub fn each(text: &str, take: impl FnMut(Found)) {
         text,
         take,
         previous: None,
-        letters: String::new(),
+        letters: String::with_capacity(LONGEST_TOKEN),
     };
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
@@ -203,8 +203,13 @@ impl<F: FnMut(Found)> Reader<'_, F> {
                 continue;
             }
             let word_start = self.letters.len();
-            self.letters
-                .extend(self.text[at..at + length].chars().flat_map(char::to_lowercase));
+            let written = &self.text[at..at + length];
+            if written.is_ascii() {
+                self.letters.push_str(written);
+                self.letters[word_start..].make_ascii_lowercase();
+            } else {
+                self.letters += &written.to_lowercase();
+            }
             let word = &self.letters[word_start..];
             words += 1;
             is_empty = EMPTY.contains(word);
