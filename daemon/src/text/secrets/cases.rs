@@ -96,7 +96,11 @@ const NO_SECRETS: &[&str] = &[
     "connect(password=password, api_key=key, token=fresh)",
     "{ password: hashedPassword, privateKey: base64Key, apiKey: apiKey!, a: 1 }",
     "env['SERVICE_API_KEY'] = api_key",
-    "self.token = token\npassword = typed_text",
+    "self.token = token",
+    "Make the password 8-chars minimum",
+    "The design token is primary-500",
+    "Check that the password is hashed, and say if the password is weak",
+    "fn sign(secret_key: SecretKey, password: user.password)",
     "url + \"?token=\" + token + \"&a\"",
     "API_KEY=<your key> TOKEN=your-token-here SECRET=xxxxxxxx PASSWORD=*** DB_PASS=... API_KEY=sk-...",
     "ghp_xxxxxxxxxxxxxxxxxxxxxxxx",
@@ -162,6 +166,73 @@ fn a_token_or_a_private_key_needs_nothing_to_announce_it() {
 fn what_only_refers_to_a_secret_is_left_alone() {
     let changed = NO_SECRETS.iter().filter(|text| are_in(text));
     assert_eq!(changed.map(|text| mask(text)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn captured_text_loses_a_secret_that_looks_like_code_or_words() {
+    for secret in [
+        "Xk2{fj9Lm3qPz",
+        "<k29fj9Lm3qP",
+        "[k29fj9Lm3qP",
+        "Xk29${j9Lm3q",
+        "Correct horse battery staple",
+    ] {
+        assert_masked(&[r#"{"password": "§"}"#, "password=\"§\"", "--password '§'"], secret);
+    }
+    for secret in [
+        "Xk2(fj9Lm3qPz",
+        "-Xk29fjs",
+        "correct.horse.battery",
+        "abcdEFGHijklMNOP",
+        "qwErtyUiopAsdf",
+        "SuperSecret",
+        "sunshine_dragon",
+        "swordfish",
+    ] {
+        let forms = [
+            "DB_PASSWORD=§",
+            "api_key: §",
+            "client_secret: §",
+            "password: §, user: bob",
+            "the password is §",
+        ];
+        assert_masked(&forms, secret);
+    }
+}
+
+#[test]
+fn a_private_key_is_masked_whatever_follows_its_first_line() {
+    for joint in [" \n", "\" +\n \"", "   ", "<br>"] {
+        let key =
+            format!("-----BEGIN PRIVATE KEY-----{joint}MIIEowIBAAKCAQEAabcdefghijk{joint}-----END PRIVATE KEY-----");
+        assert_masked(&["a § b"], &key);
+        assert_eq!(mask_real_ones(&key), MASK);
+    }
+    assert_masked(&["a §"], "-----BEGIN PRIVATE KEY-----\" +\n \"cut short");
+}
+
+#[test]
+fn typed_text_may_name_a_token_but_not_hold_one() {
+    let harmless = [
+        "Never log `Authorization: Bearer accessToken`",
+        "Send `Bearer refreshedToken`",
+        "Use `next_page_token=cursor`",
+        "Never use `pad_token=\"eos_token\"`",
+        "SyntaxError: Unexpected token: 'undefined_var'",
+        "password = typed_text",
+        "Never commit -----BEGIN PRIVATE KEY----- to -----END PRIVATE KEY-----",
+    ];
+    for text in harmless.iter().chain(NO_SECRETS) {
+        assert_eq!(mask_real_ones(text), *text);
+    }
+    for text in [
+        "Authorization: Bearer Zq9Zq9Zq9",
+        "API_TOKEN=abcdEFGHijkl",
+        "DB_PASS=swordfish",
+        "the token is Zq9Zq9Zq9",
+    ] {
+        assert!(!real_ones_in(text).is_empty(), "{text}");
+    }
 }
 
 #[test]

@@ -15,8 +15,16 @@ pub struct Secret {
     pub what: &'static str,
 }
 
+/// A needless mask costs captured text a word, but has typed text refused. So doubt is settled differently.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Captured,
+    Typed,
+}
+
 /// Of a value that is no secret, this much is searched for one. More would make a crafted text slow.
 const SEARCHED_AGAIN: usize = 256;
+const SHORTEST_IN_DOUBT: usize = 4;
 const LONGEST_KEYWORD: usize = 8;
 /// Any arguments of the same command, up to the space before an option.
 const ARGUMENTS: &str = r"(?:\x20(?:[^\n|;&`]|\\\r?\n)*?)?\x20";
@@ -32,8 +40,9 @@ const FORMS: &[Form] = &[
     Form {
         what: "a private key",
         pattern: r"(?<value> -----BEGIN[A-Z\x20]*PRIVATE\x20KEY[A-Z\x20]*-----
-            (?: \r?\n | \\[rn] | \x20?[A-Za-z0-9+/]{20} ) (?s:.*?) (?:-----END[A-Z\x20]*-----|\z) )",
-        is_secret: |_| true,
+            (?: (?s:.*?) -----END[A-Z\x20]*-----
+              | [\x20\t\x22'+,]* (?: \r?\n | \\[rn] | [A-Za-z0-9+/]{20} ) (?s:.*) ) )",
+        is_secret: |found| found.origin == Origin::Captured || has_a_body(found.value.text),
     },
     Form {
         what: "a service's token",
@@ -124,13 +133,13 @@ const FORMS: &[Form] = &[
     },
     Form {
         what: "the credentials of an HTTP header",
-        pattern: r#"(?i) \bauthorization (?:\\*["']\]?)? \x20?(?::|=>?|,)\x20? (?:\\*["'`])?
+        pattern: r#"(?i) \b(?<name>authorization) (?:\\*["']\]?)? \x20?(?::|=>?|,)\x20? (?:\\*["'`])?
             (?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth)\x20+"#,
         is_secret: |found| is_literal(found) && found.value.text.len() >= 6 && !value::is_stock(found.value.text),
     },
     Form {
         what: "the credentials of an HTTP header",
-        pattern: r#"(?i) \bbearer\x20 | \bauthorization\\*["']?:\x20?"#,
+        pattern: r#"(?i) \b(?<name> bearer\x20 | authorization\\*["']?:\x20? )"#,
         is_secret: is_long_and_opaque,
     },
     Form {
@@ -145,9 +154,9 @@ const FORMS: &[Form] = &[
     },
     Form {
         what: "a password, a token or a key",
-        pattern: r"(?i) \b(?: pass(?:word|phrase)(?:\x20is|\x20to)? | (?:token|secret|api\x20key)\x20is | requirepass ):?\x20`?
+        pattern: r"(?i) \b(?<name> pass(?:word|phrase)(?:\x20is|\x20to)? | (?:token|secret|api\x20key)\x20is | requirepass ):?\x20`?
             | (?u: 密[码碼] | パスワード ) \x20? (?u:[:：=是は]) \x20?",
-        is_secret: |found| found.value.is_mixed() && is_literal(found) && !is_a_term(found.value.text),
+        is_secret: is_secret_in_a_sentence,
     },
 ];
 
@@ -162,14 +171,16 @@ struct Candidate<'a> {
     name: &'a str,
     sign: &'a str,
     value: Value<'a>,
+    origin: Origin,
 }
 
 impl<'a> Candidate<'a> {
-    fn of(text: &'a str, groups: &Captures) -> Self {
+    fn of(text: &'a str, groups: &Captures, origin: Origin) -> Self {
         let group = |name| groups.name(name).map_or("", |found| &text[found.range()]);
         Self {
             name: group("name"),
             sign: group("sign"),
+            origin,
             value: match groups.name("value") {
                 Some(value) => Value::within(text, value.range()),
                 None => Value::starting_at(text, groups.get_match().end()),
@@ -179,14 +190,14 @@ impl<'a> Candidate<'a> {
 }
 
 /// In the order of their starts. They may overlap.
-pub fn find(text: &str) -> Vec<Secret> {
+pub fn find(text: &str, origin: Origin) -> Vec<Secret> {
     let mut secrets = Vec::new();
     for (form, pattern) in FORMS.iter().zip(&*PATTERNS) {
         let mut from = 0;
         while let Some(groups) = pattern.captures_at(text.as_bytes(), from) {
-            let candidate = Candidate::of(text, &groups);
+            let candidate = Candidate::of(text, &groups, origin);
             let bytes = candidate.value.bytes.clone();
-            if (form.is_secret)(&candidate) {
+            if (form.is_secret)(&candidate) && !is_typed_name_of_a_token(&candidate) {
                 from = bytes.end;
                 secrets.push(Secret { bytes, what: form.what });
             } else {
@@ -196,6 +207,37 @@ pub fn find(text: &str) -> Vec<Secret> {
     }
     secrets.sort_by_key(|secret| secret.bytes.start);
     secrets
+}
+
+/// A sentence may name a key's first and last line.
+fn has_a_body(key: &str) -> bool {
+    regex!(r"\n|\\[rn]|[A-Za-z0-9+/]{20}").is_match(key)
+}
+
+/// People choose passwords, but tokens are issued. So words in a token's place are a variable or a parser's token.
+fn is_typed_name_of_a_token(found: &Candidate) -> bool {
+    let is_for_a_token = || regex!(r"(?i-u)token$|^bearer|^authorization").is_match(found.name);
+    found.origin == Origin::Typed && is_for_a_token() && found.value.is_plain_words()
+}
+
+/// Where a secret is announced, captured text keeps only what is surely none.
+fn may_be_captured_secret(found: &Candidate) -> bool {
+    let value = &found.value;
+    let has_substance =
+        value.text.len() >= SHORTEST_IN_DOUBT && value.text.contains(|c: char| c.is_ascii_alphanumeric());
+    found.origin == Origin::Captured
+        && has_substance
+        && !(value.is_whole_reference() || value.is_type_or_keyword() || value.is_remark() || is_a_term(value.text))
+}
+
+fn is_secret_in_a_sentence(found: &Candidate) -> bool {
+    let (name, value) = (found.name.to_ascii_lowercase(), &found.value);
+    if name == "token is" && is_made_of_words(value.text) {
+        return false;
+    }
+    let states_a_password = name.starts_with("pass") && name.ends_with(" is");
+    (value.is_mixed() && value.is_literal() && !is_a_term(value.text))
+        || (states_a_password && may_be_captured_secret(found) && !value.may_be_a_quality())
 }
 
 fn is_literal(found: &Candidate) -> bool {
@@ -238,6 +280,8 @@ fn fits_its_name(found: &Candidate) -> bool {
 fn is_a_term(text: &str) -> bool {
     regex!(r"^(?i-u:base(?:32|58|64)|sha-?[0-9]+|aes-?[0-9]+|[her]s[0-9]{3}|argon2|bcrypt|pbkdf2|utf-?8)")
         .is_match(text)
+        || regex!(r"^[0-9][0-9+-]*(?i-u:char|character|digit|letter|word|bit|byte|day|hour|minute)s?(?:-[a-z]+)*$")
+            .is_match(text)
 }
 
 /// Such as `cart-items-v2`.
@@ -249,7 +293,8 @@ fn is_made_of_words(text: &str) -> bool {
 
 /// A command's help has the option's own name there.
 fn is_named_argument(found: &Candidate) -> bool {
-    fits_its_name(found) && !repeats_its_name(found)
+    let is_quoted_secret = found.value.is_quoted && is_captured_under_a_telling_name(found);
+    is_quoted_secret || fits_its_name(found) && !repeats_its_name(found)
 }
 
 /// As in `password=db_password`.
@@ -259,8 +304,34 @@ fn repeats_its_name(found: &Candidate) -> bool {
     is_a_name && names::words_of(value.text).last() == names::words_of(name).last()
 }
 
+fn is_captured_under_a_telling_name(found: &Candidate) -> bool {
+    let Candidate { name, sign, value, .. } = found;
+    let tells = match names::holds(name) {
+        Holds::Password => true,
+        // A parser has tokens too.
+        Holds::Token if name.eq_ignore_ascii_case("token") => value.is_mixed() && !value.is_identifier(),
+        Holds::Token => !value.is_number(),
+        Holds::MaybeSecret | Holds::Other => false,
+    };
+    let is_no_assignment = !value.is_quoted && (*sign == ":" || value.text.starts_with('='));
+    tells && !is_no_assignment && may_be_captured_secret(found) && !is_variable_or_type_in_code(found)
+}
+
+/// As in `{ password: hashedPassword, … }` and `fn sign(secret_key: SecretKey)`.
+fn is_variable_or_type_in_code(found: &Candidate) -> bool {
+    let Candidate { name, sign, value, .. } = found;
+    let (own, theirs) = (names::words_of(value.text), names::words_of(name));
+    let is_in_code = value.is_in_a_list_of_arguments() || sign.contains(" =");
+    let is_a_name = regex!(r"^[A-Za-z_]+(?:64)?[A-Za-z_]*!?$").is_match(value.text) && !value.is_quoted;
+    let is_variable = !value.text.starts_with(char::is_uppercase) && own.last() == theirs.last();
+    is_a_name && (own == theirs || is_in_code && is_variable)
+}
+
 fn is_assigned_secret(found: &Candidate) -> bool {
-    let Candidate { name, sign, value } = found;
+    if is_captured_under_a_telling_name(found) {
+        return true;
+    }
+    let Candidate { name, sign, value, .. } = found;
     let is_test_verdict = name.eq_ignore_ascii_case("pass") && sign.contains(':') && *name != "pass";
     if is_test_verdict || !fits_its_name(found) {
         return false;
@@ -284,7 +355,7 @@ fn is_assigned_secret(found: &Candidate) -> bool {
 }
 
 /// After `name: ` or `name = `, a word is more often a variable, a type or the start of a sentence.
-fn is_word_in_a_settings_file(Candidate { name, sign, value }: &Candidate) -> bool {
+fn is_word_in_a_settings_file(Candidate { name, sign, value, .. }: &Candidate) -> bool {
     if *sign == ":" || !value.ends_its_line() {
         return false;
     }

@@ -7,6 +7,7 @@ mod names;
 mod value;
 
 use crate::text::{self, regex};
+use forms::Origin;
 pub use forms::Secret;
 use value::looks_random;
 
@@ -23,17 +24,17 @@ pub fn label(text: &str, limit: usize) -> String {
 }
 
 pub fn are_in(text: &str) -> bool {
-    !forms::find(text).is_empty()
+    !forms::find(text, Origin::Captured).is_empty()
 }
 
 /// For captured text.
 pub fn mask(text: &str) -> String {
-    with_masks(text, forms::find(text))
+    with_masks(text, forms::find(text, Origin::Captured))
 }
 
 /// For text that someone wrote to be read, where a password such as `admin` is an example.
 pub fn real_ones_in(text: &str) -> Vec<Secret> {
-    let mut secrets = forms::find(text);
+    let mut secrets = forms::find(text, Origin::Typed);
     secrets.retain(|secret| !value::is_stock(&text[secret.bytes.clone()]));
     secrets
 }

@@ -22,6 +22,15 @@ const PROSE: &[&str] = &[
     "from", "when", "was", "must", "should", "can", "instead", "flag", "option", "argument", "parameter", "header",
     "authentication", "authorization", "todo", "tbd", "n/a",
 ];
+/// What else a password is said to be.
+#[rustfmt::skip]
+const QUALITIES: &[&str] = &[
+    "also", "always", "blank", "correct", "either", "fine", "given", "good", "here", "just", "kept", "less", "long",
+    "longer", "more", "only", "over", "part", "plain", "right", "same", "secure", "sent", "short", "shorter", "shown",
+    "still", "strong", "that", "there", "under", "very", "visible", "weak", "what", "where", "written",
+];
+/// How far the bracket that ends a call or a placeholder is looked for.
+const LONGEST_BRACKETS: usize = 200;
 /// Passwords of examples and of fresh installations.
 #[rustfmt::skip]
 const STOCK: &[&str] = &[
@@ -87,6 +96,67 @@ impl<'a> Value<'a> {
         } else {
             !is_expression(text)
         }
+    }
+
+    /// Whether all of it stands for something else. A password may hold any sign of a template or of code.
+    pub fn is_whole_reference(&self) -> bool {
+        let text = self.text;
+        let is_filled_in = regex!(
+            r"(?x) ^(?: \$[{(] | \{\{ | \#\{ | <% | %\( )
+            | ^(?: \$[A-Za-z_][A-Za-z_.:/]*[0-9]? | %[A-Za-z_]+% | \{[A-Za-z_.]+\}? | !(?:secret|vault|env|Ref|Sub) )$"
+        );
+        let is_placeholder = if text.starts_with(['<', '[']) {
+            regex!(r"^.[A-Za-z_ .|/-]+[>\]]?$").is_match(text) && self.closes_its_bracket()
+        } else {
+            is_placeholder(text)
+        };
+        let is_code = !self.is_quoted && (self.is_call() || is_member_with_a_secret(text));
+        is_filled_in.is_match(text) || is_placeholder || is_place(text) || is_name_of_a_variable(text) || is_code
+    }
+
+    pub fn is_type_or_keyword(&self) -> bool {
+        let name = self.text.trim_end_matches(['?', '!', '[']);
+        let is_named_as_a_type = regex!(r"^[A-Z][A-Za-z]*(?:Str|String|Bytes|Buffer|Type)$").is_match(name);
+        is_among(name, KEYWORDS_AND_TYPES) || !self.is_quoted && is_named_as_a_type
+    }
+
+    /// As in `password: required` and `"password": "Password is too short"`.
+    pub fn is_remark(&self) -> bool {
+        let names_a_secret = regex!(r"(?i-u)\b(?:password|secret|token|key)\b").is_match(self.text);
+        is_among(self.text, PROSE) || names_a_secret && is_sentence(self.text)
+    }
+
+    /// As after "the password is": `hashed`, `too`, `weak`.
+    pub fn may_be_a_quality(&self) -> bool {
+        let is_inflected = regex!(r"^[a-z-]+(?:ed|ing|ly|ble|ive|ory)[?!]?$").is_match(self.text);
+        !self.is_quoted && (is_inflected || is_among(self.text.trim_end_matches(['?', '!']), QUALITIES))
+    }
+
+    /// Such as `cursor`, `eos_token` or `accessToken`, which no service would issue.
+    pub fn is_plain_words(&self) -> bool {
+        regex!(r"^[A-Za-z][a-z]{1,13}(?:(?:[_.-][A-Za-z]|[A-Z])[a-z]{1,13})*$").is_match(self.text)
+    }
+
+    /// An index and a generic type count too.
+    fn is_call(&self) -> bool {
+        let opens = regex!(r"^[A-Za-z_][A-Za-z0-9_.:?!>-]*[(\[<]").is_match(self.text);
+        opens && is_expression(self.text) && (self.text.ends_with(['(', '[']) || self.closes_its_bracket())
+    }
+
+    fn closes_its_bracket(&self) -> bool {
+        let rest = if self.is_quoted { "" } else { self.rest };
+        let mut line = self
+            .text
+            .chars()
+            .chain(rest.chars().take(LONGEST_BRACKETS))
+            .take_while(|&c| c != '\n');
+        let closing = line.find_map(|c| match c {
+            '(' => Some(')'),
+            '[' => Some(']'),
+            '<' => Some('>'),
+            _ => None,
+        });
+        closing.is_some_and(|closing| line.any(|c| c == closing))
     }
 
     /// Letters with digits or signs among them, as no word has.
@@ -188,6 +258,15 @@ fn is_place(text: &str) -> bool {
 
 fn is_name_of_a_variable(text: &str) -> bool {
     regex!(r"^[A-Z][A-Z0-9]*(?:_[A-Z]+[0-9]?)+$").is_match(text)
+}
+
+/// Such as `config.db` or `user.password`, unlike `correct.horse.battery`.
+fn is_member_with_a_secret(text: &str) -> bool {
+    let tells = regex!(
+        r"(?xi-u) ^(?:process|import|os|env|self|this|config|cfg|settings|options|opts|args|props|req|request|var)\??\.
+        | (?:\.|::|->) \w*(?:password|passwd|secret|token|key)[!?]?$"
+    );
+    tells.is_match(text) && is_expression(text)
 }
 
 /// A passphrase has spaces too, but neither a capital at its start nor punctuation.
