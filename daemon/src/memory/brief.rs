@@ -7,7 +7,7 @@ const LONGEST_LINE: usize = 600;
 const KEPT_ENDING: usize = 200;
 /// Far more is masked than is kept, so that a cut cannot hide a secret's shape.
 const MASKED_BYTES: usize = 16 << 10;
-const GAP: &str = " … ";
+pub const GAP: &str = " … ";
 
 /// A longer text loses its middle.
 pub fn brief(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! A checkpoint in words, as a session is given it after a compaction or with a packet.
 
-use super::brief::brief;
+use super::brief::{GAP, brief};
 use super::checkpoint::Checkpoint;
 use super::todos::Stage;
 use crate::project::changes::Changes;
@@ -10,6 +10,7 @@ const MOST_FILES_NAMED: usize = 20;
 /// Where not all fits, no line takes more than this part of the room.
 const LARGEST_SHARE: usize = 5;
 const SHORTEST_CUT: usize = 120;
+const CONSTRAINT: &str = "Constraint";
 
 /// Where not all fits, each of these gets a line in turn, so that none crowds out the others.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +31,15 @@ enum Topic {
 struct Line {
     topic: Topic,
     text: String,
+}
+
+impl Line {
+    /// Whether this is a constraint that `other` has in full.
+    fn repeats(&self, other: &Self) -> bool {
+        self.topic == Topic::Constraint
+            && other.topic != Topic::EarlierRequest
+            && other.text.contains(&self.text[CONSTRAINT.len() + ": ".len()..])
+    }
 }
 
 /// One fact a line: the person's words, the open to-dos, the changed files, and what still fails.
@@ -97,10 +107,7 @@ impl Briefing {
         }
         self.add(Topic::Objective, "Objective", &task.objective);
         for constraint in task.constraints.iter().rev() {
-            let says_it = |line: &Line| line.topic != Topic::EarlierRequest && line.text.contains(constraint);
-            if !self.0.iter().any(says_it) {
-                self.add(Topic::Constraint, "Constraint", constraint);
-            }
+            self.add(Topic::Constraint, CONSTRAINT, constraint);
         }
     }
 
@@ -140,7 +147,10 @@ impl Briefing {
     /// Each line counts with its line end.
     pub fn lines_within(self, bytes: usize) -> Vec<String> {
         let mut lines = self.0;
-        if lines.iter().map(|line| line.text.len() + 1).sum::<usize>() > bytes {
+        let is_new = |&at: &usize| !lines[..at].iter().any(|earlier| lines[at].repeats(earlier));
+        let whole_size: usize = (0..lines.len()).filter(is_new).map(|at| lines[at].text.len() + 1).sum();
+        let is_tight = whole_size > bytes;
+        if is_tight {
             for line in &mut lines {
                 cut(&mut line.text, (bytes / LARGEST_SHARE).max(SHORTEST_CUT));
             }
@@ -148,7 +158,9 @@ impl Briefing {
         let mut room = Room { bytes };
         let mut is_kept = vec![false; lines.len()];
         for position in in_order_of_need(&lines) {
-            is_kept[position] = room.take(&lines[position].text);
+            // A request stands in for its constraint only as far as it is given.
+            let is_said = (0..position).any(|at| (is_kept[at] || !is_tight) && lines[position].repeats(&lines[at]));
+            is_kept[position] = !is_said && room.take(&lines[position].text);
         }
         let kept = lines.into_iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
         kept.map(|(line, _)| line.text).collect()
@@ -167,10 +179,12 @@ fn in_order_of_need(lines: &[Line]) -> Vec<usize> {
     positions
 }
 
+/// It loses its middle, since a request often comes last.
 fn cut(line: &mut String, bytes: usize) {
     if line.len() > bytes {
-        line.truncate(line.floor_char_boundary(bytes - '…'.len_utf8()));
-        line.push('…');
+        let half = (bytes - GAP.len()) / 2;
+        let middle = line.floor_char_boundary(half)..line.ceil_char_boundary(line.len() - half);
+        line.replace_range(middle, GAP);
     }
 }
 
@@ -257,6 +271,24 @@ mod tests {
         assert!(text.len() < 2000);
         for fact in ["Step 29", "write CSV", "Add export", "Quote", "export.py", "KeyError"] {
             assert!(text.contains(fact), "{fact}");
+        }
+    }
+
+    #[test]
+    fn a_prohibition_is_given_once_wherever_its_prompt_is_cut() {
+        let filler = "请看一下账单模块和报表的内容。".repeat(12);
+        for (latest, label) in [
+            (format!("{filler}{filler}不要修改 ZEBRA 表。"), "Latest request"),
+            (format!("{filler}不要修改 ZEBRA 表。{filler}"), "Constraint"),
+        ] {
+            let mut checkpoint = Checkpoint::default();
+            for number in 0..5 {
+                checkpoint.on_prompt(&format!("第{number}步{filler}{filler}"));
+            }
+            checkpoint.on_prompt(&latest);
+            let mut lines = Briefing::of(&checkpoint, None).lines_within(2000);
+            lines.retain(|line| line.contains("不要修改 ZEBRA 表。"));
+            assert!(lines.len() == 1 && lines[0].starts_with(label), "{lines:?}");
         }
     }
 }
