@@ -81,7 +81,7 @@ impl Section<'_> {
         }
         open += text.get(from..self.bytes.end).unwrap_or_default();
 
-        let is_open = |line: &&str| is_filled(line) && !titles::is_ticked_off(line);
+        let is_open = |line: &&str| is_filled(line) && !titles::is_finished_item(line);
         let mut lines: Vec<&str> = open.lines().map(str::trim).filter(is_open).collect();
         if lines.is_empty() {
             lines.extend(self.step_in_title());
@@ -182,6 +182,7 @@ mod tests {
             "## 🚀 Next phase\n_<the next step>_\n## TODO\nShip\n",
             "# 🚀 Shop\nAbout\n\n**Next steps:**\nShip\n\n**Risks**\nMany\n",
             "```\n## Next\nCode\n```\nUp next\n-------\nShip\n",
+            "## Previous next steps\nOld\n## Next\n- ✅ Build\n1. Test ✅\nShip\n",
             "## Next\n- [x] Build\n### Done on Monday\nOld\n### Risks\n# Notes\n## Next: Ship\n",
         ] {
             assert_eq!(next_step_in(text), ["Ship"], "{text}");

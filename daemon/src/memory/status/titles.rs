@@ -35,7 +35,14 @@ const DONE: &str = r"(?x)
        | cancell?ed | old | previous | history | conclu[ií]d[oa]s? | feito | hecho | completad[oa]s? | termin[eé]e?s?
        | fait | erledigt | abgeschlossen | fatto | concluso | completato | selesai | готово | сделано | выполнено
        | 已?完成 | 完了(?:済み)? | 완료 )
-     (?: \x20(?:work|tasks|items|today|yesterday|this\x20session|(?:on|in)(?:\x20[a-z]+)?) )?$";
+     (?: \x20(?:work|tasks|items|today|yesterday|earlier|already|(?:on|in)(?:\x20[a-z]+)?
+              |(?:this|last)\x20(?:session|week|month|sprint|time|night)) )?$";
+/// What came next at some earlier time.
+const FORMERLY_NEXT: &str = r"(?x)
+    ^(?: previous | prior | old | older | earlier | former | past | completed | finished | archived | superseded )
+     (?:\x20[a-z]+)? \x20(?:next|to\x20?dos?) (?:$|\x20)";
+/// These name a section of finished work, but after "Next:" they name the work.
+const ALSO_TASKS: [&str; 2] = ["archive", "history"];
 /// What else people put a rocket on.
 const LAUNCHING: &str = "deploy|launch|release|start|install|setup|run|feature|usage|perf|prod|stack|status|nextjs";
 
@@ -53,11 +60,18 @@ pub enum Subject {
 pub fn subject_of(title: &str) -> Subject {
     let parts = parts_of(title);
     let has = |pattern: &regex::Regex| parts.iter().any(|part| pattern.is_match(part));
-    if has(regex!(DONE)) || is_ticked_off(title) {
+    let is_next = has(regex!(NEXT)) || has(regex!(NEXT_ABROAD));
+    let is_to_do = has(regex!(TO_DO));
+    let is_done = if is_next || is_to_do {
+        is_marked_as_done(title)
+    } else {
+        has_done_part(title)
+    };
+    if is_done || has(regex!(FORMERLY_NEXT)) || is_ticked_off(title) {
         Subject::Done
-    } else if has(regex!(NEXT)) || has(regex!(NEXT_ABROAD)) {
+    } else if is_next {
         Subject::Next
-    } else if has(regex!(TO_DO)) {
+    } else if is_to_do {
         Subject::ToDo
     } else if title.contains('🚀') && !has(regex!(LAUNCHING)) {
         Subject::PerhapsNext
@@ -66,8 +80,46 @@ pub fn subject_of(title: &str) -> Subject {
     }
 }
 
+fn has_done_part(text: &str) -> bool {
+    parts_of(text).iter().any(|part| is_done(part))
+}
+
+fn is_done(part: &str) -> bool {
+    regex!(DONE).is_match(part)
+}
+
+/// For a title about open work. After a colon or a dash it may name that work, in any words.
+fn is_marked_as_done(title: &str) -> bool {
+    let title = without_partial_progress(&title.to_lowercase());
+    let mut stretches = regex!(r"[:：—–]| --? ").split(&title);
+    let is_verdict = |stretch: &str| {
+        let words = plain_words(stretch);
+        let mut remarks = stretch.split(['(', '[', '（']).skip(1);
+        is_done(&words) && !ALSO_TASKS.contains(&words.as_str()) || remarks.any(has_done_part)
+    };
+    stretches.next().is_some_and(has_done_part) || stretches.any(is_verdict)
+}
+
+/// "1/3 done", "50% complete" and "(2 done" say that work is left. "3/3 done" does not.
+fn without_partial_progress(title: &str) -> String {
+    let progress =
+        regex!(r"(?:([0-9]+) ?(?:%|(?:/|of) ?([0-9]+))|\([0-9]+) *(?:done|complete|finished|shipped|已?完成)");
+    let unless_whole = |found: &regex::Captures| {
+        let whole = found.get(2).map_or("100", |total| total.as_str());
+        let is_whole = found.get(1).is_some_and(|count| count.as_str() == whole);
+        if is_whole { "(done)(" } else { "(partly " }
+    };
+    progress.replace_all(title, unless_whole).into_owned()
+}
+
+/// For a line under a heading, where a tick is no ornament.
+pub fn is_finished_item(line: &str) -> bool {
+    let has_tick = regex!(r"^[*+|0-9.) -]*[✅✔✓☑]|^(?:[-*+]|[0-9]+[.)]) .*[✅✔✓☑]\x{fe0f}?$").is_match(line);
+    has_tick || is_ticked_off(line)
+}
+
 /// A tick before a title is often only an ornament.
-pub fn is_ticked_off(line: &str) -> bool {
+fn is_ticked_off(line: &str) -> bool {
     let is_struck_or_checked = regex!(r"^[#*+0-9. -]*(?:~~.*~~[ *]*$|\[[xX]\])").is_match(line);
     is_struck_or_checked || (line.starts_with('#') && line.trim_end_matches([' ', '*', '#']).ends_with(['✅', '✓']))
 }
@@ -136,6 +188,20 @@ mod tests {
             Subject::Other,
             "Next.js upgrade; NextAuth; next-intl setup; Nextcloud sync; Next 15 migration; Next 15; next/image;
             Next JS; Moving to Next; Next button; Next-gen parser; Context; 🚀 Deployment; 🚀 Quick start; Todo app",
+        );
+    }
+
+    #[test]
+    fn only_a_verdict_on_the_whole_section_closes_it() {
+        assert_all(
+            Subject::Next,
+            "Next steps (1/3 done); Next steps (50% complete); Next steps: 2 of 5 done; Next steps (2 done, 1 left);
+            Next phase: Billing, history and export; Next: Archive; Next: list shipped, closed and open orders",
+        );
+        assert_all(
+            Subject::Done,
+            "Previous next steps; Old TODO; Next steps (completed last week); Next steps (3/3 done);
+            Next steps (100% completed); Next: importer (done); Archive: next steps; Next steps (archive)",
         );
     }
 }
