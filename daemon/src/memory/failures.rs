@@ -46,6 +46,29 @@ impl Finished<'_> {
         self.has_failed.is_none() || self.command.trim().contains(['|', ';', '\n'])
     }
 
+    /// Of a command that did not fail, the steps that its exit status or its output vouches for.
+    fn passed(&self, steps: &[Step]) -> Vec<Step> {
+        let (operator, ending) = after_last_hiding_operator(self.command);
+        if operator.is_none() && self.has_failed.is_some() {
+            return steps.to_vec();
+        }
+        let last_steps = work::steps(&masked_start(ending));
+        let only_shortens = |step: &Step| matches!(step.program.as_str(), "tail" | "head" | "tee" | "cat");
+        let shows_no_error =
+            operator == Some("|") && last_steps.iter().all(only_shortens) && !names_error(verdict(self.output));
+        let prints_zero = ending.contains("$?")
+            && !self.command.contains('|')
+            && regex!(r"(?:^|[^0-9])0$").is_match(verdict(self.output).trim_end());
+        let is_vouched_for = |step: &&Step| {
+            let by_status = prints_zero
+                || operator != Some("||") && last_steps.iter().any(|last| last.covers(step))
+                // Only a test is sure to give a verdict.
+                || shows_no_error && step.purpose != Purpose::Test;
+            self.has_failed.is_some() && by_status || reports_success(self.output, step.purpose)
+        };
+        steps.iter().filter(is_vouched_for).cloned().collect()
+    }
+
     /// The output says that a look failed, or that the command was mistyped or never ran.
     fn is_slip(&self, steps: &[Step]) -> bool {
         let never_ran = regex!(
@@ -120,10 +143,26 @@ pub fn follow(open: &mut Vec<Failure>, finished: &Finished) -> Vec<Failure> {
         }
         return Vec::new();
     }
-    if finished.has_failed.is_none() && !reports_success(finished.output) {
+    let passed = finished.passed(&steps);
+    if !work.iter().any(|step| passed.contains(step)) {
         return Vec::new();
     }
-    resolve(open, &brief(finished.command), &steps)
+    let has_all_passed = work.iter().all(|step| passed.contains(step));
+    resolve(open, &brief(finished.command), &passed, has_all_passed)
+}
+
+/// The exit status says nothing of what comes before a `;`, a `|`, a `||`, a `&` or a line's end.
+fn after_last_hiding_operator(command: &str) -> (Option<&str>, &str) {
+    let command = command.trim_end().trim_end_matches(';');
+    let tokens = regex!(r#"(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*"|&&[ \n]*|[<>]&|&>|\|\||[|;&\n]"#);
+    let hides = |token: &regex::Match| match token.as_str() {
+        "|" => !command.contains("pipefail"),
+        other => matches!(other, "||" | ";" | "&" | "\n"),
+    };
+    match tokens.find_iter(command).filter(hides).last() {
+        Some(operator) => (Some(operator.as_str()), &command[operator.end()..]),
+        None => (None, command),
+    }
 }
 
 /// As `sed -i` and `pip install` do, but not another run of the same script.
@@ -148,7 +187,7 @@ fn add(open: &mut Vec<Failure>, mut failure: Failure) {
     }
 }
 
-fn resolve(open: &mut Vec<Failure>, command: &str, passed: &[Step]) -> Vec<Failure> {
+fn resolve(open: &mut Vec<Failure>, command: &str, passed: &[Step], has_all_passed: bool) -> Vec<Failure> {
     let mut resolved = Vec::new();
     for mut failure in std::mem::take(open) {
         let steps_before = failure.steps.len();
@@ -157,7 +196,7 @@ fn resolve(open: &mut Vec<Failure>, command: &str, passed: &[Step]) -> Vec<Failu
             .retain(|step| !passed.iter().any(|pass| pass.covers(step)));
         let has_passed = failure.steps.len() < steps_before && !failure.steps.iter().any(Step::is_check);
         failure.passes_since += 1;
-        if has_passed || failure.command == command {
+        if has_passed || has_all_passed && failure.command == command {
             // Other flags or variables may be the very fix.
             failure.was_worked_on |= failure.command != command;
             resolved.push(failure);
@@ -179,9 +218,15 @@ fn reports_failure(output: &str) -> bool {
     failure.is_match(verdict(output))
 }
 
-fn reports_success(output: &str) -> bool {
-    let success = regex!(r"(?m-u)^(ok|OK|PASS)\b|\b[1-9][0-9]* (passed|passing|pass)\b|BUILD SUCCESS|^ *Finished ");
-    success.is_match(verdict(output))
+fn reports_success(output: &str, purpose: Purpose) -> bool {
+    let success = regex!(r"(?m-u)^(ok|OK|PASS)\b|\b[1-9][0-9]* (passed|passing|pass)\b|BUILD SUCCESS");
+    // Cargo says this before it runs any test.
+    let is_built = purpose != Purpose::Test && regex!(r"(?m)^ *Finished ").is_match(verdict(output));
+    is_built || success.is_match(verdict(output))
+}
+
+fn names_error(text: &str) -> bool {
+    regex!(r"(?i-u)error|exception|fail|panic|fatal|not found|:[0-9]+:[0-9]+: ").is_match(text)
 }
 
 fn is_exit_line(line: &str) -> bool {
@@ -191,12 +236,11 @@ fn is_exit_line(line: &str) -> bool {
 
 /// The last line that names an error and is no mere tally, or else the last one.
 fn telling_line(output: &str) -> &str {
-    let names_error = regex!(r"(?i-u)error|exception|fail|panic|fatal|not found|:[0-9]+:[0-9]+: ");
     let is_tally = regex!(
         r"(?i-u)^FAIL(\t(?u:.*))?$|task failed|exited with code|could not compile|test failed, to rerun|test result:|^[= ]*[0-9]+ (fail|errors?)|too many errors|^npm (error|ERR!)|\*\*\* |for more information"
     );
     let lines = || output.lines().rev().filter(|line| !line.trim().is_empty());
-    let errors = || lines().filter(|line| names_error.is_match(line));
+    let errors = || lines().filter(|line| names_error(line));
     let telling = errors().find(|line| !is_tally.is_match(line));
     telling
         .or_else(|| errors().next())
@@ -318,5 +362,39 @@ mod tests {
                 "{tries} {between}"
             );
         }
+    }
+
+    #[test]
+    fn an_exit_status_that_is_not_the_works_own_resolves_nothing() {
+        for (failed, command, output, resolves) in [
+            ("cargo test", "cargo test > log 2>&1; echo $?", "101", false),
+            ("cargo test", "cargo test > log 2>&1; echo $?", "0\n", true),
+            ("cargo test", "cargo test || true", "", false),
+            ("cargo test", "cargo test | wc -l", "40", false),
+            ("cargo test", "cargo test > log &", "", false),
+            (
+                "cargo test",
+                "cargo test 2>&1 | head -1",
+                "  Finished `test` profile",
+                false,
+            ),
+            ("cargo test", "cargo test || true", "3 passed", true),
+            ("cargo test", "ls; cargo test > log 2>&1 &&\n echo 'a;b'\n", "", true),
+            ("cargo test", "set -o pipefail; cargo test | wc -l", "40", true),
+            ("git push", "git push 2>&1 | tail", "error: failed to push", false),
+            ("git push", "git push 2>&1 | tail", "main -> main", true),
+        ] {
+            let mut open = Vec::new();
+            run(&mut open, failed, "boom", true);
+            run(&mut open, command, output, false);
+            assert_eq!(open.is_empty(), resolves, "{command}: {output}");
+        }
+    }
+
+    #[test]
+    fn a_step_that_was_stored_without_its_folder_is_still_resolved() {
+        let stored = r#"[{"command": "pytest -x", "steps": [{"purpose": "test", "program": "pytest"}]}]"#;
+        let mut open = serde_json::from_str(stored).unwrap();
+        assert_eq!(run(&mut open, "cd app && pytest", "", false).len(), 1);
     }
 }

@@ -1,5 +1,7 @@
 //! What a shell command is for: a look around, a small change to files, or work that can fail and be mended.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::brief::brief;
@@ -51,6 +53,13 @@ const LINTERS: &[&str] = &[
 const TASK_RUNNERS: &[&str] = &["just", "make", "mise", "task"];
 const SCRIPT_RUNNERS: &[&str] = &["bun", "npm", "pnpm", "turbo", "yarn"];
 const SCRIPT_TOOLS: &[&str] = &["biome", "eslint", "jest", "mocha", "tsc", "vite", "vitest"];
+/// With one of these, a program only says or prepares what it would do.
+#[rustfmt::skip]
+const REHEARSAL_FLAGS: &[&str] = &[
+    "--co", "--collect-only", "--dry-run", "--dryrun", "--fixtures", "--just-print", "--list", "--list-tests",
+    "--listTests", "--no-run", "--setup-plan", "-DskipTests", "-list",
+];
+const FOLDER_OPTIONS: &[&str] = &["-C", "--prefix"];
 const LINT_TASKS: &[&str] = &["clippy", "lint", "vet"];
 const OTHER_TASKS: &[&str] = &["build", "check", "compile", "nextest", "test", "typecheck", "verify"];
 
@@ -77,10 +86,49 @@ pub struct Step {
     task: String,
     /// The files or tests that it is limited to.
     scope: Vec<String>,
+    /// Empty unless the command says where it runs.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    folder: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_rehearsal: bool,
 }
 
 pub fn steps(command: &str) -> Vec<Step> {
-    shell::commands(command).iter().map(Step::of).collect()
+    // Pipelines keep the order that `cd` needs, but leave out what a substitution runs.
+    let follows_folders = command.contains("cd ") && !command.contains("$(");
+    let Some(pipelines) = follows_folders.then(|| shell::parse(command)).flatten() else {
+        return shell::commands(command).iter().map(Step::of).collect();
+    };
+    let mut folder = String::new();
+    let mut steps = Vec::new();
+    for command in pipelines.iter().flatten() {
+        if let [program, .., target] = &command.words[..]
+            && program == "cd"
+        {
+            folder = entered(&folder, target);
+        }
+        steps.push(Step::in_folder(command, &folder));
+    }
+    steps
+}
+
+/// As much of the path's end as is known.
+fn entered(folder: &str, target: &str) -> String {
+    let start = if target.starts_with(['/', '~', '$']) {
+        ""
+    } else {
+        folder
+    };
+    let mut names = Vec::new();
+    for name in start.split('/').chain(target.split('/')) {
+        match name {
+            "" | "." | "~" => {}
+            ".." => _ = names.pop(),
+            _ if name == "-" || name.starts_with('$') => names.clear(),
+            _ => names.push(name),
+        }
+    }
+    names.join("/")
 }
 
 /// The steps that a failure is put down to: the tests, builds and lints, or without any the other runs.
@@ -92,6 +140,12 @@ pub fn work_in(steps: &[Step]) -> Vec<Step> {
 
 impl Step {
     pub fn of(command: &Command) -> Self {
+        Self::in_folder(command, "")
+    }
+
+    fn in_folder(command: &Command, folder: &str) -> Self {
+        let mut options = command.words.windows(2);
+        let folder_option = options.find(|pair| FOLDER_OPTIONS.contains(&pair[0].as_str()));
         let invocation = Invocation::of(&command.words);
         let operands = operands(invocation);
         let purpose = purpose(command, &operands);
@@ -108,6 +162,8 @@ impl Step {
             program: brief(without_version(invocation.program)),
             task: brief(task),
             scope: Vec::new(),
+            folder: brief(&entered(folder, folder_option.map_or("", |pair| &pair[1]))),
+            is_rehearsal: is_rehearsal(invocation),
         };
         if step.is_check() {
             let limits = scope
@@ -125,6 +181,9 @@ impl Step {
 
     /// Whether this step's passing shows that `failed` would pass now.
     pub fn covers(&self, failed: &Self) -> bool {
+        if self.is_rehearsal && !failed.is_rehearsal || !self.may_share_folder_with(failed) {
+            return false;
+        }
         if self.program == failed.program && self.task == failed.task {
             return self.takes_in_scope_of(failed);
         }
@@ -136,6 +195,12 @@ impl Step {
             failed.purpose == Purpose::Test && failed.task.contains(':') && failed.task != self.task;
         let is_as_wide = self.takes_in_scope_of(failed);
         self.is_check() && is_as_thorough && !is_a_suite_of_its_own && is_as_wide && self.can_run(failed)
+    }
+
+    /// The shell may have been anywhere before, so only the ends of the paths can be compared.
+    fn may_share_folder_with(&self, other: &Self) -> bool {
+        let (own, theirs) = (Path::new(&self.folder), Path::new(&other.folder));
+        own.ends_with(theirs) || theirs.ends_with(own)
     }
 
     /// Either it has no limit that the other lacked, or it names all that the other named, and more files.
@@ -207,6 +272,13 @@ fn purpose_of_git(subcommand: &str) -> Purpose {
     } else {
         Purpose::Look
     }
+}
+
+fn is_rehearsal(invocation: Invocation) -> bool {
+    let is_flag = |word: &String| REHEARSAL_FLAGS.contains(&word.split('=').next().unwrap_or(word));
+    let takes_short_flag = matches!(invocation.program, "make" | "just" | "go")
+        || invocation.program == "git" && invocation.has_word("push");
+    invocation.words.iter().any(is_flag) || takes_short_flag && invocation.has_word("-n")
 }
 
 fn is_probe(command: &Command) -> bool {
@@ -283,6 +355,15 @@ mod tests {
             ("python import.py b.csv", "python3 import.py a.csv", true),
             ("pytest tests/test_a.py", "pytest", false),
             ("pytest b.py", "pytest a.py", false),
+            ("cd /srv/a && npm test", "cd a/ && npm test", true),
+            ("npm test", "cd a && npm test", true),
+            ("cd b && npm test", "cd a && npm test", false),
+            ("make -C b test", "make -C a test", false),
+            ("cargo test", "cargo test --no-run", true),
+            ("cargo test --no-run", "cargo test", false),
+            ("pytest --collect-only", "pytest", false),
+            ("git push --dry-run", "git push", false),
+            ("git push -n", "git push", false),
             ("go test ./pay -run TestOther", "go test ./pay", false),
             ("cargo build", "cargo test", false),
             ("cargo test", "cargo clippy", false),
