@@ -90,6 +90,12 @@ const PROHIBITIONS: &[&str] = &[
     "n'utilise", "n'utilisez", "ne fais", "ne touche", "ne modifie", "utilise toujours",
     "不要", "别用", "别改", "別用", "请不要", "请勿", "不准", "不许", "禁止",
 ];
+/// After "actually", or with "here", these set the agent right about how things are done.
+#[rustfmt::skip]
+const CONVENTIONS: &[&str] = &[
+    "we use", "we prefer", "we indent", "we keep", "we put", "we write", "we call", "we name", "we always", "we never",
+    "i prefer", "this project uses", "this repo uses", "the convention is", "our convention is",
+];
 /// Japanese puts its prohibition last.
 const CLOSING_PROHIBITIONS: &[&str] = &["ないで", "ではなく", "じゃなくて"];
 /// They look like prohibitions, and forbid nothing that the agent did.
@@ -107,7 +113,7 @@ pub fn is_correction(words: &str, follows_a_turn: bool) -> bool {
     };
     sentences.iter().any(is_reproach)
         || opens_with_refusal(&sentences)
-        || follows_a_turn && (is_prohibition(first) || names_a_substitute(first))
+        || follows_a_turn && (is_prohibition(first) || names_a_substitute(first) || states_a_convention(first))
 }
 
 fn is_reproach(sentence: &Sentence) -> bool {
@@ -133,6 +139,11 @@ fn opens_with_refusal(sentences: &[Sentence]) -> bool {
 fn is_prohibition(sentence: &Sentence) -> bool {
     let forbids = sentence.opens_with_any(PROHIBITIONS) || sentence.has_any(CLOSING_PROHIBITIONS);
     forbids && !sentence.has_any(HARMLESS) && !sentence.is_question()
+}
+
+/// "Actually, we use tabs here."
+fn states_a_convention(sentence: &Sentence) -> bool {
+    sentence.opens_with_any(CONVENTIONS) && sentence.has_any(&["actually", "here"]) && !sentence.is_question()
 }
 
 /// "Use pnpm, not npm."
@@ -183,6 +194,8 @@ mod tests {
             "Actually, don't mock the database",
             "Please stop adding comments",
             "Use pnpm, not npm.",
+            "Actually, we use tabs here",
+            "Actually I prefer early returns",
             "From now on run the linter first",
             "不对，金额要用整数",
             "我说过不要改数据库",
@@ -211,6 +224,8 @@ mod tests {
             "Never mind, push it",
             "Don't forget the changelog",
             "Don't we have a helper for that?",
+            "Actually, we use tabs here?",
+            "We use Postgres, so add a migration",
             "Tell me if this is wrong",
             "The total is wrong for refunds",
             "It prints \"you forgot your password\" twice",
