@@ -125,6 +125,27 @@ def test_a_removal_holds_across_a_visit_to_an_older_branch(wolf, by_hand):
     assert wolf.fail("pytest", AGAIN, session="later") is None and found(wolf, "locked") == []
 
 
+def test_a_removal_holds_on_a_branch_made_while_the_daemon_was_stopped(wolf):
+    name = add(wolf)
+    wolf.commit()
+    wolf.ctl("daemon", "stop")
+    wolf.git("checkout", "-qb", "feat")
+    wolf.ctl("bug", "remove", name)
+    wolf.ctl("daemon", "start")
+    assert wolf.fail("pytest", AGAIN) is None and found(wolf, "locked") == []
+
+
+def test_a_deletion_by_hand_holds_on_a_branch_that_the_agent_made(wolf):
+    add(wolf)
+    wolf.commit()
+    wolf.git("checkout", "-qb", "feat")
+    wolf.bash("git checkout -b feat", "Switched")
+    # From outside the project, it waits for the daemon's chores and has it read nothing.
+    wolf.ctl("daemon", "start", cwd=wolf.base)
+    wolf.write(".wolf/buglog.json", {"bugs": []})
+    assert wolf.fail("pytest", AGAIN) is None and found(wolf, "locked") == []
+
+
 def test_a_fix_from_another_branch_is_removed_by_the_name_that_its_note_gives(wolf):
     wolf.commit()
     wolf.git("checkout", "-qb", "side")

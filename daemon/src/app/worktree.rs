@@ -14,7 +14,7 @@ use crate::anatomy::live::LiveIndex;
 use crate::error::OrWarn;
 use crate::handover::arrivals::Claims;
 use crate::memory::buglog::{self, Bug};
-use crate::memory::fixes::{self, Backlog, Fixes};
+use crate::memory::fixes::{self, Backlog, Fixes, Removal};
 use crate::memory::rules::Rulebook;
 use crate::project::Project;
 use crate::store::Store;
@@ -72,7 +72,7 @@ impl Worktree {
 
     /// Gets them ready for a later event, which does not wait meanwhile.
     pub fn refresh_fixes(self: &Arc<Self>, store: &Arc<Store>) {
-        if self.fixes.backlog(&self.project) != Backlog::None {
+        if self.fixes.backlog(&self.project) != Backlog::None || !Removal::waiting(&self.project).is_empty() {
             self.read_fixes_as_a_chore(store.clone());
         }
     }

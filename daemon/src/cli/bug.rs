@@ -1,6 +1,6 @@
 //! `wolfctl bug`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use crate::app::reports::DaemonInfo;
 use crate::app::reports::fixes::{self, Bugs};
 use crate::app::requests::Request;
 use crate::memory::buglog::{self, Bug};
+use crate::memory::fixes::Removal;
 use crate::memory::remark_on_paths;
 use crate::project::Project;
 
@@ -97,19 +98,26 @@ pub fn list(invocation: &Invocation, project: &Project, query: Option<&str>) -> 
     fixes::bugs(&invocation.home, project, query)
 }
 
-/// The daemon looks before and after, and so knows this for a deletion and not a checkout.
+/// The daemon is told, since from the file alone it may take the removal for a checkout.
 pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Changed> {
     invocation.sync(true);
     let mut elsewhere = fixes::only_elsewhere(&invocation.home, project, id)?;
     for bug in &elsewhere {
-        let bug = Box::new(bug.clone());
-        invocation.require::<DaemonInfo>(&Request::ForgetFix { bug })?;
+        let request = Request::ForgetFix {
+            bug: Box::new(bug.clone()),
+        };
+        if invocation.require::<DaemonInfo>(&request).is_err() {
+            Removal::elsewhere(bug).leave(project)?;
+        }
     }
     if let Some(bug) = elsewhere.pop() {
         let remark = ". It is no longer recalled here, and stays in the file of the branch or worktree that holds it.";
         return Ok(Changed { bug, remark });
     }
     let bug = buglog::remove(project, id)?;
+    Removal::here(project, &bug, &fixes::in_this_worktree(project)?.bugs)
+        .leave(project)
+        .context("the fix has left the file, but may still be recalled from another branch")?;
     invocation.sync(true);
     Ok(Changed { bug, remark: "" })
 }

@@ -13,18 +13,26 @@ use crate::project::{Project, files};
 
 const FOLDER: &str = ".wolf/inbox";
 
-/// The name holds the project's id, which a clone cannot bring with it.
 pub fn leave(project: &Project, request: &impl Serialize) -> Result<()> {
+    leave_under("", project, request)
+}
+
+/// The name holds the project's id, which a clone cannot bring with it. `prefix` keeps kinds of requests apart.
+pub fn leave_under(prefix: &str, project: &Project, request: &impl Serialize) -> Result<()> {
     let folder = files::confine(&project.root, FOLDER)?;
     files::replace(&folder.join(".gitignore"), "*\n")?;
-    let name = format!("{}-{}.json", project.id, EventId::new(now_micros()));
+    let name = format!("{prefix}{}-{}.json", project.id, EventId::new(now_micros()));
     files::replace(&folder.join(name), &serde_json::to_string(request)?)?;
     Ok(())
 }
 
 /// Oldest first, each with the file to remove once it is committed.
 pub fn waiting<T: DeserializeOwned>(project: &Project) -> Vec<(PathBuf, T)> {
-    let paths = own_files(project).or_warn(".wolf/inbox cannot be listed");
+    waiting_under("", project)
+}
+
+pub fn waiting_under<T: DeserializeOwned>(prefix: &str, project: &Project) -> Vec<(PathBuf, T)> {
+    let paths = own_files(prefix, project).or_warn(".wolf/inbox cannot be listed");
     let mut requests = Vec::new();
     for path in paths.unwrap_or_default() {
         let request = read(&path).or_warn(&format!("{} is passed over", path.display()));
@@ -35,10 +43,13 @@ pub fn waiting<T: DeserializeOwned>(project: &Project) -> Vec<(PathBuf, T)> {
     requests
 }
 
-fn own_files(project: &Project) -> Result<Vec<PathBuf>> {
+fn own_files(prefix: &str, project: &Project) -> Result<Vec<PathBuf>> {
     let folder = files::confine(&project.root, FOLDER)?;
     let mut names = files::names_in(&folder)?;
-    names.retain(|name| name.starts_with(&project.id));
+    names.retain(|name| {
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| rest.starts_with(&project.id))
+    });
     names.sort_unstable();
     Ok(names.iter().map(|name| folder.join(name)).collect())
 }

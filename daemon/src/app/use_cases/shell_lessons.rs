@@ -31,6 +31,8 @@ const STATE_FILES: [StateFile; 3] = [
 ];
 
 pub fn learn(scope: &mut Scope, response: &mut Response, command: &str, result: &ShellResult) {
+    // It may have changed the branch, and a deletion counts only where the fix was seen.
+    response.effects.push(Effect::RefreshFixes);
     if own_state::is_named_in(command) {
         after_command_on_our_state(scope, response, command);
         if own_state::is_all_of(command) {

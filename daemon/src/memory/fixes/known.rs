@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rusqlite::Connection;
 
+use super::removal::Removal;
 use crate::error::OrWarn;
 use crate::memory::buglog::Bug;
 
 const MOST_PLACES: usize = 16;
 /// For a removal that no place can undo.
-const NOWHERE: &str = "";
+pub const NOWHERE: &str = "";
 
 /// What one worktree's bug log holds.
 pub struct Sighting<'a> {
@@ -112,10 +113,17 @@ impl Known {
         changes
     }
 
-    /// For a fix that only other branches or worktrees hold.
-    pub fn stop_sharing(&mut self, bug: &Bug) -> Changes {
+    /// The place no longer counts as holding the fix, so a later sighting there undoes the removal.
+    pub fn remove(&mut self, Removal { key, lineage, place }: &Removal) -> Changes {
         let mut changes = Changes::default();
-        self.mark_as_removed(bug.key(), NOWHERE, &mut changes);
+        if let Some(held) = self.fixes.get_mut(key) {
+            held.places.retain(|known| known != place);
+            let remaining = (!held.places.is_empty()).then(|| held.clone());
+            changes.fixes.push((key.clone(), remaining));
+        }
+        for mark in lineage.iter().chain([key]) {
+            self.mark_as_removed(mark.clone(), place, &mut changes);
+        }
         changes
     }
 
@@ -247,5 +255,26 @@ mod tests {
             shared_after(&[("main", &["a1"]), ("main", &[]), ("main", &["a1"])]),
             ["a1"]
         );
+    }
+
+    #[test]
+    fn a_stated_removal_holds_on_a_branch_never_seen_until_the_fix_is_back_there() {
+        let bug = Bug::default();
+        let sighting = |place: &str| Sighting {
+            place: Some(place.to_owned()),
+            fixes: [(bug.key(), &bug)].into(),
+            is_complete: true,
+        };
+        let mut known = Known::default();
+        known.apply(&sighting("main"));
+        known.remove(&Removal {
+            key: bug.key(),
+            lineage: Some(bug.lineage()),
+            place: "feat".to_owned(),
+        });
+        known.apply(&sighting("main"));
+        assert!(!known.is_shared(&bug.key()));
+        known.apply(&sighting("feat"));
+        assert!(known.is_shared(&bug.key()));
     }
 }

@@ -3,6 +3,7 @@
 mod excerpts;
 mod known;
 mod recall;
+mod removal;
 mod searching;
 mod seen;
 pub mod signature;
@@ -11,6 +12,7 @@ mod words;
 mod worktree;
 
 pub use known::Known;
+pub use removal::Removal;
 pub use searching::search;
 pub use seen::RepositoryFixes;
 pub use worktree::{Backlog, Fixes};

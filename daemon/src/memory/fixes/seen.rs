@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 
 use super::known::{Changes, Known, Sighting};
 use super::recall::Recall;
+use super::removal::Removal;
 use crate::error::OrWarn;
-use crate::memory::buglog::Bug;
 use crate::store::Store;
 
 /// No file or database is read under its locks.
@@ -44,8 +44,8 @@ impl RepositoryFixes {
         self.change(store, project, |known| known.apply(sighting));
     }
 
-    pub(super) fn stop_sharing(&self, store: &Store, project: &str, bug: &Bug) {
-        self.change(store, project, |known| known.stop_sharing(bug));
+    pub(super) fn remove(&self, store: &Store, project: &str, removal: &Removal) {
+        self.change(store, project, |known| known.remove(removal));
     }
 
     fn change(&self, store: &Store, project: &str, change: impl FnOnce(&mut Known) -> Changes) {

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::known::Sighting;
 use super::recall::{KeyedBug, Recall};
+use super::removal::Removal;
 use super::seen::RepositoryFixes;
 use crate::error::OrWarn;
 use crate::memory::buglog::{self, Bug, Buglog};
@@ -117,7 +118,16 @@ impl Fixes {
 
     /// For a fix that this worktree's log does not hold. The logs that hold it are left as they are.
     pub fn stop_sharing(&self, project: &Project, store: &Store, bug: &Bug) {
-        self.shared.stop_sharing(store, &project.id, bug);
+        self.shared.remove(store, &project.id, &Removal::elsewhere(bug));
+    }
+
+    fn take_in_removals(&self, project: &Project, store: &Store) {
+        for (file, removal) in Removal::waiting(project) {
+            self.shared.remove(store, &project.id, &removal);
+            if store.writer.commit().or_warn("a removal stays in the inbox").is_some() {
+                std::fs::remove_file(file).or_warn("cannot take a removal out of the inbox");
+            }
+        }
     }
 
     fn take_in_on(&self, checkout: Checkout, project: &Project, store: &Store) {
@@ -127,6 +137,8 @@ impl Fixes {
             is_settled,
         } = checkout;
         let _one_at_a_time = self.taking_in.lock();
+        // First, so that a fix which has been put back since is seen to be.
+        self.take_in_removals(project, store);
         let log = self
             .log
             .get(|text, previous| LastGood::update(buglog::FILE, text, previous, buglog::parse));
@@ -134,7 +146,7 @@ impl Fixes {
         let is_complete = is_on_that_branch && log.problem.is_none() && project.root.join(buglog::FILE).exists();
         let recorded = log.value.bugs.iter().filter(|bug| !bug.is_guess);
         let sighting = Sighting {
-            place: branch.map(|branch| text::short_hash(format!("{}\n{branch}", project.root.display()))),
+            place: branch.map(|branch| place(project, &branch)),
             fixes: recorded.map(|bug| (bug.key(), bug)).collect(),
             is_complete,
         };
@@ -181,6 +193,15 @@ impl Fixes {
             .as_ref()
             .is_some_and(|log| Arc::ptr_eq(log, &current.value))
     }
+}
+
+/// `None` if the branch is not known. It may run git.
+pub(super) fn current_place(project: &Project) -> Option<String> {
+    Checkout::of(project).branch.map(|branch| place(project, &branch))
+}
+
+fn place(project: &Project, branch: &str) -> String {
+    text::short_hash(format!("{}\n{branch}", project.root.display()))
 }
 
 fn head_stamp(project: &Project) -> Option<Stamp> {
