@@ -17,9 +17,10 @@ use crate::project::{Project, head};
 use crate::store::Store;
 use crate::text;
 
-/// An event waits for a log up to this size. For a larger one, the previous reading serves meanwhile.
-const MOST_AWAITED_BYTES: i64 = 2 << 20;
-const MOST_AWAITED_FIXES: usize = 4000;
+/// An event waits for a log up to this size, which takes about half of a hook's deadline to read. For a larger one,
+/// the previous reading serves meanwhile.
+const MOST_AWAITED_BYTES: i64 = 768 << 10;
+const MOST_AWAITED_FIXES: usize = 2000;
 
 pub struct Fixes {
     shared: Arc<RepositoryFixes>,
@@ -206,4 +207,21 @@ fn place(project: &Project, branch: &str) -> String {
 
 fn head_stamp(project: &Project) -> Option<Stamp> {
     head::stamp(project.git.as_ref()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_waits_for_a_thousand_fixes_but_not_for_a_huge_log() {
+        let (_dir, project) = crate::project::throwaway();
+        let fixes = Fixes::new(&project, Arc::default());
+        for (count, backlog) in [(1000, Backlog::Quick), (2500, Backlog::Slow)] {
+            let bug = serde_json::json!({"error_message": "Widget exploded", "fix": "mend ".repeat(110)});
+            let log = serde_json::json!({"bugs": vec![bug; count]});
+            crate::project::files::replace(&project.root.join(buglog::FILE), &log.to_string()).unwrap();
+            assert_eq!(fixes.backlog(&project), backlog);
+        }
+    }
 }
