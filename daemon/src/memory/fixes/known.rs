@@ -5,13 +5,23 @@ use std::sync::Arc;
 
 use rusqlite::Connection;
 
-use super::removal::Removal;
+use serde::{Deserialize, Serialize};
+
 use crate::error::OrWarn;
 use crate::memory::buglog::Bug;
 
 const MOST_PLACES: usize = 16;
 /// For a removal that no place can undo.
 pub const NOWHERE: &str = "";
+
+/// A fix that `bug remove` took away.
+#[derive(Serialize, Deserialize)]
+pub struct Removal {
+    pub(super) key: String,
+    /// `None` if other versions of the fix stay.
+    pub(super) lineage: Option<String>,
+    pub(super) place: String,
+}
 
 /// What one worktree's bug log holds.
 pub struct Sighting<'a> {

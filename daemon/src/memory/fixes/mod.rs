@@ -11,8 +11,7 @@ mod traces;
 mod words;
 mod worktree;
 
-pub use known::Known;
-pub use removal::Removal;
+pub use known::{Known, Removal};
 pub use searching::search;
 pub use seen::RepositoryFixes;
 pub use worktree::{Backlog, Fixes};

@@ -3,23 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::known::NOWHERE;
+use super::known::{NOWHERE, Removal};
 use super::worktree;
 use crate::memory::buglog::Bug;
 use crate::memory::inbox;
 use crate::project::Project;
 
 const PREFIX: &str = "removal-";
-
-#[derive(Serialize, Deserialize)]
-pub struct Removal {
-    pub(super) key: String,
-    /// `None` if other versions of the fix stay.
-    pub(super) lineage: Option<String>,
-    pub(super) place: String,
-}
 
 impl Removal {
     /// From this worktree's file, which still holds `remaining`. It may run git.

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-use super::known::{Changes, Known, Sighting};
+use super::known::{Changes, Known, Removal, Sighting};
 use super::recall::Recall;
-use super::removal::Removal;
 use crate::error::OrWarn;
 use crate::store::Store;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::known::Removal;
 use super::known::Sighting;
 use super::recall::{KeyedBug, Recall};
-use super::removal::Removal;
 use super::seen::RepositoryFixes;
 use crate::error::OrWarn;
 use crate::memory::buglog::{self, Bug, Buglog};
