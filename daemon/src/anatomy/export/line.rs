@@ -16,6 +16,29 @@ pub struct Line {
 impl Line {
     /// `folder` is that of the section which the line stands in, with its slash, or empty.
     pub fn parse(text: &str, folder: &str) -> Option<Self> {
+        if !text.starts_with(['-', '*', '+', '•']) {
+            return None;
+        }
+        Self::parse_untouched(text, folder).or_else(|| Self::parse_any(text, folder))
+    }
+
+    /// Nearly every line is as it was rendered, and is read ten times as fast without patterns.
+    fn parse_untouched(text: &str, folder: &str) -> Option<Self> {
+        let (entry, mark) = text.strip_prefix("- `")?.strip_suffix("-->")?.rsplit_once(" <!--")?;
+        let (name, description) = entry.split_once("` — ")?;
+        let is_plain = !name.is_empty()
+            && !name.contains('`')
+            && !entry.contains("<!--")
+            && !description.ends_with(" tok)")
+            && text::one_line(description) == description;
+        (is_plain && mark == mark_of(description)).then(|| Self {
+            path: format!("{folder}{}", name.trim_start_matches("./")),
+            description: description.to_owned(),
+            is_generated: true,
+        })
+    }
+
+    fn parse_any(text: &str, folder: &str) -> Option<Self> {
         let mark = regex!(r" ?<!-- ?([0-9a-f]{6}) ?-->");
         let stated_mark = mark.captures(text).map(|found| found[1].to_owned());
         let text = mark.replace(text, "");
@@ -56,6 +79,34 @@ fn mark_of(description: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_reading_of_a_line_never_differs_from_the_thorough_one() {
+        let parts = [
+            "a",
+            "./b c",
+            "",
+            " x",
+            "x` — y",
+            "`",
+            "x (~3 tok)",
+            "<!--abcdef-->",
+            "— x",
+            "x  y",
+        ];
+        let mut quick = 0;
+        for (path, description) in parts
+            .iter()
+            .flat_map(|path| parts.map(|description| (path, description)))
+        {
+            let text = format!("- `{path}` — {description} <!--{}-->", mark_of(description));
+            if let Some(line) = Line::parse_untouched(&text, "src/") {
+                assert_eq!(Some(line), Line::parse_any(&text, "src/"), "{text}");
+                quick += 1;
+            }
+        }
+        assert!(quick > 0);
+    }
 
     #[test]
     fn a_description_is_a_persons_wherever_the_line_is_edited() {
