@@ -17,8 +17,10 @@ mod restless;
 mod role;
 pub mod sample;
 pub mod scan;
+mod splitting;
 mod terms;
 #[cfg(test)]
 mod tests;
 pub mod touches;
 pub mod tree;
+mod vocabulary;

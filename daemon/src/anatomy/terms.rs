@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
-use rust_stemmers::{Algorithm, Stemmer};
 
 use super::paths::{folder_of, stem_of};
 use super::role::Role;
+use super::splitting::split;
+use super::vocabulary::{StemId, Vocabulary};
 use crate::syntax::Symbol;
 
 const LONGEST_WORD: usize = 40;
@@ -26,40 +27,6 @@ const IN_FILE_NAME: f32 = 6.0;
 const IN_FOLDER: f32 = 1.5;
 const IN_DESCRIPTION: f32 = 2.0;
 const IN_SYMBOL_NAME: f32 = 1.0;
-const MOST_CACHED_STEMS: usize = 100_000;
-
-/// Calls `each` with the range of every word: `parseHTTPHeader` and `parse_http_header` both have three.
-fn split(text: &str, mut each: impl FnMut(Range<usize>)) {
-    let bytes = text.as_bytes();
-    // Punctuation, symbols and emoji outside ASCII start with one of these bytes.
-    let is_foreign_letter =
-        |at: usize| bytes[at] >= 0x80 && !matches!(bytes[text.floor_char_boundary(at)], 0xc2 | 0xe2 | 0xef | 0xf0);
-    let continues = |at: usize| at < bytes.len() && (bytes[at].is_ascii_lowercase() || is_foreign_letter(at));
-    let mut at = 0;
-    while at < bytes.len() {
-        let start = at;
-        while at < bytes.len() && bytes[at].is_ascii_uppercase() {
-            at += 1;
-        }
-        let is_acronym_before_a_word = at > start + 1 && continues(at);
-        if is_acronym_before_a_word {
-            // The last capital starts the next word.
-            at -= 1;
-        } else {
-            while continues(at) {
-                at += 1;
-            }
-            while at < bytes.len() && bytes[at].is_ascii_digit() {
-                at += 1;
-            }
-        }
-        if at == start {
-            at += 1;
-        } else {
-            each(start..at);
-        }
-    }
-}
 
 pub fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
@@ -69,24 +36,21 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// A name without its case and separators.
 pub fn joined(name: &str) -> String {
-    words(name).concat()
+    let mut joined = String::with_capacity(name.len());
+    split(name, |range| joined.push_str(&name[range]));
+    joined.make_ascii_lowercase();
+    joined
 }
 
 thread_local! {
-    static STEMS: RefCell<HashMap<Box<str>, Rc<str>>> = RefCell::default();
+    static VOCABULARY: RefCell<Vocabulary> = RefCell::default();
 }
 
 pub fn stem(word: &str) -> Rc<str> {
-    STEMS.with_borrow_mut(|stems| {
-        if let Some(known) = stems.get(word) {
-            return known.clone();
-        }
-        if stems.len() == MOST_CACHED_STEMS {
-            stems.clear();
-        }
-        let stem: Rc<str> = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into();
-        stems.insert(word.into(), stem.clone());
-        stem
+    VOCABULARY.with_borrow_mut(|vocabulary| {
+        vocabulary.forget_if_full();
+        let id = vocabulary.stem_id(word, 0..word.len());
+        vocabulary.stem(id).clone()
     })
 }
 
@@ -109,8 +73,9 @@ pub fn presence_in(token: &str) -> Presence {
 }
 
 /// How often each stem occurs in one file, with every occurrence weighted by its place.
-struct Frequencies {
-    stems: HashMap<Rc<str>, Frequency>,
+struct Frequencies<'a> {
+    vocabulary: &'a mut Vocabulary,
+    stems: HashMap<StemId, Frequency>,
     /// How much less a word counts for the length of the file.
     dilution: f32,
 }
@@ -121,48 +86,56 @@ struct Frequency {
     is_in_name: bool,
 }
 
-impl Frequencies {
-    fn of_body(text: &str) -> Self {
-        // Words are counted first, so that each is stemmed only once.
-        let lower = text.to_ascii_lowercase();
-        let mut counts: HashMap<&str, u32> = HashMap::with_capacity((text.len() / 24).min(4096));
-        let mut length = 0.0;
+impl<'a> Frequencies<'a> {
+    fn of_body(vocabulary: &'a mut Vocabulary, text: &str) -> Self {
+        let mut length = 0;
         split(text, |range| {
-            length += 1.0;
+            length += 1;
             if (2..=LONGEST_WORD).contains(&range.len()) {
-                *counts.entry(&lower[range]).or_default() += 1;
+                vocabulary.count(text, range);
             }
         });
-        let dilution = 1.0 - B + B * length / TYPICAL_WORDS;
-        let mut stems: HashMap<Rc<str>, Frequency> = HashMap::with_capacity(counts.len() + 16);
-        for (word, count) in counts {
-            stems.entry(stem(word)).or_default().weighted += count as f32 / dilution;
+        let dilution = 1.0 - B + B * length as f32 / TYPICAL_WORDS;
+        let counts = vocabulary.take_counts();
+        let mut stems: HashMap<StemId, Frequency> = HashMap::with_capacity(counts.len() + 16);
+        for (stem, count) in counts {
+            stems.entry(stem).or_default().weighted = count as f32 / dilution;
         }
-        Self { stems, dilution }
+        Self {
+            vocabulary,
+            stems,
+            dilution,
+        }
     }
 
     fn add_text(&mut self, text: &str, weight: f32) {
-        for word in words(text) {
-            self.stems.entry(stem(&word)).or_default().weighted += weight;
-        }
+        split(text, |word| self.of_word(text, word).weighted += weight);
     }
 
     fn add_name(&mut self, name: &str, weight: f32) {
-        for word in words(name) {
-            let frequency = self.stems.entry(stem(&word)).or_default();
+        split(name, |word| {
+            let frequency = self.of_word(name, word);
             frequency.weighted += weight;
             frequency.is_in_name = true;
-        }
+        });
+    }
+
+    fn of_word(&mut self, text: &str, word: Range<usize>) -> &mut Frequency {
+        self.stems.entry(self.vocabulary.stem_id(text, word)).or_default()
     }
 
     fn into_tokens(self, role: Role) -> String {
-        let mut out = String::with_capacity(self.stems.len() * 10);
+        let mut out = String::with_capacity(self.stems.len() * 12);
         for (stem, Frequency { weighted, is_in_name }) in self.stems {
             let strength = role.weight() as f32 * weighted / (weighted + K1);
             let level = (strength * LEVELS).round() as u8;
-            out.push_str(&stem);
-            out.extend(['.', char::from(b'a' + level)]);
-            out.push_str(if is_in_name { "n " } else { " " });
+            out.push_str(self.vocabulary.stem(stem));
+            out.push('.');
+            out.push(char::from(b'a' + level));
+            if is_in_name {
+                out.push('n');
+            }
+            out.push(' ');
         }
         out
     }
@@ -174,16 +147,18 @@ pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> 
     names.sort_unstable();
     names.dedup();
 
-    let mut frequencies = Frequencies::of_body(text);
-    frequencies.add_name(stem_of(path), IN_FILE_NAME);
-    frequencies.add_text(folder_of(path), IN_FOLDER);
-    frequencies.add_text(description, IN_DESCRIPTION);
-    let in_symbol_name = IN_SYMBOL_NAME / frequencies.dilution.sqrt();
-    for name in &names {
-        frequencies.add_name(name, in_symbol_name);
-    }
-
-    let mut out = frequencies.into_tokens(Role::of(path));
+    let mut out = VOCABULARY.with_borrow_mut(|vocabulary| {
+        vocabulary.forget_if_full();
+        let mut frequencies = Frequencies::of_body(vocabulary, text);
+        frequencies.add_name(stem_of(path), IN_FILE_NAME);
+        frequencies.add_text(folder_of(path), IN_FOLDER);
+        frequencies.add_text(description, IN_DESCRIPTION);
+        let in_symbol_name = IN_SYMBOL_NAME / frequencies.dilution.sqrt();
+        for name in &names {
+            frequencies.add_name(name, in_symbol_name);
+        }
+        frequencies.into_tokens(Role::of(path))
+    });
     for name in names.into_iter().chain([stem_of(path)]) {
         out.extend(["=", &joined(name), " "]);
     }
