@@ -128,7 +128,7 @@ impl GitDirs {
     }
 
     /// In the order of their paths.
-    fn other_linked_worktrees(&self) -> Vec<PathBuf> {
+    pub fn other_linked_worktrees(&self) -> Vec<PathBuf> {
         let mut worktrees = Vec::new();
         for entry in fs::read_dir(self.common.join("worktrees"))
             .into_iter()

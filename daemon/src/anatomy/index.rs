@@ -230,7 +230,7 @@ impl Symbol {
     }
 
     /// `None` for a line that is not a whole symbol.
-    fn decode(line: &str) -> Option<Self> {
+    pub(super) fn decode(line: &str) -> Option<Self> {
         let mut fields = line.split('\t');
         Some(Self {
             kind: Kind::from_name(fields.next()?)?,

@@ -11,7 +11,7 @@ use crate::error::OrWarn;
 const ENDINGS: [&str; 3] = ["db-shm", "db-wal", "db"];
 
 pub fn remove(index: &Path) {
-    for ending in ENDINGS.into_iter().chain(["lock"]) {
+    for ending in ENDINGS.into_iter().chain(["draft", "lock"]) {
         unless_absent(fs::remove_file(index.with_extension(ending)))
             .or_warn("cannot remove the index of a worktree that is gone");
     }

@@ -9,9 +9,10 @@ use anyhow::Result;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use wolf_protocol::Home;
 
+use super::agenda::{Agenda, PendingScan};
 use super::folder_watch::{Change, FolderWatch};
 use super::index::{self, Index};
-use super::restless::Restless;
+use super::scan::Cancellation;
 use super::{export, scan};
 use crate::error::OrWarn;
 use crate::platform::{self, separators::with_forward_slashes};
@@ -21,75 +22,23 @@ use crate::project::{Project, head};
 /// A rescan waits for this much quiet, but no longer than [`LONGEST_DELAY`]. A query waits for neither.
 const QUIET: Duration = Duration::from_millis(750);
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
-const MOST_NAMED_CHANGES: usize = 2000;
+
+/// How much of the index a question needs to be up to date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// All that follows from each file by itself, which is enough for any search.
+    Files,
+    /// Also what depends on all files at once: resolved imports, importance and sums.
+    Links,
+}
 
 pub struct LiveIndex {
     home: Home,
     project: Arc<Project>,
-    work: Mutex<Work>,
+    work: Mutex<Agenda>,
     changed: Condvar,
     watch: FolderWatch,
     reader: Mutex<Option<Index>>,
-}
-
-#[derive(Default)]
-struct Work {
-    pending: Option<PendingScan>,
-    restless: Restless,
-    /// Counts of scans, by which a waiter knows that its own has run.
-    started: u64,
-    finished: u64,
-    has_thread: bool,
-    /// Empty until the first sweep is scheduled.
-    surroundings: Vec<Option<Stamp>>,
-    scan_problem: Option<String>,
-    kept: Option<String>,
-}
-
-struct PendingScan {
-    /// `None` is the whole tree.
-    paths: Option<HashSet<String>>,
-    export_for: Vec<String>,
-    since: Instant,
-    due: Instant,
-}
-
-impl Work {
-    fn next_due(&self) -> Option<Instant> {
-        let pending = self.pending.as_ref().map(|pending| pending.due);
-        pending.into_iter().chain(self.restless.due()).min()
-    }
-
-    /// Held changes go along with any scan.
-    fn take_scan(&mut self) -> PendingScan {
-        let mut pending = self
-            .pending
-            .take()
-            .unwrap_or_else(|| PendingScan::after(Duration::ZERO));
-        for path in self.restless.release() {
-            pending.add(path);
-        }
-        pending
-    }
-}
-
-impl PendingScan {
-    fn after(delay: Duration) -> Self {
-        let now = Instant::now();
-        Self {
-            paths: Some(HashSet::new()),
-            export_for: Vec::new(),
-            since: now,
-            due: now + delay,
-        }
-    }
-
-    fn add(&mut self, path: String) {
-        match &mut self.paths {
-            Some(paths) if paths.len() < MOST_NAMED_CHANGES => _ = paths.insert(path),
-            _ => self.paths = None,
-        }
-    }
 }
 
 impl LiveIndex {
@@ -127,6 +76,7 @@ impl LiveIndex {
         let mut work = self.work.lock();
         work.pending.take_if(|pending| pending.export_for.is_empty());
         work.restless.release();
+        work.linking_due = None;
         self.changed.notify_all();
     }
 
@@ -172,6 +122,7 @@ impl LiveIndex {
             return;
         }
         self.schedule(Duration::ZERO, |pending| {
+            pending.must_link = true;
             for path in edited {
                 pending.export_for.push(path.clone());
                 pending.add(path);
@@ -226,7 +177,7 @@ impl LiveIndex {
         self.start_thread_if_none(&mut work);
     }
 
-    fn start_thread_if_none(self: &Arc<Self>, work: &mut Work) {
+    fn start_thread_if_none(self: &Arc<Self>, work: &mut Agenda) {
         if !work.has_thread {
             let live = self.clone();
             let thread = std::thread::Builder::new().spawn(move || live.work_while_needed());
@@ -235,7 +186,7 @@ impl LiveIndex {
     }
 
     /// Returns once every change made before the call is in the index, or says why it may not be.
-    pub fn refresh(self: &Arc<Self>, patience: Duration) -> Option<String> {
+    pub fn refresh(self: &Arc<Self>, extent: Extent, patience: Duration) -> Option<String> {
         self.check_surroundings();
         if self.knows_every_change() {
             self.watch.catch_up();
@@ -243,8 +194,8 @@ impl LiveIndex {
             self.schedule_sweep(Duration::ZERO);
         }
 
-        if self.work.lock().restless.holds_any() {
-            self.schedule(Duration::ZERO, |_| {});
+        if extent == Extent::Links || self.work.lock().restless.holds_any() {
+            self.schedule(Duration::ZERO, |pending| pending.must_link |= extent == Extent::Links);
         }
 
         let mut work = self.work.lock();
@@ -252,6 +203,9 @@ impl LiveIndex {
         if let Some(pending) = &mut work.pending {
             pending.due = Instant::now();
             awaited += 1;
+            if let (Some(linking), Extent::Files) = (&work.linking, extent) {
+                linking.cancel();
+            }
             self.changed.notify_all();
         }
         let wait = self
@@ -269,7 +223,7 @@ impl LiveIndex {
             return false;
         }
         let work = self.work.lock();
-        work.scan_problem.is_none() && (work.has_thread || index::path(&self.home, &self.project).exists())
+        work.scan_problem.is_none() && (work.has_a_scan() || index::path(&self.home, &self.project).exists())
     }
 
     /// The evidence of the latest scan that kept entries which it could not reach, once.
@@ -307,34 +261,58 @@ impl LiveIndex {
                 self.changed.wait_until(&mut work, due);
                 continue;
             }
-            let pending = work.take_scan();
-            work.started += 1;
-            let outcome = MutexGuard::unlocked(&mut work, || self.rescan(pending));
-            work.scan_problem = outcome.err().map(|error| format!("{error:#}"));
-            if let Some(problem) = &work.scan_problem {
-                tracing::warn!(project = %self.project.root.display(), "a scan failed: {problem}");
+            if work.take_linking_if_due(Instant::now()) {
+                self.link_meanwhile(&mut work);
+            } else {
+                self.scan_next(&mut work);
             }
-            work.finished += 1;
-            self.changed.notify_all();
         }
         work.has_thread = false;
     }
 
-    fn rescan(&self, pending: PendingScan) -> Result<()> {
+    fn scan_next(&self, work: &mut MutexGuard<Agenda>) {
+        let pending = work.take_scan();
+        work.started += 1;
+        let outcome = MutexGuard::unlocked(work, || self.rescan(pending, &Cancellation::default()));
+        work.scan_problem = outcome.err().map(|error| format!("{error:#}"));
+        if let Some(problem) = &work.scan_problem {
+            tracing::warn!(project = %self.project.root.display(), "a scan failed: {problem}");
+        }
+        work.finished += 1;
+        self.changed.notify_all();
+    }
+
+    /// If it does not finish, the index still says what is unlinked, and the next scan finds that.
+    fn link_meanwhile(&self, work: &mut MutexGuard<Agenda>) {
+        let mut pending = PendingScan::after(Duration::ZERO);
+        pending.must_link = true;
+        let cancellation = work.linking.insert(Arc::default()).clone();
+        let outcome = MutexGuard::unlocked(work, || self.rescan(pending, &cancellation));
+        work.linking = None;
+        if !cancellation.is_cancelled() {
+            outcome.or_warn("cannot link the index");
+        }
+    }
+
+    fn rescan(&self, pending: PendingScan, cancellation: &Cancellation) -> Result<()> {
         let mut job = scan::Job::whole(self.project.root.clone());
+        let mut new_folders = self.watch_folders(pending.paths.as_ref());
         job.only = pending.paths.map(Vec::from_iter);
         job.export_for = pending.export_for;
-        let mut new_folders = self.watch_folders();
+        job.may_defer_linking = !pending.must_link;
         while self.project.root.exists() {
             if let Some(paths) = &mut job.only {
                 paths.append(&mut new_folders);
             }
-            let outcome = job.clone().run(&self.home)?;
+            let outcome = job.clone().run_until(&self.home, cancellation)?;
             // A rebuild puts a new file in the old one's place.
             *self.reader.lock() = None;
-            self.work.lock().kept = outcome.evidence_of_keeping();
+            let mut work = self.work.lock();
+            work.kept = outcome.evidence_of_keeping();
+            work.linking_due = outcome.deferred_linking.then(|| Instant::now() + QUIET);
+            drop(work);
             new_folders = if outcome.folders_changed {
-                self.watch_folders()
+                self.watch_folders(None)
             } else {
                 Vec::new()
             };
@@ -348,12 +326,27 @@ impl LiveIndex {
     }
 
     /// Watches the index's folders one by one, and so never an ignored one. Returns those that are new.
-    fn watch_folders(&self) -> Vec<String> {
-        let folders = Index::open(&self.home, &self.project).and_then(|index| match index {
-            Some(index) => Ok(index.folders()?),
-            None => Ok(Vec::new()),
-        });
-        let folders = folders.or_warn("cannot list the folders to watch").unwrap_or_default();
-        self.watch.watch_only(folders)
+    fn watch_folders(&self, changed: Option<&HashSet<String>>) -> Vec<String> {
+        let folders = self.folders_unless_watched(changed);
+        match folders.or_warn("cannot list the folders to watch") {
+            Some(None) => Vec::new(),
+            folders => self.watch.watch_only(folders.flatten().unwrap_or_default()),
+        }
+    }
+
+    /// `None` if the watcher has them already. A folder among the `changed` paths may have lost its watch.
+    fn folders_unless_watched(&self, changed: Option<&HashSet<String>>) -> Result<Option<Vec<String>>> {
+        let watched_version = self.work.lock().watched_version.take();
+        let Some(index) = Index::open(&self.home, &self.project)? else {
+            return Ok(Some(Vec::new()));
+        };
+        let version = scan::folders_version(&index)?;
+        let mut is_watched = changed.is_some() && version.is_some() && version == watched_version;
+        for path in changed.into_iter().flatten() {
+            is_watched = is_watched && !scan::has_folder(&index, path)?;
+        }
+        let folders = if is_watched { None } else { Some(index.folders()?) };
+        self.work.lock().watched_version = version;
+        Ok(folders)
     }
 }

@@ -1,5 +1,6 @@
 //! The code index: one rebuildable database per worktree, written by a child process and read by anyone.
 
+mod agenda;
 mod describe;
 pub mod export;
 pub mod find;

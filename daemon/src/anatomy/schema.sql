@@ -35,10 +35,32 @@ CREATE TABLE tree (
 ) WITHOUT ROWID;
 
 -- One symbol a line, in tab-separated fields: a file's symbols are only ever used together.
-CREATE TABLE outlines (file INTEGER PRIMARY KEY, symbols TEXT NOT NULL);
+-- The description is the generated one. Only a file that was parsed has a checksum (scan/parse.rs).
+CREATE TABLE outlines (file INTEGER PRIMARY KEY, checksum INTEGER, description TEXT NOT NULL, symbols TEXT NOT NULL);
+
+-- What any scan of the project can take in place of parsing a file with this hash.
+CREATE VIEW parses AS
+SELECT id, path, hash, checksum, outlines.description, symbols, imports
+FROM files JOIN outlines ON outlines.file = id
+WHERE checksum NOTNULL;
+
+-- The same for content that has left the worktree, by the file's name. See scan/shelf.rs.
+CREATE TABLE shelf (
+    position    INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL,
+    hash        TEXT NOT NULL,
+    checksum    INTEGER NOT NULL,
+    description TEXT NOT NULL,
+    symbols     TEXT NOT NULL,
+    imports     TEXT NOT NULL
+);
+CREATE INDEX shelved_content ON shelf (hash, name);
 
 -- `targets` is a JSON list of file ids. Importance is PageRank, scaled so that the top file has 1.
 CREATE TABLE graph (file INTEGER PRIMARY KEY, targets TEXT NOT NULL, importance REAL NOT NULL);
+
+-- The files that `graph`, `tree` and the root hash have yet to follow. Zero stands for all.
+CREATE TABLE unlinked (file INTEGER PRIMARY KEY);
 
 CREATE TABLE folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
 

@@ -10,11 +10,11 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::index::Symbol;
 use super::paths::{folder_of, stem_of};
 use super::role::Role;
 use super::splitting::split;
 use super::vocabulary::{StemId, Vocabulary};
-use crate::syntax::Symbol;
 
 const LONGEST_WORD: usize = 40;
 const LEVELS: f32 = 25.0;

@@ -5,7 +5,7 @@ use std::fs;
 use tempfile::TempDir;
 use wolf_protocol::Home;
 
-use super::index::{self, Index};
+use super::index::Index;
 use super::scan::update::update;
 use super::scan::{self, Job, Outcome};
 use super::{export, find, map, tree};
@@ -63,7 +63,7 @@ impl Scanned {
     fn scan(&self) -> Outcome {
         let mut job = Job::whole(self.project.root.clone());
         job.export = true;
-        update(&index::path(&self.home, &self.project), &self.project, &job).unwrap()
+        update(&self.home, &self.project, &job).unwrap()
     }
 
     fn index(&self) -> Index {

@@ -13,6 +13,7 @@ use wolf_protocol::Home;
 use super::job_switches;
 use super::services::Services;
 use super::worktree::Worktree;
+use crate::anatomy::live::Extent;
 use crate::error::Error;
 use crate::memory::{archive, journal, sessions};
 use crate::platform;
@@ -184,7 +185,7 @@ fn save(services: &Services, project: &Project, state: &JobState) -> Result<()> 
 
 fn rescan(worktree: &Worktree) -> Result<String> {
     worktree.index.mark(&worktree.project.root);
-    match worktree.index.refresh(LONGEST_RESCAN) {
+    match worktree.index.refresh(Extent::Links, LONGEST_RESCAN) {
         Some(problem) => bail!(Error::environment(problem)),
         None => Ok("The index is fresh.".to_owned()),
     }

@@ -19,6 +19,7 @@ use super::mailbox::STUCK_AFTER;
 use super::reports::DaemonInfo;
 use super::worktree::Worktree;
 use super::{replay, retention};
+use crate::anatomy::live::Extent;
 use crate::error::{self, Error};
 use crate::handover::arrivals;
 use crate::install::takeover;
@@ -35,8 +36,10 @@ const REFRESH_PATIENCE: Duration = Duration::from_secs(7);
 pub enum Request {
     /// Replay the spill and commit everything that has arrived.
     Sync,
-    /// Bring the index of the caller's worktree up to date.
+    /// Bring the index of the caller's worktree up to date, as far as a search needs it.
     Refresh,
+    /// The same, with all that depends on the imports between files.
+    Link,
     /// What only the daemon knows to be wrong in the caller's worktree.
     Inspect,
     RunJob {
@@ -106,7 +109,8 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
     let mut problems = Vec::new();
     match request {
         Request::Sync => problems = sync(app, cwd),
-        Request::Refresh => problems.extend(worktree()?.index.refresh(REFRESH_PATIENCE)),
+        Request::Refresh => problems.extend(worktree()?.index.refresh(Extent::Files, REFRESH_PATIENCE)),
+        Request::Link => problems.extend(worktree()?.index.refresh(Extent::Links, REFRESH_PATIENCE)),
         Request::Inspect => problems = inspect(app, &worktree()?),
         Request::Done { receipt } => services.record_receipt(&worktree()?.project, receipt),
         Request::ForgetFix { bug } => worktree()?.forget_fix(&services.store, &bug)?,

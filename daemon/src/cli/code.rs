@@ -12,6 +12,7 @@ use super::invocation::Invocation;
 use super::output;
 use crate::anatomy::export;
 use crate::anatomy::index::Index;
+use crate::anatomy::live::Extent;
 use crate::anatomy::map::Map;
 use crate::anatomy::scan::{self, Job, Outcome};
 use crate::app::reports::code::{self, Answer, Code, FileEntry, Found};
@@ -27,7 +28,10 @@ const MOST_STALE_NAMED: usize = 20;
 
 /// Asks the index, as fresh as the daemon can make it.
 pub fn ask<T>(invocation: &Invocation, project: &Project, question: impl Fn(Code) -> Result<T>) -> Result<T> {
-    let refresh = || invocation.ask(&Request::Refresh, true).problems;
+    let refresh = |extent| match extent {
+        Extent::Files => invocation.ask(&Request::Refresh, true).problems,
+        Extent::Links => invocation.ask(&Request::Link, true).problems,
+    };
     code::ask(&invocation.home, project, refresh, question)
 }
 

@@ -32,6 +32,15 @@ impl Stamp {
     pub fn is_settled(&self) -> bool {
         (now_micros() * 1000 - self.changed_nanos).abs() > CLOCK_TICK.as_nanos() as i64
     }
+
+    /// How long it is until then, and never more than one tick.
+    pub fn unsettled_for(&self) -> Duration {
+        if self.is_settled() {
+            return Duration::ZERO;
+        }
+        let age = (now_micros() * 1000 - self.changed_nanos).max(0);
+        CLOCK_TICK.saturating_sub(Duration::from_nanos(age as u64))
+    }
 }
 
 impl From<&std::fs::Metadata> for Stamp {

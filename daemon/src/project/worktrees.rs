@@ -42,6 +42,15 @@ impl Project {
         checkouts.map(|checkout| checkout.join(self.subfolder())).collect()
     }
 
+    /// This project's folder in each of the repository's other checkouts.
+    pub fn other_worktrees(&self) -> Vec<PathBuf> {
+        let Some(git) = &self.git else { return Vec::new() };
+        let checkouts = git.main_checkout().into_iter().chain(git.other_linked_worktrees());
+        // Joining nothing would add a separator.
+        let root_in = |checkout: PathBuf| checkout.iter().chain(self.subfolder()).collect();
+        checkouts.map(root_in).collect()
+    }
+
     /// Git's name for a linked worktree, which a move does not change. Empty for any other.
     pub fn worktree_name(&self) -> String {
         let linked = self.git.as_ref().filter(|git| git.is_linked());

@@ -40,6 +40,14 @@ pub fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
+/// Only a URI can ask for that, so the path is spelt as one.
+pub fn attach_read_only(connection: &Connection, path: &Path, name: &str) -> rusqlite::Result<()> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    connection.execute("ATTACH ? AS ?", (format!("file:{escaped}?mode=ro"), name))?;
+    Ok(())
+}
+
 pub fn is_corruption(error: &anyhow::Error) -> bool {
     let mut causes = error
         .chain()

@@ -10,7 +10,9 @@ use rusqlite::Connection;
 use wolf_protocol::{Home, spill};
 
 use crate::error::OrWarn;
-pub use connection::{is_corruption, open_read_only, open_writable, schema_version, set_aside, set_aside_copies};
+pub use connection::{
+    attach_read_only, is_corruption, open_read_only, open_writable, schema_version, set_aside, set_aside_copies,
+};
 use database::MAIN;
 use readers::{Reader, Readers};
 pub use writer::Writer;

@@ -1,11 +1,14 @@
 //! Everything that the index knows about one file.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
 use super::exclusions;
+use super::lenders::Lenders;
+use super::parse::Parse;
 use super::reason::Reason;
 use super::sweep::Suspect;
 use crate::anatomy::index::Symbol;
@@ -25,17 +28,27 @@ pub struct Analysis {
     pub lines: i64,
     pub description: String,
     pub is_described_by_hand: bool,
-    pub was_parsed: bool,
-    pub unparsed: Option<&'static str>,
-    pub symbols: String,
-    pub imports: String,
+    pub parse: Parse,
+    pub origin: Origin,
     pub search_tokens: String,
+}
+
+/// How an analysis came by its parse.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    /// The file is in no language that has a grammar.
+    #[default]
+    NoSource,
+    Parsed,
+    Borrowed,
+    /// With the reason.
+    Unparsed(&'static str),
 }
 
 pub enum Reading {
     /// Only the file's metadata has changed.
     SameContent,
-    New(Analysis),
+    New(Box<Analysis>),
 }
 
 struct Content {
@@ -66,6 +79,7 @@ pub fn analyse(
     file: &Suspect,
     hand_description: Option<&str>,
     crashes_parser: bool,
+    lenders: &Lenders,
 ) -> io::Result<Reading> {
     let path = file.path.as_str();
     let size = fingerprint::rough_size(file.stamp.size) as usize;
@@ -83,37 +97,42 @@ pub fn analyse(
         ..Analysis::default()
     };
     if analysis.hidden.is_some() {
-        return Ok(Reading::New(analysis));
+        return Ok(Reading::New(analysis.into()));
     }
 
-    let text = String::from_utf8_lossy(if is_large { &[] } else { &bytes });
-    let mut outline = Outline::default();
-    if let Some(language) = Language::of(path) {
-        let parsed = if is_large {
-            Err("it is over 1 MiB")
-        } else if crashes_parser {
-            Err("it crashed the parser")
-        } else {
-            syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)).ok_or("it took too long to parse")
-        };
-        analysis.was_parsed = parsed.is_ok();
-        match parsed {
-            Ok(found) => outline = found,
-            Err(reason) => analysis.unparsed = Some(reason),
-        }
-    }
+    let text = text_of(if is_large { &[] } else { &bytes });
+    let without_symbols = |origin| (Parse::new(path, &text, &Outline::default()), origin);
+    (analysis.parse, analysis.origin) = match Language::of(path) {
+        None => without_symbols(Origin::NoSource),
+        Some(_) if is_large => without_symbols(Origin::Unparsed("it is over 1 MiB")),
+        Some(_) if crashes_parser => without_symbols(Origin::Unparsed("it crashed the parser")),
+        Some(_) if let Some(parse) = lenders.find(path, &analysis.hash) => (parse, Origin::Borrowed),
+        Some(language) => match syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)) {
+            Some(outline) => (Parse::new(path, &text, &outline), Origin::Parsed),
+            None => without_symbols(Origin::Unparsed("it took too long to parse")),
+        },
+    };
     analysis.description = match hand_description {
         Some(written) => written.to_owned(),
         None if is_large => format!("{}, over 1 MiB", describe::by_name(path)),
-        None => describe::describe(path, &text, &outline.symbols),
+        None => analysis.parse.description.clone(),
     };
     analysis.is_described_by_hand = hand_description.is_some();
     analysis.tokens = estimate_tokens(path, if is_large { size } else { text.chars().count() });
-    analysis.lines = text.lines().count() as i64;
-    analysis.symbols = Symbol::encode(&outline.symbols);
-    analysis.imports = outline.imports.join("\n");
-    analysis.search_tokens = terms::tokens(path, &analysis.description, &text, &outline.symbols);
-    Ok(Reading::New(analysis))
+    analysis.lines = count_lines(&text);
+    let symbols: Vec<Symbol> = analysis.parse.symbols.lines().filter_map(Symbol::decode).collect();
+    analysis.search_tokens = terms::tokens(path, &analysis.description, &text, &symbols);
+    Ok(Reading::New(analysis.into()))
+}
+
+/// The strict check is many times quicker than the lenient one.
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
+}
+
+fn count_lines(text: &str) -> i64 {
+    let has_open_line = !text.is_empty() && !text.ends_with('\n');
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as i64 + i64::from(has_open_line)
 }
 
 fn estimate_tokens(path: &str, characters: usize) -> i64 {

@@ -19,6 +19,8 @@ pub struct Job {
     pub export: bool,
     /// The files that an agent has edited, whose entries in them may be due.
     pub export_for: Vec<String>,
+    /// In a large index, it leaves the linking to a later scan.
+    pub may_defer_linking: bool,
     pub shows_progress: bool,
     /// A person reads the outcome, so it says what is left out.
     pub names_left_out: bool,
@@ -38,6 +40,8 @@ pub struct Outcome {
     /// Entries that stay although their files could not be reached.
     pub kept: usize,
     pub folders_changed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deferred_linking: bool,
     pub left_out: Vec<LeftOut>,
     /// Each is a sentence about one of `exclude_patterns` that does not do what it seems to.
     pub pattern_notes: Vec<String>,

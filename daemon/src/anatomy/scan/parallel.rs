@@ -6,8 +6,9 @@ use std::thread;
 
 use anyhow::Result;
 
-/// Items that a thread takes at a time.
-const CHUNK: usize = 16;
+/// A thread takes several items at a time, but so few that all threads finish at about the same time.
+const LARGEST_CHUNK: usize = 16;
+const FEWEST_CHUNKS_PER_THREAD: usize = 32;
 const WAITING_CHUNKS_PER_THREAD: usize = 8;
 /// Parsers recurse as deeply as the code nests.
 const STACK: usize = 16 << 20;
@@ -19,7 +20,8 @@ pub fn for_each<Item: Sync, Made: Send>(
     work: impl Fn(&Item) -> Made + Sync,
     mut store: impl FnMut(&Item, Made) -> Result<()>,
 ) -> Result<()> {
-    let chunks: Vec<&[Item]> = items.chunks(CHUNK).collect();
+    let chunk = (items.len() / (most_threads * FEWEST_CHUNKS_PER_THREAD)).clamp(1, LARGEST_CHUNK);
+    let chunks: Vec<&[Item]> = items.chunks(chunk).collect();
     let threads = most_threads.min(chunks.len());
     let next = AtomicUsize::new(0);
     let take_chunk = || chunks.get(next.fetch_add(1, Ordering::Relaxed));

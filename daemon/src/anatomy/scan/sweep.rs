@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
-use rusqlite::{Connection, Rows};
+use rusqlite::Connection;
 
 use super::reason::Reason;
 use super::walk::{self, Scope};
@@ -10,14 +10,24 @@ use crate::anatomy::paths::ancestors;
 use crate::project::Project;
 use crate::project::watched::Stamp;
 
+/// In place of the change time of a file that has so far been seen only in another worktree.
+pub const BORROWED: i64 = i64::MIN;
+
 /// What the index holds of a file.
 pub struct Known {
     pub id: i64,
     pub stamp: Stamp,
     pub hash: String,
     pub hand_description: Option<String>,
+    pub is_hidden: bool,
     /// An earlier release hid it, and did not record why.
     pub lacks_reason: bool,
+}
+
+impl Known {
+    pub fn is_borrowed(&self) -> bool {
+        self.stamp.changed_nanos == BORROWED
+    }
 }
 
 /// A file that may have changed.
@@ -29,7 +39,7 @@ pub struct Suspect {
 
 pub struct Gone {
     pub path: String,
-    pub id: i64,
+    pub known: Known,
 }
 
 pub struct Sweep {
@@ -69,10 +79,10 @@ pub fn sweep(
     let mut gone = Vec::new();
     let mut unreached = 0;
     for (path, known) in unseen {
-        if ancestors(&path).any(is_unreadable) {
+        if !known.is_borrowed() && ancestors(&path).any(is_unreadable) {
             unreached += 1;
         } else {
-            gone.push(Gone { path, id: known.id });
+            gone.push(Gone { path, known });
         }
     }
     Ok(Sweep {
@@ -88,22 +98,7 @@ pub fn sweep(
 fn known_files(db: &Connection, scope: &Scope) -> Result<HashMap<String, Known>> {
     let select_all = "SELECT path, id, size, changed, hash, iif(by_hand, description, NULL), hidden FROM files";
     let mut known = HashMap::default();
-    let Some(targets) = scope.targets() else {
-        add_rows(&mut known, db.prepare(select_all)?.query([])?)?;
-        return Ok(known);
-    };
-    // '0' is the character after '/'.
-    let mut select_under = db.prepare(&format!(
-        "{select_all} WHERE path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
-    ))?;
-    for target in targets {
-        add_rows(&mut known, select_under.query([target])?)?;
-    }
-    Ok(known)
-}
-
-fn add_rows(known: &mut HashMap<String, Known>, mut rows: Rows) -> Result<()> {
-    while let Some(row) = rows.next()? {
+    scope.for_each_row(db, select_all, |row| {
         let file = Known {
             id: row.get(1)?,
             stamp: Stamp {
@@ -112,11 +107,13 @@ fn add_rows(known: &mut HashMap<String, Known>, mut rows: Rows) -> Result<()> {
             },
             hash: row.get(4)?,
             hand_description: row.get(5)?,
+            is_hidden: row.get(6)?,
             lacks_reason: row.get::<_, i64>(6)? == Reason::UNRECORDED,
         };
         known.insert(row.get(0)?, file);
-    }
-    Ok(())
+        Ok(())
+    })?;
+    Ok(known)
 }
 
 pub fn unreadable_reason(unreadable: &[String]) -> Option<String> {

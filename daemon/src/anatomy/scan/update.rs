@@ -1,30 +1,34 @@
 //! The steps of one scan.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use wolf_protocol::Home;
 
 use super::analyse::{Reading, analyse};
 use super::job::{Job, Message, Outcome};
 use super::left_out::LeftOut;
+use super::lenders::{self, Lenders};
 use super::link::{self, Relink};
-use super::parallel;
 use super::patterns::Patterns;
 use super::reason::Reason;
 use super::sweep::{self, Known, Suspect};
 use super::walk::Scope;
 use super::writer::Writer;
-use crate::anatomy::index::Index;
+use super::{parallel, seed};
+use crate::anatomy::index::{self, Index};
 use crate::anatomy::{export, imports};
 use crate::platform;
 use crate::project::Project;
-use crate::project::watched::CLOCK_TICK;
 
 /// Someone may be waiting for a smaller job, so it keeps its priority.
 const BACKGROUND_FROM_FILES: usize = 50;
+/// Linking so few takes less time than starting another scan for it.
+pub const MOST_FILES_ALWAYS_LINKED: usize = 1000;
+const LARGE_FILE: i64 = 32 << 10;
 
 /// By path. `None` while the anatomy files cannot be read, when those in the index stay.
 struct HandDescriptions(Option<BTreeMap<String, String>>);
@@ -33,7 +37,7 @@ impl HandDescriptions {
     fn of<'a>(&'a self, path: &str, known: Option<&'a Known>) -> Option<&'a str> {
         match &self.0 {
             Some(written) => written.get(path).map(String::as_str),
-            None => known?.hand_description.as_deref(),
+            None => known.filter(|known| !known.is_borrowed())?.hand_description.as_deref(),
         }
     }
 }
@@ -43,14 +47,49 @@ impl HandDescriptions {
 struct Stored {
     /// The ids of the files whose content was new to the index.
     updated: HashSet<i64>,
+    /// How many are as the worktree that they were borrowed from has them.
+    confirmed: usize,
     /// A new file or a changed manifest may change what any import means.
     affects_all_imports: bool,
     unreadable: Vec<String>,
 }
 
-/// Brings the index at `path` up to date. The caller holds its lock.
-pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
-    let mut writer = Writer::open(path)?;
+impl Stored {
+    fn take_in(&mut self, writer: &mut Writer, file: &Suspect, reading: io::Result<Reading>) -> Result<()> {
+        let borrowed = file.known.as_ref().filter(|known| known.is_borrowed());
+        match reading {
+            Ok(Reading::SameContent) => {
+                writer.store_stamp(file)?;
+                self.confirmed += usize::from(borrowed.is_some());
+            }
+            Ok(Reading::New(analysis)) => {
+                self.updated.insert(writer.store_analysis(file, &analysis)?);
+                let was_hidden = file.known.as_ref().map(|known| known.is_hidden);
+                let comes_or_goes = was_hidden != Some(analysis.hidden.is_some());
+                self.affects_all_imports |= comes_or_goes || imports::is_manifest(&file.path);
+            }
+            Err(error) => {
+                // Otherwise it has gone since the walk, which the next scan will see.
+                if error.kind() != ErrorKind::NotFound {
+                    tracing::warn!("cannot read {}: {error}", file.path);
+                    self.unreadable.push(file.path.clone());
+                }
+                if let Some(known) = borrowed {
+                    writer.remove(known)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Brings the worktree's index up to date. The caller holds its lock.
+pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
+    let path = index::path(home, project);
+    let siblings = lenders::siblings(home, project);
+    seed::seed(&path, &siblings);
+    let own_index = path.exists().then_some(&path);
+    let mut writer = Writer::open(&path)?;
     let was_interrupted = writer.is_unfinished();
     let scope = scope_of(job, &mut writer)?;
     let by_hand = HandDescriptions(export::hand_descriptions(project));
@@ -63,19 +102,28 @@ pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         platform::lower_priority();
     }
     // Waiting out the clock tick makes each stamp proof of the content that is read after it.
-    if sweep.suspects.iter().any(|file| !file.stamp.is_settled()) {
-        std::thread::sleep(CLOCK_TICK);
-    }
+    let unsettled = sweep.suspects.iter().map(|file| file.stamp.unsettled_for());
+    std::thread::sleep(unsettled.max().unwrap_or_default());
 
-    let stored = store_suspects(&mut writer, &sweep.suspects, &project.root, job, &by_hand)?;
+    let mut stored = Stored::default();
+    if !sweep.suspects.is_empty() {
+        // One of these taken last would keep a single thread busy while the others idle.
+        sweep.suspects.sort_by_key(|file| file.stamp.size < LARGE_FILE);
+        let lenders = Lenders::new(own_index.into_iter().chain(&siblings), &sweep.gone);
+        stored = store_suspects(&mut writer, &sweep.suspects, &project.root, job, &by_hand, &lenders)?;
+    }
     for gone in &sweep.gone {
-        writer.remove(gone.id)?;
+        writer.remove(&gone.known)?;
     }
     let folders_changed = writer.store_folders(&scope, sweep.folders)?;
+    let updated = stored.updated.len() + stored.confirmed;
     if was_interrupted || stored.affects_all_imports || !sweep.gone.is_empty() {
-        link::link(&mut writer, &project.root, Relink::All)?;
-    } else if !stored.updated.is_empty() {
-        link::link(&mut writer, &project.root, Relink::Only(&stored.updated))?;
+        link::mark(&mut writer, Relink::All)?;
+    } else {
+        link::mark(&mut writer, Relink::Only(stored.updated))?;
+    }
+    if was_interrupted || !job.may_defer_linking || writer.state.files <= MOST_FILES_ALWAYS_LINKED {
+        link::link_if_due(&mut writer, &project.root)?;
     }
     sweep.unreadable.extend(stored.unreadable);
     writer.state.partial = sweep::unreadable_reason(&sweep.unreadable);
@@ -87,9 +135,10 @@ pub fn update(path: &Path, project: &Project, job: &Job) -> Result<Outcome> {
         export_problem: export_if_due(&writer.index, project, job)
             .err()
             .map(|error| format!("{error:#}")),
+        deferred_linking: !link::is_linked(&writer.index)?,
         index: writer.state,
-        updated: stored.updated.len(),
-        removed: sweep.gone.len(),
+        updated,
+        removed: sweep.gone.iter().filter(|gone| !gone.known.is_borrowed()).count(),
         kept: sweep.unreached,
         folders_changed,
         ..Outcome::default()
@@ -124,13 +173,15 @@ fn store_suspects(
     root: &Path,
     job: &Job,
     by_hand: &HandDescriptions,
+    lenders: &Lenders,
 ) -> Result<Stored> {
     let read = |file: &Suspect| {
         if job.careful {
             Message::Parsing(file.path.clone()).send();
         }
         let crashes_parser = job.crashers.contains(&file.path);
-        analyse(root, file, by_hand.of(&file.path, file.known.as_ref()), crashes_parser)
+        let hand_description = by_hand.of(&file.path, file.known.as_ref());
+        analyse(root, file, hand_description, crashes_parser, lenders)
     };
     let threads = if job.careful {
         1
@@ -140,19 +191,7 @@ fn store_suspects(
     let progress = progress_bar(job, suspects.len())?;
     let mut stored = Stored::default();
     parallel::for_each(suspects, threads, read, |file, reading| {
-        match reading {
-            Ok(Reading::SameContent) => writer.store_stamp(file)?,
-            Ok(Reading::New(analysis)) => {
-                stored.updated.insert(writer.store_analysis(file, &analysis)?);
-                stored.affects_all_imports |= file.known.is_none() || imports::is_manifest(&file.path);
-            }
-            // It has gone since the walk, which the next scan will see.
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => {
-                tracing::warn!("cannot read {}: {error}", file.path);
-                stored.unreadable.push(file.path.clone());
-            }
-        }
+        stored.take_in(writer, file, reading)?;
         progress.inc(1);
         Ok(())
     })?;

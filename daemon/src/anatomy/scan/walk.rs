@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use ignore::{IncrementalIgnore, WalkBuilder};
+use rusqlite::{Connection, Row, Rows};
 
 use super::patterns::Patterns;
 use super::reason::Reason;
@@ -46,15 +47,31 @@ impl Scope {
         }
     }
 
-    pub fn targets(&self) -> Option<&HashSet<String>> {
-        self.targets.as_ref()
-    }
-
     pub fn covers(&self, path: &str) -> bool {
         match &self.targets {
             Some(targets) => ancestors(path).any(|above| targets.contains(above)),
             None => true,
         }
+    }
+
+    /// Runs `select`, which has no condition yet, for the rows whose `path` it covers. A row may come twice.
+    pub fn for_each_row(&self, db: &Connection, select: &str, mut each: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut take = |mut rows: Rows| {
+            while let Some(row) = rows.next()? {
+                each(row)?;
+            }
+            Ok(())
+        };
+        let Some(targets) = &self.targets else {
+            return take(db.prepare(select)?.query([])?);
+        };
+        // '0' is the character after '/'.
+        let mut select_under = db.prepare(&format!(
+            "{select} WHERE path = ?1 OR (path >= ?1 || '/' AND path < ?1 || '0')"
+        ))?;
+        targets
+            .iter()
+            .try_for_each(|target| take(select_under.query([target])?))
     }
 }
 

@@ -38,10 +38,10 @@ fn update_or_rebuild(home: &Home, job: &Job) -> Result<Outcome> {
     }
     let path = index::path(home, &project);
     let _lock = lock::for_scan(&path)?;
-    match update(&path, &project, job) {
+    match update(home, &project, job) {
         Err(error) if store::is_corruption(&error) => {
             store::set_aside(&path, "corrupt")?;
-            update(&path, &project, job)
+            update(home, &project, job)
         }
         outcome => outcome,
     }

@@ -5,19 +5,41 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Connection, OptionalExtension, params};
+use wolf_protocol::envelope::now_micros;
 
-use super::analyse::Analysis;
-use super::left_out;
+use super::analyse::{Analysis, Origin};
 use super::reason::Reason;
-use super::sweep::Suspect;
+use super::sweep::{Known, Suspect};
 use super::walk::Scope;
+use super::{left_out, shelf};
 use crate::anatomy::index::{Index, State};
 use crate::anatomy::paths::folders_above;
 use crate::store;
 
 const FILES_PER_COMMIT: usize = 4000;
-const UNFINISHED: &str = "a scan has not finished";
+pub const UNFINISHED: &str = "a scan has not finished";
+
+pub fn create_tables(db: &Connection) -> Result<()> {
+    Ok(db.execute_batch(concat!(include_str!("../schema.sql"), "PRAGMA user_version = 1;"))?)
+}
+
+pub fn store_state(db: &Connection, state: &State) -> Result<()> {
+    let json = serde_json::to_string(state)?;
+    db.execute("INSERT OR REPLACE INTO meta VALUES ('state', ?)", [json])?;
+    Ok(())
+}
+
+/// It changes whenever the list of folders does.
+pub fn folders_version(index: &Index) -> Result<Option<String>> {
+    let sql = "SELECT value FROM meta WHERE key = 'folders'";
+    Ok(index.db.query_row(sql, [], |row| row.get(0)).optional()?)
+}
+
+pub fn has_folder(index: &Index, path: &str) -> Result<bool> {
+    let mut select = index.db.prepare_cached("SELECT 1 FROM folders WHERE path = ?")?;
+    Ok(select.exists([path])?)
+}
 
 pub struct Writer {
     pub index: Index,
@@ -42,11 +64,7 @@ impl Writer {
             uncommitted: 0,
         };
         if is_new {
-            writer.index.db.execute_batch(concat!(
-                "BEGIN;",
-                include_str!("../schema.sql"),
-                "PRAGMA user_version = 1;"
-            ))?;
+            create_tables(writer.begin()?)?;
             writer.commit_as_unfinished()?;
         }
         Ok(writer)
@@ -62,7 +80,7 @@ impl Writer {
     }
 
     /// Call before each change.
-    pub fn begin(&mut self) -> Result<&rusqlite::Connection> {
+    pub fn begin(&mut self) -> Result<&Connection> {
         if self.uncommitted == FILES_PER_COMMIT {
             self.commit_as_unfinished()?;
         }
@@ -75,10 +93,7 @@ impl Writer {
 
     pub fn commit(&mut self) -> Result<()> {
         if self.state != self.stored_state {
-            self.index.db.execute(
-                "INSERT OR REPLACE INTO meta VALUES ('state', ?)",
-                [serde_json::to_string(&self.state)?],
-            )?;
+            store_state(&self.index.db, &self.state)?;
             self.stored_state = self.state.clone();
         }
         if !self.index.db.is_autocommit() {
@@ -99,14 +114,21 @@ impl Writer {
 
     /// Returns the file's id, which a known file keeps.
     pub fn store_analysis(&mut self, file: &Suspect, analysis: &Analysis) -> Result<i64> {
-        self.state.parsed += u64::from(analysis.was_parsed);
-        let db = self.begin()?;
-        let known_id = file.known.as_ref().map(|known| known.id);
-        if let Some(id) = known_id {
-            db.prepare_cached("DELETE FROM search WHERE rowid = ?")?.execute([id])?;
-            // A REPLACE would open a savepoint, at each of which FTS5 writes out all that it has gathered.
-            db.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([id])?;
+        self.begin()?;
+        self.state.parsed += u64::from(analysis.origin == Origin::Parsed);
+        self.state.files += usize::from(analysis.hidden.is_none());
+        match &file.known {
+            Some(known) if analysis.hidden.is_some() => self.take_out_with_links(known)?,
+            Some(known) => self.take_out(known)?,
+            None => {}
         }
+        let db = &self.index.db;
+        let known_id = file.known.as_ref().map(|known| known.id);
+        let (checksum, unparsed) = match analysis.origin {
+            Origin::Parsed | Origin::Borrowed => (Some(analysis.parse.checksum(&analysis.hash)), None),
+            Origin::Unparsed(reason) => (None, Some(reason)),
+            Origin::NoSource => (None, None),
+        };
         let mut insert = db.prepare_cached(
             "INSERT INTO files (id, path, size, changed, hash, hidden, tokens, lines, description, by_hand, unparsed, imports)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -122,48 +144,68 @@ impl Writer {
             analysis.lines,
             analysis.description,
             analysis.is_described_by_hand,
-            analysis.unparsed,
-            analysis.imports
+            unparsed,
+            analysis.parse.imports
         ])?;
         let id = db.last_insert_rowid();
-        db.prepare_cached("INSERT OR REPLACE INTO outlines VALUES (?, ?)")?
-            .execute((id, &analysis.symbols))?;
+        db.prepare_cached("INSERT INTO outlines VALUES (?, ?, ?, ?)")?
+            .execute((id, checksum, &analysis.parse.description, &analysis.parse.symbols))?;
         db.prepare_cached("INSERT INTO search (rowid, tokens) VALUES (?, ?)")?
             .execute((id, &analysis.search_tokens))?;
         Ok(id)
     }
 
-    pub fn remove(&mut self, id: i64) -> Result<()> {
-        let db = self.begin()?;
+    pub fn remove(&mut self, file: &Known) -> Result<()> {
+        self.begin()?;
+        self.take_out_with_links(file)
+    }
+
+    fn take_out_with_links(&mut self, file: &Known) -> Result<()> {
+        let db = &self.index.db;
+        db.prepare_cached("DELETE FROM graph WHERE file = ?")?
+            .execute([file.id])?;
+        self.take_out(file)
+    }
+
+    /// All that follows from a file's content. A REPLACE in its stead would open a savepoint, at each of which
+    /// FTS5 writes out all that it has gathered.
+    fn take_out(&mut self, file: &Known) -> Result<()> {
+        let db = &self.index.db;
+        shelf::put(db, file.id, shelf::MOST_BYTES)?;
         for delete in [
             "DELETE FROM files WHERE id = ?",
             "DELETE FROM outlines WHERE file = ?",
-            "DELETE FROM graph WHERE file = ?",
             "DELETE FROM search WHERE rowid = ?",
         ] {
-            db.prepare_cached(delete)?.execute([id])?;
+            db.prepare_cached(delete)?.execute([file.id])?;
         }
+        self.state.files = self.state.files.saturating_sub(usize::from(!file.is_hidden));
         Ok(())
     }
 
     /// Whether the list of folders changed.
     pub fn store_folders(&mut self, scope: &Scope, found: Vec<String>) -> Result<bool> {
-        let stored: HashSet<String> = self.index.folders()?.into_iter().collect();
-        let found: HashSet<String> = found.into_iter().collect();
-        let mut has_changed = false;
-        for new in found.difference(&stored) {
-            self.begin()?
-                .prepare_cached("INSERT INTO folders VALUES (?)")?
-                .execute([new])?;
-            has_changed = true;
+        let mut unseen = HashSet::new();
+        scope.for_each_row(&self.index.db, "SELECT path FROM folders", |row| {
+            unseen.insert(row.get::<_, String>(0)?);
+            Ok(())
+        })?;
+        let mut changes = 0;
+        for folder in found {
+            if !unseen.remove(&folder) && !has_folder(&self.index, &folder)? {
+                let mut insert = self.begin()?.prepare_cached("INSERT INTO folders VALUES (?)")?;
+                changes += insert.execute([folder])?;
+            }
         }
-        for gone in stored.difference(&found).filter(|folder| scope.covers(folder)) {
-            self.begin()?
-                .prepare_cached("DELETE FROM folders WHERE path = ?")?
-                .execute([gone])?;
-            has_changed = true;
+        for gone in unseen {
+            let mut delete = self.begin()?.prepare_cached("DELETE FROM folders WHERE path = ?")?;
+            changes += delete.execute([gone])?;
         }
-        Ok(has_changed)
+        if changes > 0 {
+            let sql = "INSERT OR REPLACE INTO meta VALUES ('folders', ?)";
+            self.begin()?.execute(sql, [now_micros()])?;
+        }
+        Ok(changes > 0)
     }
 
     /// Whether the index had no such record until now.
@@ -190,7 +232,11 @@ impl Writer {
 
     /// `found` takes the place of all that was left out within the scope.
     pub fn store_left_out(&mut self, scope: &Scope, found: impl Iterator<Item = (String, Reason)>) -> Result<()> {
-        let mut unseen = self.left_out_within(scope)?;
+        let mut unseen: HashMap<String, i64> = HashMap::new();
+        scope.for_each_row(&self.index.db, "SELECT path, reason FROM left_out", |row| {
+            unseen.insert(row.get(0)?, row.get(1)?);
+            Ok(())
+        })?;
         for (path, reason) in found {
             if unseen.remove(&path) != Some(reason.code()) {
                 self.begin()?
@@ -204,27 +250,5 @@ impl Writer {
                 .execute([path])?;
         }
         Ok(())
-    }
-
-    /// Each path with the code of its reason.
-    fn left_out_within(&self, scope: &Scope) -> Result<HashMap<String, i64>> {
-        let select_all = "SELECT path, reason FROM left_out";
-        let pair = |row: &rusqlite::Row| -> rusqlite::Result<(String, i64)> { Ok((row.get(0)?, row.get(1)?)) };
-        let Some(targets) = scope.targets() else {
-            let mut select = self.index.db.prepare(select_all)?;
-            let rows = select.query_map([], pair)?;
-            return Ok(rows.collect::<Result<_, _>>()?);
-        };
-        // '0' is the character after '/'.
-        let mut select_under = self.index.db.prepare(&format!(
-            "{select_all} WHERE path = ?1 OR (path >= ?1 || '/' AND path < ?1 || '0')"
-        ))?;
-        let mut stored = HashMap::new();
-        for target in targets {
-            for row in select_under.query_map([target], pair)? {
-                stored.extend([row?]);
-            }
-        }
-        Ok(stored)
     }
 }

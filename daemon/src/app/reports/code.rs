@@ -9,9 +9,10 @@ use wolf_protocol::Home;
 
 use crate::anatomy::find::{self, Hit};
 use crate::anatomy::index::{self, Entry, Index, State, Symbol};
+use crate::anatomy::live::Extent;
 use crate::anatomy::map::{self, Map};
 use crate::anatomy::tree::{self, Branch};
-use crate::anatomy::{outline, touches};
+use crate::anatomy::{outline, scan, touches};
 use crate::error::{Error, OrWarn};
 use crate::project::Project;
 use crate::{store, text};
@@ -48,10 +49,10 @@ pub struct FileEntry {
 pub fn ask<T>(
     home: &Home,
     project: &Project,
-    refresh: impl Fn() -> Vec<String>,
+    refresh: impl Fn(Extent) -> Vec<String>,
     question: impl Fn(Code) -> Result<T>,
 ) -> Result<T> {
-    let attempt = || question(Code::open(home, project, refresh())?);
+    let attempt = || question(Code::open(home, project, &refresh)?);
     let damage = match attempt() {
         Err(error) if store::is_corruption(&error) => error,
         outcome => return outcome,
@@ -70,10 +71,12 @@ pub struct Code<'a> {
     index: Index,
     /// Why it may be behind the files.
     stale: Vec<String>,
+    refresh: &'a dyn Fn(Extent) -> Vec<String>,
 }
 
 impl<'a> Code<'a> {
-    fn open(home: &'a Home, project: &'a Project, mut stale: Vec<String>) -> Result<Self> {
+    fn open(home: &'a Home, project: &'a Project, refresh: &'a dyn Fn(Extent) -> Vec<String>) -> Result<Self> {
+        let mut stale = refresh(Extent::Files);
         let needs_scan = |message| Error::environment(message).hint("Run `wolfctl scan`, outside any sandbox");
         let index = Index::open(home, project)
             .with_context(|| needs_scan("the index cannot be read"))?
@@ -86,7 +89,25 @@ impl<'a> Code<'a> {
             project,
             index,
             stale,
+            refresh,
         })
+    }
+
+    /// Call before reading resolved imports or the tree, which may lag behind the files.
+    fn await_links(&mut self) -> Result<()> {
+        if scan::is_linked(&self.index)? {
+            return Ok(());
+        }
+        for problem in (self.refresh)(Extent::Links) {
+            if !self.stale.contains(&problem) {
+                self.stale.push(problem);
+            }
+        }
+        if !scan::is_linked(&self.index)? {
+            let lag = "Imports, importance and sums are from before the latest changes.";
+            self.stale.push(lag.to_owned());
+        }
+        Ok(())
     }
 
     pub fn find(mut self, query: &str) -> Result<Answer<Found>> {
@@ -99,6 +120,7 @@ impl<'a> Code<'a> {
 
     /// `path` is relative to `cwd`, or else to the project.
     pub fn file(mut self, cwd: &Path, path: &str) -> Result<Answer<FileEntry>> {
+        self.await_links()?;
         let entry = self.entry(cwd, path)?;
         self.note_changes([&entry]);
         let file = FileEntry {
@@ -109,19 +131,21 @@ impl<'a> Code<'a> {
         Ok(self.answer(file))
     }
 
-    pub fn folder(self, path: &str, limit: usize) -> Result<Vec<Branch>> {
+    pub fn folder(mut self, path: &str, limit: usize) -> Result<Vec<Branch>> {
+        self.await_links()?;
         tree::children(&self.index, path, limit)
     }
 
     /// The index's state, and why it may be behind the files.
     pub fn freshness(self) -> Result<(State, Vec<String>)> {
-        Ok((self.index.state()?, self.stale))
+        Ok((scan::exact_state(&self.index)?, self.stale))
     }
 
-    pub fn map(self, session: Option<&str>, focus: &str, budget: usize) -> Result<Answer<Map>> {
+    pub fn map(mut self, session: Option<&str>, focus: &str, budget: usize) -> Result<Answer<Map>> {
         if !(1..=LARGEST_MAP).contains(&budget) {
             return Err(Error::usage(format!("the budget must be from 1 to {LARGEST_MAP} tokens")).into());
         }
+        self.await_links()?;
         let touched = touches::recent(&store::snapshot(self.home)?, &self.project.id, session)?;
         let map = map::map(&self.index, &touched, focus, budget)?;
         Ok(self.answer(map))

@@ -17,7 +17,7 @@ const REFRESH_PATIENCE: Duration = Duration::from_secs(3);
 
 fn ask_index<T>(call: &Call, question: impl Fn(Code) -> Result<T>) -> Result<T> {
     let worktree = call.worktree()?;
-    let refresh = || Vec::from_iter(worktree.index.refresh(REFRESH_PATIENCE));
+    let refresh = |extent| Vec::from_iter(worktree.index.refresh(extent, REFRESH_PATIENCE));
     code::ask(call.home(), &worktree.project, refresh, question)
 }
 

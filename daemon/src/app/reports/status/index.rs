@@ -65,7 +65,7 @@ fn read(home: &Home, project: &Project, patterns: &Patterns, findings: &mut Find
         }
     }
     Ok(Some(IndexStatus {
-        state: index.state()?,
+        state: scan::exact_state(&index)?,
         unparsed,
         left_out,
     }))

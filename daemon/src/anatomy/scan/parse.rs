@@ -1,0 +1,64 @@
+//! What parsing a file yields, in its stored form. It depends only on the file's name and content, so any index of
+//! the project can lend it to another.
+
+use rusqlite::Row;
+
+use crate::anatomy::describe;
+use crate::anatomy::index::Symbol;
+use crate::syntax::Outline;
+
+/// Of the view `parses` and of the table `shelf`, in the order of [`Parse::from_row`].
+pub const COLUMNS: &str = "hash, checksum, description, symbols, imports";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Parse {
+    /// The generated one, also where a person has written another.
+    pub description: String,
+    pub symbols: String,
+    pub imports: String,
+}
+
+impl Parse {
+    pub fn new(path: &str, text: &str, outline: &Outline) -> Self {
+        Self {
+            description: describe::describe(path, text, &outline.symbols),
+            symbols: Symbol::encode(&outline.symbols),
+            imports: outline.imports.join("\n"),
+        }
+    }
+
+    /// The row starts with [`COLUMNS`]. `None` if it is damaged.
+    pub fn from_row(row: &Row) -> Option<Self> {
+        let hash: String = row.get(0).ok()?;
+        let checksum: u32 = row.get(1).ok()?;
+        let parse = Self {
+            description: row.get(2).ok()?,
+            symbols: row.get(3).ok()?,
+            imports: row.get(4).ok()?,
+        };
+        (parse.checksum(&hash) == checksum).then_some(parse)
+    }
+
+    /// SQLite does not notice damage within a value, and it must not spread to other indexes.
+    pub fn checksum(&self, hash: &str) -> u32 {
+        let mut crc = flate2::Crc::new();
+        crc.update(hash.as_bytes());
+        for part in self.parts() {
+            crc.update(part);
+        }
+        crc.sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+
+    fn parts(&self) -> [&[u8]; 3] {
+        let Self {
+            description,
+            symbols,
+            imports,
+        } = self;
+        [description.as_bytes(), symbols.as_bytes(), imports.as_bytes()]
+    }
+}
