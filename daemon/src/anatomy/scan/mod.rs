@@ -21,6 +21,8 @@ mod reason;
 mod seed;
 mod shelf;
 mod sweep;
+#[cfg(test)]
+mod tests;
 pub(super) mod update;
 mod walk;
 mod worker;
