@@ -18,7 +18,7 @@ def ask_all(world: World, root: Path, truth: Truth, ripgrep: str) -> list[Result
 
 def ask(world: World, root: Path, query: Query, files: set[str], ripgrep: str) -> Result:
     def judged(places: set[Place]) -> set[Place]:
-        return {place for place in places if place.path in files}
+        return {place for place in places if place.path in files} - set(query.unjudged)
 
     path, line = query.definitions[0]
     done = world.ctl("refs", f"{path}:{line}", "--json", cwd=root, check=False)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from . import scip
 from .scip import Occurrence
-from .tools import run
+from .tools import run, source_lines
 from .truth import Index, Place, Symbol
 
 # The index also ties these, and operators, to the type or method behind them.
 KEYWORDS = {"Self", "self", "await", "for"}
+COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?\*/|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 
 
 def index(root: Path, tools: Path) -> Index:
@@ -32,7 +33,25 @@ def index(root: Path, tools: Path) -> Index:
         # Namesakes in two test programs get one symbol. Their uses cannot be told apart, so they are no queries.
         if len(found) == 1:
             next(iter(found.values())).references = uses[name]
-    return Index(set(documents), [symbol for found in definitions.values() for symbol in found.values()])
+    symbols = [symbol for found in definitions.values() for symbol in found.values()]
+    return Index(set(documents), symbols, uncompiled(root, documents))
+
+
+def uncompiled(root: Path, documents: dict[str, list[Occurrence]]) -> dict[str, set[Place]]:
+    """Words in code that the index says nothing about: those under a `cfg` that is off, and in the bodies of macros."""
+    places: dict[str, set[Place]] = defaultdict(set)
+    for path, document in documents.items():
+        resolved = {(occurrence.place.line, occurrence.column) for occurrence in document}
+        code = COMMENT_OR_LITERAL.sub(blanks, "\n".join(source_lines(root / path)))
+        for number, line in enumerate(code.split("\n"), 1):
+            for word in re.finditer(r"\w+", line):
+                if (number, word.start()) not in resolved:
+                    places[word[0]].add(Place(path, number))
+    return places
+
+
+def blanks(text: re.Match[str]) -> str:
+    return re.sub(".", " ", text[0])
 
 
 def is_name(occurrence: Occurrence) -> bool:
@@ -48,7 +67,7 @@ def kind_of(definition: Occurrence) -> str | None:
     if symbol.endswith("()."):
         return "method" if "#" in symbol else "function"
     if symbol.endswith("#"):
-        is_variant = not re.search(r"\b(struct|enum|union|trait|type) $", before)
+        is_variant = re.search(r"#\w+#$", symbol) and not before.endswith("type ")
         return "constant" if is_variant else "type"
     if symbol.endswith("."):
         return "constant" if re.search(r"\b(const|static|mut) $", before) else "field"

@@ -31,6 +31,8 @@ class Symbol:
 class Index:
     files: set[str]
     symbols: list[Symbol]
+    # Where each name stands in code that the compiler passed over.
+    uncompiled: dict[str, set[Place]] = field(default_factory=dict)
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Query:
     shared: bool
     definitions: list[Place]
     references: list[Place]
+    # The compiler has no opinion on these lines, so an answer there is neither right nor wrong.
+    unjudged: list[Place] = field(default_factory=list)
 
 
 @dataclass
@@ -57,6 +61,7 @@ class Truth:
         for query in queries:
             query.definitions = [Place(*place) for place in query.definitions]
             query.references = [Place(*place) for place in query.references]
+            query.unjudged = [Place(*place) for place in query.unjudged]
         return Truth(saved["files"], queries)
 
 
@@ -82,4 +87,6 @@ def draw(index: Index, seed: str) -> Truth:
         code = [query for query in half if query.kind not in DATA_KINDS]
         share = round(QUERIES // 2 * DATA_SHARE)
         queries += (data[:share] + code + data[share:])[: QUERIES // 2]
+    for query in queries:
+        query.unjudged = sorted(index.uncompiled.get(query.name, set()) - set(query.references))
     return Truth(sorted(index.files), sorted(queries, key=lambda query: query.definitions))
