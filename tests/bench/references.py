@@ -36,12 +36,18 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def repository(project: Project) -> Path:
+    """This benchmark's own projects are kept apart, because others measure whatever the corpus holds."""
+    in_corpus = REPOS / project.name
+    return in_corpus if in_corpus.is_dir() else REPOS / ".references" / project.name
+
+
 def prepare(projects: list[Project], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for project in projects:
         if not (kept := folder / f"{project.name}.json").exists():
             print(f"Indexing {project.name}.", file=sys.stderr)
-            make_truth(project, REPOS, folder / ".indexers").save(kept)
+            make_truth(project, repository(project), folder / ".indexers").save(kept)
 
 
 @contextlib.contextmanager
@@ -62,7 +68,7 @@ def run(projects: list[Project], options: argparse.Namespace) -> dict[str, list[
     with world_with(options.bin.resolve()) as world:
         for project in projects:
             root = world.base / project.name
-            world.git("clone", "-qs", REPOS / project.name, root)
+            world.git("clone", "-qs", repository(project), root)
             results[project.name] = ask_all(world, root, Truth.load(options.truth / f"{project.name}.json"), ripgrep)
             if options.misses:
                 for result in results[project.name]:

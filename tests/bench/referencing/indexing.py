@@ -9,10 +9,10 @@ from .tools import run
 from .truth import Index, Truth, draw
 
 
-def make_truth(project: Project, repos: Path, tools: Path) -> Truth:
+def make_truth(project: Project, repository: Path, tools: Path) -> Truth:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / project.name
-        run("git", "clone", "-q", repos / project.name, root, cwd=repos)
+        run("git", "clone", "-q", repository, root, cwd=root.parent)
         return draw(index(project, root, tools), seed=project.name)
 
 
