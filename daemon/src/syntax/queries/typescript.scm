@@ -1,9 +1,0 @@
-(abstract_class_declaration name: (_) @name) @class
-(interface_declaration name: (_) @name) @interface
-(type_alias_declaration name: (_) @name) @type
-(enum_declaration name: (_) @name) @enum
-(internal_module name: (_) @name) @module
-(function_signature name: (_) @name) @function
-(method_signature name: (property_identifier) @name) @method
-(abstract_method_signature name: (_) @name) @method
-(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @method
