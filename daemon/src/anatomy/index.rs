@@ -1,6 +1,5 @@
 //! Reading a worktree's index.
 
-use std::fmt::Write;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -10,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
 use super::fingerprint;
+pub use super::symbol::Symbol;
 use crate::error::OrWarn;
 use crate::project::Project;
 use crate::project::watched::Stamp;
-use crate::syntax::{self, Kind};
 use crate::{store, text};
 
 /// Part of the file's name, so that releases with different layouts never share a file.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub fn path(home: &Home, project: &Project) -> PathBuf {
     path_of(home, &project.id, &project.root)
@@ -63,19 +62,6 @@ pub struct Entry {
     pub unparsed: Option<String>,
     #[serde(skip)]
     pub stamp: Stamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, ts_rs::TS)]
-pub struct Symbol {
-    pub kind: Kind,
-    pub name: String,
-    pub owner: String,
-    pub start: i64,
-    pub end: i64,
-    /// An estimate.
-    pub tokens: i64,
-    pub is_local: bool,
-    pub signature: String,
 }
 
 /// What the latest scan left behind.
@@ -142,14 +128,7 @@ impl Index {
     pub fn symbols(&self, entry: &Entry) -> Result<Vec<Symbol>> {
         let mut statement = self.db.prepare_cached("SELECT symbols FROM outlines WHERE file = ?")?;
         let stored: Option<String> = statement.query_row([entry.id], |row| row.get(0)).optional()?;
-        let mut symbols = Vec::new();
-        for line in stored.as_deref().unwrap_or("").lines() {
-            match Symbol::decode(line) {
-                Some(symbol) => symbols.push(symbol),
-                None => tracing::warn!("a stored symbol of {} lacks some of its fields", entry.path),
-            }
-        }
-        Ok(symbols)
+        Ok(Symbol::decode_all(&entry.path, stored.as_deref().unwrap_or("")))
     }
 
     /// The files that this one imports.
@@ -197,50 +176,5 @@ impl Entry {
         };
         let has_same_size = fingerprint::rough_size(now.size) == fingerprint::rough_size(self.stamp.size);
         now == self.stamp || (has_same_size && has_hash(&path, &self.hash))
-    }
-}
-
-impl Symbol {
-    pub fn qualified_name(&self) -> String {
-        if self.owner.is_empty() {
-            self.name.clone()
-        } else {
-            format!("{}.{}", self.owner, self.name)
-        }
-    }
-
-    /// One symbol a line, in tab-separated fields.
-    pub(super) fn encode(symbols: &[syntax::Symbol]) -> String {
-        let mut out = String::new();
-        for symbol in symbols {
-            let tokens = (symbol.bytes.len() as f64 / text::CHARS_PER_CODE_TOKEN).ceil() as u64;
-            _ = writeln!(
-                out,
-                "{}\t{}\t{}\t{}\t{}\t{tokens}\t{}\t{}",
-                symbol.kind.name(),
-                symbol.name,
-                symbol.owner,
-                symbol.start,
-                symbol.end,
-                u8::from(symbol.is_local),
-                symbol.signature
-            );
-        }
-        out
-    }
-
-    /// `None` for a line that is not a whole symbol.
-    pub(super) fn decode(line: &str) -> Option<Self> {
-        let mut fields = line.split('\t');
-        Some(Self {
-            kind: Kind::from_name(fields.next()?)?,
-            name: fields.next()?.to_owned(),
-            owner: fields.next()?.to_owned(),
-            start: fields.next()?.parse().ok()?,
-            end: fields.next()?.parse().ok()?,
-            tokens: fields.next()?.parse().ok()?,
-            is_local: fields.next()? == "1",
-            signature: fields.next()?.to_owned(),
-        })
     }
 }

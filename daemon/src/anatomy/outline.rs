@@ -75,6 +75,11 @@ mod tests {
 
     fn symbol(kind: Kind, signature: &str, start: i64, end: i64) -> Symbol {
         Symbol {
+            id: String::new(),
+            line: start,
+            lead_line: start,
+            parent: None,
+            parameters: String::new(),
             kind,
             name: signature.rsplit(' ').next().unwrap().to_owned(),
             owner: String::new(),

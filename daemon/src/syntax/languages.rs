@@ -1,14 +1,13 @@
-//! The language table. A language is one entry here and one file in `queries/`.
-//!
-//! A query captures each definition under its `Kind` in lower case, with `@name` inside it, and `@owner` where
-//! its type is named apart. `@import` captures what a file imports, and `@inner` a bracketed region to parse again.
+//! The language table. A language is one entry here and one reader in `readers/`.
 
 use std::sync::OnceLock;
 
 use tree_sitter::Query;
 
+use super::tree::Grammar;
+
 /// How an import names its target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum ImportStyle {
     Script,
     Python,
@@ -20,9 +19,24 @@ pub enum ImportStyle {
     Qualified,
 }
 
+/// Where a name is looked for, if its own file neither defines nor imports it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lookup {
+    /// Nowhere: each file is a module of its own.
+    File,
+    /// In the other files of its folder, as in Go.
+    Folder,
+    /// In every file that shares its namespace. Inside a type, the type's members come first, as in Java.
+    Namespace,
+}
+
 pub struct Language {
     pub imports: ImportStyle,
+    pub lookup: Lookup,
     pub name: &'static str,
+    /// Languages of one family can use each other's definitions.
+    pub family: &'static str,
+    prepared: OnceLock<Grammar>,
     extensions: &'static [&'static str],
     query_source: &'static str,
     query: OnceLock<Query>,
@@ -32,14 +46,19 @@ macro_rules! languages {
     ($($name:literal {
         extensions: [$($extension:literal),+],
         grammar: $grammar:path,
-        queries: [$($query:literal),+],
+        queries: [$($query:literal),*],
         imports: $imports:ident,
+        lookup: $lookup:ident,
+        family: $family:literal,
     })+) => {
         static LANGUAGES: [Language; [$($name),+].len()] = [$(Language {
             name: $name,
             imports: ImportStyle::$imports,
             extensions: &[$($extension),+],
-            query_source: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
+            query_source: concat!($(include_str!(concat!("queries/", $query, ".scm"))),*),
+            lookup: Lookup::$lookup,
+            family: $family,
+            prepared: OnceLock::new(),
             query: OnceLock::new(),
         }),+];
 
@@ -58,74 +77,98 @@ languages! {
     "typescript" {
         extensions: ["ts", "mts", "cts"],
         grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        queries: ["ecmascript", "typescript"],
+        queries: [],
         imports: Script,
+        lookup: File,
+        family: "ecmascript",
     }
     "tsx" {
         extensions: ["tsx"],
         grammar: tree_sitter_typescript::LANGUAGE_TSX,
-        queries: ["ecmascript", "typescript"],
+        queries: [],
         imports: Script,
+        lookup: File,
+        family: "ecmascript",
     }
     "javascript" {
         extensions: ["js", "jsx", "mjs", "cjs"],
         grammar: tree_sitter_javascript::LANGUAGE,
-        queries: ["ecmascript", "javascript"],
+        queries: [],
         imports: Script,
+        lookup: File,
+        family: "ecmascript",
     }
     "python" {
         extensions: ["py", "pyi"],
         grammar: tree_sitter_python::LANGUAGE,
-        queries: ["python"],
+        queries: [],
         imports: Python,
+        lookup: File,
+        family: "python",
     }
     "go" {
         extensions: ["go"],
         grammar: tree_sitter_go::LANGUAGE,
         queries: ["go"],
         imports: Go,
+        lookup: Folder,
+        family: "go",
     }
     "rust" {
         extensions: ["rs"],
         grammar: tree_sitter_rust::LANGUAGE,
         queries: ["rust"],
         imports: Rust,
+        lookup: File,
+        family: "rust",
     }
     "java" {
         extensions: ["java"],
         grammar: tree_sitter_java::LANGUAGE,
         queries: ["java"],
         imports: Qualified,
+        lookup: Namespace,
+        family: "jvm",
     }
     "ruby" {
         extensions: ["rb", "rake", "gemspec"],
         grammar: tree_sitter_ruby::LANGUAGE,
         queries: ["ruby"],
         imports: Path,
+        lookup: Namespace,
+        family: "ruby",
     }
     "php" {
         extensions: ["php"],
         grammar: tree_sitter_php::LANGUAGE_PHP,
         queries: ["php"],
         imports: Qualified,
+        lookup: Namespace,
+        family: "php",
     }
     "c" {
         extensions: ["c"],
         grammar: tree_sitter_c::LANGUAGE,
         queries: ["c"],
         imports: Path,
+        lookup: Namespace,
+        family: "c",
     }
     "cpp" {
         extensions: ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
         grammar: tree_sitter_cpp::LANGUAGE,
         queries: ["c", "cpp"],
         imports: Path,
+        lookup: Namespace,
+        family: "c",
     }
     "csharp" {
         extensions: ["cs"],
         grammar: tree_sitter_c_sharp::LANGUAGE,
         queries: ["csharp"],
         imports: Qualified,
+        lookup: Namespace,
+        family: "csharp",
     }
 }
 
@@ -138,6 +181,10 @@ impl Language {
 
     pub fn grammar(&self) -> tree_sitter::Language {
         grammar_named(self.name)
+    }
+
+    pub(super) fn prepared_grammar(&self) -> &Grammar {
+        self.prepared.get_or_init(|| Grammar::new(self.grammar()))
     }
 
     pub fn query(&self) -> &Query {

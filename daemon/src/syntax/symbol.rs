@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::facts::SymbolId;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -39,7 +41,7 @@ impl Kind {
         Self::Field,
     ];
 
-    /// As a query captures it, and as the index stores it.
+    /// As the index stores it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Function => "function",
@@ -70,7 +72,7 @@ impl Kind {
         matches!(self, Self::Const | Self::Field)
     }
 
-    pub(super) fn has_methods(self) -> bool {
+    pub fn has_methods(self) -> bool {
         matches!(
             self,
             Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Impl
@@ -89,7 +91,12 @@ pub struct Symbol {
     pub start: usize,
     pub end: usize,
     pub name_line: usize,
+    /// Where its doc comment and attributes start, or else `start`.
+    pub lead_line: usize,
     pub bytes: Range<usize>,
     /// Defined inside a function.
     pub is_local: bool,
+    pub parent: Option<SymbolId>,
+    /// One name for each, which is empty where a parameter has none.
+    pub parameters: Vec<String>,
 }

@@ -120,7 +120,7 @@ pub fn analyse(
     analysis.is_described_by_hand = hand_description.is_some();
     analysis.tokens = estimate_tokens(path, if is_large { size } else { text.chars().count() });
     analysis.lines = count_lines(&text);
-    let symbols: Vec<Symbol> = analysis.parse.symbols.lines().filter_map(Symbol::decode).collect();
+    let symbols = Symbol::decode_without_ids(path, &analysis.parse.symbols);
     analysis.search_tokens = terms::tokens(path, &analysis.description, &text, &symbols);
     Ok(Reading::New(analysis.into()))
 }

@@ -82,8 +82,6 @@ pub fn of(name: &str, text: &str) -> Option<Landmarks> {
 }
 
 fn definitions(language: &Language, text: &str) -> Option<Vec<Landmark>> {
-    // Compiling the query is no part of the file's own time.
-    language.query();
     let outline = syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT))?;
     let outer = outline.symbols.into_iter().filter(|symbol| !symbol.is_local);
     Some(outer.map(Landmark::of_definition).collect())

@@ -1,0 +1,24 @@
+//! One reader for each language. It walks a file's tree once, and tells the collector what is defined, imported and used.
+//!
+//! A reader's `read` gives the term of the expression or type that it is handed. Whatever it has no rule for, it reads
+//! the children of, so no use is missed. Type names give the type, and `Collector::instance` makes a value of that.
+
+mod ecmascript;
+mod python;
+mod returns;
+#[cfg(test)]
+mod testing;
+
+use super::collector::Collector;
+use super::languages::Language;
+
+type Reader = fn(&mut Collector, &Language);
+
+/// Readers name their grammars, so they are kept out of the language table, which `wolfctl` links too.
+pub fn of(language: &Language) -> Option<Reader> {
+    match language.name {
+        "typescript" | "tsx" | "javascript" => Some(ecmascript::read_file),
+        "python" => Some(python::read_file),
+        _ => None,
+    }
+}
