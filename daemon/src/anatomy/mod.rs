@@ -19,6 +19,7 @@ mod role;
 pub mod sample;
 pub mod scan;
 mod splitting;
+mod stored_facts;
 mod symbol;
 mod terms;
 #[cfg(test)]

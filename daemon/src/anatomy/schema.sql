@@ -36,12 +36,22 @@ CREATE TABLE tree (
 
 -- One symbol a line, in tab-separated fields: a file's symbols are only ever used together.
 -- The description is the generated one. Only a file that was parsed has a checksum (scan/parse.rs).
-CREATE TABLE outlines (file INTEGER PRIMARY KEY, checksum INTEGER, description TEXT NOT NULL, symbols TEXT NOT NULL);
+CREATE TABLE outlines (
+    file        INTEGER PRIMARY KEY,
+    checksum    INTEGER,
+    description TEXT NOT NULL,
+    symbols     TEXT NOT NULL,
+    -- What `refs` needs. See stored_facts.rs.
+    facts       BLOB NOT NULL
+);
+
+-- The digests of those facts stand apart, because each question goes through all of them.
+CREATE TABLE mentions (file INTEGER PRIMARY KEY, mentions BLOB NOT NULL);
 
 -- What any scan of the project can take in place of parsing a file with this hash.
 CREATE VIEW parses AS
-SELECT id, path, hash, checksum, outlines.description, symbols, imports
-FROM files JOIN outlines ON outlines.file = id
+SELECT id, path, hash, checksum, outlines.description, symbols, imports, facts, mentions
+FROM files JOIN outlines ON outlines.file = id JOIN mentions ON mentions.file = id
 WHERE checksum NOTNULL;
 
 -- The same for content that has left the worktree, by the file's name. See scan/shelf.rs.
@@ -52,7 +62,9 @@ CREATE TABLE shelf (
     checksum    INTEGER NOT NULL,
     description TEXT NOT NULL,
     symbols     TEXT NOT NULL,
-    imports     TEXT NOT NULL
+    imports     TEXT NOT NULL,
+    facts       BLOB NOT NULL,
+    mentions    BLOB NOT NULL
 );
 CREATE INDEX shelved_content ON shelf (hash, name);
 

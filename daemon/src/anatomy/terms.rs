@@ -159,10 +159,19 @@ pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> 
         }
         frequencies.into_tokens(Role::of(path))
     });
-    for name in names.into_iter().chain([stem_of(path)]) {
+    // A method that is written apart from its type is found through the type's name too.
+    let apart = symbols.iter().filter(|symbol| is_apart_from_its_owner(symbol, symbols));
+    let mut owners: Vec<&str> = apart.map(|symbol| symbol.owner.as_str()).collect();
+    owners.dedup();
+    for name in names.into_iter().chain(owners).chain([stem_of(path)]) {
         out.extend(["=", &joined(name), " "]);
     }
     out
+}
+
+fn is_apart_from_its_owner(symbol: &Symbol, symbols: &[Symbol]) -> bool {
+    let holder = symbol.parent.and_then(|parent| symbols.get(parent.0 as usize));
+    !symbol.owner.is_empty() && holder.is_none_or(|holder| holder.name != symbol.owner)
 }
 
 #[cfg(test)]

@@ -3,12 +3,12 @@
 
 use rusqlite::Row;
 
-use crate::anatomy::describe;
 use crate::anatomy::index::Symbol;
+use crate::anatomy::{describe, stored_facts};
 use crate::syntax::Outline;
 
 /// Of the view `parses` and of the table `shelf`, in the order of [`Parse::from_row`].
-pub const COLUMNS: &str = "hash, checksum, description, symbols, imports";
+pub const COLUMNS: &str = "hash, checksum, description, symbols, imports, facts, mentions";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Parse {
@@ -16,6 +16,8 @@ pub struct Parse {
     pub description: String,
     pub symbols: String,
     pub imports: String,
+    pub facts: Vec<u8>,
+    pub mentions: Vec<u8>,
 }
 
 impl Parse {
@@ -24,6 +26,8 @@ impl Parse {
             description: describe::describe(path, text, &outline.symbols),
             symbols: Symbol::encode(&outline.symbols),
             imports: outline.imports.join("\n"),
+            facts: stored_facts::encode(&outline.facts),
+            mentions: stored_facts::digest(&outline.facts),
         }
     }
 
@@ -35,6 +39,8 @@ impl Parse {
             description: row.get(2).ok()?,
             symbols: row.get(3).ok()?,
             imports: row.get(4).ok()?,
+            facts: row.get(5).ok()?,
+            mentions: row.get(6).ok()?,
         };
         (parse.checksum(&hash) == checksum).then_some(parse)
     }
@@ -53,12 +59,20 @@ impl Parse {
         self.parts().iter().map(|part| part.len()).sum()
     }
 
-    fn parts(&self) -> [&[u8]; 3] {
+    fn parts(&self) -> [&[u8]; 5] {
         let Self {
             description,
             symbols,
             imports,
+            facts,
+            mentions,
         } = self;
-        [description.as_bytes(), symbols.as_bytes(), imports.as_bytes()]
+        [
+            description.as_bytes(),
+            symbols.as_bytes(),
+            imports.as_bytes(),
+            facts,
+            mentions,
+        ]
     }
 }

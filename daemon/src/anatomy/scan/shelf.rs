@@ -31,7 +31,7 @@ pub fn put(db: &Connection, file: i64, most_bytes: i64) -> Result<()> {
     db.prepare_cached("DELETE FROM shelf WHERE position <= ?")?
         .execute([position - most_bytes])?;
     let mut insert = db.prepare_cached(&format!(
-        "INSERT INTO shelf (position, name, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        "INSERT INTO shelf (position, name, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
     ))?;
     insert.execute(params![
         position,
@@ -40,7 +40,9 @@ pub fn put(db: &Connection, file: i64, most_bytes: i64) -> Result<()> {
         parse.checksum(&hash),
         parse.description,
         parse.symbols,
-        parse.imports
+        parse.imports,
+        parse.facts,
+        parse.mentions
     ])?;
     Ok(())
 }

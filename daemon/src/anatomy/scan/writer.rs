@@ -148,8 +148,11 @@ impl Writer {
             analysis.parse.imports
         ])?;
         let id = db.last_insert_rowid();
-        db.prepare_cached("INSERT INTO outlines VALUES (?, ?, ?, ?)")?
-            .execute((id, checksum, &analysis.parse.description, &analysis.parse.symbols))?;
+        let parse = &analysis.parse;
+        db.prepare_cached("INSERT INTO outlines VALUES (?, ?, ?, ?, ?)")?
+            .execute((id, checksum, &parse.description, &parse.symbols, &parse.facts))?;
+        db.prepare_cached("INSERT INTO mentions VALUES (?, ?)")?
+            .execute((id, &parse.mentions))?;
         db.prepare_cached("INSERT INTO search (rowid, tokens) VALUES (?, ?)")?
             .execute((id, &analysis.search_tokens))?;
         Ok(id)
@@ -175,6 +178,7 @@ impl Writer {
         for delete in [
             "DELETE FROM files WHERE id = ?",
             "DELETE FROM outlines WHERE file = ?",
+            "DELETE FROM mentions WHERE file = ?",
             "DELETE FROM search WHERE rowid = ?",
         ] {
             db.prepare_cached(delete)?.execute([file.id])?;
