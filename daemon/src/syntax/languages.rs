@@ -133,7 +133,7 @@ languages! {
     "ruby" {
         extensions: ["rb", "rake", "gemspec"],
         grammar: tree_sitter_ruby::LANGUAGE,
-        queries: ["ruby"],
+        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "ruby",

@@ -6,6 +6,7 @@
 mod ecmascript;
 mod python;
 mod returns;
+mod ruby;
 #[cfg(test)]
 mod testing;
 
@@ -19,6 +20,7 @@ pub fn of(language: &Language) -> Option<Reader> {
     match language.name {
         "typescript" | "tsx" | "javascript" => Some(ecmascript::read_file),
         "python" => Some(python::read_file),
+        "ruby" => Some(ruby::read_file),
         _ => None,
     }
 }
