@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::document::Fields;
-use super::selection;
 use crate::anatomy::index::{Entry, Index, Symbol};
 use crate::error::OrWarn;
 use crate::syntax::Kind;
@@ -20,7 +19,7 @@ const SKELETON_FROM_TOKENS: i64 = 2000;
 /// `fields` is the file's earlier entry, of which a hand-written description and unknown keys stay.
 pub fn refreshed(index: &Index, root: &Path, entry: &Entry, mut fields: Fields, now: &str) -> Result<Fields> {
     if !fields.is_described_by_hand() {
-        fields.set_generated_description(&selection::publishable_description(entry));
+        fields.set_generated_description(&entry.description);
     }
     fields.remove_all(&["symbols", "symbolSource", "skeleton", "imports"]);
     fields.set("tokens", entry.tokens);

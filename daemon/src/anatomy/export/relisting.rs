@@ -1,5 +1,6 @@
 //! Bringing the listing up to date. A line is written once, so that editing a file never changes it.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
@@ -17,7 +18,7 @@ use crate::project::{Project, git};
 pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Result<()> {
     let tracked = Tracked::in_project(project)?;
     let listed: HashMap<String, Precedence> = precedences(listing);
-    let committed = committed_paths(project);
+    let committed = LazyCell::new(|| committed_paths(project));
     let precedence = |path: &str| match listed.get(path) {
         // Someone has taken the file out of git. Any other that git lacks is one that an agent has just written.
         Some(Precedence::Listed) if !tracked.has(path) && committed.contains(path) => None,
@@ -34,7 +35,7 @@ pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Resu
         if let Some(entry) = due.get(line.path.as_str())
             && is_outdated(line, entry, index)?
         {
-            renewed.insert(line.path.clone(), selection::publishable_description(entry));
+            renewed.insert(line.path.clone(), entry.description.clone());
         }
     }
     listing.renew(&renewed);
@@ -98,7 +99,7 @@ fn precedences(listing: &Listing) -> HashMap<String, Precedence> {
 
 /// A list of definitions shifts with every edit, so it stays for as long as any name in it is still true.
 fn is_outdated(line: &Line, entry: &Entry, index: &Index) -> Result<bool> {
-    if line.description == selection::publishable_description(entry) {
+    if line.description == entry.description {
         return Ok(false);
     }
     let listed_names = describe::defined_names(&line.description);
@@ -116,7 +117,7 @@ fn add(listing: &mut Listing, mut entries: Vec<&Entry>) {
     for entry in entries {
         listing.insert(Line {
             path: entry.path.clone(),
-            description: selection::publishable_description(entry),
+            description: entry.description.clone(),
             is_generated: true,
         });
     }

@@ -1,4 +1,4 @@
-//! Which of the indexed files may be named in what is committed, and in which words.
+//! Which of the indexed files may be named in what is committed.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use crate::anatomy::index::Entry;
 use crate::project::{Project, git};
-use crate::text::secrets;
 
 /// Which files get the room. Those that are listed stay listed, so that a shift in importance causes no churn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,9 +65,4 @@ pub fn choose(entries: Vec<Entry>, most: usize, precedence: impl Fn(&str) -> Opt
     let described_by_hand = ranked.partition_point(|(precedence, _)| *precedence == Precedence::DescribedByHand);
     ranked.truncate(most.max(described_by_hand));
     ranked.into_iter().map(|(_, entry)| entry).collect()
-}
-
-/// An index of an earlier release may hold a description that was never masked.
-pub fn publishable_description(entry: &Entry) -> String {
-    secrets::mask_quotation(&entry.description)
 }
