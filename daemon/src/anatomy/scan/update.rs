@@ -101,10 +101,6 @@ pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
         writer.commit_as_unfinished()?;
         platform::lower_priority();
     }
-    // Waiting out the clock tick makes each stamp proof of the content that is read after it.
-    let unsettled = sweep.suspects.iter().map(|file| file.stamp.unsettled_for());
-    std::thread::sleep(unsettled.max().unwrap_or_default());
-
     let mut stored = Stored::default();
     if !sweep.suspects.is_empty() {
         // One of these taken last would keep a single thread busy while the others idle.
@@ -181,7 +177,9 @@ fn store_suspects(
         }
         let crashes_parser = job.crashers.contains(&file.path);
         let hand_description = by_hand.of(&file.path, file.known.as_ref());
-        analyse(root, file, hand_description, crashes_parser, lenders)
+        once_settled(root, file, || {
+            analyse(root, file, hand_description, crashes_parser, lenders)
+        })
     };
     let threads = if job.careful {
         1
@@ -197,6 +195,24 @@ fn store_suspects(
     })?;
     progress.finish_and_clear();
     Ok(stored)
+}
+
+/// A stamp is proof only of the content that a file has a clock tick later. That wait is spent on the work, which
+/// is done again if the content turns out to have changed.
+fn once_settled(root: &Path, file: &Suspect, read: impl Fn() -> io::Result<Reading>) -> io::Result<Reading> {
+    if file.stamp.is_settled() {
+        return read();
+    }
+    let reading = read()?;
+    std::thread::sleep(file.stamp.unsettled_for());
+    let hash = match &reading {
+        Reading::New(analysis) => Some(&analysis.hash),
+        Reading::SameContent => file.known.as_ref().map(|known| &known.hash),
+    };
+    if hash.is_some_and(|hash| index::has_hash(&root.join(&file.path), hash)) {
+        return Ok(reading);
+    }
+    read()
 }
 
 fn progress_bar(job: &Job, files: usize) -> Result<ProgressBar> {
