@@ -32,4 +32,6 @@ mod text;
 pub mod error;
 
 #[doc(hidden)]
+pub use platform::allocator::Allocator;
+#[doc(hidden)]
 pub use syntax::{Language, use_fast_allocator};

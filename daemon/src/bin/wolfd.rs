@@ -1,3 +1,6 @@
+#[global_allocator]
+static ALLOCATOR: wolfd::Allocator = wolfd::Allocator;
+
 fn main() -> std::process::ExitCode {
     wolfd::server::main()
 }

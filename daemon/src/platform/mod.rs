@@ -1,5 +1,6 @@
 //! All that differs between operating systems, other than what the client shares in `protocol/`.
 
+pub mod allocator;
 pub mod crash;
 mod daemon;
 pub mod process_group;

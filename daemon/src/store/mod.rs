@@ -12,6 +12,7 @@ use wolf_protocol::{Home, spill};
 use crate::error::OrWarn;
 pub use connection::{
     attach_read_only, is_corruption, open_read_only, open_writable, schema_version, set_aside, set_aside_copies,
+    skip_memory_statistics,
 };
 use database::MAIN;
 use readers::{Reader, Readers};

@@ -10,13 +10,18 @@ use super::lock;
 use super::update::update;
 use crate::anatomy::index;
 use crate::error::{Error, OrWarn};
+use crate::platform::allocator;
 use crate::project::Project;
 use crate::{store, syntax};
 
 /// Takes a job from stdin and reports on stdout.
 pub fn work(home: &Home) -> Result<()> {
-    // SAFETY: this process has no other thread yet, and has not used tree-sitter.
-    unsafe { syntax::use_fast_allocator() };
+    // SAFETY: this process has no other thread yet, and has used neither tree-sitter nor SQLite.
+    unsafe {
+        syntax::use_fast_allocator();
+        store::skip_memory_statistics();
+    }
+    allocator::prefer_speed();
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let job: Job = serde_json::from_str(&line)?;
