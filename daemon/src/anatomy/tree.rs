@@ -1,8 +1,7 @@
 //! The index as a tree of folders, one level at a time.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::Connection;
 use serde::Serialize;
 
@@ -20,7 +19,7 @@ pub struct Branch {
 
 /// The sums over all that each folder holds, by its parent's path and its own.
 #[derive(Default)]
-pub(super) struct Sums<'a>(BTreeMap<(&'a str, &'a str), Sum>);
+pub(super) struct Sums<'a>(HashMap<(&'a str, &'a str), Sum>);
 
 #[derive(Default)]
 struct Sum {
@@ -33,7 +32,7 @@ struct Sum {
 impl<'a> Sums<'a> {
     pub fn add_file(&mut self, path: &'a str, tokens: i64, importance: f64) {
         let mut parent = "";
-        for (slash, _) in path.match_indices('/') {
+        for slash in memchr::memchr_iter(b'/', path.as_bytes()) {
             let folder = &path[..=slash];
             let sum = self.0.entry((parent, folder)).or_default();
             sum.files += 1;
@@ -47,7 +46,9 @@ impl<'a> Sums<'a> {
     pub fn store(self, db: &Connection) -> Result<()> {
         db.execute("DELETE FROM tree", [])?;
         let mut insert = db.prepare("INSERT INTO tree VALUES (?, ?, ?, ?, ?)")?;
-        for ((parent, path), sum) in self.0 {
+        let mut sums = Vec::from_iter(self.0);
+        sums.sort_unstable_by_key(|(paths, _)| *paths);
+        for ((parent, path), sum) in sums {
             insert.execute((parent, path, sum.files, sum.tokens, sum.importance))?;
         }
         Ok(())

@@ -4,7 +4,9 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::{Result, bail};
 use rusqlite::Connection;
@@ -42,7 +44,7 @@ pub fn seed(path: &Path, siblings: &[PathBuf]) {
     candidates.sort_by_key(|(_, state)| state.partial.is_some());
     let draft = path.with_extension("draft");
     for (sibling, _) in candidates {
-        let seeded = copy(sibling, &draft).and_then(|()| put_in_place(&draft, path));
+        let seeded = copy_if_sound(sibling, &draft).and_then(|()| put_in_place(&draft, path));
         if seeded.or_warn("cannot start from another worktree's index").is_some() {
             return;
         }
@@ -53,6 +55,26 @@ pub fn seed(path: &Path, siblings: &[PathBuf]) {
 fn state_of(sibling: &Path) -> Option<State> {
     let db = lenders::open(sibling)?;
     Index { db }.state().or_warn("cannot read another worktree's index")
+}
+
+/// The check takes as long as the copy, so they run side by side.
+fn copy_if_sound(sibling: &Path, draft: &Path) -> Result<()> {
+    thread::scope(|scope| {
+        let checking = thread::Builder::new().spawn_scoped(scope, || check_structure(sibling))?;
+        copy(sibling, draft)?;
+        checking.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+}
+
+fn check_structure(sibling: &Path) -> Result<()> {
+    let db = store::open_read_only(sibling)?;
+    for table in tables_to_copy(&db)?.into_iter().chain(["search".to_owned()]) {
+        let verdict: String = db.query_row(&format!("PRAGMA quick_check({table})"), [], |row| row.get(0))?;
+        if verdict != "ok" {
+            bail!("it is damaged: {verdict}");
+        }
+    }
+    Ok(())
 }
 
 fn copy(sibling: &Path, draft: &Path) -> Result<()> {
@@ -90,7 +112,7 @@ fn tables_to_copy(db: &Connection) -> Result<Vec<String>> {
 }
 
 fn make_own(db: &Connection) -> Result<()> {
-    check(db)?;
+    check_parses(db)?;
     db.execute("UPDATE files SET changed = ?", [BORROWED])?;
     // A parse that failed there may succeed here.
     db.execute("UPDATE files SET hash = '' WHERE unparsed NOTNULL", [])?;
@@ -103,11 +125,7 @@ fn make_own(db: &Connection) -> Result<()> {
     writer::store_state(db, &state)
 }
 
-fn check(db: &Connection) -> Result<()> {
-    let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    if verdict != "ok" {
-        bail!("it is damaged: {verdict}");
-    }
+fn check_parses(db: &Connection) -> Result<()> {
     let mut select = db.prepare(&format!("SELECT {COLUMNS} FROM parses"))?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {

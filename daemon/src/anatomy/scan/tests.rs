@@ -23,9 +23,10 @@ const FILES: [(&str, &str); 5] = [
 ];
 
 /// All that an index holds, without ids and change times.
-const CONTENTS: [&str; 7] = [
+const CONTENTS: [&str; 8] = [
     "SELECT path, size, hash, hidden, tokens, lines, description, by_hand, unparsed, imports FROM files",
-    "SELECT path, checksum, outlines.description, symbols FROM outlines LEFT JOIN files ON file = id",
+    "SELECT path, checksum, outlines.description, symbols, facts FROM outlines LEFT JOIN files ON file = id",
+    "SELECT path, mentions FROM mentions LEFT JOIN files ON file = id",
     "SELECT path, term FROM postings LEFT JOIN files ON doc = id",
     "SELECT path, importance, (SELECT group_concat(files.path) FROM json_each(targets) JOIN files ON files.id = value)
      FROM graph LEFT JOIN files ON file = id",

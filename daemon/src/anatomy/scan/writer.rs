@@ -32,7 +32,7 @@ pub fn store_state(db: &Connection, state: &State) -> Result<()> {
 
 /// It changes whenever the list of folders does.
 pub fn folders_version(index: &Index) -> Result<Option<String>> {
-    let sql = "SELECT value FROM meta WHERE key = 'folders'";
+    let sql = "SELECT value FROM meta WHERE key = 'version_of_folders'";
     Ok(index.db.query_row(sql, [], |row| row.get(0)).optional()?)
 }
 
@@ -206,7 +206,7 @@ impl Writer {
             changes += delete.execute([gone])?;
         }
         if changes > 0 {
-            let sql = "INSERT OR REPLACE INTO meta VALUES ('folders', ?)";
+            let sql = "INSERT OR REPLACE INTO meta VALUES ('version_of_folders', ?)";
             self.begin()?.execute(sql, [now_micros()])?;
         }
         Ok(changes > 0)

@@ -193,6 +193,10 @@ impl<'a> Candidate<'a> {
 pub fn find(text: &str, origin: Origin) -> Vec<Secret> {
     let mut secrets = Vec::new();
     for (form, pattern) in FORMS.iter().zip(&*PATTERNS) {
+        // Most texts match no form, and asking for groups allocates even then.
+        if !pattern.is_match(text.as_bytes()) {
+            continue;
+        }
         let mut from = 0;
         while let Some(groups) = pattern.captures_at(text.as_bytes(), from) {
             let candidate = Candidate::of(text, &groups, origin);
