@@ -11,7 +11,7 @@ fn main() -> Result<()> {
     let list = std::fs::read_to_string(std::env::args().nth(1).context("usage: bare_parse FILE_LIST")?)?;
     let files: Vec<_> = list
         .lines()
-        .filter_map(|path| Some((path, Language::of(path)?)))
+        .filter_map(|path| Some((path, Language::of(path).filter(|language| language.has_grammar())?)))
         .collect();
     let next = AtomicUsize::new(0);
     let parse_some = || {

@@ -45,7 +45,7 @@ pub struct Language {
 macro_rules! languages {
     ($($name:literal {
         extensions: [$($extension:literal),+],
-        grammar: $grammar:path,
+        $(grammar: $grammar:path,)?
         queries: [$($query:literal),*],
         imports: $imports:ident,
         lookup: $lookup:ident,
@@ -62,12 +62,12 @@ macro_rules! languages {
             query: OnceLock::new(),
         }),+];
 
-        /// The grammars take 18 MB. Outside `LANGUAGES`, they are linked only into a program that parses,
+        /// The grammars are large. Outside `LANGUAGES`, they are linked only into a program that parses,
         /// and not into `wolfctl`, which only asks what language a file is in.
-        fn grammar_named(name: &str) -> tree_sitter::Language {
+        fn grammar_named(name: &str) -> Option<tree_sitter::Language> {
             match name {
-                $($name => $grammar.into(),)+
-                _ => unreachable!("every language comes from this table"),
+                $($($name => Some($grammar.into()),)?)+
+                _ => None,
             }
         }
     };
@@ -179,8 +179,19 @@ impl Language {
         LANGUAGES.iter().find(|language| language.extensions.iter().any(is_it))
     }
 
+    /// Whether its files are programs. Those of the others are as often data, reports or prose.
+    pub fn is_code(&self) -> bool {
+        !matches!(self.name, "markdown" | "sql")
+    }
+
+    pub fn has_grammar(&self) -> bool {
+        grammar_named(self.name).is_some()
+    }
+
+    /// # Panics
+    /// If the language is read without a grammar of its own.
     pub fn grammar(&self) -> tree_sitter::Language {
-        grammar_named(self.name)
+        grammar_named(self.name).unwrap_or_else(|| panic!("{} has no grammar", self.name))
     }
 
     pub(super) fn prepared_grammar(&self) -> &Grammar {
@@ -201,7 +212,7 @@ mod tests {
 
     #[test]
     fn every_query_compiles_and_uses_only_known_captures() {
-        for language in &LANGUAGES {
+        for language in LANGUAGES.iter().filter(|language| language.has_grammar()) {
             for capture in language.query().capture_names() {
                 let is_known =
                     Kind::from_name(capture).is_some() || ["name", "owner", "import", "inner"].contains(capture);
