@@ -55,7 +55,7 @@ impl Role {
         if !is_product && (is_named_as_test(stem) || has_any_word(&folder, TEST_FOLDERS)) {
             return Self::Test;
         }
-        if Language::of(path).is_none() {
+        if !Language::is_code(path) {
             return Self::Other;
         }
         let is_stub_or_generated = stem.ends_with(".d") || stem.ends_with(".pb");

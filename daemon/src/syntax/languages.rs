@@ -179,9 +179,9 @@ impl Language {
         LANGUAGES.iter().find(|language| language.extensions.iter().any(is_it))
     }
 
-    /// Whether its files are programs. Those of the others are as often data, reports or prose.
-    pub fn is_code(&self) -> bool {
-        !matches!(self.name, "markdown" | "sql")
+    /// Whether the file is a program. Markdown is prose, and SQL is as often a dump of data.
+    pub fn is_code(path: &str) -> bool {
+        Self::of(path).is_some_and(|language| !matches!(language.name, "markdown" | "sql"))
     }
 
     pub fn has_grammar(&self) -> bool {

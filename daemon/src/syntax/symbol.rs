@@ -22,10 +22,18 @@ pub enum Kind {
     Macro,
     Const,
     Field,
+    Component,
+    Heading,
+    Table,
+    View,
+    Index,
+    Sequence,
+    Trigger,
+    Policy,
 }
 
 impl Kind {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 21] = [
         Self::Function,
         Self::Method,
         Self::Class,
@@ -39,6 +47,14 @@ impl Kind {
         Self::Macro,
         Self::Const,
         Self::Field,
+        Self::Component,
+        Self::Heading,
+        Self::Table,
+        Self::View,
+        Self::Index,
+        Self::Sequence,
+        Self::Trigger,
+        Self::Policy,
     ];
 
     /// As the index stores it.
@@ -57,6 +73,14 @@ impl Kind {
             Self::Macro => "macro",
             Self::Const => "const",
             Self::Field => "field",
+            Self::Component => "component",
+            Self::Heading => "heading",
+            Self::Table => "table",
+            Self::View => "view",
+            Self::Index => "index",
+            Self::Sequence => "sequence",
+            Self::Trigger => "trigger",
+            Self::Policy => "policy",
         }
     }
 
@@ -75,7 +99,7 @@ impl Kind {
     pub fn has_methods(self) -> bool {
         matches!(
             self,
-            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Impl
+            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Impl | Self::Table
         )
     }
 }

@@ -143,9 +143,11 @@ fn is_minified(path: &str, bytes: &[u8]) -> bool {
     bytes.len() / lines > LONGEST_AVERAGE_LINE
 }
 
-/// Code that handles keys quotes their opening line, and is no key.
+/// Code that handles keys quotes their opening line, and is no key. A shell script may well carry a whole one.
 fn is_private_key(path: &str, opening: &[u8]) -> bool {
-    Language::of(path).is_none() && regex!(r"-----BEGIN [A-Z ]*PRIVATE KEY").is_match(&String::from_utf8_lossy(opening))
+    let is_script = Language::of(path).is_some_and(|language| language.name == "shell");
+    (is_script || !Language::is_code(path))
+        && regex!(r"-----BEGIN [A-Z ]*PRIVATE KEY").is_match(&String::from_utf8_lossy(opening))
 }
 
 #[cfg(test)]

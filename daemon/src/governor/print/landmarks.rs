@@ -70,7 +70,7 @@ pub fn is_record(name: &str) -> bool {
 /// `None` if the file took too long to parse.
 pub fn of(name: &str, text: &str) -> Option<Landmarks> {
     let found = |noun, landmarks| Some(Landmarks::Found { noun, landmarks });
-    if let Some(language) = Language::of(name) {
+    if let Some(language) = Language::of(name).filter(|language| language.name != "markdown") {
         return found("definitions", definitions(language, text)?);
     }
     match extension(name).as_str() {

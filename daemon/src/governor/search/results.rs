@@ -75,7 +75,7 @@ impl<'a> Results<'a> {
     pub fn are_findings(&self) -> bool {
         let logs = self.files.iter().filter(|(path, _)| print::is_record(path));
         let in_logs: usize = logs.map(|(_, lines)| lines.len()).sum();
-        let is_one_report = self.files.len() == 1 && self.files.keys().all(|path| Language::of(path).is_none());
+        let is_one_report = self.files.len() == 1 && !self.files.keys().any(|path| Language::is_code(path));
         is_one_report || 2 * in_logs > self.matches()
     }
 }
