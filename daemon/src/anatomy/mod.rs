@@ -11,6 +11,7 @@ pub mod index;
 pub mod index_files;
 pub mod live;
 pub mod map;
+mod namesakes;
 pub mod outline;
 mod pagerank;
 mod paths;
@@ -21,6 +22,7 @@ pub mod scan;
 mod splitting;
 mod stored_facts;
 mod symbol;
+pub mod target;
 mod terms;
 #[cfg(test)]
 mod tests;

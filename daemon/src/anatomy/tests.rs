@@ -8,6 +8,7 @@ use wolf_protocol::Home;
 use super::index::Index;
 use super::scan::update::update;
 use super::scan::{self, Job, Outcome};
+use super::target::Target;
 use super::{export, find, map, tree};
 use crate::project::Project;
 
@@ -175,4 +176,73 @@ fn an_export_in_conflict_is_left_for_a_person() {
         ".wolf/anatomy.md has a merge conflict"
     );
     assert_eq!(scanned.read(export::MARKDOWN_FILE), conflict);
+}
+
+const JOBS: &str =
+    "class Job:\n    # Runs it.\n    @timed\n    def run(self):\n        pass\n\ndef run(): pass\ndef RUN(): pass\n";
+
+impl Scanned {
+    /// The ids, or the error.
+    fn resolve(&self, typed: &str) -> String {
+        let (index, cwd) = (self.index(), self.project.root.join("app"));
+        match Target::parse(&index, &self.project, &cwd, typed).and_then(|target| target.resolve(&index)) {
+            Ok(found) => Vec::from_iter(found.into_iter().map(|found| found.symbol.id)).join(" "),
+            Err(error) => error.to_string(),
+        }
+    }
+}
+
+#[test]
+fn a_target_may_be_written_in_any_notation() {
+    let scanned = Scanned::new();
+    scanned.write("app/scan/job.py", JOBS);
+    scanned.scan();
+    let absolute = format!("{}/app/scan/job.py:4", scanned.project.root.display());
+    #[rustfmt::skip]
+    let forms = [
+        "Job.run", "Job::run()", "Job#run", "Job->run", "crate::scan::Job::run", "App\\Job::run", "app.scan.job.Job.run",
+        "app/scan/job.py#Job.run", "scan/job.py:Job.run", "job.py::Job::run", "job.py:4", "app/scan/job.py:5:9: error",
+        "./scan/job.py:3-5", "job.py:2", &absolute,
+    ];
+    for typed in forms {
+        assert_eq!(scanned.resolve(typed), "app/scan/job.py#Job.run", "{typed}");
+    }
+    assert_eq!(scanned.resolve("run"), "app/scan/job.py#Job.run app/scan/job.py#run");
+    assert_eq!(scanned.resolve("job.run"), "app/scan/job.py#run");
+    assert_eq!(scanned.resolve("scan.RUN"), "app/scan/job.py#RUN");
+    assert_eq!(scanned.resolve("JOB"), "app/scan/job.py#Job");
+}
+
+#[test]
+fn a_target_that_means_nothing_says_what_to_try() {
+    let scanned = Scanned::new();
+    for (typed, expected) in [
+        (
+            "Invoice.split",
+            "These are named split: app/bills.py#Bill.split, app/text.py#split",
+        ),
+        ("absent", "nothing is named absent"),
+        ("app/bills.py", "app/bills.py is a file"),
+        ("bills.py:2", "no definition holds line 2 of app/bills.py"),
+        ("bills.py:absent", "app/bills.py does not define absent"),
+        ("../.env:1", ".env is not in the index"),
+        ("gone.py:1", "gone.py is not in the index"),
+        (" ", "a name must have"),
+    ] {
+        let error = scanned.resolve(typed);
+        assert!(error.contains(expected), "{typed}: {error}");
+    }
+}
+
+#[test]
+fn an_owner_picks_its_method_among_hundreds_of_namesakes() {
+    let scanned = Scanned::new();
+    for number in 0..400 {
+        let source = format!("struct Thing{number};\nimpl Thing{number} {{\n    fn new() {{}}\n}}\n");
+        scanned.write(&format!("things/t{number}.rs"), &source);
+    }
+    scanned.scan();
+    assert_eq!(scanned.resolve("Thing399::new"), "things/t399.rs#Thing399.new");
+    assert_eq!(scanned.resolve("Thing399"), "things/t399.rs#Thing399");
+    assert_eq!(scanned.resolve("new").split(' ').count(), 400);
 }
