@@ -333,8 +333,13 @@ impl Collector<'_> {
     }
 
     pub fn name(&mut self, name: &str) -> TermId {
+        self.name_seen_from(self.holder, name)
+    }
+
+    /// For a name that the members of the types around it cannot hide, such as a function's in PHP.
+    pub fn name_seen_from(&mut self, within: Option<SymbolId>, name: &str) -> TermId {
         let name = self.name_id(name);
-        self.term(Term::Name(name, self.holder))
+        self.term(Term::Name(name, within))
     }
 
     pub fn member(&mut self, of: TermId, name: &str) -> TermId {

@@ -141,7 +141,7 @@ languages! {
     "php" {
         extensions: ["php"],
         grammar: tree_sitter_php::LANGUAGE_PHP,
-        queries: ["php"],
+        queries: [],
         imports: Qualified,
         lookup: Namespace,
         family: "php",

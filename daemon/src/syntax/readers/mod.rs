@@ -4,6 +4,7 @@
 //! the children of, so no use is missed. Type names give the type, and `Collector::instance` makes a value of that.
 
 mod ecmascript;
+mod php;
 mod python;
 mod returns;
 mod ruby;
@@ -21,6 +22,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "typescript" | "tsx" | "javascript" => Some(ecmascript::read_file),
         "python" => Some(python::read_file),
         "ruby" => Some(ruby::read_file),
+        "php" => Some(php::read_file),
         _ => None,
     }
 }

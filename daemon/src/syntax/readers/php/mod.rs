@@ -1,0 +1,20 @@
+//! PHP.
+
+mod bindings;
+mod definitions;
+mod documented;
+mod names;
+mod reader;
+#[cfg(test)]
+mod tests;
+
+use crate::syntax::collector::Collector;
+use crate::syntax::languages::Language;
+use crate::syntax::tree::Span;
+use reader::Reader;
+
+pub fn read_file(out: &mut Collector, language: &Language) {
+    out.parse(language.prepared_grammar(), &Span::whole(out.text()), |out, program| {
+        Reader::new(out).read_children(program);
+    });
+}
