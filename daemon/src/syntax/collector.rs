@@ -109,6 +109,11 @@ impl<'t> Collector<'t> {
         self.open_parses -= 1;
     }
 
+    /// For an attribute that was blanked out, and that still belongs to the definition below it.
+    pub fn note_attribute(&mut self, span: Span) {
+        self.preambles.push(span);
+    }
+
     /// `None` if the work was not done by the deadline.
     pub fn finish(mut self) -> Option<Outline> {
         if self.has_timed_out || self.deadline.check().is_break() {
