@@ -165,7 +165,7 @@ languages! {
     "csharp" {
         extensions: ["cs"],
         grammar: tree_sitter_c_sharp::LANGUAGE,
-        queries: ["csharp"],
+        queries: [],
         imports: Qualified,
         lookup: Namespace,
         family: "csharp",

@@ -3,8 +3,10 @@
 //! A reader's `read` gives the term of the expression or type that it is handed. Whatever it has no rule for, it reads
 //! the children of, so no use is missed. Type names give the type, and `Collector::instance` makes a value of that.
 
+mod csharp;
 mod ecmascript;
 mod php;
+mod preprocessor;
 mod python;
 mod returns;
 mod ruby;
@@ -23,6 +25,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "python" => Some(python::read_file),
         "ruby" => Some(ruby::read_file),
         "php" => Some(php::read_file),
+        "csharp" => Some(csharp::read_file),
         _ => None,
     }
 }
