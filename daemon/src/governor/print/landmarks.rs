@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::syntax::{self, Language, Symbol, TimeLimit};
+use crate::syntax::{self, Kind, Language, Symbol, TimeLimit};
 use crate::text::{self, regex};
 
 const PARSE_LIMIT: Duration = Duration::from_millis(400);
@@ -83,8 +83,17 @@ pub fn of(name: &str, text: &str) -> Option<Landmarks> {
 
 fn definitions(language: &Language, text: &str) -> Option<Vec<Landmark>> {
     let outline = syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT))?;
-    let outer = outline.symbols.into_iter().filter(|symbol| !symbol.is_local);
-    Some(outer.map(Landmark::of_definition).collect())
+    // Fields, enum members and keys are found through what holds them.
+    let is_member = |symbol: &Symbol| {
+        let holder = symbol.parent.map(|parent| outline.symbols[parent.0 as usize].kind);
+        let is_in_list = holder.is_some_and(|holder| holder == Kind::Enum || holder.is_value());
+        symbol.kind == Kind::Field || (symbol.kind == Kind::Const && is_in_list)
+    };
+    let outer = outline
+        .symbols
+        .iter()
+        .filter(|symbol| !symbol.is_local && !is_member(symbol));
+    Some(outer.cloned().map(Landmark::of_definition).collect())
 }
 
 /// Each key where it first appears.
@@ -175,6 +184,12 @@ mod tests {
             listed("a.md", "# One\n```sh\n# not\n```\nTwo\n````\n"),
             ["1 # One", "5 Two"]
         );
+    }
+
+    #[test]
+    fn fields_are_no_landmarks() {
+        let source = "class A {\n  size = 1;\n  run() {}\n}\nenum E { X, Y }\n";
+        assert_eq!(listed("a.ts", source), ["1 class A", "3 run()", "5 enum E"]);
     }
 
     #[test]
