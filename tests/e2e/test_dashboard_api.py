@@ -1,6 +1,7 @@
 """Who may call the dashboard's server, and where it listens."""
 
 import contextlib
+import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -78,6 +79,13 @@ def test_the_first_load_is_small_and_under_a_strict_policy(wolf):
     assert [asset.status for asset in assets] == [200] * 3 and sum(len(one.body) for one in [page, *assets]) < 200_000
     assert site.call("rules/add", "POST", {"section": "learnings", "text": "x" * 70_000}).status == 413
     assert site.call("code/file", path="../../etc/passwd").status == 422
+
+
+def test_a_definition_is_shown_as_wolfctl_shows_it(wolf):
+    wolf.write("a.py", "def one(): pass\n")
+    shown = json.loads(Site(wolf).call("code/show", name="one\n../../etc/passwd:1").body)
+    assert shown["definitions"] == wolf.json("show", "one")["definitions"]
+    assert "is not in the index" in shown["failed"][0]["error"]
 
 
 def test_a_taken_port_is_passed_over_and_only_loopback_is_bound(wolf):

@@ -1,6 +1,7 @@
 //! The code index: one rebuildable database per worktree, written by a child process and read by anyone.
 
 mod agenda;
+pub mod current;
 mod describe;
 pub mod export;
 pub mod find;
@@ -19,6 +20,8 @@ mod restless;
 mod role;
 pub mod sample;
 pub mod scan;
+pub mod show;
+mod skimming;
 mod splitting;
 mod stored_facts;
 mod symbol;

@@ -8,8 +8,9 @@ use rusqlite::OptionalExtension;
 
 use super::index::{Index, Symbol};
 use super::paths::{folder_of, stem_of};
+use super::skimming::Stored;
 use super::symbol::give_ids;
-use super::{role, terms};
+use super::terms;
 use crate::syntax::Kind;
 use crate::syntax::facts::SymbolId;
 
@@ -107,16 +108,9 @@ pub fn best(mut found: Vec<Namesake>) -> Vec<Namesake> {
 }
 
 pub fn in_index(index: &Index, name: &Name) -> Result<Vec<Namesake>> {
-    Ok(best(all_in_index(index, name)?))
-}
-
-/// However well they fit.
-pub fn all_in_index(index: &Index, name: &Name) -> Result<Vec<Namesake>> {
-    let mut select = index.db.prepare_cached("SELECT symbols FROM outlines WHERE file = ?")?;
     let mut found = Vec::new();
     for (file, path) in candidate_files(index, name)? {
-        let stored: Option<String> = select.query_row([file], |row| row.get(0)).optional()?;
-        let (positions, symbols) = decode_relevant(&path, &stored.unwrap_or_default(), name);
+        let (positions, symbols) = decode_relevant(&path, &index.stored_symbols(file)?, name);
         for mut namesake in in_file(file, &path, &symbols, name) {
             namesake.position = positions[namesake.position];
             namesake.symbol.parent = namesake
@@ -126,7 +120,7 @@ pub fn all_in_index(index: &Index, name: &Name) -> Result<Vec<Namesake>> {
             found.push(namesake);
         }
     }
-    Ok(found)
+    Ok(best(found))
 }
 
 /// The files that define the name, and that define its last qualifier or have it in their path.
@@ -164,11 +158,10 @@ fn files_defining(index: &Index, name: &str) -> Result<Vec<i64>> {
 /// Decoding is the slow part, so this takes only the symbols that may have the name, their holders and the modules.
 /// Their positions in the file come with them, and each `parent` points into the shorter list.
 fn decode_relevant(path: &str, stored: &str, name: &Name) -> (Vec<usize>, Vec<Symbol>) {
-    let lines: Vec<&str> = stored.lines().collect();
+    let lines: Vec<Stored> = stored.lines().map(Stored).collect();
     let mut wanted = Vec::new();
     for (position, line) in lines.iter().enumerate() {
-        let mut fields = line.split('\t');
-        if fields.next() == Some(Kind::Module.name()) || fields.next().is_some_and(|field| name.may_be(field)) {
+        if line.kind() == Kind::Module.name() || name.may_be(line.name()) {
             wanted.push(position);
         }
     }
@@ -176,7 +169,7 @@ fn decode_relevant(path: &str, stored: &str, name: &Name) -> (Vec<usize>, Vec<Sy
     while let Some(position) = wanted.pop() {
         if !decoded.contains_key(&position)
             && let Some(line) = lines.get(position)
-            && let Some(symbol) = Symbol::decode_without_ids(path, line).pop()
+            && let Some(symbol) = line.decode(path)
         {
             wanted.extend(symbol.parent.map(|parent| parent.0 as usize));
             decoded.insert(position, symbol);
@@ -221,7 +214,7 @@ impl Reading<'_> {
         }
         Some(Fit {
             qualified: self.qualified(path, symbol, symbols)?,
-            is_stand_in: symbol.kind == Kind::Impl || role::is_prose(path),
+            is_stand_in: matches!(symbol.kind, Kind::Impl | Kind::Heading),
             is_spelt_otherwise: self.name != symbol.name,
         })
     }

@@ -18,7 +18,9 @@ const MOST_NAMED_IN_HINT: usize = 5;
 pub enum Target {
     /// `run`, `Job.run` or `scan::Job::run()`.
     Name(String),
-    /// `PATH:NAME`, or an id.
+    /// `PATH#NAME`. What is no symbol's id is taken as `PATH:NAME`.
+    Id { path: String, name: String },
+    /// `PATH:NAME`.
     NameInFile { path: String, name: String },
     /// `PATH:LINE`, `PATH:LINE:COLUMN` or `PATH:START-END`.
     Line { path: String, lines: Lines },
@@ -78,6 +80,10 @@ impl Target {
             };
             return Ok(match lines {
                 Some(lines) => Self::Line { path, lines },
+                None if separator == "#" => Self::Id {
+                    path,
+                    name: rest.to_owned(),
+                },
                 None => Self::NameInFile {
                     path,
                     name: rest.trim_start_matches(':').to_owned(),
@@ -90,7 +96,7 @@ impl Target {
     pub fn path(&self) -> Option<&str> {
         match self {
             Self::Name(_) => None,
-            Self::NameInFile { path, .. } | Self::Line { path, .. } => Some(path),
+            Self::Id { path, .. } | Self::NameInFile { path, .. } | Self::Line { path, .. } => Some(path),
         }
     }
 
@@ -107,7 +113,7 @@ impl Target {
     pub fn definitions(&self, index: &Index) -> Result<Vec<Definition>> {
         let found = match self {
             Self::Name(name) => namesakes::in_index(index, &Name::new(name))?,
-            Self::NameInFile { path, .. } | Self::Line { path, .. } => {
+            Self::Id { path, .. } | Self::NameInFile { path, .. } | Self::Line { path, .. } => {
                 let Some(entry) = index.entry(path)? else {
                     return Ok(Vec::new());
                 };
@@ -128,22 +134,27 @@ impl Target {
         };
         let name = match self {
             Self::Line { lines, .. } => return Vec::from_iter(lines.choose(symbols).map(definition)),
-            Self::Name(name) | Self::NameInFile { name, .. } => name,
+            Self::Name(name) | Self::Id { name, .. } | Self::NameInFile { name, .. } => name,
         };
-        if let Self::NameInFile { .. } = self {
+        if let Self::Id { .. } = self {
             let id = format!("{path}#{name}");
             if let Some(position) = symbols.iter().position(|symbol| symbol.id == id) {
                 return vec![definition((position, Matched::ByName))];
             }
         }
         let found = namesakes::in_file(file, path, symbols, &Name::new(name));
-        namesakes::best(found).into_iter().map(Definition::by_name).collect()
+        let mut found = namesakes::best(found);
+        // The file stands as a qualifier, so it means what is at its top level, if anything is.
+        if self.path().is_some() && found.iter().any(|one| one.symbol.owner.is_empty()) {
+            found.retain(|one| one.symbol.owner.is_empty());
+        }
+        found.into_iter().map(Definition::by_name).collect()
     }
 
     pub fn why_not_found(&self, index: &Index) -> Result<Error> {
         let message = match self {
             Self::Name(name) => return unknown_name(index, name),
-            Self::NameInFile { path, name } => format!("{path} does not define {name}"),
+            Self::Id { path, name } | Self::NameInFile { path, name } => format!("{path} does not define {name}"),
             Self::Line { path, lines } => format!("no definition holds line {} of {path}", lines.first),
         };
         let path = self.path().unwrap_or_default();

@@ -53,6 +53,15 @@ pub enum Command {
         #[arg(long)]
         file: bool,
     },
+    /// Print definitions with their doc comments and line numbers
+    #[command(
+        after_help = "Examples:\n  wolfctl show parseConfig Job.run\n  wolfctl show src/app.ts:120\n\nIt exits with 1 if a name is unknown or ambiguous, and still prints the others."
+    )]
+    Show {
+        /// A name, Type.method, PATH:NAME, PATH:LINE or a symbol's id
+        #[arg(required = true, value_name = "NAME")]
+        targets: Vec<String>,
+    },
     /// Show the files that matter most to this session
     #[command(after_help = "Example:\n  wolfctl map --focus billing --budget 500")]
     Map {

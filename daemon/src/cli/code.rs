@@ -1,4 +1,4 @@
-//! `wolfctl scan`, `find` and `map`.
+//! `wolfctl scan`, `find`, `show` and `map`.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -15,6 +15,7 @@ use crate::anatomy::index::Index;
 use crate::anatomy::live::Extent;
 use crate::anatomy::map::Map;
 use crate::anatomy::scan::{self, Job, Outcome};
+use crate::anatomy::show::Shown;
 use crate::app::reports::code::{self, Answer, Code, FileEntry, Found};
 use crate::app::requests::Request;
 use crate::error::Error;
@@ -45,6 +46,21 @@ pub fn file(invocation: &Invocation, path: &str) -> Result<()> {
         code.file(&invocation.cwd, path)
     })?;
     show_answer(invocation, &file, FileEntry::text)
+}
+
+pub fn show(invocation: &Invocation, targets: &[String]) -> Result<ExitCode> {
+    let shown = ask(invocation, &invocation.project()?, |code| {
+        code.show(&invocation.cwd, targets)
+    })?;
+    if invocation.json || shown.value.failed.len() < targets.len() {
+        show_answer(invocation, &shown, Shown::text)?;
+    } else {
+        shown.stale.iter().for_each(output::warn);
+    }
+    for failure in &shown.value.failed {
+        output::warn(&failure.error);
+    }
+    Ok(output::failure_if(!shown.value.is_complete()))
 }
 
 pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `wolfctl mcp`: the same answers as the commands give, as MCP tools over stdio.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::schemars::{self, JsonSchema};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
@@ -21,6 +21,12 @@ struct Query {
 #[derive(Deserialize, JsonSchema)]
 struct File {
     path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Names {
+    /// Each is NAME, Type.method or PATH:LINE
+    names: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,6 +72,28 @@ impl Server {
         self.reply(|invocation, project| {
             let found = code::ask(invocation, project, |code| code.find(&query))?;
             Ok(with_warnings(found, Found::text))
+        })
+    }
+
+    #[tool(
+        description = "Print just these definitions, with line numbers.",
+        annotations(read_only_hint = true)
+    )]
+    fn show(&self, Parameters(Names { names }): Parameters<Names>) -> Result<String, String> {
+        self.reply(|invocation, project| {
+            let shown = code::ask(invocation, project, |code| code.show(&invocation.cwd, &names))?;
+            let failures: String = shown
+                .value
+                .failed
+                .iter()
+                .map(|failure| format!("{}\n", failure.error))
+                .collect();
+            let have_all_failed = shown.value.failed.len() == names.len();
+            let text = with_warnings(shown, |shown| shown.text() + &failures);
+            if have_all_failed {
+                bail!(text);
+            }
+            Ok(text)
         })
     }
 

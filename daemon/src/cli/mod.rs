@@ -66,6 +66,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Daemon(command) => return daemon::run(&invocation, command),
         Command::Scan { check: true } => return code::check(&invocation),
         Command::Scan { check: false } => return code::scan(&invocation),
+        Command::Show { targets } => return code::show(&invocation, &targets),
         Command::Cron(command) => return cron::run(&invocation, command),
         Command::MergeDriver(files) => return merge::run(&files),
 

@@ -43,6 +43,7 @@ pub fn each(table: &mut impl Table) {
     table.read("governor/result", governor::comparison);
     table.read("code", code::freshness);
     table.read("code/find", code::find);
+    table.read("code/show", code::show);
     table.read("code/folder", code::folder);
     table.read("code/file", code::file);
     table.read("rules", rules::list);

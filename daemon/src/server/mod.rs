@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use wolf_protocol::Home;
 
-use crate::anatomy::scan;
+use crate::anatomy::{current, scan};
 use crate::app::reports;
 use crate::error::Error;
 use crate::install::{service, upgrade};
@@ -37,6 +37,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
+    if let Some(path) = &options.outline {
+        return current::print_outline(path);
+    }
     let home = match &options.home {
         Some(folder) => Home::at(folder),
         None => Home::from_env().context(Error::environment("neither HOME nor WOLF_HOME is set"))?,

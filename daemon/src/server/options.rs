@@ -24,6 +24,9 @@ pub struct Options {
     /// Run one scan, as the child of a daemon or of wolfctl
     #[arg(long, hide = true)]
     pub scan: bool,
+    /// Print the symbols of the text on stdin, as if it were in this file
+    #[arg(long, hide = true)]
+    pub outline: Option<String>,
     /// Take in what is new in the agents' logs, as the child of a daemon
     #[arg(long, hide = true)]
     pub import: bool,

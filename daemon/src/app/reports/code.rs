@@ -11,6 +11,7 @@ use crate::anatomy::find::{self, Hit};
 use crate::anatomy::index::{self, Entry, Index, State, Symbol};
 use crate::anatomy::live::Extent;
 use crate::anatomy::map::{self, Map};
+use crate::anatomy::show::{self, Shown};
 use crate::anatomy::tree::{self, Branch};
 use crate::anatomy::{outline, scan, touches};
 use crate::error::{Error, OrWarn};
@@ -116,6 +117,12 @@ impl<'a> Code<'a> {
         hits.truncate(how_many_fit(&hits));
         self.note_changes(hits.iter().map(|hit| &hit.entry));
         Ok(self.answer(Found { hits }))
+    }
+
+    /// A path in a target is relative to `cwd`, or else to the project.
+    pub fn show(self, cwd: &Path, targets: &[String]) -> Result<Answer<Shown>> {
+        let shown = show::show(&self.index, self.project, cwd, targets, !self.stale.is_empty())?;
+        Ok(self.answer(shown))
     }
 
     /// `path` is relative to `cwd`, or else to the project.

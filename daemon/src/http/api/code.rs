@@ -7,6 +7,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::anatomy::index::State;
+use crate::anatomy::show::Shown;
 use crate::anatomy::tree::Branch;
 use crate::app::reports::code::{self, Code, FileEntry, Found};
 use crate::http::call::Call;
@@ -27,6 +28,19 @@ pub fn freshness(call: &Call, _: Nothing) -> Result<(State, Vec<String>)> {
 
 pub fn find(call: &Call, window: Window) -> Result<Found> {
     let answer = ask_index(call, |code| code.find(window.query_or_empty()))?;
+    Ok(answer.value)
+}
+
+#[derive(Deserialize, TS)]
+pub struct Named {
+    /// NAME, Type.method, PATH:LINE or an id. Several are separated by line feeds.
+    name: String,
+}
+
+pub fn show(call: &Call, Named { name }: Named) -> Result<Shown> {
+    let root = &call.project()?.root;
+    let targets: Vec<String> = name.lines().map(str::to_owned).collect();
+    let answer = ask_index(call, |code| code.show(root, &targets))?;
     Ok(answer.value)
 }
 
