@@ -55,6 +55,12 @@ pub fn picks_lines(pipeline: &[Command]) -> bool {
         .any(|command| matches!(Invocation::of(&command.words).program, "tail" | "sed"))
 }
 
+pub fn shows_definitions(command: &Command) -> bool {
+    let invocation = Invocation::of(&command.words);
+    let subcommand = invocation.words.iter().find(|word| !word.starts_with('-'));
+    invocation.program.trim_end_matches(".exe") == "wolfctl" && subcommand.is_some_and(|word| word == "show")
+}
+
 /// How many lines a final `head` lets through.
 pub fn head_limit(pipeline: &[Command]) -> Option<usize> {
     let last = Invocation::of(&pipeline.last()?.words);

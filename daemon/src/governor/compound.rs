@@ -30,6 +30,10 @@ impl<'a> Section<'a> {
         self.parts.iter().any(|part| part.shows_instructions)
     }
 
+    pub fn shows_definitions(&self) -> bool {
+        self.parts.iter().any(|part| part.shows_definitions)
+    }
+
     pub fn first_run(&self) -> Option<&'a Part> {
         self.parts.iter().copied().find(|part| part.shape.is_run())
     }

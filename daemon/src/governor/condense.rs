@@ -17,6 +17,9 @@ pub(super) fn must_pass_whole(part: &Part, output: &str) -> Option<Whole> {
     if part.shows_instructions {
         return Some(Whole::Instructions);
     }
+    if part.shows_definitions {
+        return Some(Whole::Range);
+    }
     let Some(condenser) = part.shape.condenser() else {
         return match part.shape {
             Shape::Run { .. } => part.may_show_diff.then_some(Whole::Review),
@@ -81,6 +84,7 @@ mod tests {
             ("grep -rn x | head -200", Some(Whole::Range)),
             ("grep -rn x | tail -500", Some(Whole::Range)),
             ("grep -rn -C2 x", Some(Whole::Context)),
+            ("wolfctl --json show Job.run", Some(Whole::Range)),
             ("cat AGENTS.md", Some(Whole::Instructions)),
             ("cat docs/plan.md", Some(Whole::WorkingFile)),
             ("diff -u a b", Some(Whole::Review)),

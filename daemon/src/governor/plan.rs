@@ -16,6 +16,8 @@ pub struct Part {
     pub picks_lines: bool,
     pub head_limit: Option<usize>,
     pub shows_instructions: bool,
+    /// It is `wolfctl show`, which prints just what was named and keeps to a budget of its own.
+    pub shows_definitions: bool,
     /// It may print a diff, though perhaps without the headers by which one is known.
     pub may_show_diff: bool,
 }
@@ -155,6 +157,7 @@ impl Part {
             picks_lines: command::picks_lines(pipeline),
             head_limit: command::head_limit(pipeline),
             shows_instructions: shows_instructions(&shape, &words),
+            shows_definitions: pipeline.first().is_some_and(command::shows_definitions),
             may_show_diff: may_show_diff(&shape, &words),
             shape,
         }

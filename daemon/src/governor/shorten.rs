@@ -325,19 +325,20 @@ impl Shortener<'_> {
         let is_quoted =
             holds_diff || section.shows_instructions() || section.may_show_diff() || all_lines.len() <= LONGEST_QUOTED;
         let keeps_repeats = is_quoted || self.counts_passes(family) || self.is_backed_off(family, Stage::Fold);
+        let quotes_code = section.has(Family::Print) || section.shows_definitions();
         let folding = Folding {
             lines: all_lines,
             section: section.lines.clone(),
             call: self.call,
             runs: if keeps_repeats { &[] } else { self.runs },
-            strips_codes: !self.codes_may_matter(section, holds_diff),
-            makes_headings: !section.has(Family::Print) && !holds_diff && !self.counts_passes(family),
+            strips_codes: !quotes_code && !self.codes_may_matter(section, holds_diff),
+            makes_headings: !quotes_code && !holds_diff && !self.counts_passes(family),
         };
         Ok(folding.fold())
     }
 
     fn codes_may_matter(&self, section: &Section, holds_diff: bool) -> bool {
-        if section.has(Family::Print) || NEEDING_COLOUR.iter().any(|flag| self.call.contains(flag)) {
+        if NEEDING_COLOUR.iter().any(|flag| self.call.contains(flag)) {
             return true;
         }
         // Unless colour was asked for, a code among a file's lines is part of the file.
@@ -352,6 +353,9 @@ impl Shortener<'_> {
         family: Family,
         folded: Option<&Folded>,
     ) -> Result<Vec<String>, Whole> {
+        if section.shows_definitions() {
+            return Err(Whole::Range);
+        }
         if self.counts_passes(family) {
             self.may_cut(family)?;
             return without_passes(section, lines);
