@@ -126,6 +126,9 @@ def test_governor_and_code(world, page, site):
     expect(panel(page, "Find").get_by_role("link")).to_have_text(
         [hit["name"] for hit in world.json("find", "useLive")["hits"]]
     )
+    page.get_by_label("Search the code").fill("useLiv")
+    page.keyboard.press("Enter")
+    expect(panel(page, "Find")).to_contain_text("Nothing is named useLiv. These are near matches.")
     page.get_by_role("link", name="useLive").first.click()
     expect(panel(page, "File")).to_contain_text("function useLive")
     expect(panel(page, "File")).to_contain_text("web/src/place.ts")

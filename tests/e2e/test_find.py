@@ -33,15 +33,22 @@ def shop(world):
         ("ConfigParser", "src/config.py:3-5 class ConfigParser ~18"),
         ("parse_header", "src/config.py:4-5 method ConfigParser.parse_header"),
         ("ConfigParser.parse_header()", "src/config.py:4-5"),
-        ("retry_with", "src/upload.py:4-5"),
+        ("retry_with", "Nothing is named retry_with. Near matches:\nsrc/upload.py:4-5"),
         ("backoff retry", "src/upload.py:4-5"),
         ("src/core.py", "src/core.py:1-2 file core.py"),
-        ("Fix the timeout when sending files", "src/upload.py"),
+        ("Fix the timeout when sending files", "src/upload.py:4-5 function retry_with_backoff"),
+        ("job", "src/upload.py:4-5 parameter retry_with_backoff(job)"),
         ('foo-bar: "x AND (', "Nothing matches."),
     ],
 )
 def test_each_kind_of_query_puts_the_definition_first(shop, query, first):
     assert shop.ctl("find", query).stdout.startswith(first)
+
+
+def test_json_has_ids_and_marks_a_name_that_nothing_has(shop):
+    known, unknown = shop.json("find", "boot"), shop.json("find", "Reef.boot")
+    assert (known["hits"][0]["id"], known["unknown_name"]) == ("src/core.py#boot", None)
+    assert (unknown["hits"][0]["id"], unknown["unknown_name"]) == ("src/core.py#boot", "Reef.boot")
 
 
 def test_bad_questions_say_what_to_do(shop):
@@ -108,9 +115,11 @@ def test_claude_uses_the_registered_mcp_server(shop):
         call("mcp__wolfd__bug_search", query="payer"),
         call("mcp__wolfd__bug_list"),
         call("mcp__wolfd__bug_remove", id="bug-007"),
+        call("mcp__wolfd__show", names=["boot", "absent"]),
     ]
     shop.write(".wolf/buglog.json", {"bugs": [{"id": "bug-007", "error_message": "Stale lock", "fix": "Remove it"}]})
-    found, outline, overview, missing, _, searched, listed, _ = run_claude(shop, steps).results()
+    found, outline, overview, missing, _, searched, listed, _, shown = run_claude(shop, steps).results()
+    assert "1\tdef boot():" in shown and "nothing is named absent" in shown
     assert "utf-8-sig" in searched and "Stale lock" not in searched and "Stale lock" in listed
     assert [bug["fix"] for bug in shop.json("bug", "list")["bugs"]] == ["Open the file as utf-8-sig"]
     assert "src/upload.py:4-5" in found and "def parse_header(self)" in outline

@@ -74,8 +74,8 @@ fn interest_by_path(index: &Index, touched: &[String], focus: &str) -> Result<Ha
         interest.insert(path.clone(), 1.0 / touched.len() as f64);
     }
     if !focus.trim().is_empty() {
-        for (hit, place) in find::find(index, focus)?.into_iter().zip(1..) {
-            *interest.entry(hit.path).or_default() += 2.0 / f64::from(place * place);
+        for (path, place) in find::paths(index, focus)?.into_iter().zip(1..) {
+            *interest.entry(path).or_default() += 2.0 / f64::from(place * place);
         }
     }
     Ok(interest)

@@ -3,12 +3,13 @@
 //! A file has one token per distinct stem: `stem.` then a letter for the stem's BM25F weight in that
 //! file, then `n` if a symbol's name holds it. So a search reads scores straight off the posting
 //! lists, with no per-file lookup. Each symbol, and the file's own name, adds `=` and its words joined.
+//! A parameter adds `=.` and the same.
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::index::Symbol;
 use super::paths::{folder_of, stem_of};
@@ -165,6 +166,10 @@ pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> 
     owners.dedup();
     for name in names.into_iter().chain(owners).chain([stem_of(path)]) {
         out.extend(["=", &joined(name), " "]);
+    }
+    let parameters: HashSet<&str> = symbols.iter().flat_map(Symbol::parameter_names).collect();
+    for name in parameters {
+        out.extend(["=.", &joined(name), " "]);
     }
     out
 }

@@ -72,7 +72,7 @@ impl Scanned {
     }
 
     fn find(&self, query: &str) -> Vec<String> {
-        let hits = find::find(&self.index(), query).unwrap();
+        let hits = find::find(&self.index(), &self.project.root, query).unwrap().hits;
         hits.iter().map(|hit| format!("{} {}", hit.path, hit.name)).collect()
     }
 }
@@ -106,11 +106,9 @@ fn a_path_a_sentence_and_the_start_of_a_word_each_find_their_file() {
         scanned.find("money.py"),
         ["app/money.py money.py", "tests/test_money.py test_money.py"]
     );
-    assert_eq!(
-        scanned.find("where are payments returned")[0],
-        "docs/refunds.md refunds.md"
-    );
-    assert_eq!(scanned.find("cust"), ["docs/refunds.md refunds.md"]);
+    for query in ["where are payments returned", "cust"] {
+        assert!(scanned.find(query)[0].starts_with("docs/refunds.md "), "{query}");
+    }
     assert!(scanned.find("hunter2").is_empty());
 }
 
@@ -245,4 +243,72 @@ fn an_owner_picks_its_method_among_hundreds_of_namesakes() {
     assert_eq!(scanned.resolve("Thing399::new"), "things/t399.rs#Thing399.new");
     assert_eq!(scanned.resolve("Thing399"), "things/t399.rs#Thing399");
     assert_eq!(scanned.resolve("new").split(' ').count(), 400);
+    for query in ["Thing399::new", "thing_399.New", "t399::new"] {
+        assert_eq!(scanned.find(query)[0], "things/t399.rs Thing399.new", "{query}");
+    }
+    scanned.write("zoo/last.py", "class New: pass\n");
+    scanned.scan();
+    assert_eq!(scanned.find("New")[0], "zoo/last.py New");
+    let findings = find::find(&scanned.index(), &scanned.project.root, "new").unwrap();
+    assert_eq!((findings.hits.len(), findings.namesakes), (20, 401));
+}
+
+#[test]
+fn a_name_that_nothing_has_is_told_apart_from_a_path_and_from_a_sentence() {
+    let scanned = Scanned::new();
+    let is_unknown = |query| {
+        find::find(&scanned.index(), &scanned.project.root, query)
+            .unwrap()
+            .is_unknown_name
+    };
+    for query in ["round", "split_cents", "Invoice.split", "customer"] {
+        assert!(is_unknown(query), "{query}");
+    }
+    for query in [
+        "roundCents",
+        "Bill.split",
+        "bills.split_evenly",
+        "amount",
+        "money",
+        "app/mon",
+        "round the cents",
+    ] {
+        assert!(!is_unknown(query), "{query}");
+    }
+}
+
+#[test]
+fn code_comes_before_a_field_a_parameter_and_a_heading_of_its_name() {
+    let scanned = Scanned::new();
+    scanned.write("a.md", "# timeout\n");
+    scanned.write("b.py", "def wait(timeout): pass\nclass Limits:\n    timeout = 1\n");
+    scanned.write("c.py", "def timeout(): pass\n");
+    scanned.scan();
+    let mut hits = scanned.find("timeout");
+    assert_eq!(hits[..2], ["c.py timeout", "b.py Limits.timeout"]);
+    hits.sort();
+    assert_eq!(
+        hits,
+        [
+            "a.md timeout",
+            "b.py Limits.timeout",
+            "b.py wait(timeout)",
+            "c.py timeout"
+        ]
+    );
+    assert_eq!(scanned.find("wait.timeout")[0], "b.py wait(timeout)");
+}
+
+#[test]
+fn a_sentence_gives_the_definition_or_the_lines_that_hold_its_words() {
+    let scanned = Scanned::new();
+    let source = "class Store:\n    def get(self): pass\n\n    # Drops expired sessions.\n    def tidy(self): pass\n\n\
+                  register('nightly backup')\n";
+    scanned.write("app/store.py", source);
+    scanned.scan();
+    assert_eq!(scanned.find("when a session expires"), ["app/store.py Store.tidy"]);
+    let hits = find::find(&scanned.index(), &scanned.project.root, "nightly backups")
+        .unwrap()
+        .hits;
+    assert_eq!((hits[0].kind, hits[0].start, hits[0].end), ("lines", 7, 7));
 }

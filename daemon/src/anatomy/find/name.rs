@@ -22,13 +22,19 @@ impl<'a> Name<'a> {
 
     /// `run`, `Job.run`, `Job#run` or `scan::Job::run`.
     pub fn of_word(query: &'a str) -> Self {
-        let (scope, written) = query.rsplit_once(['.', ':', '#']).unwrap_or(("", query));
+        let (scope, written) = query.rsplit_once(['.', ':', '#', '\\']).unwrap_or(("", query));
         let scope = scope.trim_end_matches(':');
         Self {
             written,
-            owner: scope.rsplit_once([':', '.']).map_or(scope, |(_, innermost)| innermost),
+            owner: scope
+                .rsplit_once([':', '.', '\\'])
+                .map_or(scope, |(_, innermost)| innermost),
             joined: terms::joined(written),
         }
+    }
+
+    pub fn is_owner(&self, owner: &str) -> bool {
+        !self.owner.is_empty() && terms::joined(owner) == terms::joined(self.owner)
     }
 
     /// How many letters `name` has beyond these, if it starts with them. Case and separators do not count.

@@ -23,7 +23,15 @@ pub fn files_defining(index: &Index, joined: &str) -> Result<Vec<i64>> {
         return Ok(Vec::new());
     }
     let token = format!("={joined}");
-    read(index, token.clone()..=token, MOST_PREFIX_POSTINGS, |_, file| file)
+    read(index, token.clone()..=token, NO_LIMIT, |_, file| file)
+}
+
+pub fn files_with_parameter(index: &Index, joined: &str) -> Result<Vec<i64>> {
+    if joined.is_empty() {
+        return Ok(Vec::new());
+    }
+    let token = format!("=.{joined}");
+    read(index, token.clone()..=token, NO_LIMIT, |_, file| file)
 }
 
 pub fn files_defining_a_name_that_starts(index: &Index, joined: &str) -> Result<Vec<i64>> {

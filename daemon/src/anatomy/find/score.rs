@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::hit::Hit;
+use super::hit::{Basis, Hit};
 use super::name::Name;
 use super::words::Words;
 use crate::anatomy::index::{Entry, Index, Symbol};
@@ -25,12 +25,15 @@ const FOR_IMPORTANCE_ALONE: f64 = 0.001;
 const IN_ANOTHER_STYLE: f64 = 0.9;
 const AS_FILE_NAME: f64 = 0.7;
 const WITH_THE_OWNER_ASKED_FOR: f64 = 1.5;
+/// Fields and headings are many, and words that they share with a query say little.
+const AS_WEAK_NAME: f64 = 0.5;
 
 /// What a name's score shows, once those factors have had their say.
 const IS_EXACT_ABOVE: f64 = 0.6 * FOR_EXACT_NAME;
 const IS_STRONG_FROM: f64 = 0.7 * FOR_ALL_WORDS_IN_NAME;
 const IS_WORTH_SHOWING_FROM: f64 = 0.25 * FOR_SOME_WORDS_IN_NAME;
 
+/// Further namesakes in one file come after those of other files, and further near matches not at all.
 const MOST_SYMBOLS_PER_FILE: usize = 3;
 
 pub struct Scorer<'a> {
@@ -41,6 +44,7 @@ pub struct Scorer<'a> {
 
 struct ScoredSymbol {
     score: f64,
+    position: usize,
     symbol: Symbol,
 }
 
@@ -59,20 +63,66 @@ impl Scorer<'_> {
     fn add_hits(&self, entry: Entry, hits: &mut Vec<Hit>) -> Result<()> {
         let role = Role::of(&entry.path);
         let of_file = self.file_score(&entry, role);
-        let of_file_name = AS_FILE_NAME * self.name_score(stem_of(&entry.path));
+        let stem = stem_of(&entry.path);
+        let of_file_name = AS_FILE_NAME * self.name_score(stem);
         let symbols = self.best_symbols(&entry)?;
         let of_best_symbol = symbols.first().map_or(0.0, |best| best.score);
-        if of_best_symbol < of_file_name || of_best_symbol < IS_WORTH_SHOWING_FROM {
+        let has_the_name = symbols.first().is_some_and(|best| self.is_the_name(&best.symbol.name));
+        if !has_the_name && (of_best_symbol < of_file_name || of_best_symbol < IS_WORTH_SHOWING_FROM) {
             let of_name = of_file_name.max(of_best_symbol);
-            hits.push(Hit::of_file(entry, of_file + weighted(of_name, role)));
+            let basis = if self.is_the_name(stem) && self.name.owner.is_empty() {
+                Basis::Name
+            } else {
+                Basis::Words
+            };
+            hits.push(Hit::of_file(entry, of_file + weighted(of_name, role), basis));
             return Ok(());
         }
-        for (place, ScoredSymbol { score, symbol }) in symbols.iter().enumerate() {
-            if place == 0 || *score >= IS_STRONG_FROM {
-                hits.push(Hit::of_symbol(&entry, symbol, of_file + weighted(*score, role)));
+        for (
+            place,
+            ScoredSymbol {
+                score,
+                position,
+                symbol,
+            },
+        ) in symbols.iter().enumerate()
+        {
+            let basis = self.basis(symbol, *score);
+            let mut of_name = if place == 0 { score.max(of_file_name) } else { *score };
+            if place >= MOST_SYMBOLS_PER_FILE {
+                of_name = of_name.min(IS_EXACT_ABOVE);
+            }
+            let is_shown = match basis {
+                Basis::Name => true,
+                Basis::LongerName => place < MOST_SYMBOLS_PER_FILE,
+                Basis::Path | Basis::Words => place == 0,
+            };
+            if is_shown {
+                hits.push(Hit::of_symbol(
+                    &entry,
+                    *position,
+                    symbol,
+                    of_file + weighted(of_name, role),
+                    basis,
+                ));
             }
         }
         Ok(())
+    }
+
+    fn is_the_name(&self, name: &str) -> bool {
+        self.name.extra_letters_in(name) == Some(0)
+    }
+
+    fn basis(&self, symbol: &Symbol, score: f64) -> Basis {
+        let has_the_owner = self.name.owner.is_empty() || self.name.is_owner(&symbol.owner);
+        if has_the_owner && self.is_the_name(&symbol.name) {
+            Basis::Name
+        } else if score >= IS_STRONG_FROM {
+            Basis::LongerName
+        } else {
+            Basis::Words
+        }
     }
 
     /// What the file earns whichever of its symbols is shown.
@@ -86,25 +136,35 @@ impl Scorer<'_> {
     /// The best first.
     fn best_symbols(&self, entry: &Entry) -> Result<Vec<ScoredSymbol>> {
         let mut scored = Vec::new();
-        for symbol in self.index.symbols(entry)? {
+        for (position, symbol) in self
+            .index
+            .symbols_where(entry, |stored| self.name_score(stored.name()) > 0.0)?
+        {
             let score = self.symbol_score(&symbol);
-            if score > 0.0 {
-                scored.push(ScoredSymbol { score, symbol });
-            }
+            scored.push(ScoredSymbol {
+                score,
+                position,
+                symbol,
+            });
         }
         scored.sort_by(|a, b| b.score.total_cmp(&a.score));
-        scored.truncate(MOST_SYMBOLS_PER_FILE);
         Ok(scored)
     }
 
     fn symbol_score(&self, symbol: &Symbol) -> f64 {
-        let score = self.name_score(&symbol.name) * weight_of_kind(symbol);
-        let has_owner_asked_for = !self.name.owner.is_empty() && symbol.owner.eq_ignore_ascii_case(self.name.owner);
-        if has_owner_asked_for {
-            score * WITH_THE_OWNER_ASKED_FOR
-        } else {
-            score
+        let mut score = self.name_score(&symbol.name) * weight_of_kind(symbol);
+        let is_weak = match symbol.kind {
+            Kind::Field => !self.is_the_name(&symbol.name),
+            Kind::Heading => symbol.name != self.name.written,
+            _ => false,
+        };
+        if is_weak {
+            score *= AS_WEAK_NAME;
         }
+        if self.name.is_owner(&symbol.owner) {
+            score *= WITH_THE_OWNER_ASKED_FOR;
+        }
+        score
     }
 
     /// How well a name answers the query.
@@ -143,6 +203,7 @@ fn weighted(name_score: f64, role: Role) -> f64 {
 /// Among namesakes, the one that a person most likely means gets the most.
 fn weight_of_kind(symbol: &Symbol) -> f64 {
     match (symbol.kind, symbol.is_local) {
+        (Kind::Heading, _) => 0.62,
         (Kind::Impl | Kind::Field, _) => 0.8,
         (Kind::Const | Kind::Module, _) => 0.92,
         (_, true) => 0.98,

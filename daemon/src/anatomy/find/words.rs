@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use super::postings::{self, SHORTEST_PREFIX};
 use crate::anatomy::index::Index;
+use crate::anatomy::splitting::split;
 use crate::anatomy::terms;
 
 const MOST_WORDS: usize = 32;
@@ -140,8 +141,30 @@ impl Words {
         files.into_iter().map(|(file, _)| *file).collect()
     }
 
+    /// Of each term, in their order.
+    pub fn weights(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.terms.iter().map(|term| term.weight)
+    }
+
+    /// `each` gets a term's position whenever the term occurs.
+    pub fn each_term_in(&self, text: &str, mut each: impl FnMut(usize)) {
+        split(text, |range| {
+            let word = &text[range];
+            // Stemming is slow, and most words share no term's first letters.
+            if self.terms.iter().any(|term| term.may_match(word)) {
+                let stem = terms::stem(&word.to_ascii_lowercase());
+                if let Some(term) = self.terms.iter().position(|term| term.matches(&stem)) {
+                    each(term);
+                }
+            }
+        });
+    }
+
     pub fn overlap(&self, name: &str) -> Overlap {
         let mut overlap = Overlap::default();
+        if self.terms.is_empty() {
+            return overlap;
+        }
         // Stemming is slow, and most names share no term's first letters.
         let lower = name.to_ascii_lowercase();
         if !self.terms.iter().any(|term| lower.contains(term.first_letters())) {
@@ -165,6 +188,12 @@ impl Term {
         self.stem
             .get(..3)
             .unwrap_or(&self.stem[..self.stem.ceil_char_boundary(1)])
+    }
+
+    /// A stem keeps its word's first two letters, except in the shortest words.
+    fn may_match(&self, word: &str) -> bool {
+        let mut pairs = self.stem.bytes().zip(word.bytes()).take(2);
+        pairs.all(|(wanted, letter)| wanted == letter.to_ascii_lowercase())
     }
 
     fn matches(&self, stem: &str) -> bool {

@@ -19,6 +19,9 @@ use crate::project::Project;
 use crate::{store, text};
 
 const FIND_TOKENS: i64 = 1000;
+/// Kept free for the line before or after the hits.
+const NOTICE_TOKENS: i64 = 30;
+const LONGEST_NAME_IN_NOTICE: usize = 60;
 const LONGEST_QUERY: usize = 4096;
 pub const MAP_TOKENS: usize = 1000;
 const LARGEST_MAP: usize = 100_000;
@@ -34,6 +37,10 @@ pub struct Answer<T> {
 #[derive(Serialize, ts_rs::TS)]
 pub struct Found {
     pub hits: Vec<Hit>,
+    /// The query, if it reads as a name that nothing has. Any hits are then only near matches.
+    pub unknown_name: Option<String>,
+    /// How many more definitions and parameters have the name.
+    pub more_namesakes: usize,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -113,10 +120,18 @@ impl<'a> Code<'a> {
 
     pub fn find(mut self, query: &str) -> Result<Answer<Found>> {
         check_query(query)?;
-        let mut hits = find::find(&self.index, query)?;
+        let findings = find::find(&self.index, &self.project.root, query)?;
+        let mut hits = findings.hits;
         hits.truncate(how_many_fit(&hits));
         self.note_changes(hits.iter().map(|hit| &hit.entry));
-        Ok(self.answer(Found { hits }))
+        let found = Found {
+            unknown_name: findings.is_unknown_name.then(|| query.trim().to_owned()),
+            more_namesakes: findings
+                .namesakes
+                .saturating_sub(hits.iter().filter(|hit| hit.has_the_name()).count()),
+            hits,
+        };
+        Ok(self.answer(found))
     }
 
     /// A path in a target is relative to `cwd`, or else to the project.
@@ -204,7 +219,7 @@ fn check_query(query: &str) -> Result<(), Error> {
 }
 
 fn how_many_fit(hits: &[Hit]) -> usize {
-    let mut used = 0;
+    let mut used = NOTICE_TOKENS;
     for (position, hit) in hits.iter().enumerate() {
         used += text::tokens(&line(hit));
         if used > FIND_TOKENS {
@@ -226,7 +241,21 @@ impl Found {
         if self.hits.is_empty() {
             return "Nothing matches.".to_owned();
         }
-        self.hits.iter().map(line).collect()
+        let mut out = String::new();
+        if let Some(name) = &self.unknown_name {
+            out += &format!(
+                "Nothing is named {}. Near matches:\n",
+                text::clip(name, LONGEST_NAME_IN_NOTICE)
+            );
+        }
+        out.extend(self.hits.iter().map(line));
+        if self.more_namesakes > 0 {
+            out += &format!(
+                "and {} more of this name. Narrow it as Owner.name\n",
+                self.more_namesakes
+            );
+        }
+        out
     }
 }
 
