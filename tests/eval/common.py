@@ -42,10 +42,10 @@ def output(*argv, cwd):
 class Project:
     """A throwaway clone of REPOS/<name> at its pinned commit, with a throwaway HOME."""
 
-    def __init__(self, repo, tmp):
+    def __init__(self, repo, tmp, corpus=None):
         self.root, self.home = tmp / repo["name"], tmp / "home"
         self.home.mkdir()
-        output("git", "clone", "-qsn", repos_dir() / repo["name"], self.root, cwd=tmp)
+        output("git", "clone", "-qsn", (corpus or repos_dir()) / repo["name"], self.root, cwd=tmp)
         output("git", "checkout", "-qB", "main", repo["commit"], cwd=self.root)
         self.files = set(output("git", "ls-files", "-z", cwd=self.root).split("\0")[:-1])
 
