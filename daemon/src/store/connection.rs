@@ -8,15 +8,6 @@ use wolf_protocol::Home;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// SQLite takes a lock at every allocation to keep them.
-///
-/// # Safety
-/// The process must have no other thread. Once it has used SQLite, this does nothing.
-pub unsafe fn skip_memory_statistics() {
-    // SAFETY: by the caller's promise, nothing else calls SQLite meanwhile. This option takes one int.
-    unsafe { ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
-}
-
 pub fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
     connection
         .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))

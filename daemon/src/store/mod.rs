@@ -1,5 +1,6 @@
 //! SQLite: connections, migrations, and the one writer of `wolf.db`.
 
+mod allocation;
 mod connection;
 pub mod database;
 mod readers;
@@ -10,9 +11,9 @@ use rusqlite::Connection;
 use wolf_protocol::{Home, spill};
 
 use crate::error::OrWarn;
+pub use allocation::use_fast_allocator;
 pub use connection::{
     attach_read_only, is_corruption, open_read_only, open_writable, schema_version, set_aside, set_aside_copies,
-    skip_memory_statistics,
 };
 use database::MAIN;
 use readers::{Reader, Readers};

@@ -19,7 +19,7 @@ pub fn work(home: &Home) -> Result<()> {
     // SAFETY: this process has no other thread yet, and has used neither tree-sitter nor SQLite.
     unsafe {
         syntax::use_fast_allocator();
-        store::skip_memory_statistics();
+        store::use_fast_allocator();
     }
     allocator::prefer_speed();
     let mut line = String::new();
