@@ -13,7 +13,7 @@ const LONGEST_PACKED: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StemId(u32);
 
-/// A short word's bytes as numbers, which hash and compare faster than text.
+/// A short word's letters and digits as numbers, which hash and compare faster than text.
 type Packed = (u64, u64);
 
 #[derive(Default)]
@@ -96,7 +96,10 @@ fn pack(text: &str, word: &Range<usize>) -> Option<Packed> {
         padded[..rest.len()].copy_from_slice(rest);
         padded
     });
-    let number = u128::from_le_bytes(bytes) & (u128::MAX >> (8 * (LONGEST_PACKED - word.len())));
+    let number = u128::from_le_bytes(bytes);
+    // A byte whose top bit is clear gets the bit that makes an ASCII letter small. Digits have it anyway.
+    let in_lower_case = number | ((!number & u128::from_le_bytes([0x80; LONGEST_PACKED])) >> 2);
+    let number = in_lower_case & (u128::MAX >> (8 * (LONGEST_PACKED - word.len())));
     Some((number as u64, (number >> 64) as u64))
 }
 
@@ -106,7 +109,7 @@ mod tests {
 
     #[test]
     fn words_of_any_length_and_in_any_place_are_counted_by_stem() {
-        let text = "Refunds internationalizations refund internationalization refuse refunded";
+        let text = "Refunds internationalizations REFUND internationalization refuse refunds";
         let mut vocabulary = Vocabulary::default();
         let mut start = 0;
         for word in text.split(' ') {

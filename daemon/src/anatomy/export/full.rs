@@ -31,12 +31,13 @@ pub fn write(index: &Index, project: &Project, loaded: &Loaded, work: &[Work], n
         Some(_) => Some(Precedence::Listed),
         None => (tracked.has(path) || work.iter().any(|work| work.path == path)).then_some(Precedence::New),
     };
-    for entry in selection::choose(index.all_entries()?, project.config().anatomy.most_listed(), precedence) {
+    let all = index.all_entries()?;
+    for entry in selection::choose(&all, project.config().anatomy.most_listed(), precedence) {
         let mut fields = earlier.remove(&entry.path).unwrap_or_default();
         if fields.string("hash") != entry.hash || fields.description().is_empty() || entry::shows_a_secret(&fields) {
-            fields = entry::refreshed(index, &project.root, &entry, fields, &now)?;
+            fields = entry::refreshed(index, &project.root, entry, fields, &now)?;
         }
-        document.files.insert(entry.path, fields);
+        document.files.insert(entry.path.clone(), fields);
     }
     keep_what_must_not_be_lost(index, earlier, &mut document)?;
     if is_on_disk(&document, loaded) {

@@ -26,9 +26,9 @@ pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Resu
         None => tracked.has(path).then_some(Precedence::New),
     };
     let all = index.all_entries()?;
-    let indexed: HashSet<String> = all.iter().map(|entry| entry.path.clone()).collect();
-    let chosen = selection::choose(all, project.config().anatomy.most_listed(), precedence);
-    let mut due: HashMap<&str, &Entry> = chosen.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+    let indexed: HashSet<&str> = all.iter().map(|entry| entry.path.as_str()).collect();
+    let chosen = selection::choose(&all, project.config().anatomy.most_listed(), precedence);
+    let mut due: HashMap<&str, &Entry> = chosen.into_iter().map(|entry| (entry.path.as_str(), entry)).collect();
 
     let mut renewed = HashMap::new();
     for line in listing.lines().filter(|line| line.is_generated) {

@@ -53,14 +53,14 @@ impl Tracked {
 }
 
 /// At most `most`, unless more than that are described by hand. A file without a precedence is left out.
-pub fn choose(entries: Vec<Entry>, most: usize, precedence: impl Fn(&str) -> Option<Precedence>) -> Vec<Entry> {
+pub fn choose(entries: &[Entry], most: usize, precedence: impl Fn(&str) -> Option<Precedence>) -> Vec<&Entry> {
     let mut ranked = Vec::new();
     for entry in entries {
         ranked.extend(precedence(&entry.path).map(|precedence| (precedence, entry)));
     }
-    ranked.sort_by_cached_key(|(precedence, entry)| {
+    ranked.sort_unstable_by_key(|&(precedence, entry)| {
         let importance = (entry.importance * 1e9) as u64;
-        (*precedence, Reverse(importance), entry.path.clone())
+        (precedence, Reverse(importance), &entry.path)
     });
     let described_by_hand = ranked.partition_point(|(precedence, _)| *precedence == Precedence::DescribedByHand);
     ranked.truncate(most.max(described_by_hand));

@@ -139,7 +139,7 @@ fn is_minified(path: &str, bytes: &[u8]) -> bool {
     if !is_web || bytes.len() <= SMALLEST_MINIFIED {
         return false;
     }
-    let lines = 1 + bytes.iter().filter(|&&byte| byte == b'\n').count();
+    let lines = 1 + memchr::memchr_iter(b'\n', bytes).count();
     bytes.len() / lines > LONGEST_AVERAGE_LINE
 }
 

@@ -103,10 +103,12 @@ pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
     }
     let mut stored = Stored::default();
     if !sweep.suspects.is_empty() {
+        // Their memory is given back before the linking needs its own.
+        let mut suspects = sweep.suspects;
         // One of these taken last would keep a single thread busy while the others idle.
-        sweep.suspects.sort_by_key(|file| file.stamp.size < LARGE_FILE);
+        suspects.sort_by_key(|file| file.stamp.size < LARGE_FILE);
         let lenders = Lenders::new(own_index.into_iter().chain(&siblings), &sweep.gone);
-        stored = store_suspects(&mut writer, &sweep.suspects, &project.root, job, &by_hand, &lenders)?;
+        stored = store_suspects(&mut writer, &suspects, &project.root, job, &by_hand, &lenders)?;
     }
     for gone in &sweep.gone {
         writer.remove(&gone.known)?;

@@ -53,7 +53,7 @@ impl Writer {
     pub fn open(path: &Path) -> Result<Self> {
         let db = store::open_writable(path)?;
         // An index can be rebuilt, so it is not worth waiting for the disk.
-        db.execute_batch("PRAGMA synchronous = OFF; PRAGMA cache_size = -32768;")?;
+        db.execute_batch("PRAGMA synchronous = OFF; PRAGMA cache_size = -16384;")?;
         let index = Index { db };
         let is_new = store::schema_version(&index.db)? == 0;
         let state = if is_new { State::default() } else { index.state()? };
