@@ -149,7 +149,7 @@ languages! {
     "c" {
         extensions: ["c"],
         grammar: tree_sitter_c::LANGUAGE,
-        queries: ["c"],
+        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "c",
@@ -157,7 +157,7 @@ languages! {
     "cpp" {
         extensions: ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
         grammar: tree_sitter_cpp::LANGUAGE,
-        queries: ["c", "cpp"],
+        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "c",

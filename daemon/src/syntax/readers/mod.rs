@@ -3,6 +3,7 @@
 //! A reader's `read` gives the term of the expression or type that it is handed. Whatever it has no rule for, it reads
 //! the children of, so no use is missed. Type names give the type, and `Collector::instance` makes a value of that.
 
+mod c;
 mod csharp;
 mod ecmascript;
 mod php;
@@ -25,6 +26,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "python" => Some(python::read_file),
         "ruby" => Some(ruby::read_file),
         "php" => Some(php::read_file),
+        "c" | "cpp" => Some(c::read_file),
         "csharp" => Some(csharp::read_file),
         _ => None,
     }
