@@ -93,8 +93,12 @@ def measure(world: World, language: Language, project: str, options: argparse.Na
         print_lines(root, misses)
     if options.extras:
         print_lines(root, extras)
+    # Ctags names `TEST(Suite, Dims) {` after the macro, and `void A.Run()` in C# with its interface.
+    lines_with_extras = {(symbol.path, symbol.line) for symbol in extras}
+    renamed = sum((tag.path, tag.line) in lines_with_extras for tag in misses)
+    shares = [f"{count / len(tags):.1%}" for count in (len(tags) - len(misses), renamed)]
     commonest = ", ".join(f"{count} {kind}" for kind, count in Counter(tag.kind for tag in misses).most_common(3))
-    return [language.name, project, len(tags), f"{1 - len(misses) / len(tags):.1%}", commonest]
+    return [language.name, project, len(tags), *shares, commonest]
 
 
 def main() -> None:
@@ -106,7 +110,7 @@ def main() -> None:
             if not options.only or language.name in options.only:
                 projects = language.held_out if options.held_out else language.tuned
                 rows += [measure(world, language, project, options) for project in projects]
-    table(["language", "project", "definitions", "found", "missed most"], rows)
+    table(["language", "project", "definitions", "found", "named otherwise", "missed most"], rows)
 
 
 if __name__ == "__main__":
