@@ -83,7 +83,7 @@ def test_the_first_load_is_small_and_under_a_strict_policy(wolf):
 
 def test_a_definition_is_shown_as_wolfctl_shows_it(wolf):
     wolf.write("a.py", "def one(): pass\n")
-    shown = json.loads(Site(wolf).call("code/show", name="one\n../../etc/passwd:1").body)
+    shown = json.loads(Site(wolf).call("code/show", target="one\n../../etc/passwd:1").body)
     assert shown["definitions"] == wolf.json("show", "one")["definitions"]
     assert "is not in the index" in shown["failed"][0]["error"]
 

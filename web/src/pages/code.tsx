@@ -174,9 +174,13 @@ function Hits({ query }: { query: string }): JSX.Element {
     <Show of={found}>
       {({ hits, unknown_name, more_namesakes }) => (
         <>
-          {unknown_name && hits.length > 0 && <Note text={`Nothing is named ${unknown_name}. These are near matches.`} />}
+          {unknown_name && hits.length > 0 && (
+            <Note text={`Nothing is named ${unknown_name}. These are near matches.`} />
+          )}
           <Table rows={hits} columns={HITS} empty="Nothing matches. Try other words, or part of a name." />
-          {more_namesakes > 0 && <Note text={`${whole(more_namesakes)} more have this name. Narrow it as Owner.name.`} />}
+          {more_namesakes > 0 && (
+            <Note text={`${whole(more_namesakes)} more have this name. Narrow it as Owner.name.`} />
+          )}
         </>
       )}
     </Show>

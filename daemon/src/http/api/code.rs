@@ -34,12 +34,12 @@ pub fn find(call: &Call, window: Window) -> Result<Found> {
 #[derive(Deserialize, TS)]
 pub struct Named {
     /// NAME, Type.method, PATH:LINE or an id. Several are separated by line feeds.
-    name: String,
+    target: String,
 }
 
-pub fn show(call: &Call, Named { name }: Named) -> Result<Shown> {
+pub fn show(call: &Call, Named { target }: Named) -> Result<Shown> {
     let root = &call.project()?.root;
-    let targets: Vec<String> = name.lines().map(str::to_owned).collect();
+    let targets: Vec<String> = target.lines().map(str::to_owned).collect();
     let answer = ask_index(call, |code| code.show(root, &targets))?;
     Ok(answer.value)
 }
