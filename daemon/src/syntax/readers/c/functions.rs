@@ -26,8 +26,12 @@ impl Reader<'_, '_> {
     fn define_macro_body(&mut self, node: Node) -> Option<Defined> {
         let heading = node.field("type")?;
         let start = heading.span().bytes.start;
-        let position = self.macro_bodies.binary_search_by_key(&start, |body| body.start).ok()?;
-        let body = &self.macro_bodies[position];
+        let position = self
+            .file
+            .macro_bodies
+            .binary_search_by_key(&start, |body| body.start)
+            .ok()?;
+        let body = &self.file.macro_bodies[position];
         let mut definition = Definition::new(Kind::Function, heading, node);
         (definition.name, definition.owner) = (body.name, body.owner);
         let symbol = self.define_as(definition)?;

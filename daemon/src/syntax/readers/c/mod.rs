@@ -1,5 +1,6 @@
 //! C and C++. Macros are never expanded: those that would hide a definition from the grammar are blanked out.
 
+mod blocks;
 mod declarations;
 mod declarator;
 mod directives;
@@ -11,11 +12,13 @@ mod tests;
 mod types;
 mod unwrapping;
 
+use std::cell::Cell;
+
 use super::preprocessor::{self, Draft};
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
 use crate::syntax::tree::Span;
-use reader::Reader;
+use reader::{Prepared, Reader};
 
 pub fn read_file(out: &mut Collector, language: &Language) {
     let text = out.text();
@@ -25,11 +28,19 @@ pub fn read_file(out: &mut Collector, language: &Language) {
     for attribute in unwrapped.attributes {
         out.note_attribute(attribute);
     }
-    let grammar = language.prepared_grammar();
-    out.parse_as(draft.text(), grammar, &Span::whole(text), |out, unit| {
-        let mut reader = Reader::new(out, &directives, &unwrapped.bodies);
+    let file = Prepared {
+        grammar: language.prepared_grammar(),
+        text: draft.text(),
+        macro_bodies: &unwrapped.bodies,
+        blocks: &unwrapped.blocks,
+        were_read: vec![Cell::new(false); unwrapped.blocks.len()],
+    };
+    let headings = draft.without_insides(&unwrapped.blocks);
+    out.parse_as(&headings, file.grammar, &Span::whole(text), |out, unit| {
+        let mut reader = Reader::new(out, &file, &directives);
         reader.read_children(unit);
         reader.read_directives_before(usize::MAX);
+        reader.read_remaining_blocks();
     });
     preprocessor::use_words(out, &draft.hidden, unwrapping::is_keyword);
 }

@@ -1,16 +1,28 @@
 //! The state of the walk, which rule reads which node, and the expressions.
 
+use std::cell::Cell;
+
 use super::unwrapping::MacroBody;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{Term, TermId};
 use crate::syntax::readers::preprocessor::Directive;
-use crate::syntax::tree::Node;
+use crate::syntax::tree::{Grammar, Node, Span};
+
+/// A file whose macros have been blanked out.
+pub struct Prepared<'a> {
+    pub grammar: &'a Grammar,
+    pub text: &'a str,
+    pub macro_bodies: &'a [MacroBody<'a>],
+    /// The bodies of its functions, and for each whether it has been read.
+    pub blocks: &'a [Span],
+    pub were_read: Vec<Cell<bool>>,
+}
 
 pub struct Reader<'c, 't> {
     pub out: &'c mut Collector<'t>,
     /// Those that have yet to be read.
     pub directives: &'c [Directive<'t>],
-    pub macro_bodies: &'c [MacroBody<'t>],
+    pub file: &'c Prepared<'c>,
     /// The class of `this`.
     pub class: TermId,
     /// Here a variable is no definition.
@@ -20,11 +32,11 @@ pub struct Reader<'c, 't> {
 }
 
 impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>, directives: &'c [Directive<'t>], macro_bodies: &'c [MacroBody<'t>]) -> Self {
+    pub fn new(out: &'c mut Collector<'t>, file: &'c Prepared<'c>, directives: &'c [Directive<'t>]) -> Self {
         Self {
             out,
             directives,
-            macro_bodies,
+            file,
             class: TermId::UNKNOWN,
             is_in_a_function: false,
             template_line: None,
@@ -80,13 +92,7 @@ impl<'c, 't> Reader<'c, 't> {
             "field_initializer" => self.member_initializer(node),
             "initializer_list" => _ = self.read_as(node, TermId::UNKNOWN),
             "field_identifier" => _ = self.out.use_member(TermId::UNKNOWN, node),
-            "compound_statement" | "for_statement" | "lambda_expression" | "catch_clause" => {
-                let outer = std::mem::replace(&mut self.is_in_a_function, true);
-                let scope = self.out.enter(None);
-                self.read_children(node);
-                self.out.leave(scope);
-                self.is_in_a_function = outer;
-            }
+            "compound_statement" | "for_statement" | "lambda_expression" | "catch_clause" => self.block(node),
             _ => _ = self.read_children(node),
         }
     }

@@ -50,6 +50,8 @@ fn a_function_stays_visible_behind_its_macros() {
         "REGISTER(lamp)\nregister_too(lamp)\nlamp_t dim(int by)",
         "int dim(int by) GLOW_NONNULL(1) __THROW",
         "int GLOW_NAME(dim)(int by)",
+        "GLOW_EXPORT(12, int, dim, (int by))",
+        "int GLOW_RENAMED(dim, (int by), dim64)",
         "static checks_format(1, 2) lamp_t dim(int by) never_throws is_pure",
         "GLOW_UNUSED(static int dim(int by))",
         "ZEXTERN int ZEXPORT dim OF((int by))",
@@ -81,6 +83,15 @@ fn a_macro_may_stand_for_the_whole_heading_of_a_function() {
             "function Lamp.Dims, function TEST_IMPL.ping, function TEST_CASE.it dims, function LOUD(by)"
         );
     }
+}
+
+#[test]
+fn a_body_that_the_grammar_cannot_follow_spoils_nothing_after_it() {
+    let source = "void first() {\n  WHEN x IS 1 THEN { go(); } else LOOP (;;\n  int local;\n}\nchar rows[2] ALIGNED(8) = {0};\nvoid last() {}\n";
+    assert_eq!(
+        symbols("x.c", source),
+        "function first 1-4, const rows 5-5, function last 6-6"
+    );
 }
 
 #[test]

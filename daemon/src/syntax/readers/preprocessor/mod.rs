@@ -8,6 +8,7 @@ pub use tokens::{Sort, Token, tokens};
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::TermId;
+use crate::syntax::tree::Span;
 
 pub struct Draft<'t> {
     copy: Vec<u8>,
@@ -31,24 +32,35 @@ impl<'t> Draft<'t> {
     /// As [`Self::hide`], for tokens that are no uses.
     pub fn erase(&mut self, tokens: &[Token]) {
         for token in tokens {
-            for byte in self.copy[token.start..token.end()].iter_mut() {
-                if *byte != b'\n' {
-                    *byte = b' ';
-                }
-            }
+            blank(&mut self.copy[token.start..token.end()]);
         }
     }
 
     /// Writes only over spaces and tabs. Whether there were enough of them.
     pub fn write(&mut self, offset: usize, text: &str) -> bool {
         let place = self.copy.get_mut(offset..offset + text.len());
-        let blank = place.filter(|place| place.iter().all(|byte| matches!(byte, b' ' | b'\t')));
-        blank.map(|blank| blank.copy_from_slice(text.as_bytes())).is_some()
+        let gap = place.filter(|place| place.iter().all(|byte| matches!(byte, b' ' | b'\t')));
+        gap.map(|gap| gap.copy_from_slice(text.as_bytes())).is_some()
+    }
+
+    /// The text with nothing left between the braces of each block.
+    pub fn without_insides(&self, blocks: &[Span]) -> String {
+        let mut copy = self.copy.clone();
+        for block in blocks {
+            blank(&mut copy[block.bytes.start + 1..block.bytes.end - 1]);
+        }
+        String::from_utf8(copy).unwrap_or_default()
     }
 
     pub fn text(&self) -> &str {
         // Only whole tokens are blanked, so no character is ever cut.
         str::from_utf8(&self.copy).unwrap_or("")
+    }
+}
+
+fn blank(bytes: &mut [u8]) {
+    for byte in bytes.iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = b' ';
     }
 }
 

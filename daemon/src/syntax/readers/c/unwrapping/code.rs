@@ -11,6 +11,9 @@ pub fn unwrap<'t>(code: &Code<'_, 't>, body: Range<usize>, draft: &mut Draft<'t>
     for position in body {
         if matches!(code.text(position), ";" | "{" | "}" | "else") {
             statement = position + 1;
+        } else if code.text(position) == "if" && code.is_word(position + 1) && code.text(position + 2) == "(" {
+            // As in `if unlikely(failed)`.
+            draft.hide(&code.tokens[position + 1..position + 2]);
         } else if position == statement && code.is_word(position) && !words::is_keyword(code.text(position)) {
             statement = leading_macro(code, position, draft).unwrap_or(statement);
         }

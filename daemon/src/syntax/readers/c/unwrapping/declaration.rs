@@ -80,6 +80,7 @@ impl<'t> Search<'_, 't> {
         let is_alone = has_no_type && (last.is_macro || before.iter().all(|part| part.text == "static"));
         match self.code.text(end) {
             "}" | "" => self.hide_names(parts),
+            _ if last.is_macro && self.unwrap_name(last, !is_alone) => self.keep_one_type(before, is_alone),
             _ if is_alone && last.is_macro && self.unwrap_heading(last) => self.hide_names(before),
             ";" if is_alone && (is_a_call || (last.is_macro && before.iter().all(|part| part.is_macro))) => {
                 self.hide(parts[0].tokens.start..end + 1);
@@ -91,6 +92,29 @@ impl<'t> Search<'_, 't> {
             _ => return parts,
         }
         &[]
+    }
+
+    /// Whether the macro has a function's parts as its arguments, as in `EXPORT(1, int, run, (int size))`.
+    fn unwrap_name(&mut self, wrapper: &Part, has_a_type: bool) -> bool {
+        let Some(opening) = wrapper.arguments else { return false };
+        let entries = self.code.entries(self.code.inside(opening));
+        let is_a_list =
+            |entry: &Range<usize>| self.code.text(entry.start) == "(" && self.code.after(entry.start) == entry.end;
+        let kept_before = if has_a_type { 1 } else { 2 };
+        let Some(list) = entries.iter().position(is_a_list).filter(|list| *list >= kept_before) else {
+            return false;
+        };
+        let name = &entries[list - 1];
+        if !(1..=2).contains(&name.len()) || !self.code.is_word(name.end - 1) {
+            return false;
+        }
+        let mut hidden_from = wrapper.tokens.start;
+        for kept in &entries[list - kept_before..=list] {
+            self.hide(hidden_from..kept.start);
+            hidden_from = kept.end;
+        }
+        self.hide(hidden_from..wrapper.tokens.end);
+        true
     }
 
     /// Whether the macro is around a function's whole heading, as in `EXPORT(int run(void))`.

@@ -26,6 +26,8 @@ pub struct Unwrapped<'t> {
     pub bodies: Vec<MacroBody<'t>>,
     /// Macros that were blanked out before a definition.
     pub attributes: Vec<Span>,
+    /// The bodies of the functions, with their braces.
+    pub blocks: Vec<Span>,
 }
 
 pub fn unwrap<'t>(tokens: &[Token<'t>], draft: &mut Draft<'t>) -> Unwrapped<'t> {
@@ -61,7 +63,8 @@ impl<'t> Walk<'_, 't> {
         let opening = parts.iter().rposition(|part| self.opens_a_scope(part));
         let Some(opening) = opening.filter(|opening| self.is_a_scopes_heading(&parts[*opening..], end)) else {
             self.plain_declaration(&parts, end, false);
-            return self.skip_the_rest(end..rest.end);
+            let is_a_function = parts.iter().any(|part| part.arguments.is_some());
+            return self.skip_the_rest(end..rest.end, is_a_function);
         };
         match parts[..opening].iter().find(|part| part.text == "requires") {
             Some(constraint) => self.hide(constraint.tokens.start..parts[opening].tokens.start),
@@ -88,7 +91,7 @@ impl<'t> Walk<'_, 't> {
         }
         let (declarators, end) = self.code.heading(after..rest.end, class);
         self.plain_declaration(&declarators, end, true);
-        self.skip_the_rest(end..rest.end)
+        self.skip_the_rest(end..rest.end, false)
     }
 
     fn opens_a_scope(&self, part: &Part) -> bool {
@@ -191,17 +194,32 @@ impl<'t> Walk<'_, 't> {
         }
     }
 
-    /// To the end of the declaration, through its value or its body.
-    fn skip_the_rest(&mut self, rest: Range<usize>) -> usize {
+    /// To the end of the declaration, through its sizes, its value or its body.
+    fn skip_the_rest(&mut self, rest: Range<usize>, mut is_a_function: bool) -> usize {
         let mut position = rest.start;
+        let mut is_in_the_value = false;
         while position < rest.end && !matches!(self.code.text(position), ";" | "}") {
             let after = self.code.after(position);
-            if self.code.text(position) == "{" {
-                code::unwrap(&self.code, self.code.inside(position), self.draft);
-                // A constructor's body may follow `size{0}`.
-                if !matches!(self.code.text(after), "," | "{" | ";") {
-                    return after;
+            match self.code.text(position) {
+                "=" => (is_in_the_value, is_a_function) = (true, false),
+                "[" if !is_in_the_value => {
+                    let (attributes, end) = self.code.heading(after..rest.end, "");
+                    self.hide_names(&attributes);
+                    position = end;
+                    continue;
                 }
+                "{" => {
+                    code::unwrap(&self.code, self.code.inside(position), self.draft);
+                    // A constructor's body may follow `size{0}`.
+                    let is_last = !matches!(self.code.text(after), "," | "{");
+                    if is_last && is_a_function && after > position + 2 {
+                        self.found.blocks.push(span_of(&self.code.tokens[position..after]));
+                    }
+                    if is_last && self.code.text(after) != ";" {
+                        return after;
+                    }
+                }
+                _ => {}
             }
             position = after;
         }
@@ -242,16 +260,20 @@ impl<'t> Walk<'_, 't> {
 
     fn hide(&mut self, positions: Range<usize>) {
         let tokens = self.code.tokens.get(positions.clone()).unwrap_or_default();
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
-            return;
-        };
         self.draft.hide(tokens);
-        if last.text != ";" && last.text != ":" && self.code.starts_a_line(positions.end) {
-            self.found.attributes.push(Span {
-                bytes: first.start..last.end(),
-                first_line: first.line,
-                last_line: last.line,
-            });
+        let may_be_an_attribute = tokens.last().is_some_and(|last| !matches!(last.text, ";" | ":"));
+        if may_be_an_attribute && self.code.starts_a_line(positions.end) {
+            self.found.attributes.push(span_of(tokens));
         }
+    }
+}
+
+/// There is at least one.
+fn span_of(tokens: &[Token]) -> Span {
+    let (first, last) = (tokens[0], tokens[tokens.len() - 1]);
+    Span {
+        bytes: first.start..last.end(),
+        first_line: first.line,
+        last_line: last.line,
     }
 }
