@@ -10,6 +10,8 @@ use crate::text::{Room, count};
 const BUDGET_BYTES: usize = 23_000;
 /// Below this share, more definitions are only named.
 const LEAST_SHARE: usize = 600;
+/// Kept free for the lines that say what is left out, beside their paths.
+const MARKER_BYTES: usize = 170;
 const MOST_CANDIDATES: usize = 20;
 const MOST_PASSED_OVER: usize = 3;
 
@@ -122,6 +124,7 @@ fn opening_before(definition: &Excerpt, stop: i64, bytes: usize) -> (String, i64
 /// A definition that is mostly its members gives their outline, and any other its first lines.
 fn shortened(definition: &Excerpt, bytes: usize) -> String {
     let Candidate { path, end, tokens, .. } = &definition.place;
+    let bytes = bytes.saturating_sub(MARKER_BYTES + 2 * path.len());
     let members = &definition.members;
     let in_members: i64 = members
         .iter()
