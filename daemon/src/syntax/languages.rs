@@ -170,6 +170,13 @@ languages! {
         lookup: Namespace,
         family: "csharp",
     }
+    "markdown" {
+        extensions: ["md", "markdown", "mdx"],
+        queries: [],
+        imports: Path,
+        lookup: File,
+        family: "markdown",
+    }
 }
 
 impl Language {

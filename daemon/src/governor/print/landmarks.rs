@@ -8,6 +8,8 @@ use crate::text::{self, regex};
 
 const PARSE_LIMIT: Duration = Duration::from_millis(400);
 const LONGEST_LANDMARK: usize = 100;
+/// Much of such a file lies outside its definitions, so they do not tell the reader what a gap holds.
+const OUTLINED_POORLY: [&str; 5] = ["markdown", "shell", "sql", "svelte", "vue"];
 
 pub struct Landmark {
     pub line: usize,
@@ -70,7 +72,7 @@ pub fn is_record(name: &str) -> bool {
 /// `None` if the file took too long to parse.
 pub fn of(name: &str, text: &str) -> Option<Landmarks> {
     let found = |noun, landmarks| Some(Landmarks::Found { noun, landmarks });
-    if let Some(language) = Language::of(name).filter(|language| language.name != "markdown") {
+    if let Some(language) = Language::of(name).filter(|language| !OUTLINED_POORLY.contains(&language.name)) {
         return found("definitions", definitions(language, text)?);
     }
     match extension(name).as_str() {

@@ -6,6 +6,8 @@
 mod c;
 mod csharp;
 mod ecmascript;
+mod lines;
+mod markdown;
 mod php;
 mod preprocessor;
 mod python;
@@ -28,6 +30,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "php" => Some(php::read_file),
         "c" | "cpp" => Some(c::read_file),
         "csharp" => Some(csharp::read_file),
+        "markdown" => Some(markdown::read_file),
         _ => None,
     }
 }
