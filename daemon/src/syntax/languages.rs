@@ -177,6 +177,14 @@ languages! {
         lookup: File,
         family: "markdown",
     }
+    "shell" {
+        extensions: ["sh", "bash", "zsh", "ksh", "dash", "bats", "bashrc", "zshrc"],
+        grammar: tree_sitter_bash::LANGUAGE,
+        queries: [],
+        imports: Path,
+        lookup: File,
+        family: "shell",
+    }
 }
 
 impl Language {

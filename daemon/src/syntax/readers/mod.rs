@@ -13,6 +13,7 @@ mod preprocessor;
 mod python;
 mod returns;
 mod ruby;
+mod shell;
 #[cfg(test)]
 mod testing;
 
@@ -31,6 +32,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "c" | "cpp" => Some(c::read_file),
         "csharp" => Some(csharp::read_file),
         "markdown" => Some(markdown::read_file),
+        "shell" => Some(shell::read_file),
         _ => None,
     }
 }
