@@ -114,6 +114,16 @@ impl<'t> Collector<'t> {
         self.preambles.push(span);
     }
 
+    /// For a reader without a grammar, whose comments no tree has shown.
+    pub fn add_comments(&mut self, comments: impl IntoIterator<Item = Span>) {
+        self.preambles.extend(comments);
+    }
+
+    /// A reader without a grammar asks this as it goes.
+    pub fn is_out_of_time(&self) -> bool {
+        self.deadline.check().is_break()
+    }
+
     /// `None` if the work was not done by the deadline.
     pub fn finish(mut self) -> Option<Outline> {
         if self.has_timed_out || self.deadline.check().is_break() {
@@ -299,11 +309,17 @@ impl Collector<'_> {
 impl Collector<'_> {
     /// A local variable's value, or else a use of the name.
     pub fn use_name(&mut self, name: Node) -> TermId {
-        match self.locals.get(name.text()) {
-            Some(Local::Assigned(value) | Local::Declared(value)) => value,
-            Some(Local::Definition(symbol)) => self.record(symbol, name.line()),
-            None => self.use_non_local(name),
-        }
+        self.use_word(name.text(), name.line())
+    }
+
+    /// As [`Self::use_name`], where there is no tree.
+    pub fn use_word(&mut self, name: &str, line: usize) -> TermId {
+        let term = match self.locals.get(name) {
+            Some(Local::Assigned(value) | Local::Declared(value)) => return value,
+            Some(Local::Definition(symbol)) => symbol,
+            None => self.name(name),
+        };
+        self.record(term, line)
     }
 
     /// For a name that no variable can hide, such as a method's in Java.

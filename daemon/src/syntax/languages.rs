@@ -185,6 +185,13 @@ languages! {
         lookup: File,
         family: "shell",
     }
+    "sql" {
+        extensions: ["sql", "psql", "pgsql", "ddl"],
+        queries: [],
+        imports: Path,
+        lookup: Namespace,
+        family: "sql",
+    }
 }
 
 impl Language {

@@ -14,6 +14,7 @@ mod python;
 mod returns;
 mod ruby;
 mod shell;
+mod sql;
 #[cfg(test)]
 mod testing;
 
@@ -33,6 +34,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "csharp" => Some(csharp::read_file),
         "markdown" => Some(markdown::read_file),
         "shell" => Some(shell::read_file),
+        "sql" => Some(sql::read_file),
         _ => None,
     }
 }
