@@ -192,6 +192,20 @@ languages! {
         lookup: Namespace,
         family: "sql",
     }
+    "vue" {
+        extensions: ["vue"],
+        queries: [],
+        imports: Script,
+        lookup: File,
+        family: "ecmascript",
+    }
+    "svelte" {
+        extensions: ["svelte"],
+        queries: [],
+        imports: Script,
+        lookup: File,
+        family: "ecmascript",
+    }
 }
 
 impl Language {

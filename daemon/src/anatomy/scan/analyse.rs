@@ -108,7 +108,7 @@ pub fn analyse(
         Some(_) if crashes_parser => without_symbols(Origin::Unparsed("it crashed the parser")),
         Some(_) if let Some(parse) = lenders.find(path, &analysis.hash) => (parse, Origin::Borrowed),
         Some(language) => match syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)) {
-            Some(outline) => (Parse::new(path, &text, &outline), Origin::Parsed),
+            Some(outline) => (Parse::new(path, &text, &outline.named_after(path)), Origin::Parsed),
             None => without_symbols(Origin::Unparsed("it took too long to parse")),
         },
     };

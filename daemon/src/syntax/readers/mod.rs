@@ -4,6 +4,7 @@
 //! the children of, so no use is missed. Type names give the type, and `Collector::instance` makes a value of that.
 
 mod c;
+mod components;
 mod csharp;
 mod ecmascript;
 mod lines;
@@ -35,6 +36,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "markdown" => Some(markdown::read_file),
         "shell" => Some(shell::read_file),
         "sql" => Some(sql::read_file),
+        "vue" | "svelte" => Some(components::read_file),
         _ => None,
     }
 }

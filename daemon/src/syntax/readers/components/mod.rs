@@ -1,0 +1,97 @@
+//! Vue and Svelte. A file is one component: scripts in JavaScript or TypeScript, and a template that uses them.
+
+mod markup;
+mod properties;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use super::ecmascript;
+use super::lines::Lines;
+use crate::syntax::collector::{Collector, Definition, Outline};
+use crate::syntax::facts::Reach;
+use crate::syntax::languages::Language;
+use crate::syntax::symbol::Kind;
+use crate::syntax::tree::Span;
+use markup::{Flavour, Markup, Piece, Tag};
+use template::{Template, pascal_case};
+
+const DEFAULT: &str = "default";
+
+pub fn read_file(out: &mut Collector, language: &Language) {
+    let text = out.text();
+    let flavour = if language.name == "vue" {
+        Flavour::Vue
+    } else {
+        Flavour::Svelte
+    };
+    let lines = Lines::of(text);
+    define_component(out);
+    let pieces: Vec<Piece> = Markup::new(text, flavour).collect();
+    for piece in &pieces {
+        if let Piece::Script { tag, code } = piece
+            && let Some(language) = language_of(text, tag)
+        {
+            ecmascript::read_part(out, language, &lines.span(code.clone()), |out, program| {
+                if flavour == Flavour::Vue {
+                    properties::define_all(out, program);
+                }
+            });
+        }
+    }
+    if let Some(language) = Language::of(".ts") {
+        let template = Template {
+            out,
+            lines: &lines,
+            flavour,
+            language,
+            open: Vec::new(),
+        };
+        template.read(pieces);
+    }
+}
+
+/// It is the file's default export. It does not hold the script's definitions, which are the module's.
+fn define_component(out: &mut Collector) {
+    let whole = Span::whole(out.text());
+    let component = out.define(Definition {
+        kind: Kind::Component,
+        name: DEFAULT,
+        name_at: whole.clone(),
+        whole,
+        body_start: Some(0),
+        owner: "",
+    });
+    let component = out.term_of(component);
+    out.alias(DEFAULT, component, Reach::Outside);
+}
+
+/// `None` for a script in any other language, or of data.
+fn language_of(text: &str, script: &Tag) -> Option<&'static Language> {
+    let value_of = |name: &str| {
+        let attribute = script.attributes.iter().find(|attribute| attribute.name == name)?;
+        Some(&text[attribute.value.clone()?])
+    };
+    match value_of("lang").or_else(|| value_of("type")).unwrap_or("js") {
+        "ts" | "typescript" | "text/typescript" => Language::of(".ts"),
+        "tsx" => Language::of(".tsx"),
+        "js" | "jsx" | "javascript" | "module" | "text/javascript" | "text/babel" => Language::of(".js"),
+        _ => None,
+    }
+}
+
+impl Outline {
+    /// A component is named after its file, or after the folder of which it is the index.
+    pub fn named_after(mut self, path: &str) -> Self {
+        if let Some(component) = self.symbols.first_mut().filter(|first| first.kind == Kind::Component) {
+            let mut parts = path.rsplit('/');
+            let stem = parts.next().and_then(|name| name.split('.').next()).unwrap_or("");
+            let name = parts.next().filter(|_| stem == "index").unwrap_or(stem);
+            if !name.is_empty() {
+                component.name = pascal_case(name);
+            }
+            component.signature = format!("<{}>", component.name);
+        }
+        self
+    }
+}
