@@ -206,6 +206,20 @@ languages! {
         lookup: File,
         family: "ecmascript",
     }
+    "kotlin" {
+        extensions: ["kt", "kts"],
+        queries: [],
+        imports: Qualified,
+        lookup: Namespace,
+        family: "jvm",
+    }
+    "swift" {
+        extensions: ["swift"],
+        queries: [],
+        imports: Path,
+        lookup: Namespace,
+        family: "swift",
+    }
 }
 
 impl Language {

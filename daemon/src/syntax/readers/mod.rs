@@ -7,6 +7,7 @@ mod c;
 mod components;
 mod csharp;
 mod ecmascript;
+mod kotlin_swift;
 mod lines;
 mod markdown;
 mod php;
@@ -37,6 +38,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "shell" => Some(shell::read_file),
         "sql" => Some(sql::read_file),
         "vue" | "svelte" => Some(components::read_file),
+        "kotlin" | "swift" => Some(kotlin_swift::read_file),
         _ => None,
     }
 }
