@@ -13,6 +13,7 @@ pub enum ImportStyle {
     Python,
     Go,
     Rust,
+    Dart,
     /// A file's path, as in C.
     Path,
     /// A class in a namespace, as in Java.
@@ -219,6 +220,14 @@ languages! {
         imports: Path,
         lookup: Namespace,
         family: "swift",
+    }
+    "dart" {
+        extensions: ["dart"],
+        grammar: tree_sitter_dart::LANGUAGE,
+        queries: [],
+        imports: Dart,
+        lookup: Namespace,
+        family: "dart",
     }
 }
 

@@ -1,5 +1,6 @@
 //! From imports as they are written to the files that they mean. Each `ImportStyle` has a file here.
 
+mod dart;
 mod go;
 mod included;
 mod python;
@@ -17,13 +18,21 @@ use sources::Sources;
 /// Whether a change to this file can change what other files' imports mean.
 pub fn is_manifest(path: &str) -> bool {
     let name = name_of(path);
-    let manifests = ["package.json", "jsconfig.json", "go.mod", "Cargo.toml", "composer.json"];
+    let manifests = [
+        "package.json",
+        "jsconfig.json",
+        "go.mod",
+        "Cargo.toml",
+        "composer.json",
+        "pubspec.yaml",
+    ];
     manifests.contains(&name) || name.starts_with("tsconfig")
 }
 
 /// Files are named by their position in the list that it was made from. Manifests are read when first needed.
 pub struct Resolver<'a> {
     sources: Sources<'a>,
+    dart: dart::Packages,
     go: go::Modules,
     qualified: qualified::Namespaces,
     rust: rust::Crates,
@@ -34,6 +43,7 @@ impl<'a> Resolver<'a> {
     pub fn new(root: &'a Path, paths: &'a [&'a str]) -> Self {
         Self {
             sources: Sources::new(root, paths),
+            dart: dart::Packages::default(),
             go: go::Modules::default(),
             qualified: qualified::Namespaces::default(),
             rust: rust::Crates::default(),
@@ -52,6 +62,7 @@ impl<'a> Resolver<'a> {
             match language.imports {
                 ImportStyle::Script => targets.extend(self.script.resolve(sources, from, import)),
                 ImportStyle::Python => targets.extend(python::resolve(sources, from, import)),
+                ImportStyle::Dart => targets.extend(self.dart.resolve(sources, from, import)),
                 ImportStyle::Go => targets.extend(self.go.resolve(sources, from, import)),
                 ImportStyle::Rust => targets.extend(self.rust.resolve(sources, from, import)),
                 ImportStyle::Path => targets.extend(included::resolve(sources, from, import)),
@@ -158,6 +169,35 @@ mod tests {
         tree.check("src/a/mod.rs", "b", &["src/a/b.rs"]);
         tree.check("src/c.rs", "my_wire::Frame", &["wire/src/lib.rs"]);
         tree.check("src/c.rs", "std::io", &[]);
+    }
+
+    #[test]
+    fn a_dart_import_goes_by_path_or_by_the_name_in_a_pubspec() {
+        let tree = Tree::new(
+            &["app/lib/a.dart", "app/lib/src/b.dart"],
+            &[("app/pubspec.yaml", "\u{feff}name: shop\r\n")],
+        );
+        tree.check("app/lib/src/b.dart", "../a.dart", &["app/lib/a.dart"]);
+        tree.check("test/t.dart", "package:shop/src/b.dart", &["app/lib/src/b.dart"]);
+        tree.check("app/lib/c.dart", "package:other/a.dart\ndart:io", &[]);
+    }
+
+    #[test]
+    fn kotlin_and_java_import_each_other_and_kotlin_imports_functions() {
+        let tree = Tree::new(&["src/a/B.java", "src/a/C.kt", "src/text/Dates.kt"], &[]);
+        tree.check("src/M.kt", "a.B\na.C.Inner", &["src/a/B.java", "src/a/C.kt"]);
+        tree.check("src/M.java", "a.C", &["src/a/C.kt"]);
+        tree.check("src/M.kt", "src.text.format", &["src/text/Dates.kt"]);
+        tree.check("src/M.kt", "kotlin.text.format", &[]);
+    }
+
+    #[test]
+    fn components_and_shell_scripts_import_by_path() {
+        let tree = Tree::new(&["ui/A.vue", "src/lib/B.svelte", "bin/lib/log.sh"], &[]);
+        tree.check("ui/Page.vue", "./A.vue", &["ui/A.vue"]);
+        tree.check("ui/main.js", "./A", &["ui/A.vue"]);
+        tree.check("src/routes/+page.svelte", "$lib/B.svelte", &["src/lib/B.svelte"]);
+        tree.check("bin/run.sh", "lib/log.sh", &["bin/lib/log.sh"]);
     }
 
     #[test]

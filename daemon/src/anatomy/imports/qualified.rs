@@ -1,4 +1,4 @@
-//! Java, PHP and C#: a class in a namespace, a member of one, or a whole namespace.
+//! Java, Kotlin, PHP and C#: a class in a namespace, a member of one, or a whole namespace.
 
 use std::cell::OnceCell;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::included;
 use super::sources::Sources;
-use crate::anatomy::paths::{ancestors, endings, extension_of, folders_above, join};
+use crate::anatomy::paths::{ancestors, endings, extension_of, folder_of, folders_above, join};
 use crate::error::OrWarn;
 
 #[derive(Default)]
@@ -36,7 +36,12 @@ impl Namespaces {
             let mut packages = endings(&path).map(|ending| sources.package(from, ending));
             return packages.find(|files| !files.is_empty()).unwrap_or_default();
         }
-        sources.package(from, &path)
+        let files = sources.package(from, &path);
+        // Kotlin imports functions too, and no file need be named after what it defines.
+        if files.is_empty() && extension == "kt" && folder_of(&path).contains('/') {
+            return sources.package(from, folder_of(&path));
+        }
+        files
     }
 
     fn autoloaded(&self, sources: &Sources, class: &str) -> Option<usize> {
@@ -51,7 +56,14 @@ impl Namespaces {
 /// The file of the class that `path` names, or whose member it names.
 fn class_file(sources: &Sources, from: &str, path: &str, extension: &str) -> Option<usize> {
     let mut classes = ancestors(path).take(2).filter(|class| class.contains('/'));
-    classes.find_map(|class| sources.ending_in(from, &format!("{class}.{extension}")))
+    let extensions: &[&str] = match extension {
+        "java" | "kt" | "kts" => &["java", "kt"],
+        _ => &[extension],
+    };
+    classes.find_map(|class| {
+        let mut endings = extensions.iter().map(|extension| format!("{class}.{extension}"));
+        endings.find_map(|ending| sources.ending_in(from, &ending))
+    })
 }
 
 fn read_psr4(sources: &Sources) -> HashMap<String, String> {

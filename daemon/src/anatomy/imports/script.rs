@@ -11,7 +11,9 @@ use crate::anatomy::paths::{folder_of, folders_above, join};
 use crate::error::OrWarn;
 use crate::text;
 
-const ENDINGS: [&str; 9] = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+const ENDINGS: [&str; 10] = [
+    ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue",
+];
 const COMPILED_ENDINGS: [&str; 4] = [".js", ".jsx", ".mjs", ".cjs"];
 const DEEPEST_EXTENDS: usize = 8;
 
@@ -47,6 +49,7 @@ impl Packages {
         }
         self.aliased(sources, from, import)
             .or_else(|| self.in_workspace(sources, from, import))
+            .or_else(|| by_convention(sources, from, import))
     }
 
     fn aliased(&self, sources: &Sources, from: &str, import: &str) -> Option<usize> {
@@ -140,6 +143,21 @@ fn split_package_name(import: &str) -> (&str, &str) {
     let slashes_in_name = usize::from(import.starts_with('@'));
     let end = import.match_indices('/').nth(slashes_in_name);
     import.split_at(end.map_or(import.len(), |(at, _)| at))
+}
+
+/// SvelteKit, Nuxt and Vue's tools define these aliases in files that are generated, or that are code.
+fn by_convention(sources: &Sources, from: &str, import: &str) -> Option<usize> {
+    let (alias, path) = import.split_once('/').unwrap_or((import, ""));
+    let roots: &[&str] = match alias {
+        "$lib" => &["src/lib"],
+        "@" | "~" => &["src", "app", ""],
+        _ => return None,
+    };
+    let is_a_package = |folder: &&str| sources.at(&join(folder, "package.json")).is_some();
+    let package = folders_above(from).find(is_a_package).unwrap_or("");
+    roots
+        .iter()
+        .find_map(|root| module_at(sources, &join(&join(package, root), path)))
 }
 
 fn nearest_config(sources: &Sources, from: &str) -> Option<String> {

@@ -6,6 +6,7 @@
 mod c;
 mod components;
 mod csharp;
+mod dart;
 mod ecmascript;
 mod kotlin_swift;
 mod lines;
@@ -39,6 +40,7 @@ pub fn of(language: &Language) -> Option<Reader> {
         "sql" => Some(sql::read_file),
         "vue" | "svelte" => Some(components::read_file),
         "kotlin" | "swift" => Some(kotlin_swift::read_file),
+        "dart" => Some(dart::read_file),
         _ => None,
     }
 }
