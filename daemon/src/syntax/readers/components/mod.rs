@@ -6,6 +6,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use super::ecmascript;
 use super::lines::Lines;
 use crate::syntax::collector::{Collector, Definition, Outline};
@@ -13,10 +15,20 @@ use crate::syntax::facts::Reach;
 use crate::syntax::languages::Language;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Span;
+use crate::text::regex;
 use markup::{Flavour, Markup, Piece, Tag};
 use template::{Template, pascal_case};
 
 const DEFAULT: &str = "default";
+const RUNES: [&str; 7] = [
+    "$state",
+    "$derived",
+    "$effect",
+    "$props",
+    "$bindable",
+    "$inspect",
+    "$host",
+];
 
 pub fn read_file(out: &mut Collector, language: &Language) {
     let text = out.text();
@@ -38,6 +50,9 @@ pub fn read_file(out: &mut Collector, language: &Language) {
                 }
             });
         }
+    }
+    if flavour == Flavour::Svelte {
+        alias_stores(out);
     }
     if let Some(language) = Language::of(".ts") {
         let template = Template {
@@ -66,16 +81,27 @@ fn define_component(out: &mut Collector) {
     out.alias(DEFAULT, component, Reach::Outside);
 }
 
+/// In Svelte, `$count` is the value of the store `count`.
+fn alias_stores(out: &mut Collector) {
+    let written = regex!(r"\$[A-Za-z_]\w*").find_iter(out.text());
+    let stores: BTreeSet<&str> = written.map(|found| found.as_str()).collect();
+    for store in stores.into_iter().filter(|name| !RUNES.contains(name)) {
+        let target = out.name(&store[1..]);
+        out.alias(store, target, Reach::Inside);
+    }
+}
+
 /// `None` for a script in any other language, or of data.
 fn language_of(text: &str, script: &Tag) -> Option<&'static Language> {
     let value_of = |name: &str| {
         let attribute = script.attributes.iter().find(|attribute| attribute.name == name)?;
         Some(&text[attribute.value.clone()?])
     };
-    match value_of("lang").or_else(|| value_of("type")).unwrap_or("js") {
-        "ts" | "typescript" | "text/typescript" => Language::of(".ts"),
+    let written = value_of("lang").or_else(|| value_of("type")).unwrap_or("js");
+    match written.rsplit('/').next()? {
+        "ts" | "typescript" => Language::of(".ts"),
         "tsx" => Language::of(".tsx"),
-        "js" | "jsx" | "javascript" | "module" | "text/javascript" | "text/babel" => Language::of(".js"),
+        "js" | "jsx" | "javascript" | "module" | "babel" => Language::of(".js"),
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-use crate::syntax::readers::testing::{read, symbols, uses};
+use crate::syntax::readers::testing::{links, read, symbols, uses};
 
 #[test]
 fn a_component_is_named_after_its_file_or_folder() {
@@ -15,6 +15,14 @@ fn each_script_is_read_in_its_own_language_at_its_own_lines() {
     assert_eq!(
         symbols("a.vue", file),
         "component default 1-7, const a 2-2, interface P 4-4, const size 5-5"
+    );
+}
+
+#[test]
+fn a_dollar_sign_reads_a_svelte_store() {
+    assert_eq!(
+        links("a.svelte", "{$count} {$state(0)}"),
+        "default = #default, $count = count"
     );
 }
 

@@ -75,6 +75,18 @@ impl Reader<'_, '_> {
         result
     }
 
+    /// `: super.named(…)` or `: this.named(…)`.
+    pub fn other_constructor(&mut self, node: Node) {
+        let mut callee = TermId::UNKNOWN;
+        for part in node.children_and_keywords() {
+            callee = match part.kind() {
+                "identifier" => self.out.use_member(callee, part),
+                "arguments" => self.arguments(node, callee),
+                _ => self.read(part),
+            };
+        }
+    }
+
     /// In `a..b()..c = d`, each section starts from `a`, which is also the value.
     pub fn cascade(&mut self, node: Node) -> TermId {
         let mut target = TermId::UNKNOWN;

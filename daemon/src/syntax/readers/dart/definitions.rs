@@ -27,6 +27,11 @@ fn parts(node: Node) -> Vec<Node> {
     found
 }
 
+/// The `[]` of `operator [](…)`, which is no node.
+fn operator_after(keyword: Node<'_>) -> &str {
+    keyword.text_after().split('(').next().unwrap_or("").trim_end()
+}
+
 impl Reader<'_, '_> {
     pub fn named_type(&mut self, kind: Kind, node: Node) {
         let name = parts(node).into_iter().find(|part| part.kind() == "identifier");
@@ -134,12 +139,14 @@ impl Reader<'_, '_> {
 
     fn function(&mut self, whole: Node, signature: Node, parts: &[Node]) {
         // A named constructor has two names.
-        let name = signature.fields("name").last().or(signature.field("operator"));
+        let operator = signature.children_and_keywords().find(|word| word.kind() == "operator");
+        let name = signature.fields("name").last().or(operator);
         let body = parts
             .iter()
             .find(|part| matches!(part.kind(), "function_body" | "initializers"));
         let symbol = name.and_then(|name| {
             self.out.define(Definition {
+                name: operator.map_or(name.text(), operator_after),
                 body_start: Some(body.map_or(whole.span().bytes.end, |body| body.span().bytes.start)),
                 ..Definition::new(Kind::Function, name, whole)
             })

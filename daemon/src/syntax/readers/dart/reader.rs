@@ -60,6 +60,7 @@ impl Reader<'_, '_> {
             "initialized_variable_definition" | "initialized_variable_declaration" => self.local_variables(node),
             "variable_pattern" | "catch_clause" => self.bind_names(node),
             "object_pattern" => self.object_pattern(node),
+            "initializer_list_entry" | "redirection" => self.other_constructor(node),
             "field_initializer" => self.field_initializer(node),
             "for_statement" | "for_element" => self.for_loop(node),
             "block" | "function_expression" | "function_type" | "switch_expression_case" | "switch_statement_case" => {

@@ -185,6 +185,15 @@ impl Reader<'_, '_> {
             }
             Class::Group if first.is("(") => return Some(self.arguments(TermId::UNKNOWN, &first.inner)),
             Class::Group => _ = self.expressions(&first.inner),
+            // Swift's `$text` is a binding to the property `text`.
+            Class::Literal
+                if let Some(wrapped) = first
+                    .text
+                    .strip_prefix('$')
+                    .filter(|rest| rest.starts_with(char::is_alphabetic)) =>
+            {
+                return Some(self.out.use_word(wrapped, first.span.first_line));
+            }
             // A literal is not called built in, because extensions give it members of the project's own.
             Class::Literal => {
                 for interpolation in first.inner.chunks(1) {

@@ -74,6 +74,7 @@ impl Reader<'_, '_> {
             (Dialect::Kotlin, "constructor") | (Dialect::Swift, "init" | "deinit" | "subscript") if is_member => {
                 self.special_method(keyword, statement, cursor);
             }
+            (Dialect::Kotlin, "init") if is_member => _ = self.expressions(after),
             (Dialect::Swift, "case") if is_member => self.cases(after),
             (Dialect::Kotlin, "val" | "var") | (Dialect::Swift, "let" | "var") if place != Place::Code => {
                 self.properties(statement, cursor, place);

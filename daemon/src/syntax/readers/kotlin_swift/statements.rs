@@ -66,7 +66,7 @@ fn continues(taken: &[Token], next: &Token, dialect: Dialect) -> bool {
         [.., keyword, condition] if !is_swift && keyword.is_any(CONDITIONS) && condition.is("(") => true,
         // The statements of a `case` stand for themselves.
         [first, .., last] if first.is_any(&["case", "default"]) && last.is(":") => return false,
-        [first, ..] if first.is_any(&["import", "package"]) => return false,
+        [first, ..] if first.is_any(&["import", "package", "operator"]) => return false,
         [.., last] if last.class == Class::Punctuation => !last.is_any(CLOSING),
         [.., last] => last.is_any(&["else", "by", "where", "guard", "if"]),
         [] => false,

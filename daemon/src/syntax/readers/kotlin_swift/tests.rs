@@ -39,6 +39,12 @@ fn kotlin_uses_go_through_locals_closures_and_interpolations() {
 }
 
 #[test]
+fn a_property_takes_its_name_over_from_the_constructors_parameter() {
+    let source = "class A(size: B) {\nval size = size\ninit { size.grow() }\n}";
+    assert_eq!(uses("a.kt", source), "1 B, 3 #size, 3 #size.grow/0");
+}
+
+#[test]
 fn swift_gives_types_extensions_and_their_members() {
     let source = "@MainActor\npublic final class A<T>: B {\n  private(set) var x = 1, y: Int\n  init?(with a: Int) {}\n\
                   #if DEBUG\n  class func == (a: A, b: A) -> Bool { true }\n#endif\n}\n\

@@ -5,7 +5,7 @@ use super::cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::Statement;
 use super::tokens::Token;
-use crate::syntax::facts::{Relation, Term, TermId};
+use crate::syntax::facts::{Relation, SymbolId, Term, TermId};
 use crate::syntax::symbol::Kind;
 
 impl Reader<'_, '_> {
@@ -24,14 +24,19 @@ impl Reader<'_, '_> {
     fn property(&mut self, kind: Kind, whole: &[Token], mut cursor: Cursor) {
         let outer = self.out.enter(None);
         self.type_parameters_before_name(&mut cursor);
-        match Naming::take(&mut cursor).filter(|naming| !naming.name.is("_")) {
-            Some(naming) => self.named_property(kind, &naming, whole, cursor),
-            None => _ = self.expressions(cursor.rest),
-        }
+        let Some(naming) = Naming::take(&mut cursor).filter(|naming| !naming.name.is("_")) else {
+            self.expressions(cursor.rest);
+            return self.out.leave(outer);
+        };
+        let symbol = self.named_property(kind, &naming, whole, cursor);
         self.out.leave(outer);
+        // After `val size = size`, the name means the property, and no longer the constructor's parameter.
+        if self.out.local(naming.name.text).is_some() {
+            self.out.bind_definition(naming.name.text, symbol);
+        }
     }
 
-    fn named_property(&mut self, kind: Kind, naming: &Naming, whole: &[Token], mut cursor: Cursor) {
+    fn named_property(&mut self, kind: Kind, naming: &Naming, whole: &[Token], mut cursor: Cursor) -> Option<SymbolId> {
         let kind = if naming.receiver.is_empty() { kind } else { Kind::Field };
         let symbol = self.define(kind, naming.name, whole, naming.owner());
         let this = self.receiver(symbol, naming);
@@ -45,6 +50,7 @@ impl Reader<'_, '_> {
         self.expressions(cursor.rest);
         self.out.leave(scope);
         self.this = outer_this;
+        symbol
     }
 
     /// After `val`, `var` or `let` in code.
