@@ -73,9 +73,10 @@ impl Content {
 /// The child's side of [`Content::parse`]: text on stdin, and its symbols on stdout.
 pub fn print_outline(path: &str) -> Result<()> {
     let text = io::read_to_string(io::stdin())?;
-    if let Some(language) = Language::of(path) {
-        let outline =
-            syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)).context("it took too long to parse")?;
+    if let Some(language) = Language::of_file(path, &text) {
+        let outline = syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT))
+            .context("it took too long to parse")?
+            .named_after(path);
         io::stdout().write_all(Symbol::encode(&outline.symbols).as_bytes())?;
     }
     Ok(())

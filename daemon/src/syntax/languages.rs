@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use tree_sitter::Query;
 
 use super::tree::Grammar;
+use crate::text::regex;
 
 /// How an import names its target.
 #[derive(Clone, Copy, PartialEq)]
@@ -238,6 +239,16 @@ impl Language {
         LANGUAGES.iter().find(|language| language.extensions.iter().any(is_it))
     }
 
+    /// As [`Self::of`]. A shell script without an extension is known by its first line.
+    pub fn of_file(path: &str, text: &str) -> Option<&'static Self> {
+        let shebang = regex!(r"\A\u{feff}?#!.{0,60}?[/ ](ba|z|k|da|a)?sh\s");
+        let has_no_extension = path.rsplit('/').next().is_some_and(|name| !name.contains('.'));
+        if has_no_extension && shebang.is_match(text) {
+            return Self::of(".sh");
+        }
+        Self::of(path)
+    }
+
     /// Whether the file is a program. Markdown is prose, and SQL is as often a dump of data.
     pub fn is_code(path: &str) -> bool {
         Self::of(path).is_some_and(|language| !matches!(language.name, "markdown" | "sql"))
@@ -278,6 +289,15 @@ mod tests {
                 assert!(is_known || capture.starts_with('_'), "{}: @{capture}", language.name);
             }
         }
+    }
+
+    #[test]
+    fn a_file_without_an_extension_is_a_script_if_it_names_a_shell() {
+        let name = |path, text| Language::of_file(path, text).map(|language| language.name);
+        assert_eq!(name("v1.0/run", "#!/usr/bin/env bash\r\n"), Some("shell"));
+        assert_eq!(name("run", "#!/bin/sh -e\n"), Some("shell"));
+        assert_eq!(name("run", "#!/usr/bin/fish\n"), None);
+        assert_eq!(name("run.txt", "#!/bin/sh\n"), None);
     }
 
     #[test]

@@ -53,7 +53,8 @@ impl<'a> Resolver<'a> {
 
     /// `imports` has one import a line.
     pub fn resolve(&self, from: &str, imports: &str) -> Vec<usize> {
-        let Some(language) = Language::of(from) else {
+        // A file that has imports and no extension is a shell script.
+        let Some(language) = Language::of(from).or_else(|| Language::of(".sh")) else {
             return Vec::new();
         };
         let sources = &self.sources;

@@ -102,7 +102,7 @@ pub fn analyse(
 
     let text = text_of(if is_large { &[] } else { &bytes });
     let without_symbols = |origin| (Parse::new(path, &text, &Outline::default()), origin);
-    (analysis.parse, analysis.origin) = match Language::of(path) {
+    (analysis.parse, analysis.origin) = match Language::of_file(path, &text) {
         None => without_symbols(Origin::NoSource),
         Some(_) if is_large => without_symbols(Origin::Unparsed("it is over 1 MiB")),
         Some(_) if crashes_parser => without_symbols(Origin::Unparsed("it crashed the parser")),
