@@ -1,4 +1,4 @@
-"""The share of the definitions that Universal Ctags finds in public projects which wolfd finds too."""
+"""The share of the definitions that Universal Ctags, or another parser, finds in public projects which wolfd finds too."""
 
 import argparse
 import json
@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from defining import ctags
+from defining import ctags, parsers
 from defining.ctags import Tag
 from defining.languages import LANGUAGES, Language
 from measure import table, throwaway_world
@@ -57,8 +57,10 @@ def symbols_in(world: World, root: Path, paths: list[str]) -> list[Symbol]:
 
 
 def place(definition: Tag | Symbol) -> tuple[str, str]:
-    """Ctags writes `operator ==` for `operator==`."""
-    return definition.path, definition.name.replace(" ", "")
+    """Ctags writes `operator ==` for `operator==`, and leaves the markup in a heading."""
+    if definition.path.endswith(".md"):
+        return definition.path, "heading"
+    return definition.path, definition.name.replace(" ", "").strip("`")
 
 
 def compare(tags: list[Tag], symbols: list[Symbol]) -> tuple[list[Tag], list[Symbol]]:
@@ -87,7 +89,10 @@ def measure(world: World, language: Language, project: str, options: argparse.Na
         world.git("clone", "-qs", repository(project), root)
     tracked = world.git("ls-files", "-z", cwd=root).split("\0")
     paths = [path for path in tracked if path.endswith(language.endings)]
-    tags = ctags.definitions(language, root, paths)
+    if language.parser:
+        tags = parsers.BY_NAME[language.parser](REPOS / ".definitions/.parsers", root, paths)
+    else:
+        tags = ctags.definitions(language, root, paths)
     misses, extras = compare(tags, symbols_in(world, root, paths))
     if options.misses:
         print_lines(root, misses)

@@ -15,6 +15,8 @@ class Language:
     # Nobody tunes on these, or reads their misses.
     held_out: tuple[str, ...]
     ctags_options: tuple[str, ...] = ()
+    # One of `parsers.BY_NAME`, for a language that Ctags does not know.
+    parser: str | None = None
 
 
 C_KINDS = ("function", "prototype", "struct", "union", "enum", "typedef", "macro")
@@ -111,5 +113,34 @@ LANGUAGES = [
         values=("field", "property", "event", "enumerator"),
         tuned=("pythonnet",),
         held_out=("keepass",),
+    ),
+    Language(
+        "Kotlin",
+        (".kt",),
+        kinds=("method", "class", "interface", "object", "typealias"),
+        values=("constant", "variable"),
+        tuned=("expo-modules",),
+        held_out=("vision-camera",),
+    ),
+    Language("Swift", (".swift",), (), (), tuned=("expo-modules",), held_out=("vision-camera",), parser="swift"),
+    Language("Dart", (".dart",), (), (), tuned=("dart-io",), held_out=("flet-charts",), parser="dart"),
+    Language("Vue", (".vue",), (), (), tuned=("element-ui", "vitepress"), held_out=("nuxt-ui",), parser="components"),
+    Language("Svelte", (".svelte",), (), (), tuned=("svelte-ux",), held_out=("flowbite",), parser="components"),
+    Language("Shell", (".sh",), kinds=("function", "alias"), values=(), tuned=("kworkflow",), held_out=("dracut",)),
+    Language(
+        "SQL",
+        (".sql",),
+        kinds=("table", "view", "index", "function", "procedure", "trigger", "domain", "package"),
+        values=("field",),
+        tuned=("partman", "sqitch"),
+        held_out=("director",),
+    ),
+    Language(
+        "Markdown",
+        (".md",),
+        kinds=("chapter", "section", "subsection", "subsubsection", "l4subsection", "l5subsection"),
+        values=(),
+        tuned=("kworkflow", "element-ui"),
+        held_out=("director",),
     ),
 ]
