@@ -119,9 +119,9 @@ impl<'t> Collector<'t> {
         self.preambles.extend(comments);
     }
 
-    /// A reader without a grammar asks this as it goes.
-    pub fn is_out_of_time(&self) -> bool {
-        self.deadline.check().is_break()
+    /// A reader without a grammar checks it as it goes, and stops when it has passed.
+    pub fn deadline(&self) -> TimeLimit {
+        self.deadline
     }
 
     /// `None` if the work was not done by the deadline.

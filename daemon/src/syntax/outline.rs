@@ -102,6 +102,17 @@ mod tests {
     }
 
     #[test]
+    fn a_reader_without_a_grammar_keeps_the_deadline_too() {
+        for path in ["x.kt", "x.swift", "x.sql", "x.svelte", "x.md"] {
+            let language = Language::of(path).unwrap();
+            assert!(
+                outline(language, "f({a});", TimeLimit::of(Duration::ZERO)).is_none(),
+                "{path}"
+            );
+        }
+    }
+
+    #[test]
     fn a_parse_past_its_deadline_gives_nothing() {
         assert!(
             outline(

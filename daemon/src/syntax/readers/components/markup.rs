@@ -195,7 +195,7 @@ impl<'t> Markup<'t> {
     fn braces(&mut self) -> Range<usize> {
         let start = self.at + 1;
         let mut depth = 0;
-        while let Some(found) = self.rest().find(['{', '}', '"', '\'', '`', '/']) {
+        while let Some(found) = self.rest().find(['{', '}', '"', '\'', '`', '/', '\\']) {
             let rest = &self.rest()[found..];
             self.at += found + 1;
             match rest.as_bytes() {
@@ -204,7 +204,8 @@ impl<'t> Markup<'t> {
                 [b'}', ..] => depth -= 1,
                 [b'/', b'/', ..] => _ = self.pass("\n"),
                 [b'/', b'*', ..] => _ = self.pass("*/"),
-                [b'/', ..] | [] => {}
+                [b'\\', escaped, ..] if escaped.is_ascii() => self.at += 1,
+                [b'/' | b'\\', ..] | [] => {}
                 [quote, ..] => self.at += string_length(self.rest(), *quote),
             }
         }

@@ -25,6 +25,9 @@ pub struct Template<'c, 't> {
 impl<'t> Template<'_, 't> {
     pub fn read(mut self, pieces: Vec<Piece<'t>>) {
         for piece in pieces {
+            if self.out.deadline().check().is_break() {
+                break;
+            }
             match piece {
                 Piece::Opening(tag) => self.element(&tag),
                 Piece::Closing(name) => self.close(name),

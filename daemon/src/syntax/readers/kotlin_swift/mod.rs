@@ -27,7 +27,7 @@ pub fn read_file(out: &mut Collector, language: &Language) {
     } else {
         Dialect::Swift
     };
-    let source = tokens::split(out.text(), dialect);
+    let source = tokens::split(out.text(), dialect, out.deadline());
     out.add_comments(source.comments);
     let mut reader = Reader {
         out,

@@ -44,7 +44,7 @@ impl Reader<'_, '_> {
     pub fn statements(&mut self, tokens: &[Token], place: Place) {
         let mut cursor = Cursor::new(tokens);
         while let Some(statement) = take_statement(&mut cursor, self.dialect) {
-            if self.out.is_out_of_time() {
+            if self.out.deadline().check().is_break() {
                 return;
             }
             self.annotations(statement.modifiers);

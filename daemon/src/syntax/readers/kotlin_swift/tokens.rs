@@ -1,5 +1,6 @@
 //! Kotlin or Swift as words, literals and punctuation, nested by their brackets.
 
+use crate::syntax::limit::TimeLimit;
 use crate::syntax::readers::lines::Lines;
 use crate::syntax::tree::Span;
 
@@ -58,12 +59,13 @@ pub struct Source<'t> {
     pub comments: Vec<Span>,
 }
 
-pub fn split(text: &str, dialect: Dialect) -> Source<'_> {
+pub fn split(text: &str, dialect: Dialect, deadline: TimeLimit) -> Source<'_> {
     let mut lexer = Lexer {
         text,
         dialect,
         lines: Lines::of(text),
         at: 0,
+        deadline,
         open: Vec::new(),
         comments: Vec::new(),
     };
@@ -78,6 +80,7 @@ struct Lexer<'t> {
     dialect: Dialect,
     lines: Lines,
     at: usize,
+    deadline: TimeLimit,
     /// The closing brackets that are awaited.
     open: Vec<char>,
     comments: Vec<Span>,
@@ -91,12 +94,12 @@ impl<'t> Lexer<'t> {
     /// Up to a bracket that closes an open group.
     fn tokens(&mut self) -> Vec<Token<'t>> {
         let mut tokens: Vec<Token> = Vec::new();
-        loop {
+        while self.deadline.check().is_continue() {
             let previous_end = self.at;
             self.skip_space_and_comments();
             let start = self.at;
             let Some(first) = self.rest().chars().next().filter(|first| !self.closes_a_group(*first)) else {
-                return tokens;
+                break;
             };
             let (class, inner) = self.token(first);
             let mut token = self.finish(class, start, inner);
@@ -104,6 +107,7 @@ impl<'t> Lexer<'t> {
             token.is_attached = previous_end == start;
             tokens.push(token);
         }
+        tokens
     }
 
     /// A brace also closes the parentheses that broken code left open inside it.

@@ -8,6 +8,9 @@ use super::tokens::Token;
 use crate::syntax::facts::{Relation, SymbolId, Term, TermId};
 use crate::syntax::symbol::Kind;
 
+/// In tokens.
+const LONGEST_PATTERN: usize = 32;
+
 impl Reader<'_, '_> {
     pub fn properties(&mut self, statement: &Statement, cursor: Cursor, place: Place) {
         let is_constant = place == Place::File || statement.has_modifier("const");
@@ -98,7 +101,12 @@ impl Reader<'_, '_> {
 
     /// `item in items`, after `for`.
     pub fn loop_variable(&mut self, cursor: &mut Cursor) {
-        let Some(end) = cursor.rest.iter().position(|token| token.is("in")) else {
+        let Some(end) = cursor
+            .rest
+            .iter()
+            .take(LONGEST_PATTERN)
+            .position(|token| token.is("in"))
+        else {
             return;
         };
         let pattern = &cursor.rest[..end];

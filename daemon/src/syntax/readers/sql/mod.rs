@@ -15,12 +15,12 @@ use crate::syntax::languages::Language;
 use reader::Reader;
 
 pub fn read_file(out: &mut Collector, _: &Language) {
-    let script = tokens::split(out.text());
+    let script = tokens::split(out.text(), out.deadline());
     let lines = Lines::of(out.text());
     out.add_comments(script.comments.into_iter().map(|comment| lines.span(comment)));
     let mut reader = Reader { out, lines };
     let mut rest = &script.tokens[..];
-    while !rest.is_empty() && !reader.out.is_out_of_time() {
+    while !rest.is_empty() && reader.out.deadline().check().is_continue() {
         let plain = statements::plain_length(rest);
         let length = match &rest[..plain] {
             [verb, ..] if verb.is("create") => reader.create(rest),

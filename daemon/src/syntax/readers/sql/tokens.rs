@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::syntax::limit::TimeLimit;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
     Word,
@@ -44,10 +46,11 @@ pub struct Script<'t> {
     pub comments: Vec<Range<usize>>,
 }
 
-pub fn split(text: &str) -> Script<'_> {
+pub fn split(text: &str, deadline: TimeLimit) -> Script<'_> {
     let mut lexer = Lexer {
         text,
         at: 0,
+        deadline,
         delimiter: None,
         is_mysql: text.contains("ENGINE=") || text.contains("TABLE `") || text.contains("INTO `"),
         is_in_body: false,
@@ -61,6 +64,7 @@ struct Lexer<'t> {
     /// Inside a body, it ends with that.
     text: &'t str,
     at: usize,
+    deadline: TimeLimit,
     delimiter: Option<&'t str>,
     /// There a backslash escapes a quote.
     is_mysql: bool,
@@ -74,14 +78,16 @@ impl<'t> Lexer<'t> {
     }
 
     fn run(&mut self) {
-        while let Some(first) = self.rest().chars().next() {
+        while let Some(first) = self.rest().chars().next()
+            && self.deadline.check().is_continue()
+        {
             let rest = self.rest();
             if let Some(delimiter) = self.delimiter.filter(|delimiter| rest.starts_with(delimiter)) {
                 self.push(Class::BatchEnd, delimiter.len());
                 continue;
             }
             match first {
-                _ if first.is_whitespace() || first == '\u{feff}' => self.at += first.len_utf8(),
+                _ if is_space(first) => self.at = self.text.len() - rest.trim_start_matches(is_space).len(),
                 '-' if rest.starts_with("--") => self.comment(self.line().len()),
                 '#' if self.starts_line() && !rest[1..].starts_with(is_in_word) => self.comment(self.line().len()),
                 // A command to psql.
@@ -213,6 +219,10 @@ impl<'t> Lexer<'t> {
         (self.text, self.is_in_body) = (whole, false);
         self.push(Class::BodyEnd, tag.len());
     }
+}
+
+fn is_space(letter: char) -> bool {
+    letter.is_whitespace() || letter == '\u{feff}'
 }
 
 fn is_in_word(letter: char) -> bool {
