@@ -1,0 +1,172 @@
+//! Which rule reads which node, and the expressions and types.
+
+use crate::syntax::collector::Collector;
+use crate::syntax::facts::{Term, TermId};
+use crate::syntax::tree::Node;
+
+pub struct Reader<'c, 't> {
+    pub out: &'c mut Collector<'t>,
+    /// Outside a function, variables are definitions.
+    pub is_in_a_function: bool,
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            is_in_a_function: false,
+        }
+    }
+
+    pub fn read(&mut self, node: Node) -> TermId {
+        match node.kind() {
+            "identifier" | "type_identifier" if matches!(node.text(), "any" | "_") => TermId::UNKNOWN,
+            "identifier" | "type_identifier" | "package_identifier" => self.out.use_name(node),
+            "selector_expression" | "qualified_type" => {
+                let mut parts = node.children();
+                let outer = parts.next().map_or(TermId::UNKNOWN, |first| self.read(first));
+                parts.fold(outer, |outer, name| self.out.use_member(outer, name))
+            }
+            "call_expression" => self.call(node),
+            "interpreted_string_literal" | "raw_string_literal" | "int_literal" => TermId::BUILT_IN,
+            "pointer_type" | "parenthesized_type" | "parenthesized_expression" | "literal_element" | "type_elem" => {
+                self.read_children(node)
+            }
+            "unary_expression" => {
+                let operand = self.read_children(node);
+                let receives = node.text().starts_with("<-");
+                if receives {
+                    self.out.term(Term::Content(operand))
+                } else {
+                    operand
+                }
+            }
+            "generic_type" | "slice_expression" => self.read_first_of(node),
+            "index_expression" => {
+                let holder = self.read_first_of(node);
+                self.out.term(Term::Content(holder))
+            }
+            "slice_type" | "array_type" | "implicit_length_array_type" | "map_type" | "channel_type" => {
+                let content = self.read_children(node);
+                self.holder_of(content)
+            }
+            "type_assertion_expression" | "type_conversion_expression" => {
+                self.read_field(node, "operand");
+                self.read_type(node, "type")
+            }
+            "composite_literal" => {
+                let value = self.read_type(node, "type");
+                if let Some(body) = node.field("body") {
+                    self.literal(body, value, node.field("type"));
+                }
+                value
+            }
+            _ => {
+                self.read_for_effect(node);
+                TermId::UNKNOWN
+            }
+        }
+    }
+
+    fn read_for_effect(&mut self, node: Node) {
+        match node.kind() {
+            "package_clause" => self.out.set_package(node.first().map_or("", Node::text)),
+            "import_spec" => self.import(node),
+            "function_declaration" | "method_declaration" => self.function_declaration(node),
+            "func_literal" | "function_type" | "method_elem" => self.function(node, None),
+            "type_spec" | "type_alias" => self.type_declaration(node),
+            "const_declaration" | "var_declaration" | "var_spec_list" => self.variables(node),
+            "short_var_declaration" | "receive_statement" => self.short_declaration(node),
+            "range_clause" => self.range(node),
+            "type_switch_statement" => self.type_switch(node),
+            "block"
+            | "if_statement"
+            | "for_statement"
+            | "expression_switch_statement"
+            | "expression_case"
+            | "default_case"
+            | "communication_case" => {
+                let scope = self.out.enter(None);
+                self.read_children(node);
+                self.out.leave(scope);
+            }
+            _ => _ = self.read_children(node),
+        }
+    }
+
+    /// Gives the term of the last.
+    pub fn read_children(&mut self, node: Node) -> TermId {
+        let mut last = TermId::UNKNOWN;
+        for child in node.children() {
+            last = self.read(child);
+        }
+        last
+    }
+
+    /// Reads every child, and gives the term of the first.
+    fn read_first_of(&mut self, node: Node) -> TermId {
+        let mut first = None;
+        for child in node.children() {
+            let term = self.read(child);
+            first.get_or_insert(term);
+        }
+        first.unwrap_or(TermId::UNKNOWN)
+    }
+
+    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
+        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
+    }
+
+    /// A value of the type in this field.
+    pub fn read_type(&mut self, node: Node, role: &str) -> TermId {
+        let written = self.read_field(node, role);
+        self.out.instance(written)
+    }
+
+    pub fn holder_of(&mut self, content_type: TermId) -> TermId {
+        let content = self.out.instance(content_type);
+        self.out.term(Term::Holder(content))
+    }
+
+    /// A function with several results counts as giving its first.
+    fn call(&mut self, node: Node) -> TermId {
+        let (Some(callee), Some(arguments)) = (node.field("function"), node.field("arguments")) else {
+            return TermId::UNKNOWN;
+        };
+        let called = self.read(callee);
+        let result = self.out.call(called, arguments.children().count());
+        self.read_field(node, "type_arguments");
+        let first = self.read_first_of(arguments);
+        match callee.text() {
+            "new" | "make" => self.out.instance(first),
+            "append" => first,
+            _ => result,
+        }
+    }
+
+    /// `{Name: "x"}` as a `value` of a struct, or `{{…}, {…}}` as a list or a map, whose elements may leave out their type.
+    fn literal(&mut self, body: Node, value: TermId, written_type: Option<Node>) {
+        let is_a_holder =
+            matches!(self.out.look_at(value), Term::Instance(of) if matches!(self.out.look_at(of), Term::Holder(_)));
+        // The fields of a struct that is declared in place are nobody's.
+        let is_anonymous = written_type.is_some_and(|written| written.kind() == "struct_type");
+        let element_type = written_type.and_then(|written| written.field("element").or(written.field("value")));
+        for element in body.children() {
+            if let Some(key) = element.field("key").and_then(Node::first) {
+                if key.kind() != "identifier" || is_a_holder {
+                    self.read(key);
+                } else if !is_anonymous {
+                    self.out.use_member(value, key);
+                }
+            }
+            let held = element.field("value").unwrap_or(element);
+            match held.first().filter(|inner| inner.kind() == "literal_value") {
+                Some(inner) => {
+                    let content = self.out.term(Term::Content(value));
+                    self.literal(inner, content, element_type);
+                }
+                None => _ = self.read(held),
+            }
+        }
+    }
+}
