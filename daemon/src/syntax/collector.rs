@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::facts::{Alias, Facts, Link, NameId, Reach, Relation, SymbolId, Term, TermId, Use};
+use super::facts::{Alias, Facts, Link, NameId, Reach, Relation, SymbolId, Term, TermId, UNCOUNTED, Use};
 use super::heading::{self, LONGEST_SIGNATURE};
 use super::limit::TimeLimit;
 use super::locals::{Local, Locals, Mark};
@@ -348,7 +348,7 @@ impl Collector<'_> {
         if let Some(latest) = self.outline.facts.uses.last_mut()
             && latest.term == callee
         {
-            latest.arguments = Some(u8::try_from(arguments).unwrap_or(u8::MAX));
+            latest.arguments = Some(u8::try_from(arguments).unwrap_or(UNCOUNTED));
         }
         self.term(Term::Call(callee))
     }

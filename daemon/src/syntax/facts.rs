@@ -50,6 +50,8 @@ pub enum Term {
     Content(TermId),
     /// What this type inherits from.
     Super(TermId),
+    /// The first if that is of one of the project's own types, and else the second. A project may have its own `Mutex`.
+    OwnOrBuiltIn(TermId, TermId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,9 @@ pub struct Use {
     /// How many it is called with, if it is called.
     pub arguments: Option<u8>,
 }
+
+/// The count of a call's arguments where they cannot be counted.
+pub const UNCOUNTED: u8 = u8::MAX;
 
 /// A name that stands for something defined elsewhere: an import or an export.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

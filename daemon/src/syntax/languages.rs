@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use tree_sitter::Query;
-
 use super::tree::Grammar;
 use crate::text::regex;
 
@@ -40,15 +38,12 @@ pub struct Language {
     pub family: &'static str,
     prepared: OnceLock<Grammar>,
     extensions: &'static [&'static str],
-    query_source: &'static str,
-    query: OnceLock<Query>,
 }
 
 macro_rules! languages {
     ($($name:literal {
         extensions: [$($extension:literal),+],
         $(grammar: $grammar:path,)?
-        queries: [$($query:literal),*],
         imports: $imports:ident,
         lookup: $lookup:ident,
         family: $family:literal,
@@ -57,11 +52,9 @@ macro_rules! languages {
             name: $name,
             imports: ImportStyle::$imports,
             extensions: &[$($extension),+],
-            query_source: concat!($(include_str!(concat!("queries/", $query, ".scm"))),*),
             lookup: Lookup::$lookup,
             family: $family,
             prepared: OnceLock::new(),
-            query: OnceLock::new(),
         }),+];
 
         /// The grammars are large. Outside `LANGUAGES`, they are linked only into a program that parses,
@@ -79,7 +72,6 @@ languages! {
     "typescript" {
         extensions: ["ts", "mts", "cts"],
         grammar: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        queries: [],
         imports: Script,
         lookup: File,
         family: "ecmascript",
@@ -87,7 +79,6 @@ languages! {
     "tsx" {
         extensions: ["tsx"],
         grammar: tree_sitter_typescript::LANGUAGE_TSX,
-        queries: [],
         imports: Script,
         lookup: File,
         family: "ecmascript",
@@ -95,7 +86,6 @@ languages! {
     "javascript" {
         extensions: ["js", "jsx", "mjs", "cjs"],
         grammar: tree_sitter_javascript::LANGUAGE,
-        queries: [],
         imports: Script,
         lookup: File,
         family: "ecmascript",
@@ -103,7 +93,6 @@ languages! {
     "python" {
         extensions: ["py", "pyi"],
         grammar: tree_sitter_python::LANGUAGE,
-        queries: [],
         imports: Python,
         lookup: File,
         family: "python",
@@ -111,7 +100,6 @@ languages! {
     "go" {
         extensions: ["go"],
         grammar: tree_sitter_go::LANGUAGE,
-        queries: ["go"],
         imports: Go,
         lookup: Folder,
         family: "go",
@@ -119,7 +107,6 @@ languages! {
     "rust" {
         extensions: ["rs"],
         grammar: tree_sitter_rust::LANGUAGE,
-        queries: ["rust"],
         imports: Rust,
         lookup: File,
         family: "rust",
@@ -127,7 +114,6 @@ languages! {
     "java" {
         extensions: ["java"],
         grammar: tree_sitter_java::LANGUAGE,
-        queries: ["java"],
         imports: Qualified,
         lookup: Namespace,
         family: "jvm",
@@ -135,7 +121,6 @@ languages! {
     "ruby" {
         extensions: ["rb", "rake", "gemspec"],
         grammar: tree_sitter_ruby::LANGUAGE,
-        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "ruby",
@@ -143,7 +128,6 @@ languages! {
     "php" {
         extensions: ["php"],
         grammar: tree_sitter_php::LANGUAGE_PHP,
-        queries: [],
         imports: Qualified,
         lookup: Namespace,
         family: "php",
@@ -151,7 +135,6 @@ languages! {
     "c" {
         extensions: ["c"],
         grammar: tree_sitter_c::LANGUAGE,
-        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "c",
@@ -159,7 +142,6 @@ languages! {
     "cpp" {
         extensions: ["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
         grammar: tree_sitter_cpp::LANGUAGE,
-        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "c",
@@ -167,14 +149,12 @@ languages! {
     "csharp" {
         extensions: ["cs"],
         grammar: tree_sitter_c_sharp::LANGUAGE,
-        queries: [],
         imports: Qualified,
         lookup: Namespace,
         family: "csharp",
     }
     "markdown" {
         extensions: ["md", "markdown", "mdx"],
-        queries: [],
         imports: Path,
         lookup: File,
         family: "markdown",
@@ -182,42 +162,36 @@ languages! {
     "shell" {
         extensions: ["sh", "bash", "zsh", "ksh", "dash", "bats", "bashrc", "zshrc"],
         grammar: tree_sitter_bash::LANGUAGE,
-        queries: [],
         imports: Path,
         lookup: File,
         family: "shell",
     }
     "sql" {
         extensions: ["sql", "psql", "pgsql", "ddl"],
-        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "sql",
     }
     "vue" {
         extensions: ["vue"],
-        queries: [],
         imports: Script,
         lookup: File,
         family: "ecmascript",
     }
     "svelte" {
         extensions: ["svelte"],
-        queries: [],
         imports: Script,
         lookup: File,
         family: "ecmascript",
     }
     "kotlin" {
         extensions: ["kt", "kts"],
-        queries: [],
         imports: Qualified,
         lookup: Namespace,
         family: "jvm",
     }
     "swift" {
         extensions: ["swift"],
-        queries: [],
         imports: Path,
         lookup: Namespace,
         family: "swift",
@@ -225,7 +199,6 @@ languages! {
     "dart" {
         extensions: ["dart"],
         grammar: tree_sitter_dart::LANGUAGE,
-        queries: [],
         imports: Dart,
         lookup: Namespace,
         family: "dart",
@@ -242,20 +215,24 @@ impl Language {
     /// As [`Self::of`]. A shell script without an extension is known by its first line.
     pub fn of_file(path: &str, text: &str) -> Option<&'static Self> {
         let shebang = regex!(r"\A\u{feff}?#!.{0,60}?[/ ](ba|z|k|da|a)?sh\s");
-        let has_no_extension = path.rsplit('/').next().is_some_and(|name| !name.contains('.'));
-        if has_no_extension && shebang.is_match(text) {
+        if !has_extension(path) && shebang.is_match(text) {
             return Self::of(".sh");
         }
         Self::of(path)
     }
 
+    /// For a file of the index, where one without an extension has symbols only if it is a shell script.
+    pub fn of_indexed(path: &str) -> Option<&'static Self> {
+        Self::of(if has_extension(path) { path } else { ".sh" })
+    }
+
+    pub fn ignores_case(&self) -> bool {
+        self.family == "sql"
+    }
+
     /// Whether the file is a program. Markdown is prose, and SQL is as often a dump of data.
     pub fn is_code(path: &str) -> bool {
         Self::of(path).is_some_and(|language| !matches!(language.name, "markdown" | "sql"))
-    }
-
-    pub fn has_grammar(&self) -> bool {
-        grammar_named(self.name).is_some()
     }
 
     /// # Panics
@@ -267,29 +244,15 @@ impl Language {
     pub(super) fn prepared_grammar(&self) -> &Grammar {
         self.prepared.get_or_init(|| Grammar::new(self.grammar()))
     }
+}
 
-    pub fn query(&self) -> &Query {
-        self.query.get_or_init(|| {
-            Query::new(&self.grammar(), self.query_source).unwrap_or_else(|error| panic!("{}: {error}", self.name))
-        })
-    }
+fn has_extension(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.contains('.'))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::symbol::Kind;
-
-    #[test]
-    fn every_query_compiles_and_uses_only_known_captures() {
-        for language in LANGUAGES.iter().filter(|language| language.has_grammar()) {
-            for capture in language.query().capture_names() {
-                let is_known =
-                    Kind::from_name(capture).is_some() || ["name", "owner", "import", "inner"].contains(capture);
-                assert!(is_known || capture.starts_with('_'), "{}: @{capture}", language.name);
-            }
-        }
-    }
 
     #[test]
     fn a_file_without_an_extension_is_a_script_if_it_names_a_shell() {

@@ -8,7 +8,6 @@ mod limit;
 mod locals;
 mod outline;
 mod parser;
-mod queried;
 mod readers;
 pub mod shell;
 pub mod shell_edits;

@@ -3,15 +3,12 @@
 use super::collector::{Collector, Outline};
 use super::languages::Language;
 use super::limit::TimeLimit;
-use super::{queried, readers};
+use super::readers;
 
 /// `None` if the work was not done by `deadline`.
 pub fn outline(language: &Language, text: &str, deadline: TimeLimit) -> Option<Outline> {
-    let Some(read) = readers::of(language) else {
-        return queried::outline(language, text, deadline);
-    };
     let mut collector = Collector::new(text, deadline);
-    read(&mut collector, language);
+    readers::of(language)(&mut collector, language);
     collector.finish()
 }
 

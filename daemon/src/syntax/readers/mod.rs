@@ -8,6 +8,8 @@ mod components;
 mod csharp;
 mod dart;
 mod ecmascript;
+mod go;
+mod java;
 mod kotlin_swift;
 mod lines;
 mod markdown;
@@ -16,6 +18,7 @@ mod preprocessor;
 mod python;
 mod returns;
 mod ruby;
+mod rust;
 mod shell;
 mod sql;
 #[cfg(test)]
@@ -27,20 +30,23 @@ use super::languages::Language;
 type Reader = fn(&mut Collector, &Language);
 
 /// Readers name their grammars, so they are kept out of the language table, which `wolfctl` links too.
-pub fn of(language: &Language) -> Option<Reader> {
+pub fn of(language: &Language) -> Reader {
     match language.name {
-        "typescript" | "tsx" | "javascript" => Some(ecmascript::read_file),
-        "python" => Some(python::read_file),
-        "ruby" => Some(ruby::read_file),
-        "php" => Some(php::read_file),
-        "c" | "cpp" => Some(c::read_file),
-        "csharp" => Some(csharp::read_file),
-        "markdown" => Some(markdown::read_file),
-        "shell" => Some(shell::read_file),
-        "sql" => Some(sql::read_file),
-        "vue" | "svelte" => Some(components::read_file),
-        "kotlin" | "swift" => Some(kotlin_swift::read_file),
-        "dart" => Some(dart::read_file),
-        _ => None,
+        "typescript" | "tsx" | "javascript" => ecmascript::read_file,
+        "python" => python::read_file,
+        "ruby" => ruby::read_file,
+        "php" => php::read_file,
+        "c" | "cpp" => c::read_file,
+        "csharp" => csharp::read_file,
+        "markdown" => markdown::read_file,
+        "shell" => shell::read_file,
+        "sql" => sql::read_file,
+        "vue" | "svelte" => components::read_file,
+        "kotlin" | "swift" => kotlin_swift::read_file,
+        "dart" => dart::read_file,
+        "go" => go::read_file,
+        "rust" => rust::read_file,
+        "java" => java::read_file,
+        other => unreachable!("{other} has no reader"),
     }
 }
