@@ -149,7 +149,7 @@ fn candidate_files(index: &Index, name: &Name) -> Result<BTreeSet<(i64, String)>
     Ok(files)
 }
 
-fn files_defining(index: &Index, name: &str) -> Result<Vec<i64>> {
+pub fn files_defining(index: &Index, name: &str) -> Result<Vec<i64>> {
     let mut select = index.db.prepare_cached("SELECT doc FROM postings WHERE term = ?")?;
     let files = select.query_map([format!("={}", terms::joined(name))], |row| row.get(0))?;
     Ok(files.collect::<Result<_, _>>()?)

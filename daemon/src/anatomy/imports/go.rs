@@ -24,7 +24,7 @@ impl Modules {
         files
     }
 
-    fn folder_of(&self, sources: &Sources, import: &str) -> Option<String> {
+    pub fn folder_of(&self, sources: &Sources, import: &str) -> Option<String> {
         let modules = self.folders_by_name.get_or_init(|| read_modules(sources));
         let (name, folder) = ancestors(import).find_map(|name| modules.get_key_value(name))?;
         Some(join(folder, import[name.len()..].trim_start_matches('/')))

@@ -51,6 +51,21 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The file that one module's name leads to, as a reader gave it in a `Term::Module`.
+    pub fn module(&self, from: &str, written: &str) -> Option<usize> {
+        match Language::of(from)?.imports {
+            ImportStyle::Python => python::module(&self.sources, from, written),
+            ImportStyle::Rust => self.rust.module(&self.sources, from, written),
+            ImportStyle::Script => self.script.resolve(&self.sources, from, written),
+            _ => self.resolve(from, written).first().copied(),
+        }
+    }
+
+    /// The folder that a Go import means.
+    pub fn folder(&self, written: &str) -> Option<String> {
+        self.go.folder_of(&self.sources, written)
+    }
+
     /// `imports` has one import a line.
     pub fn resolve(&self, from: &str, imports: &str) -> Vec<usize> {
         // A file that has imports and no extension is a shell script.

@@ -30,6 +30,17 @@ pub fn resolve(sources: &Sources, from: &str, statement: &str) -> Vec<usize> {
     files
 }
 
+/// `a.b`, or `..a`.
+pub fn module(sources: &Sources, from: &str, written: &str) -> Option<usize> {
+    let dotted = written.trim_start_matches('.');
+    let search = Search {
+        sources,
+        from,
+        leading_dots: written.len() - dotted.len(),
+    };
+    search.module(&dotted.replace('.', "/"))
+}
+
 struct Search<'a, 'paths> {
     sources: &'a Sources<'paths>,
     from: &'a str,

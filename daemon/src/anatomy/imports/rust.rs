@@ -21,6 +21,26 @@ impl Crates {
             .collect()
     }
 
+    /// `crate`, `super`, `self`, another crate's name, `./name` for a `mod` line, or the file that its `#[path]` names.
+    pub fn module(&self, sources: &Sources, from: &str, written: &str) -> Option<usize> {
+        let own = folder_of_children(from);
+        match written {
+            "self" => sources.at(from),
+            "crate" if is_a_root(from) => sources.at(from),
+            "crate" => folders_above(from).find_map(|folder| crate_root(sources, folder)),
+            "super" => module_file(sources, folder_of(own)).or_else(|| crate_root(sources, folder_of(own))),
+            path if path.ends_with(".rs") => sources.at(&join(folder_of(from), path)),
+            child if child.starts_with("./") => {
+                let beside = || module_file(sources, &join(folder_of(from), child));
+                module_file(sources, &join(own, child)).or_else(beside)
+            }
+            name => {
+                let crates = self.source_folders_by_name.get_or_init(|| read_crates(sources));
+                sources.at(&join(crates.get(name)?, "lib.rs"))
+            }
+        }
+    }
+
     fn resolve_path(&self, sources: &Sources, from: &str, path: &str) -> Option<usize> {
         let path = path.replace("::", "/").replace("super/", "../").replace("self/", "./");
         let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
@@ -64,6 +84,13 @@ fn use_paths(tree: &str) -> Vec<String> {
         }
     }
     paths
+}
+
+/// Each test, example and program is a crate of its own.
+fn is_a_root(file: &str) -> bool {
+    let folder = folder_of(file);
+    let is_beside_the_sources = matches!(name_of(folder), "tests" | "examples" | "benches") && !folder.contains("src/");
+    matches!(name_of(file), "lib.rs" | "main.rs" | "build.rs") || is_beside_the_sources || folder.ends_with("src/bin")
 }
 
 fn folder_of_children(file: &str) -> &str {
