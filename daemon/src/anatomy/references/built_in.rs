@@ -1,0 +1,65 @@
+//! What the languages' own methods give, as far as that leads back to the project's types.
+
+use std::rc::Rc;
+
+use super::file::File;
+use super::meaning::Meaning;
+
+/// In Rust, what is taken out of a list is still inside an `Option`, and so still in a holder.
+#[rustfmt::skip]
+const RUST_KEEPS: &[&str] = &[
+    "as_ref", "as_mut", "as_deref", "as_deref_mut", "as_pin_mut", "as_slice", "take", "replace", "clone", "cloned",
+    "copied", "ok", "ok_or", "ok_or_else", "map_err", "context", "with_context", "or", "or_else", "iter", "iter_mut",
+    "into_iter", "values", "values_mut", "drain", "rev", "filter", "skip", "chain", "collect", "to_vec", "get",
+    "get_mut", "first", "last", "last_mut", "next", "find", "pop", "pop_front", "pop_back", "front", "back", "lock",
+    "borrow", "borrow_mut", "read", "write", "upgrade",
+];
+const RUST_TAKES_OUT: &[&str] = &["unwrap", "expect", "unwrap_or", "unwrap_or_else", "unwrap_or_default"];
+/// Pointers, cells and locks count as what they hold, so their methods give the same again.
+#[rustfmt::skip]
+const RUST_PASSES_THROUGH: &[&str] = &[
+    "clone", "to_owned", "lock", "read", "write", "borrow", "borrow_mut", "as_ref", "as_mut", "get", "get_mut",
+    "get_ref", "into_inner", "unwrap", "expect", "project", "as_ptr", "deref", "get_unchecked_mut",
+];
+#[rustfmt::skip]
+const KEEPS: &[&str] = &[
+    "filter", "slice", "concat", "sort", "toSorted", "reverse", "values", "items", "copy", "iterator", "stream",
+    "subList", "Where", "ToList",
+];
+#[rustfmt::skip]
+const TAKES_OUT: &[&str] = &[
+    "get", "at", "find", "findLast", "pop", "shift", "popleft", "setdefault", "next", "peek", "poll", "first", "last",
+    "orElse", "orElseThrow", "First", "FirstOrDefault",
+];
+
+pub fn method_of_holder(from: &File, content: &Rc<Meaning>, name: &str) -> Meaning {
+    let (keeps, takes_out) = if from.is_in("rust") {
+        (RUST_KEEPS, RUST_TAKES_OUT)
+    } else {
+        (KEEPS, TAKES_OUT)
+    };
+    Meaning::OutsideMethod(if keeps.contains(&name) {
+        Meaning::Holder(content.clone()).into()
+    } else if takes_out.contains(&name) {
+        content.clone()
+    } else {
+        Meaning::Unknown.into()
+    })
+}
+
+/// For a member that the project's type does not define. Unknown, unless the language gives every type one so named.
+pub fn method_of_any_type(from: &File, receiver: &Meaning, name: &str) -> Meaning {
+    let Some(of_type) = receiver.as_type() else {
+        return Meaning::Unknown;
+    };
+    let gives_an_instance = match from.language.family {
+        "rust" => name == "default" || RUST_PASSES_THROUGH.contains(&name),
+        "ruby" => matches!(name, "new" | "dup" | "clone" | "freeze"),
+        _ => false,
+    };
+    if gives_an_instance {
+        Meaning::OutsideMethod(Meaning::Instance(of_type.clone()).into())
+    } else {
+        Meaning::Unknown
+    }
+}

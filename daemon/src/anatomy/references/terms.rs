@@ -1,0 +1,173 @@
+//! From a term to its meaning: members, calls, and the values of constants and fields.
+
+use std::rc::Rc;
+
+use super::built_in;
+use super::file::{Definition, File};
+use super::meaning::{Meaning, Want};
+use super::resolver::Resolver;
+use crate::syntax::Kind;
+use crate::syntax::facts::{Relation, Term, TermId};
+
+impl Resolver<'_> {
+    pub(super) fn meaning(&self, file: &Rc<File>, term: TermId, want: Want) -> Meaning {
+        self.one_step_down(Meaning::Unknown, || {
+            let work = || self.work_out(file, term, want);
+            self.meanings.get_or((file.id, term, want), Meaning::Unknown, work)
+        })
+    }
+
+    fn work_out(&self, file: &Rc<File>, term: TermId, want: Want) -> Meaning {
+        let names = &file.facts.names;
+        match file.facts.term(term) {
+            Term::Unknown => Meaning::Unknown,
+            Term::BuiltIn => Meaning::OutsideValue,
+            Term::Literal => Meaning::Literal,
+            Term::Root => Meaning::Namespace("".into()),
+            Term::Symbol(id) => file.definition(id).map_or(Meaning::Unknown, Meaning::just),
+            Term::Module(written) => self.module(file, names.get(written)),
+            Term::Name(name, within) => {
+                let within = within.and_then(|id| file.definition(id));
+                self.look_up(file, within, names.get(name), want)
+            }
+            Term::Member(of, name) => {
+                let receiver = self.meaning(file, of, Want::Container);
+                self.member(file, receiver, names.get(name), want)
+            }
+            Term::Call(callee) => self.result_of(self.meaning(file, callee, Want::Callable)),
+            Term::Instance(of_type) => self.instance_of(self.value(file, of_type)),
+            Term::Holder(content) => Meaning::Holder(self.value(file, content).into()),
+            Term::Content(holder) => match self.value(file, holder) {
+                Meaning::Holder(content) => (*content).clone(),
+                // A type may be a list under another name.
+                Meaning::Instance(of_type) => match self.followed(&[of_type], Relation::Base) {
+                    Some(Meaning::Holder(content)) => (*content).clone(),
+                    _ => Meaning::Unknown,
+                },
+                _ => Meaning::Unknown,
+            },
+            Term::OwnOrBuiltIn(own, built_in) => match self.value(file, own) {
+                own if own.as_type().is_some_and(|it| it.kind() != Kind::Type) => own,
+                _ => self.value(file, built_in),
+            },
+            Term::Super(of_type) => match self.value(file, of_type).as_type() {
+                Some(of_type) => Meaning::Super(of_type.clone()),
+                None => Meaning::Unknown,
+            },
+        }
+    }
+
+    pub(super) fn value(&self, file: &Rc<File>, term: TermId) -> Meaning {
+        self.value_of(self.meaning(file, term, Want::Anything))
+    }
+
+    /// What a constant, field, property or type alias stands for. Anything else stands for itself.
+    pub(super) fn value_of(&self, meaning: Meaning) -> Meaning {
+        let found = match &meaning {
+            Meaning::Defined(found) => found,
+            Meaning::Module(file) => return self.whole_export(file).unwrap_or(meaning),
+            _ => return meaning,
+        };
+        if found
+            .iter()
+            .any(|it| it.kind().has_methods() && it.kind() != Kind::Impl)
+        {
+            return meaning;
+        }
+        let first = &found[0];
+        if first.kind() == Kind::Impl {
+            // An `impl` for a library's type still has its own members.
+            let owner = self
+                .followed(found, Relation::Owner)
+                .filter(|it| it.as_type().is_some());
+            return owner.unwrap_or(meaning);
+        }
+        if let Some(value) = self.followed(found, Relation::Value) {
+            return value;
+        }
+        match first.parent() {
+            Some(parent) if parent.kind() == Kind::Enum && first.kind() == Kind::Const => Meaning::Instance(parent),
+            _ => meaning,
+        }
+    }
+
+    /// The first known value that the definitions are linked to.
+    fn followed(&self, definitions: &[Definition], relation: Relation) -> Option<Meaning> {
+        for definition in definitions {
+            for term in definition.linked(relation) {
+                let value = self.one_step_down(Meaning::Unknown, || self.value(&definition.file, term));
+                if !value.is_unknown() {
+                    return Some(value);
+                }
+            }
+        }
+        None
+    }
+
+    fn instance_of(&self, of_type: Meaning) -> Meaning {
+        match of_type {
+            Meaning::Outside | Meaning::Namespace(_) => Meaning::OutsideValue,
+            Meaning::Missing(missing) if !missing.may_be_the_projects() => Meaning::OutsideValue,
+            // Before JavaScript had classes, functions were their constructors.
+            Meaning::Defined(ref found) if found[0].kind() == Kind::Function => Meaning::Instance(found[0].clone()),
+            Meaning::Holder(_) | Meaning::OutsideValue => of_type,
+            _ => of_type.as_type().cloned().map_or(Meaning::Unknown, Meaning::Instance),
+        }
+    }
+
+    fn result_of(&self, callee: Meaning) -> Meaning {
+        let callee = self.value_of(callee);
+        match &callee {
+            Meaning::OutsideMethod(result) => (**result).clone(),
+            Meaning::Defined(found) if found[0].is_constructor() && !found[0].file.is_in("python") => {
+                self.owner_of(&found[0]).map_or(Meaning::Unknown, Meaning::Instance)
+            }
+            Meaning::Defined(found) => match found.iter().find(|it| it.is_type()) {
+                Some(of_type) => Meaning::Instance(of_type.clone()),
+                None => self.agreed_result(found),
+            },
+            // A variant of an enum may be called too.
+            Meaning::Instance(of_type) if of_type.kind() == Kind::Enum => callee,
+            _ => Meaning::Unknown,
+        }
+    }
+
+    /// Unknown if overloads give different types.
+    fn agreed_result(&self, overloads: &[Definition]) -> Meaning {
+        let results = overloads
+            .chunks(1)
+            .filter_map(|one| self.followed(one, Relation::Returns));
+        let results: Vec<Meaning> = results.collect();
+        match results.first() {
+            Some(first) if results.iter().all(|other| other.as_type() == first.as_type()) => first.clone(),
+            _ => Meaning::Unknown,
+        }
+    }
+
+    pub(super) fn member(&self, from: &Rc<File>, receiver: Meaning, name: &str, want: Want) -> Meaning {
+        // A constant's own fields, and a function's, come before those of its value.
+        if let Meaning::Defined(found) = &receiver
+            && let Some(own) = found.iter().find_map(|it| self.member_of(it, name, want))
+        {
+            return own;
+        }
+        let value = match receiver {
+            Meaning::Module(_) => receiver,
+            _ => self.value_of(receiver),
+        };
+        let found = match &value {
+            Meaning::Unknown | Meaning::OutsideMethod(_) => None,
+            Meaning::Outside | Meaning::Literal => Some(value.clone()),
+            Meaning::OutsideValue => Some(Meaning::OutsideMethod(Meaning::Unknown.into())),
+            Meaning::Holder(content) => Some(built_in::method_of_holder(from, content, name)),
+            Meaning::Missing(missing) => Some(self.member_of_missing(from, missing, name)),
+            Meaning::Module(file) => self.member_of_module(file, name, want),
+            Meaning::Package(folder) => self.member_of_package(folder, None, name, want),
+            Meaning::Namespace(path) => Some(self.member_of_namespace(from, path, name, want)),
+            Meaning::Defined(found) => found.iter().find_map(|it| self.member_of(it, name, want)),
+            Meaning::Instance(of_type) => self.member_of(of_type, name, want),
+            Meaning::Super(of_type) => Some(self.inherited(of_type, name, want).unwrap_or(Meaning::Outside)),
+        };
+        found.unwrap_or_else(|| built_in::method_of_any_type(from, &value, name))
+    }
+}
