@@ -24,6 +24,14 @@ pub struct Content {
 }
 
 impl Content {
+    /// For a text that is in no file, such as one from a commit.
+    pub fn of(text: String) -> Self {
+        Self {
+            hash: text::short_hash(&text),
+            text,
+        }
+    }
+
     /// `None` if the file is gone.
     pub fn read(root: &Path, path: &str) -> Result<Option<Self>> {
         let file = match files::confine(root, path).and_then(|real| files::open(&real)) {
