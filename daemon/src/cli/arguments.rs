@@ -62,6 +62,22 @@ pub enum Command {
         #[arg(required = true, value_name = "NAME")]
         targets: Vec<String>,
     },
+    /// List the calls and other uses of a definition
+    #[command(
+        after_help = "Examples:\n  wolfctl refs Job.run\n  wolfctl refs src/app.ts:120\n\nA use is certain if imports, scopes and evident types lead to the definition, and possible otherwise."
+    )]
+    Refs {
+        /// A name, Type.method, PATH:NAME, PATH:LINE or a symbol's id
+        #[arg(value_name = "NAME")]
+        target: String,
+    },
+    /// List the symbols that your changes touch, who uses them, and the tests that reach them
+    #[command(after_help = "Examples:\n  wolfctl impact\n  wolfctl impact main")]
+    Impact {
+        /// Take in the commits since this one too. A branch counts from where yours left it
+        #[arg(value_name = "REV")]
+        revision: Option<String>,
+    },
     /// Show the files that matter most to this session
     #[command(after_help = "Example:\n  wolfctl map --focus billing --budget 500")]
     Map {

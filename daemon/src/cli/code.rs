@@ -1,4 +1,4 @@
-//! `wolfctl scan`, `find`, `show` and `map`.
+//! `wolfctl scan`, `find`, `show`, `refs`, `impact` and `map`.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -16,7 +16,7 @@ use crate::anatomy::live::Extent;
 use crate::anatomy::map::Map;
 use crate::anatomy::scan::{self, Job, Outcome};
 use crate::anatomy::show::Shown;
-use crate::app::reports::code::{self, Answer, Code, FileEntry, Found};
+use crate::app::reports::code::{self, Answer, Code, FIND_TOKENS, FileEntry, Found};
 use crate::app::requests::Request;
 use crate::error::Error;
 use crate::harness;
@@ -61,6 +61,17 @@ pub fn show(invocation: &Invocation, targets: &[String]) -> Result<ExitCode> {
         output::warn(&failure.error);
     }
     Ok(output::failure_if(!shown.value.is_complete()))
+}
+
+pub fn references(invocation: &Invocation, target: &str) -> Result<()> {
+    let project = invocation.project()?;
+    let uses = ask(invocation, &project, |code| code.references(&invocation.cwd, target))?;
+    show_answer(invocation, &uses, |uses| uses.text(&project.root, target, FIND_TOKENS))
+}
+
+pub fn impact(invocation: &Invocation, revision: Option<&str>) -> Result<()> {
+    let impact = ask(invocation, &invocation.project()?, |code| code.impact(revision))?;
+    show_answer(invocation, &impact, |impact| impact.text(FIND_TOKENS))
 }
 
 pub fn map(invocation: &Invocation, focus: &str, budget: usize) -> Result<()> {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::bug::{self, NewBug};
 use super::code;
 use super::invocation::Invocation;
-use crate::app::reports::code::{Answer, FileEntry, Found, MAP_TOKENS};
+use crate::app::reports::code::{Answer, FIND_TOKENS, FileEntry, Found, MAP_TOKENS};
 use crate::project::Project;
 use crate::text;
 
@@ -21,6 +21,18 @@ struct Query {
 #[derive(Deserialize, JsonSchema)]
 struct File {
     path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Name {
+    /// NAME, Type.method or PATH:LINE
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Since {
+    /// By default, the uncommitted changes
+    rev: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -94,6 +106,28 @@ impl Server {
                 bail!(text);
             }
             Ok(text)
+        })
+    }
+
+    #[tool(
+        description = "List the calls and other uses of a definition.",
+        annotations(read_only_hint = true)
+    )]
+    fn refs(&self, Parameters(Name { name }): Parameters<Name>) -> Result<String, String> {
+        self.reply(|invocation, project| {
+            let uses = code::ask(invocation, project, |code| code.references(&invocation.cwd, &name))?;
+            Ok(with_warnings(uses, |uses| uses.text(&project.root, &name, FIND_TOKENS)))
+        })
+    }
+
+    #[tool(
+        description = "What your changes touch, its users, and the tests to run.",
+        annotations(read_only_hint = true)
+    )]
+    fn impact(&self, Parameters(Since { rev }): Parameters<Since>) -> Result<String, String> {
+        self.reply(|invocation, project| {
+            let impact = code::ask(invocation, project, |code| code.impact(rev.as_deref()))?;
+            Ok(with_warnings(impact, |impact| impact.text(FIND_TOKENS)))
         })
     }
 

@@ -87,6 +87,8 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Find { query, file: true } => code::file(&invocation, &query.join(" "))?,
         Command::Find { query, file: false } => code::find(&invocation, &query.join(" "))?,
         Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,
+        Command::Refs { target } => code::references(&invocation, &target)?,
+        Command::Impact { revision } => code::impact(&invocation, revision.as_deref())?,
         Command::Migrate(options) => migrate::run(&invocation, &options)?,
         Command::Rule(command) => rule::run(&invocation, command)?,
         Command::Bug(command) => bug::run(&invocation, command)?,

@@ -44,6 +44,8 @@ pub fn each(table: &mut impl Table) {
     table.read("code", code::freshness);
     table.read("code/find", code::find);
     table.read("code/show", code::show);
+    table.read("code/refs", code::references);
+    table.read("code/impact", code::impact);
     table.read("code/folder", code::folder);
     table.read("code/file", code::file);
     table.read("rules", rules::list);

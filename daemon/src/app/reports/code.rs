@@ -8,17 +8,21 @@ use serde::Serialize;
 use wolf_protocol::Home;
 
 use crate::anatomy::find::{self, Hit};
+use crate::anatomy::impact::{self, Impact};
 use crate::anatomy::index::{self, Entry, Index, State, Symbol};
 use crate::anatomy::live::Extent;
 use crate::anatomy::map::{self, Map};
+use crate::anatomy::references::{self, Uses};
 use crate::anatomy::show::{self, Shown};
+use crate::anatomy::target::Target;
 use crate::anatomy::tree::{self, Branch};
 use crate::anatomy::{outline, scan, touches};
 use crate::error::{Error, OrWarn};
 use crate::project::Project;
 use crate::{store, text};
 
-const FIND_TOKENS: i64 = 1000;
+/// The budget of `find`, `refs` and `impact` as text.
+pub const FIND_TOKENS: i64 = 1000;
 /// Kept free for the line before or after the hits.
 const NOTICE_TOKENS: i64 = 30;
 const LONGEST_NAME_IN_NOTICE: usize = 60;
@@ -138,6 +142,28 @@ impl<'a> Code<'a> {
     pub fn show(self, cwd: &Path, targets: &[String]) -> Result<Answer<Shown>> {
         let shown = show::show(&self.index, self.project, cwd, targets, !self.stale.is_empty())?;
         Ok(self.answer(shown))
+    }
+
+    pub fn references(mut self, cwd: &Path, typed: &str) -> Result<Answer<Uses>> {
+        let target = Target::parse(&self.index, self.project, cwd, typed)?;
+        let uses = references::uses(&self.index, &self.project.root, &target)?;
+        // A fresh index needs no second look, and a much-used name has many files.
+        if !self.stale.is_empty() {
+            let defined_in = uses.definitions.iter().map(|place| &place.path);
+            let paths: BTreeSet<&String> = defined_in.chain(uses.references.iter().map(|it| &it.path)).collect();
+            let mut entries = Vec::new();
+            for path in paths {
+                entries.extend(self.index.entry(path)?);
+            }
+            self.note_changes(&entries);
+        }
+        Ok(self.answer(uses))
+    }
+
+    /// Of the uncommitted changes, or of all since `revision`.
+    pub fn impact(self, revision: Option<&str>) -> Result<Answer<Impact>> {
+        let impact = impact::impact(&self.index, &self.project.root, revision)?;
+        Ok(self.answer(impact))
     }
 
     /// `path` is relative to `cwd`, or else to the project.

@@ -6,7 +6,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use crate::anatomy::impact::Impact;
 use crate::anatomy::index::State;
+use crate::anatomy::references::Uses;
 use crate::anatomy::show::Shown;
 use crate::anatomy::tree::Branch;
 use crate::app::reports::code::{self, Code, FileEntry, Found};
@@ -33,7 +35,7 @@ pub fn find(call: &Call, window: Window) -> Result<Found> {
 
 #[derive(Deserialize, TS)]
 pub struct Named {
-    /// NAME, Type.method, PATH:LINE or an id. Several are separated by line feeds.
+    /// NAME, Type.method, PATH:LINE or an id. For `show`, several are separated by line feeds.
     target: String,
 }
 
@@ -41,6 +43,23 @@ pub fn show(call: &Call, Named { target }: Named) -> Result<Shown> {
     let root = &call.project()?.root;
     let targets: Vec<String> = target.lines().map(str::to_owned).collect();
     let answer = ask_index(call, |code| code.show(root, &targets))?;
+    Ok(answer.value)
+}
+
+pub fn references(call: &Call, Named { target }: Named) -> Result<Uses> {
+    let root = &call.project()?.root;
+    let answer = ask_index(call, |code| code.references(root, &target))?;
+    Ok(answer.value)
+}
+
+#[derive(Deserialize, TS)]
+pub struct Since {
+    #[ts(optional)]
+    rev: Option<String>,
+}
+
+pub fn impact(call: &Call, Since { rev }: Since) -> Result<Impact> {
+    let answer = ask_index(call, |code| code.impact(rev.as_deref()))?;
     Ok(answer.value)
 }
 
