@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use libmimalloc_sys::{mi_free, mi_is_in_heap_region, mi_malloc_aligned, mi_realloc_aligned, mi_zalloc_aligned};
 
+/// Each class of larger sizes would take megabytes in each thread.
+const LARGEST_FROM_MIMALLOC: usize = 8 << 10;
+
 static PREFERS_SPEED: AtomicBool = AtomicBool::new(false);
 
 /// For the rest of the process.
@@ -15,6 +18,10 @@ pub fn prefer_speed() {
 
 fn prefers_speed() -> bool {
     PREFERS_SPEED.load(Ordering::Relaxed)
+}
+
+fn suits_mimalloc(size: usize) -> bool {
+    size <= LARGEST_FROM_MIMALLOC && prefers_speed()
 }
 
 /// A block from before the switch is still the system's.
@@ -30,7 +37,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
         unsafe {
-            if prefers_speed() {
+            if suits_mimalloc(layout.size()) {
                 mi_malloc_aligned(layout.size(), layout.align()).cast()
             } else {
                 System.alloc(layout)
@@ -41,7 +48,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
         unsafe {
-            if prefers_speed() {
+            if suits_mimalloc(layout.size()) {
                 mi_zalloc_aligned(layout.size(), layout.align()).cast()
             } else {
                 System.alloc_zeroed(layout)
@@ -52,11 +59,18 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promises are passed on, to the block's own allocator.
         unsafe {
-            if is_from_mimalloc(block) {
-                mi_realloc_aligned(block.cast(), size, layout.align()).cast()
-            } else {
-                System.realloc(block, layout, size)
+            if !is_from_mimalloc(block) {
+                return System.realloc(block, layout, size);
             }
+            if suits_mimalloc(size) {
+                return mi_realloc_aligned(block.cast(), size, layout.align()).cast();
+            }
+            let grown = System.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !grown.is_null() {
+                grown.copy_from_nonoverlapping(block, layout.size().min(size));
+                mi_free(block.cast());
+            }
+            grown
         }
     }
 
@@ -77,8 +91,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_block_stays_with_its_allocator_across_the_switch() {
-        let [small, grown] = [8, 4096].map(|size| Layout::from_size_align(size, 8).unwrap());
+    fn a_block_stays_with_its_allocator_across_the_switch_until_it_grows_large() {
+        let [small, grown, large] = [8, 4096, 1 << 20].map(|size| Layout::from_size_align(size, 8).unwrap());
         // SAFETY: each block is used within its layout, and freed once.
         unsafe {
             let early = Allocator.alloc_zeroed(small);
@@ -88,7 +102,9 @@ mod tests {
                 block.write(7);
                 let block = Allocator.realloc(block, small, grown.size());
                 assert_eq!((block.read(), is_from_mimalloc(block)), (7, is_late));
-                Allocator.dealloc(block, grown);
+                let block = Allocator.realloc(block, grown, large.size());
+                assert_eq!((block.read(), is_from_mimalloc(block)), (7, false));
+                Allocator.dealloc(block, large);
             }
         }
     }
