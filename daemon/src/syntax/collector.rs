@@ -182,6 +182,10 @@ impl Collector<'_> {
         &self.outline.symbols[id.0 as usize]
     }
 
+    pub fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+        (0..self.outline.symbols.len() as u32).map(SymbolId)
+    }
+
     pub fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol {
         &mut self.outline.symbols[id.0 as usize]
     }

@@ -51,8 +51,9 @@ pub fn read_file(out: &mut Collector, language: &Language) {
             });
         }
     }
-    if flavour == Flavour::Svelte {
-        alias_stores(out);
+    match flavour {
+        Flavour::Vue => properties::alias_for_template(out),
+        Flavour::Svelte => alias_stores(out),
     }
     if let Some(language) = Language::of(".ts") {
         let template = Template {

@@ -1,6 +1,7 @@
 //! What a Vue component declares in objects: its props, and the data of the options API. Its template uses them by name.
 
 use crate::syntax::collector::{Collector, Definition};
+use crate::syntax::facts::Reach;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -17,6 +18,20 @@ pub fn define_all(out: &mut Collector, node: Node) {
         ("pair" | "method_definition" | "statement_block", _) => {}
         ("lexical_declaration", _) if !node.text().contains("defineProps") => {}
         _ => node.children().for_each(|child| define_all(out, child)),
+    }
+}
+
+/// The script says `this.name`, and the template only `name`. A prop comes before the watcher that has its name.
+pub fn alias_for_template(out: &mut Collector) {
+    for kind in [Kind::Field, Kind::Method] {
+        for id in out.symbol_ids() {
+            let symbol = out.symbol(id);
+            if symbol.kind == kind && symbol.parent.is_none() {
+                let name = symbol.name.clone();
+                let member = out.term_of(Some(id));
+                out.alias(&name, member, Reach::Inside);
+            }
+        }
     }
 }
 
@@ -37,7 +52,7 @@ fn define_keys(out: &mut Collector, holder: Option<Node>) {
         if let Some(name) = name {
             out.define(Definition {
                 name: name.text().trim_matches(['"', '\'']),
-                ..Definition::new(Kind::Const, name, member)
+                ..Definition::new(Kind::Field, name, member)
             });
         }
     }

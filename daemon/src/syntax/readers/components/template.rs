@@ -113,6 +113,13 @@ impl<'t> Template<'_, 't> {
         };
         let component = self.use_path(&name, tag.start);
         self.out.call(component, 1);
+        for attribute in &tag.attributes {
+            let name = attribute.name.trim_start_matches("v-bind").trim_start_matches(':');
+            if self.flavour == Flavour::Vue && name.starts_with(char::is_alphabetic) && !name.starts_with("v-") {
+                let prop = self.out.member(component, &camel_case(name));
+                self.out.record(prop, self.lines.at(attribute.start));
+            }
+        }
     }
 
     /// `name` or `name.member`.
@@ -230,6 +237,12 @@ impl<'t> Template<'_, 't> {
 
 fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || matches!(letter, '_' | '$')
+}
+
+/// `max-size` becomes `maxSize`.
+fn camel_case(name: &str) -> String {
+    let (first, rest) = name.split_once('-').unwrap_or((name, ""));
+    first.to_owned() + &pascal_case(rest)
 }
 
 /// `my-button` becomes `MyButton`.

@@ -14,7 +14,7 @@ fn each_script_is_read_in_its_own_language_at_its_own_lines() {
                 defineProps<{ size: number }>()\n</script>\n<docs><script>let no</script></docs>";
     assert_eq!(
         symbols("a.vue", file),
-        "component default 1-7, const a 2-2, interface P 4-4, const size 5-5"
+        "component default 1-7, const a 2-2, interface P 4-4, field size 5-5"
     );
 }
 
@@ -31,9 +31,10 @@ fn the_options_of_a_vue_component_are_symbols() {
     let file =
         "<script>export default {\nprops: ['size'],\ndata() { return { open: 1 } },\nmethods: { go() {} } }</script>";
     let found = symbols("a.vue", file);
-    for expected in ["const size 2-2", "const open 3-3", "method go 4-4"] {
+    for expected in ["field size 2-2", "field open 3-3", "method go 4-4"] {
         assert!(found.contains(expected), "{found}");
     }
+    assert!(links("a.vue", file).contains("size = #size, open = #open, data = #data, go = #go"));
 }
 
 #[test]
@@ -43,7 +44,7 @@ fn a_vue_template_uses_components_and_expressions_but_not_its_own_variables() {
                 <style>a {{ no }}</style>";
     assert_eq!(
         uses("a.vue", file),
-        "1 MyRow/1, 1 rows, 1 rows[].id, 1 go/1, 2 label, 2 Ui, 2 Ui.Card/1, 2 row"
+        "1 MyRow/1, 1 MyRow.key, 1 MyRow.title, 1 rows, 1 rows[].id, 1 go/1, 2 label, 2 Ui, 2 Ui.Card/1, 2 row"
     );
 }
 
