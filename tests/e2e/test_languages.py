@@ -36,3 +36,10 @@ def test_a_key_in_a_script_or_a_document_keeps_the_file_out(wolf):
         wolf.write(path, key)
     [secret] = [group for group in wolf.json("scan")["left_out"] if group["reason"] == "secret"]
     assert sorted(secret["paths"]) == paths
+
+
+def test_a_heading_gives_way_to_the_definition_that_it_describes(wolf):
+    wolf.write("API.md", "# Lamp\n")
+    wolf.write("Lamp.kt", "class Lamp\n")
+    assert [shown["path"] for shown in wolf.json("show", "Lamp")["definitions"]] == ["Lamp.kt"]
+    assert [shown["path"] for shown in wolf.json("show", "API.md:Lamp")["definitions"]] == ["API.md"]

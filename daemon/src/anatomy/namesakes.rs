@@ -103,6 +103,11 @@ fn is_alike(typed: &str, name: &str) -> bool {
 pub fn best(mut found: Vec<Namesake>) -> Vec<Namesake> {
     let best_fit = found.iter().map(|namesake| namesake.fit).min();
     found.retain(|namesake| Some(namesake.fit) == best_fit);
+    // A heading with a definition's name only describes that.
+    let is_heading = |namesake: &Namesake| namesake.symbol.kind == Kind::Heading;
+    if !found.iter().all(is_heading) {
+        found.retain(|namesake| !is_heading(namesake));
+    }
     found.sort_by(|a, b| (&a.path, a.position).cmp(&(&b.path, b.position)));
     found
 }
