@@ -27,7 +27,7 @@ parsers=$out/.parsers
 [ -d "$parsers/dart" ] || micromamba create -qy -p "$parsers/dart" -c conda-forge dart-sdk=3.12.1
 echo 3.12.1 >"$parsers/dart/version" # The analysis server needs it, and the package lacks it.
 [ -d "$parsers/python" ] || pip install -q --target "$parsers/python" tree-sitter==0.25.2 tree-sitter-swift==0.7.4
-[ -d "$parsers/node_modules" ] || npm install --silent --prefix "$parsers" typescript@5.6.3 @vue/compiler-sfc@3.5.13 svelte@5.16.0
+[ -d "$parsers/node_modules" ] || npm install --silent --prefix "$parsers" typescript@5.6.3 @vue/compiler-sfc@3.5.13 svelte@5.63.0
 
 project libuv debian libuv1 1.44.2-1+deb12u1
 project kcoreaddons debian kcoreaddons 5.103.0-1
