@@ -104,7 +104,7 @@ USES = {
         },
     ),
     "shell": (
-        "say",
+        "bin/lib.sh:say",
         {
             "bin/lib.sh": "say() { :; }",
             "bin/run": '#!/bin/sh\n. "$(dirname "$0")/lib.sh"\nx="$(say a)"!\necho say # say',
