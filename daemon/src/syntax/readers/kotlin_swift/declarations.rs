@@ -29,10 +29,16 @@ impl Reader<'_, '_> {
 
     /// Its members are used as the class's own, so they are defined as that.
     pub fn companion(&mut self, statement: &Statement, mut cursor: Cursor) {
-        if let Some(name) = cursor.take_name() {
-            let symbol = self.define(Kind::Const, name, statement.whole, "");
-            self.out.link(symbol, Relation::Value, self.this);
-        }
+        // Without a name of its own it is called `Companion`, as imports of its members show.
+        let keyword = &statement.rest[0];
+        let unnamed = Token {
+            text: "Companion",
+            span: keyword.span.clone(),
+            inner: Vec::new(),
+            ..*keyword
+        };
+        let symbol = self.define(Kind::Const, cursor.take_name().unwrap_or(&unnamed), statement.whole, "");
+        self.out.link(symbol, Relation::Value, self.this);
         self.bases(None, &mut cursor);
         if let Some(body) = cursor.take("{") {
             self.statements(&body.inner, Place::Type);

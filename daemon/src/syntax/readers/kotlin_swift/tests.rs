@@ -7,7 +7,7 @@ fn kotlin_gives_types_with_their_members() {
                   enum class E { ONE(1), TWO; fun f() {} }\nfun interface I { fun `does it`() }\ntypealias N = A<Int>";
     assert_eq!(
         symbols("a.kt", source),
-        "class A(x y) 1-10, field A.x 4-4, const A.K 5-5, field A.p 6-7, method A.run(a) 8-9, enum E 11-11, \
+        "class A(x y) 1-10, field A.x 4-4, const A.Companion 5-5, const A.K 5-5, field A.p 6-7, method A.run(a) 8-9, enum E 11-11, \
          const E.ONE 11-11, const E.TWO 11-11, method E.f 11-11, interface I 12-12, method I.does it 12-12, type N 13-13"
     );
 }
