@@ -1,4 +1,4 @@
-// Prints the definitions in the scripts of Vue and Svelte files, as JSON. Usage: components.cjs TOOLS FILE…
+// Prints the definitions in TypeScript, JavaScript, Vue and Svelte files, as JSON. Usage: components.cjs TOOLS FILE…
 const { readFileSync } = require("node:fs");
 const { createRequire } = require("node:module");
 
@@ -7,6 +7,7 @@ const load = createRequire(`${tools}/`);
 const ts = load("typescript");
 
 function scriptsOf(path, text) {
+  if (/\.[jt]s$/.test(path)) return [[0, text.length, path.slice(-2)]];
   if (path.endsWith(".vue")) {
     const { script, scriptSetup } = load("@vue/compiler-sfc").parse(text).descriptor;
     return [script, scriptSetup].filter(Boolean).map(({ loc, lang }) => [loc.start.offset, loc.end.offset, lang]);
@@ -17,7 +18,8 @@ function scriptsOf(path, text) {
 
 function isTopLevelVariable(node) {
   const declaration = ts.isBindingElement(node) ? ts.walkUpBindingElementsAndPatterns(node) : node;
-  return ts.isVariableDeclaration(declaration) && ts.isSourceFile(declaration.parent.parent.parent ?? declaration);
+  const isImport = /^require\(/.test(declaration.initializer?.getText() ?? "");
+  return !isImport && ts.isVariableDeclaration(declaration) && ts.isSourceFile(declaration.parent.parent.parent ?? declaration);
 }
 
 function isDefinition(node) {

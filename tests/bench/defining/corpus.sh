@@ -22,10 +22,11 @@ from_wheel() {
 }
 from_dart_sdk() { tar cf library.tar -C "$parsers/dart/lib" "$1"; }
 
-# The parsers for the languages that Universal Ctags does not know.
+# The parsers for the languages that Universal Ctags does not know or misreads.
 parsers=$out/.parsers
 [ -d "$parsers/dart" ] || micromamba create -qy -p "$parsers/dart" -c conda-forge dart-sdk=3.12.1
 echo 3.12.1 >"$parsers/dart/version" # The analysis server needs it, and the package lacks it.
+[ -d "$parsers/ruby" ] || micromamba create -qy -p "$parsers/ruby" -c conda-forge ruby=3.3.6
 [ -d "$parsers/python" ] || pip install -q --target "$parsers/python" tree-sitter==0.25.2 tree-sitter-swift==0.7.4
 [ -d "$parsers/node_modules" ] || npm install --silent --prefix "$parsers" typescript@5.6.3 @vue/compiler-sfc@3.5.13 svelte@5.63.0
 

@@ -143,4 +143,8 @@ LANGUAGES = [
         tuned=("kworkflow", "element-ui"),
         held_out=("director",),
     ),
+    # Ctags takes many locals for constants, each object for a class, and the text of a heredoc for code.
+    Language("tsc-TypeScript", (".ts",), (), (), tuned=("rxjs",), held_out=("query-core",), parser="components"),
+    Language("tsc-JavaScript", (".js",), (), (), tuned=("eslint",), held_out=("fastify",), parser="components"),
+    Language("Prism-Ruby", (".rb",), (), (), tuned=("rubocop",), held_out=("jekyll",), parser="ruby"),
 ]

@@ -1,4 +1,4 @@
-"""The definitions that another parser finds, for the languages that Universal Ctags does not know."""
+"""The definitions that another parser finds, for the languages that Universal Ctags does not know or misreads."""
 
 import json
 import subprocess
@@ -28,6 +28,12 @@ SWIFT_MEMBER_LISTS = {"source_file", "class_body", "enum_class_body", "protocol_
 def components(tools: Path, root: Path, paths: list[str]) -> list[Tag]:
     """Vue's and Svelte's compilers find the scripts, and TypeScript's parser their definitions."""
     command = ["node", str(HERE / "components.cjs"), str(tools), *paths]
+    listed = subprocess.run(command, cwd=root, capture_output=True, check=True)
+    return [Tag(**tag) for tag in json.loads(listed.stdout)]
+
+
+def ruby(tools: Path, root: Path, paths: list[str]) -> list[Tag]:
+    command = [str(tools / "ruby/bin/ruby"), str(HERE / "ruby.rb"), *paths]
     listed = subprocess.run(command, cwd=root, capture_output=True, check=True)
     return [Tag(**tag) for tag in json.loads(listed.stdout)]
 
@@ -88,4 +94,4 @@ def dart_tags(path: str, outline: dict[str, Any]) -> Iterator[Tag]:
         yield from dart_tags(path, child)
 
 
-BY_NAME = {"components": components, "swift": swift, "dart": dart}
+BY_NAME = {"components": components, "ruby": ruby, "swift": swift, "dart": dart}
