@@ -204,16 +204,31 @@ impl Definition {
         dotted(&self.namespace(), &self.name().replace("::", ".").replace('\\', "."))
     }
 
+    /// Whether this is an enum whose constants are also named without it, as in C.
+    pub fn shares_its_constants(&self) -> bool {
+        let is_scoped = ["enum class", "enum struct"]
+            .iter()
+            .any(|mark| self.symbol().signature.contains(mark));
+        self.kind() == Kind::Enum && self.file.is_in("c") && !is_scoped
+    }
+
+    fn is_in_a_header(&self) -> bool {
+        let ending = self.file.path.rsplit('.').next().unwrap_or("");
+        ending.starts_with(['h', 'H'])
+    }
+
+    /// In C, a definition outside the headers that is no mere declaration. Another such is another thing.
+    pub fn is_unshared_body(&self) -> bool {
+        let signature = &self.symbol().signature;
+        let is_declaration =
+            signature.starts_with("extern ") || (self.kind().is_callable() && signature.ends_with(';'));
+        self.file.is_in("c") && !self.is_in_a_header() && !is_declaration && self.kind() != Kind::Module
+    }
+
     /// What C calls `static`: no other file can use it.
     pub fn is_kept_to_its_file(&self) -> bool {
-        let is_header = self
-            .file
-            .path
-            .rsplit('.')
-            .next()
-            .is_some_and(|ending| ending.starts_with('h'));
         let is_static = self.symbol().signature.starts_with("static ") || self.kind() == Kind::Macro;
-        self.file.is_in("c") && !is_header && is_static && !self.is_member()
+        self.file.is_in("c") && !self.is_in_a_header() && is_static && !self.is_member()
     }
 
     /// Whether the two are overloads, or the declaration and the body, or parts, of one thing.
@@ -224,7 +239,9 @@ impl Definition {
         let are_both_callable_or_neither = self.kind().is_callable() == other.kind().is_callable();
         let are_in_one_file = self.file.id == other.file.id;
         if self.file.language.lookup == Lookup::Namespace {
-            let may_span_files = !self.is_kept_to_its_file() && !self.file.is_in("shell");
+            let are_rivals = self.is_unshared_body() && other.is_unshared_body();
+            let is_either_kept = self.is_kept_to_its_file() || other.is_kept_to_its_file();
+            let may_span_files = !is_either_kept && !are_rivals && !self.file.is_in("shell");
             return are_both_callable_or_neither
                 && (are_in_one_file || may_span_files)
                 && self.namespace() == other.namespace();

@@ -172,6 +172,10 @@ impl Resolver<'_> {
             found.retain(is_here);
         }
         found.retain(|it| is_here(it) || !it.is_kept_to_its_file());
+        // With no header to share it, a file means its own.
+        if from.is_in("c") && found.iter().all(Definition::is_unshared_body) && found.iter().any(is_here) {
+            found.retain(is_here);
+        }
         found.retain(|it| !it.is_constructor() || it.symbol().owner != name);
         Meaning::of(found, want)
     }
@@ -183,6 +187,12 @@ impl Resolver<'_> {
             let mut by_namespace: HashMap<String, Vec<Definition>> = HashMap::default();
             for file in self.files_defining(name, family, |_| true) {
                 for definition in file.named(name).into_iter().filter(|it| it.kind() != Kind::Impl) {
+                    if let Some(plain_enum) = definition.parent().filter(Definition::shares_its_constants) {
+                        by_namespace
+                            .entry(plain_enum.namespace())
+                            .or_default()
+                            .push(definition.clone());
+                    }
                     by_namespace.entry(definition.namespace()).or_default().push(definition);
                 }
             }

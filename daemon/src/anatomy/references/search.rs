@@ -13,7 +13,7 @@ use super::verdict::{Subject, Verdict};
 use crate::anatomy::index::Symbol;
 use crate::anatomy::stored_facts::module_stem;
 use crate::syntax::facts::{Reach, Use, WHOLE_EXPORT};
-use crate::syntax::{Language, Lookup};
+use crate::syntax::{Kind, Language, Lookup};
 
 /// One line that uses a definition.
 pub struct Found {
@@ -105,21 +105,44 @@ impl Resolver<'_> {
     /// Signatures, getters and setters, declarations, and the parts of a class. Real overloads stay apart.
     pub fn with_their_other_parts(&self, definitions: &[Definition]) -> Vec<Definition> {
         let mut all = definitions.to_vec();
-        for definition in definitions {
-            let namesakes = match definition.file.language.lookup {
-                Lookup::Namespace => {
-                    let by_namespace = self.by_namespace(&definition.file, definition.name());
-                    by_namespace.get(&definition.namespace()).cloned().unwrap_or_default()
-                }
-                _ => definition.file.named(definition.name()),
-            };
-            for other in namesakes {
-                if !all.contains(&other) && other.is_one_with(definition) && !is_an_overload(&other, definition) {
+        // A header's declaration leads on to its other bodies, as for other platforms.
+        let mut next = 0;
+        while let Some(definition) = all.get(next).cloned() {
+            for other in self.possible_parts_of(&definition) {
+                if !all.contains(&other)
+                    && !all[..definitions.len()]
+                        .iter()
+                        .all(|asked| is_an_overload(&other, asked))
+                {
                     all.push(other);
                 }
             }
+            next += 1;
+            if next >= definitions.len() && !definition.file.is_in("c") {
+                break;
+            }
         }
         all
+    }
+
+    fn possible_parts_of(&self, definition: &Definition) -> Vec<Definition> {
+        let name = definition.name();
+        // After `using namespace`, the body of a method does not spell out where its class is.
+        let class = self
+            .owner_of(definition)
+            .filter(|owner| owner.is_type() && definition.file.is_in("c"));
+        if let Some(class) = class.filter(|_| definition.kind() == Kind::Method) {
+            return self.own_members(&class, name);
+        }
+        let mut namesakes = match definition.file.language.lookup {
+            Lookup::Namespace => {
+                let by_namespace = self.by_namespace(&definition.file, name);
+                by_namespace.get(&definition.namespace()).cloned().unwrap_or_default()
+            }
+            _ => definition.file.named(name),
+        };
+        namesakes.retain(|other| other.is_one_with(definition));
+        namesakes
     }
 
     fn search_for(&self, subject: &Subject) -> Result<Search> {

@@ -39,6 +39,10 @@ impl Resolver<'_> {
             Term::Holder(content) => Meaning::Holder(self.value(file, content).into()),
             Term::Content(holder) => match self.value(file, holder) {
                 Meaning::Holder(content) => (*content).clone(),
+                // A plain pointer counts as what it points to.
+                Meaning::Instance(of_type) if file.is_in("c") && !self.acts_as_a_pointer(&of_type) => {
+                    Meaning::Instance(of_type)
+                }
                 // A type may be a list under another name.
                 Meaning::Instance(of_type) => match self.followed(&[of_type], Relation::Base) {
                     Some(Meaning::Holder(content)) => (*content).clone(),
@@ -89,6 +93,11 @@ impl Resolver<'_> {
             Some(parent) if parent.kind() == Kind::Enum && first.kind() == Kind::Const => Meaning::Instance(parent),
             _ => meaning,
         }
+    }
+
+    fn acts_as_a_pointer(&self, of_type: &Definition) -> bool {
+        let mut operators = ["operator->", "operator[]"].into_iter();
+        operators.any(|name| self.member_of(of_type, name, Want::Callable).is_some())
     }
 
     /// The first known value that the definitions are linked to.

@@ -9,7 +9,7 @@ use super::resolver::Resolver;
 use crate::anatomy::index::Symbol;
 use crate::anatomy::paths::{folder_of, stem_of};
 use crate::anatomy::stored_facts::module_stem;
-use crate::syntax::facts::{Term, Use};
+use crate::syntax::facts::{Relation, Term, Use};
 use crate::syntax::{Kind, Lookup};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -152,7 +152,11 @@ impl Resolver<'_> {
     fn may_extend_an_outside_type(&self, subject: &Subject) -> bool {
         let first = subject.first();
         let is_in_a_trait = first.parent().is_some_and(|parent| parent.kind() == Kind::Trait);
-        first.kind() == Kind::Method && ((is_in_a_trait && first.file.is_in("rust")) || subject.owner.is_none())
+        let extends_an_outsider = first.file.is_in("csharp")
+            && first.linked(Relation::Owner).count() > 0
+            && self.owner_named_apart(first).is_none();
+        first.kind() == Kind::Method
+            && ((is_in_a_trait && first.file.is_in("rust")) || extends_an_outsider || subject.owner.is_none())
     }
 }
 
@@ -249,6 +253,8 @@ fn may_be_missed_by_lookup(subject: &Definition, file: &File, is_member: bool) -
         // A macro or a wildcard of a library may bring in anything.
         "rust" | "python" => !is_member && !subject.is_member() && has_wildcard_import(file),
         "go" => false,
+        // PHP never names a member bare.
+        "php" => is_member || !subject.is_member(),
         // In a `switch`, Java names an enum's constants bare.
         "jvm" if file.language.name == "java" => !is_member && subject.kind() == Kind::Const,
         _ => true,
