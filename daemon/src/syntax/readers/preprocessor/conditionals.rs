@@ -1,6 +1,6 @@
 //! Takes the directives out of a file. Of an `#if`, every branch stays if each is whole, and else only the first.
 
-use super::Draft;
+use super::draft::Draft;
 use super::tokens::{Sort, Token, tokens};
 
 pub struct Directive<'t> {
