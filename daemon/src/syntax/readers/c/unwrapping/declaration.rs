@@ -225,7 +225,8 @@ impl<'t> Search<'_, 't> {
         // Old C declares its parameters after their list, and C++ may name constraints there.
         let is_old_style = parameters.is_some_and(|opening| self.lists_only_names(opening)) && rest.len() > 1;
         let goes_on = |part: &Part| matches!(part.role, Role::Pointer | Role::Keyword(Keyword::Type | Keyword::Other));
-        if !rest.iter().any(goes_on) && !(is_old_style && rest.iter().any(Part::is_plain_type)) {
+        let declares_more = rest.iter().any(goes_on) || (is_old_style && rest.iter().any(Part::is_plain_type));
+        if !declares_more {
             self.hide_names(rest);
         }
     }
