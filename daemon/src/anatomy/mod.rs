@@ -30,6 +30,8 @@ mod symbol;
 pub mod target;
 mod terms;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
 pub mod touches;
 pub mod tree;

@@ -2,15 +2,10 @@
 
 use std::fs;
 
-use tempfile::TempDir;
-use wolf_protocol::Home;
-
-use super::index::Index;
-use super::scan::update::update;
-use super::scan::{self, Job, Outcome};
+use super::scan;
 use super::target::Target;
+use super::testing::Scanned;
 use super::{export, find, map, tree};
-use crate::project::Project;
 
 const FILES: [(&str, &str); 6] = [
     ("app/money.py", "def round_cents(amount):\n    return amount\n"),
@@ -27,48 +22,9 @@ const FILES: [(&str, &str); 6] = [
     (".env", "TOKEN=hunter2\n"),
 ];
 
-struct Scanned {
-    home: Home,
-    project: Project,
-    _dir: TempDir,
-}
-
 impl Scanned {
     fn new() -> Self {
-        let dir = tempfile::tempdir().unwrap();
-        let root = dir.path().join("project");
-        fs::create_dir_all(root.join(".wolf")).unwrap();
-        fs::create_dir_all(dir.path().join("home/indexes")).unwrap();
-        let scanned = Self {
-            home: Home::at(dir.path().join("home")),
-            project: Project::open(&root).unwrap(),
-            _dir: dir,
-        };
-        for (path, text) in FILES {
-            scanned.write(path, text);
-        }
-        assert_eq!(scanned.scan().updated, 5);
-        scanned
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        let path = self.project.root.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        self.project.read(path).unwrap().unwrap()
-    }
-
-    fn scan(&self) -> Outcome {
-        let mut job = Job::whole(self.project.root.clone());
-        job.export = true;
-        update(&self.home, &self.project, &job).unwrap()
-    }
-
-    fn index(&self) -> Index {
-        Index::open(&self.home, &self.project).unwrap().unwrap()
+        Self::of(&FILES)
     }
 
     fn find(&self, query: &str) -> Vec<String> {

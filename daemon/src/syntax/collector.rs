@@ -221,7 +221,7 @@ impl Collector<'_> {
         self.locals.bind(name, Local::Definition(term));
     }
 
-    /// A local variable that holds `value` until it is assigned another.
+    /// A local variable whose type follows from what it is assigned.
     pub fn bind(&mut self, name: &str, value: TermId) {
         self.locals.bind(name, Local::Assigned(value));
     }
@@ -237,11 +237,13 @@ impl Collector<'_> {
 
     /// Whether there is such a local variable.
     pub fn assign(&mut self, name: &str, value: TermId) -> bool {
-        let Some(local) = self.locals.get_mut(name) else {
+        let Some(local) = self.locals.get(name) else {
             return false;
         };
-        if let Local::Assigned(held) = local {
-            *held = value;
+        if let Local::Assigned(earlier) = local {
+            // The assignment may lie in a branch.
+            let held = self.either(earlier, value);
+            self.locals.replace(name, Local::Assigned(held));
         }
         true
     }
@@ -374,6 +376,16 @@ impl Collector<'_> {
 
     pub fn instance(&mut self, of_type: TermId) -> TermId {
         self.term(Term::Instance(of_type))
+    }
+
+    pub fn either(&mut self, first: TermId, second: TermId) -> TermId {
+        if first == second || !second.is_known() {
+            first
+        } else if !first.is_known() {
+            second
+        } else {
+            self.term(Term::Either(first, second))
+        }
     }
 
     pub fn term_of(&mut self, symbol: Option<SymbolId>) -> TermId {

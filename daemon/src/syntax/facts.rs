@@ -52,6 +52,8 @@ pub enum Term {
     Super(TermId),
     /// The first if that is of one of the project's own types, and else the second. A project may have its own `Mutex`.
     OwnOrBuiltIn(TermId, TermId),
+    /// One of two values. Unless they are of different types, whichever is known stands for both.
+    Either(TermId, TermId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,7 +96,7 @@ pub struct Link {
     pub target: TermId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Relation {
     /// The value of a field, constant or property, or the type that an alias stands for.
     Value,
@@ -154,9 +156,5 @@ impl Names {
 
     pub fn iter(&self) -> impl Iterator<Item = (NameId, &str)> {
         (0..self.ends.len() as u32).map(|position| (NameId(position), self.get(NameId(position))))
-    }
-
-    pub fn find(&self, name: &str) -> Option<NameId> {
-        self.iter().find(|(_, known)| *known == name).map(|(id, _)| id)
     }
 }

@@ -30,8 +30,11 @@ impl Locals {
         self.slots[*self.slots_by_name.get(name)?]
     }
 
-    pub fn get_mut(&mut self, name: &str) -> Option<&mut Local> {
-        self.slots[*self.slots_by_name.get(name)?].as_mut()
+    /// For as long as the variable lasts.
+    pub fn replace(&mut self, name: &str, local: Local) {
+        if let Some(slot) = self.slots_by_name.get(name) {
+            self.slots[*slot] = Some(local);
+        }
     }
 
     pub fn bind(&mut self, name: &str, local: Local) {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::file::File;
 use super::meaning::Meaning;
+use crate::syntax::facts::{Term, TermId};
 
 /// In Rust, what is taken out of a list is still inside an `Option`, and so still in a holder.
 #[rustfmt::skip]
@@ -31,6 +32,22 @@ const TAKES_OUT: &[&str] = &[
     "get", "at", "find", "findLast", "pop", "shift", "popleft", "setdefault", "next", "peek", "poll", "first", "last",
     "orElse", "orElseThrow", "First", "FirstOrDefault",
 ];
+
+#[rustfmt::skip]
+const GLOBALS: &[&str] = &[
+    "console", "window", "document", "process", "navigator", "localStorage", "sessionStorage", "location", "history",
+    "performance", "crypto", "module", "require", "jest", "vi", "expect", "it", "test", "describe", "str", "dict", "object",
+];
+
+/// For a name that no scope has. A closure may use a variable that is declared below it, which the walk had not met.
+pub fn may_be_a_later_variable(file: &File, term: TermId) -> bool {
+    let Term::Name(name, _) = file.facts.term(term) else {
+        return false;
+    };
+    let name = file.facts.names.get(name);
+    let has_such_closures = file.is_in("ecmascript") || file.is_in("python");
+    has_such_closures && !name.starts_with(char::is_uppercase) && !GLOBALS.contains(&name)
+}
 
 pub fn method_of_holder(from: &File, content: &Rc<Meaning>, name: &str) -> Meaning {
     let (keeps, takes_out) = if from.is_in("rust") {

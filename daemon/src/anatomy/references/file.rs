@@ -248,7 +248,7 @@ impl Definition {
         }
         let (this, that) = (self.symbol(), other.symbol());
         let are_siblings = are_in_one_file && this.parent == that.parent && this.owner == that.owner;
-        let has_separate_namespaces = self.file.is_in("rust") || this.parent.is_none();
+        let has_separate_namespaces = self.file.is_in("rust") || (this.parent.is_none() && !self.file.is_in("python"));
         let are_alike = are_both_callable_or_neither && (this.kind == Kind::Impl) == (that.kind == Kind::Impl);
         are_siblings && (are_alike || !has_separate_namespaces)
     }

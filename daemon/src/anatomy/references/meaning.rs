@@ -116,6 +116,24 @@ impl Meaning {
         matches!(self, Self::Unknown)
     }
 
+    /// What two values have in common, if they are of one type. An empty list goes with any list.
+    pub fn shared_with(self, other: Self) -> Option<Self> {
+        match (&self, &other) {
+            (Self::Unknown, _) => Some(other),
+            (_, Self::Unknown) => Some(self),
+            (Self::Holder(mine), Self::Holder(theirs)) => {
+                let content = (**mine).clone().shared_with((**theirs).clone());
+                Some(Self::Holder(content.unwrap_or(Self::Unknown).into()))
+            }
+            (Self::Defined(mine), Self::Defined(theirs)) => (mine == theirs).then_some(self),
+            (Self::Module(mine), Self::Module(theirs)) => (mine.id == theirs.id).then_some(self),
+            _ => {
+                let are_alike = std::mem::discriminant(&self) == std::mem::discriminant(&other);
+                (are_alike && self.as_type() == other.as_type()).then_some(self)
+            }
+        }
+    }
+
     /// The type that this is, or that it is an instance of.
     pub fn as_type(&self) -> Option<&Definition> {
         match self {

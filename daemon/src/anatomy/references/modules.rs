@@ -60,7 +60,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn member_of_module(&self, file: &Rc<File>, name: &str, want: Want) -> Option<Meaning> {
-        self.exports.get_or((file.id, name.to_owned(), want), None, || {
+        self.exports.get_or((file.id, None, name.to_owned(), want), None, || {
             let is_exported_apart = file.is_in("ecmascript");
             let renamed = is_exported_apart.then(|| self.aliased(file, None, Side::Outside, name, want));
             let found = renamed
@@ -83,7 +83,10 @@ impl Resolver<'_> {
             "ecmascript" if name == DEFAULT_EXPORT => {
                 Some(self.whole_export(file).unwrap_or_else(|| Meaning::Module(file.clone())))
             }
-            "ecmascript" => Some(self.member(file, self.whole_export(file)?, name, want)),
+            "ecmascript" => {
+                let whole = self.whole_export(file)?;
+                self.one_step_down(None, || Some(self.member(file, whole, name, want)))
+            }
             _ => None,
         }
     }

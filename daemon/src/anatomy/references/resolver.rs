@@ -13,7 +13,7 @@ use super::meaning::{Meaning, Want};
 use crate::anatomy::index::Index;
 use crate::anatomy::{imports, namesakes};
 use crate::syntax::Language;
-use crate::syntax::facts::TermId;
+use crate::syntax::facts::{Relation, SymbolId, TermId};
 
 /// How many steps deep one meaning may depend on others, which bounds the stack.
 const DEEPEST: usize = 100;
@@ -28,7 +28,9 @@ pub struct Resolver<'a> {
     files: Memo<i64, Option<Rc<File>>>,
     definers: Memo<String, Rc<[i64]>>,
     pub(super) meanings: Memo<(i64, TermId, Want), Meaning>,
-    pub(super) exports: Memo<(i64, String, Want), Option<Meaning>>,
+    pub(super) links: Memo<(Definition, Relation), Option<Meaning>>,
+    /// Of a file, or of a module in one.
+    pub(super) exports: Memo<(i64, Option<SymbolId>, String, Want), Option<Meaning>>,
     pub(super) modules: Memo<(String, String), Meaning>,
     pub(super) namespaces: Memo<(&'static str, String), Rc<HashMap<String, Vec<Definition>>>>,
     pub(super) parts: Memo<Definition, Rc<[Definition]>>,
@@ -57,6 +59,7 @@ pub fn with_resolver<T>(index: &Index, root: &Path, ask: impl FnOnce(&Resolver) 
         files: Memo::default(),
         definers: Memo::default(),
         meanings: Memo::default(),
+        links: Memo::default(),
         exports: Memo::default(),
         modules: Memo::default(),
         namespaces: Memo::default(),

@@ -67,7 +67,8 @@ impl Resolver<'_> {
             }
         } else if holder.is_type() {
             // Only in Python, and only in the body of the class itself.
-            let members = holder.children_named(name);
+            let mut members = holder.children_named(name);
+            members.retain(|member| !member.symbol().signature.contains(&format!("self.{name}")));
             return Meaning::of(members, want).filter(|_| is_innermost && file.is_in("python"));
         }
         self.in_scope(file, Some(holder.id), Side::Inside, name, want)

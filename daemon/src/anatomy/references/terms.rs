@@ -31,7 +31,10 @@ impl Resolver<'_> {
                 self.look_up(file, within, names.get(name), want)
             }
             Term::Member(of, name) => {
-                let receiver = self.meaning(file, of, Want::Container);
+                let mut receiver = self.meaning(file, of, Want::Container);
+                if matches!(receiver, Meaning::Outside) && built_in::may_be_a_later_variable(file, of) {
+                    receiver = Meaning::Unknown;
+                }
                 self.member(file, receiver, names.get(name), want)
             }
             Term::Call(callee) => self.result_of(self.meaning(file, callee, Want::Callable)),
@@ -54,6 +57,9 @@ impl Resolver<'_> {
                 own if own.as_type().is_some_and(|it| it.kind() != Kind::Type) => own,
                 _ => self.value(file, built_in),
             },
+            Term::Either(first, second) => {
+                agreed([first, second].map(|term| self.value(file, term))).unwrap_or(Meaning::Unknown)
+            }
             Term::Super(of_type) => match self.value(file, of_type).as_type() {
                 Some(of_type) => Meaning::Super(of_type.clone()),
                 None => Meaning::Unknown,
@@ -100,17 +106,20 @@ impl Resolver<'_> {
         operators.any(|name| self.member_of(of_type, name, Want::Callable).is_some())
     }
 
-    /// The first known value that the definitions are linked to.
+    /// The value that the definitions are linked to, unless their links disagree.
     fn followed(&self, definitions: &[Definition], relation: Relation) -> Option<Meaning> {
-        for definition in definitions {
-            for term in definition.linked(relation) {
-                let value = self.one_step_down(Meaning::Unknown, || self.value(&definition.file, term));
-                if !value.is_unknown() {
-                    return Some(value);
-                }
-            }
-        }
-        None
+        let follow = |definition: &Definition| {
+            let values = || {
+                definition
+                    .linked(relation)
+                    .map(|term| self.value(&definition.file, term))
+            };
+            let key = (definition.clone(), relation);
+            self.one_step_down(None, || self.links.get_or(key, None, || agreed(values())))
+        };
+        let values: Vec<Meaning> = definitions.iter().filter_map(follow).collect();
+        // Links that disagree are an answer too, which nothing else may stand in for.
+        agreed(values.iter().cloned()).or(values.into_iter().next())
     }
 
     fn instance_of(&self, of_type: Meaning) -> Meaning {
@@ -133,22 +142,10 @@ impl Resolver<'_> {
             }
             Meaning::Defined(found) => match found.iter().find(|it| it.is_type()) {
                 Some(of_type) => Meaning::Instance(of_type.clone()),
-                None => self.agreed_result(found),
+                None => self.followed(found, Relation::Returns).unwrap_or(Meaning::Unknown),
             },
             // A variant of an enum may be called too.
             Meaning::Instance(of_type) if of_type.kind() == Kind::Enum => callee,
-            _ => Meaning::Unknown,
-        }
-    }
-
-    /// Unknown if overloads give different types.
-    fn agreed_result(&self, overloads: &[Definition]) -> Meaning {
-        let results = overloads
-            .chunks(1)
-            .filter_map(|one| self.followed(one, Relation::Returns));
-        let results: Vec<Meaning> = results.collect();
-        match results.first() {
-            Some(first) if results.iter().all(|other| other.as_type() == first.as_type()) => first.clone(),
             _ => Meaning::Unknown,
         }
     }
@@ -157,6 +154,8 @@ impl Resolver<'_> {
         // A constant's own fields, and a function's, come before those of its value.
         if let Meaning::Defined(found) = &receiver
             && let Some(own) = found.iter().find_map(|it| self.member_of(it, name, want))
+            // Outside a call, `Self { name }` means the field, although the block has a method of that name.
+            && (found[0].kind() != Kind::Impl || want == Want::Callable || Want::Container.is_met_by(&own))
         {
             return own;
         }
@@ -179,4 +178,11 @@ impl Resolver<'_> {
         };
         found.unwrap_or_else(|| built_in::method_of_any_type(from, &value, name))
     }
+}
+
+/// The first of the known values, or `Unknown` if they are of different types. `None` if none is known.
+fn agreed(values: impl IntoIterator<Item = Meaning>) -> Option<Meaning> {
+    let mut known = values.into_iter().filter(|value| !value.is_unknown());
+    let first = known.next()?;
+    known.try_fold(first, Meaning::shared_with).or(Some(Meaning::Unknown))
 }

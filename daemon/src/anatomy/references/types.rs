@@ -16,7 +16,10 @@ impl Resolver<'_> {
     pub(super) fn member_of(&self, container: &Definition, name: &str, want: Want) -> Option<Meaning> {
         let file = &container.file;
         if container.kind() == Kind::Module && file.language.lookup == Lookup::File {
-            return self.in_scope(file, Some(container.id), Side::Outside, name, want);
+            let look = || self.in_scope(file, Some(container.id), Side::Outside, name, want);
+            return self
+                .exports
+                .get_or((file.id, Some(container.id), name.to_owned(), want), None, look);
         }
         if container.kind().is_callable() {
             let mut attached = file.named(name);
@@ -64,6 +67,7 @@ impl Resolver<'_> {
                 members.extend(part.children_named(name));
             }
         }
+        members.retain(|member| member.kind() != Kind::Impl);
         // Rust prefers a type's own method to a trait's.
         if !members.iter().any(|member| member.kind().is_callable()) {
             members.extend(from_traits);
@@ -155,7 +159,13 @@ impl Resolver<'_> {
         let mut bases = Vec::new();
         for part in self.parts(of_type).iter() {
             if part == of_type || part.kind() == Kind::Impl || part.is_one_with(of_type) {
-                for term in part.linked(Relation::Base) {
+                // An object has the members of the type that it is declared with.
+                let relation = if part.kind().is_value() {
+                    Relation::Value
+                } else {
+                    Relation::Base
+                };
+                for term in part.linked(relation) {
                     bases.extend(self.value(&part.file, term).as_type().cloned());
                 }
             }

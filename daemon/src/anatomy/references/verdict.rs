@@ -53,6 +53,7 @@ impl Resolver<'_> {
         let first = subject.first();
         if let Meaning::Defined(found) = &meaning {
             return match self.compare(subject, found, used) {
+                Verdict::No if self.overrides(&found[0], subject) && suits(subject, file, used) => Verdict::Possible,
                 Verdict::No => Verdict::possible_if(self.may_dispatch_to(subject, found, file, used)),
                 verdict => verdict,
             };
@@ -110,6 +111,17 @@ impl Resolver<'_> {
             return among(subject, &overloads::fitting(&constructors, used.arguments));
         }
         among(subject, &overloads::fitting(found, used.arguments))
+    }
+
+    /// A use of an override concerns the subject too, and the compiler may see its receiver as the base.
+    fn overrides(&self, member: &Definition, subject: &Subject) -> bool {
+        let (Some(base), true) = (&subject.owner, member.name() == subject.first().name()) else {
+            return false;
+        };
+        let block = member.parent().filter(|parent| parent.kind() == Kind::Impl);
+        let holder = block.or_else(|| self.owner_of(member));
+        let inherits = holder.is_some_and(|holder| holder != *base && self.lineage(&holder).contains(base));
+        inherits && !member.is_constructor() && !member.file.is_in("go")
     }
 
     /// A call of a base's or an interface's method runs the subject's, if the receiver is of the subject's type.

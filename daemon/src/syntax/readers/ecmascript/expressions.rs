@@ -103,7 +103,7 @@ impl Reader<'_, '_> {
         cast_to
     }
 
-    /// `a || b`, `a ?? b` and `c ? a : b` are taken to be of one type.
+    /// `a || b`, `a ?? b` and `c ? a : b` .
     pub fn choice(&mut self, node: Node) -> TermId {
         let mut chosen = TermId::UNKNOWN;
         let mut is_a_choice = node.kind() == "ternary_expression";
@@ -113,8 +113,8 @@ impl Reader<'_, '_> {
                 let operator = child.text_after();
                 is_a_choice = operator.starts_with("||") || operator.starts_with("??");
             }
-            if child.role() != "condition" && !chosen.is_known() && !is_nothing(child) {
-                chosen = term;
+            if child.role() != "condition" && !is_nothing(child) {
+                chosen = self.out.either(chosen, term);
             }
         }
         if is_a_choice { chosen } else { TermId::UNKNOWN }

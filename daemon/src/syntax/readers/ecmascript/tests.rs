@@ -44,5 +44,11 @@ fn what_is_required_is_an_import_and_no_constant() {
 #[test]
 fn code_that_nests_without_end_keeps_its_uses() {
     let source = format!("x = {}deepest{};", "[".repeat(20_000), "]".repeat(20_000));
-    assert!(read("x.js", &source).facts.names.find("deepest").is_some());
+    assert!(
+        read("x.js", &source)
+            .facts
+            .names
+            .iter()
+            .any(|(_, name)| name == "deepest")
+    );
 }

@@ -100,11 +100,7 @@ impl Reader<'_, '_> {
         let scope = self.out.enter(symbol);
         self.type_parameters(spec);
         match kind {
-            Kind::Struct => {
-                for field in written.children().flat_map(Node::children) {
-                    self.field(field, symbol);
-                }
-            }
+            Kind::Struct => self.fields(written),
             Kind::Interface => {
                 for element in written.children() {
                     self.interface_element(element, symbol);
@@ -123,18 +119,28 @@ impl Reader<'_, '_> {
         self.out.leave(scope);
     }
 
-    fn field(&mut self, declaration: Node, of_struct: Option<SymbolId>) {
-        let written = self.read_field(declaration, "type");
-        let value = self.out.instance(written);
-        let mut names: Vec<Node> = declaration.fields("name").collect();
-        if names.is_empty() {
+    pub fn fields(&mut self, struct_type: Node) {
+        for declaration in struct_type.children().flat_map(Node::children) {
+            let is_embedded = declaration.field("name").is_none();
             // An embedded type is a field too, under its own name.
-            self.out.link(of_struct, Relation::Base, written);
-            names.extend(declaration.field("type").and_then(name_of_type));
-        }
-        for name in names {
-            let field = self.out.define(Definition::new(Kind::Field, name, declaration));
-            self.out.link(field, Relation::Value, value);
+            let embedded = declaration.field("type").filter(|_| is_embedded).and_then(name_of_type);
+            let mut fields = Vec::new();
+            for name in declaration.fields("name").chain(embedded) {
+                fields.push(self.out.define(Definition::new(Kind::Field, name, declaration)));
+            }
+            // A struct that is declared in place gives the field its own fields.
+            let scope = self.out.enter(fields.first().copied().flatten());
+            let written = self.read_field(declaration, "type");
+            self.out.leave(scope);
+            let value = self.out.instance(written);
+            for field in fields {
+                self.out.link(field, Relation::Value, value);
+            }
+            let holder = self
+                .out
+                .holder()
+                .filter(|holder| !self.out.symbol(*holder).kind.is_callable());
+            self.out.link(holder.filter(|_| is_embedded), Relation::Base, written);
         }
     }
 

@@ -57,7 +57,7 @@ impl<'c, 't> Reader<'c, 't> {
             "composite_literal" => {
                 let value = self.read_type(node, "type");
                 if let Some(body) = node.field("body") {
-                    self.literal(body, value, node.field("type"));
+                    self.literal(body, value);
                 }
                 value
             }
@@ -77,6 +77,7 @@ impl<'c, 't> Reader<'c, 't> {
             "type_spec" | "type_alias" => self.type_declaration(node),
             "const_declaration" | "var_declaration" | "var_spec_list" => self.variables(node),
             "short_var_declaration" | "receive_statement" => self.short_declaration(node),
+            "struct_type" => self.fields(node),
             "range_clause" => self.range(node),
             "type_switch_statement" => self.type_switch(node),
             "block"
@@ -145,17 +146,14 @@ impl<'c, 't> Reader<'c, 't> {
     }
 
     /// `{Name: "x"}` as a `value` of a struct, or `{{…}, {…}}` as a list or a map, whose elements may leave out their type.
-    fn literal(&mut self, body: Node, value: TermId, written_type: Option<Node>) {
+    fn literal(&mut self, body: Node, value: TermId) {
         let is_a_holder =
             matches!(self.out.look_at(value), Term::Instance(of) if matches!(self.out.look_at(of), Term::Holder(_)));
-        // The fields of a struct that is declared in place are nobody's.
-        let is_anonymous = written_type.is_some_and(|written| written.kind() == "struct_type");
-        let element_type = written_type.and_then(|written| written.field("element").or(written.field("value")));
         for element in body.children() {
             if let Some(key) = element.field("key").and_then(Node::first) {
                 if key.kind() != "identifier" || is_a_holder {
                     self.read(key);
-                } else if !is_anonymous {
+                } else {
                     self.out.use_member(value, key);
                 }
             }
@@ -163,7 +161,7 @@ impl<'c, 't> Reader<'c, 't> {
             match held.first().filter(|inner| inner.kind() == "literal_value") {
                 Some(inner) => {
                     let content = self.out.term(Term::Content(value));
-                    self.literal(inner, content, element_type);
+                    self.literal(inner, content);
                 }
                 None => _ = self.read(held),
             }

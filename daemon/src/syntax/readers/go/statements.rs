@@ -27,7 +27,9 @@ impl Reader<'_, '_> {
         for name in spec.fields("name") {
             let is_a_definition = !self.is_in_a_function && name.text() != "_";
             let symbol = is_a_definition.then(|| self.out.define(Definition::new(Kind::Const, name, spec)));
+            let scope = self.out.enter(symbol.flatten());
             let assigned = values.next().map_or(TermId::UNKNOWN, |value| self.read(value));
+            self.out.leave(scope);
             let value = if spec.field("type").is_some() || declared.is_known() {
                 declared
             } else {

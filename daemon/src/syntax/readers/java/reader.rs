@@ -48,12 +48,10 @@ impl<'c, 't> Reader<'c, 't> {
             }
             "parenthesized_expression" | "annotated_type" | "wildcard" | "type_bound" => self.read_children(node),
             "ternary_expression" => {
-                let terms: Vec<TermId> = node.children().map(|child| self.read(child)).collect();
-                terms
-                    .into_iter()
-                    .skip(1)
-                    .find(|term| term.is_known())
-                    .unwrap_or(TermId::UNKNOWN)
+                self.read_field(node, "condition");
+                let first = self.read_field(node, "consequence");
+                let second = self.read_field(node, "alternative");
+                self.out.either(first, second)
             }
             "cast_expression" => {
                 self.read_field(node, "value");

@@ -158,7 +158,7 @@ impl<'c, 't> Reader<'c, 't> {
         }
     }
 
-    /// `a or b` and `a if c else b` are taken to be of one type.
+    /// `a or b` and `a if c else b` .
     fn choice(&mut self, node: Node) -> TermId {
         let mut chosen = TermId::UNKNOWN;
         for (position, child) in node.children().enumerate() {
@@ -167,8 +167,8 @@ impl<'c, 't> Reader<'c, 't> {
                 "conditional_expression" => position == 1,
                 _ => position == 0 && node.has_keyword("and"),
             };
-            if !is_condition && !chosen.is_known() {
-                chosen = term;
+            if !is_condition {
+                chosen = self.out.either(chosen, term);
             }
         }
         chosen

@@ -32,7 +32,12 @@ impl Reader<'_, '_> {
             .unwrap_or(written);
         let called = self.read(callee);
         let arguments = || list.children().filter(|argument| argument.kind() != "attribute_item");
-        let result = self.out.call(called, arguments().count());
+        let calls_a_field = callee.kind() == "parenthesized_expression";
+        let result = if calls_a_field {
+            TermId::UNKNOWN
+        } else {
+            self.out.call(called, arguments().count())
+        };
         self.read_field(written, "type_arguments");
 
         let is_visiting = callee

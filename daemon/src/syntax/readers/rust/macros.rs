@@ -34,7 +34,11 @@ impl Reader<'_, '_> {
         let Some(tokens) = node.child_of_kind("token_tree") else {
             return;
         };
-        if !self.place.is_in_a_function && holds_items(tokens) {
+        let declares_a_static = tokens
+            .children_and_keywords()
+            .next()
+            .is_some_and(|first| first.text() == "static");
+        if declares_a_static || (!self.place.is_in_a_function && holds_items(tokens)) {
             self.items_in(tokens);
         } else {
             self.tokens(tokens);
