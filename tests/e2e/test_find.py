@@ -116,9 +116,12 @@ def test_claude_uses_the_registered_mcp_server(shop):
         call("mcp__wolfd__bug_list"),
         call("mcp__wolfd__bug_remove", id="bug-007"),
         call("mcp__wolfd__show", names=["boot", "absent"]),
+        call("mcp__wolfd__refs", name="boot"),
+        call("mcp__wolfd__impact"),
     ]
     shop.write(".wolf/buglog.json", {"bugs": [{"id": "bug-007", "error_message": "Stale lock", "fix": "Remove it"}]})
-    found, outline, overview, missing, _, searched, listed, _, shown = run_claude(shop, steps).results()
+    found, outline, overview, missing, _, searched, listed, _, shown, uses, impact = run_claude(shop, steps).results()
+    assert uses.strip() == shop.ctl("refs", "boot").stdout.strip() and " since " in impact
     assert "1\tdef boot():" in shown and "nothing is named absent" in shown
     assert "utf-8-sig" in searched and "Stale lock" not in searched and "Stale lock" in listed
     assert [bug["fix"] for bug in shop.json("bug", "list")["bugs"]] == ["Open the file as utf-8-sig"]

@@ -12,6 +12,7 @@ export type BugView = { key: string, elsewhere: boolean, id: string, error_messa
 export type By = "day" | "week" | "month" | "session" | "subagent" | "model" | "agent" | "project" | "worktree";
 export type Candidate = { id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
 export type Category = "recovery" | "routine" | "dashboard";
+export type Change = "removed" | "changed" | "added";
 export type Choice = { key: string, name: string, };
 export type Comparison = { condensed: string, original: string | null, };
 export type DaemonInfo = { running: boolean, pid: number | null, version: string | null, problems?: Array<string>, };
@@ -29,6 +30,7 @@ export type Health = "waiting" | "healthy" | "problems";
 export type Hit = { id: string | null, path: string, start: number, end: number, kind: string, name: string, tokens: number, detail: string, };
 export type HookHealth = { agent: string, event: string, count: number, last_at: string, mean_latency_ms: number | null, max_latency_ms: number | null, errors: number, last_error: string | null, last_error_at: string | null, missed_deadlines: number, last_missed_at: string | null, };
 export type Id = { id: string, };
+export type Impact = { since: string | null, symbols: Array<Touched>, other_files: Array<string>, tests: Array<Test>, has_all_tests: boolean, };
 export type IndexStatus = { unparsed: { [key in string]: string }, left_out: Array<LeftOut> | null, files: number, root_hash: string, partial: string | null, parsed: number, };
 export type Job = "anatomy-rescan" | "memory-consolidation" | "usage-refresh";
 export type JobName = { job: Job, };
@@ -47,8 +49,10 @@ export type PacketStatus = "exported" | "waiting" | "delivered" | "cancelled" | 
 export type PacketView = { id: string, from: string, to: string, created_at: string, objective: string, status: PacketStatus, problem: string | null, };
 export type Page<T> = { items: Array<T>, has_more: boolean, };
 export type Period = { since?: string, until?: string, zone?: string, by?: By, then_by?: By, page?: number, };
+export type Place = { id: string, path: string, line: number, kind: Kind, name: string, };
 export type Rebuild = { agent: string, session: string, at: string, cause: string, tokens: number, extra_usd: number | null, };
 export type RecentSession = { agent: string, id: string, last_at: string, objective: string, };
+export type Reference = { path: string, line: number, certain: boolean, is_call: boolean, symbol: string | null, };
 export type Replacement = { id: number, at: string, family: string, command: string, baseline: number, entered: number, };
 export type ReplacementId = { id: number, };
 export type RuleEdit = { id: string, text: string, };
@@ -58,6 +62,7 @@ export type Session = { agent: string, id: string, last_at: string, totals: Tota
 export type SessionName = { agent: string, session: string, };
 export type ShorteningStage = "fold" | "condense";
 export type Shown = { definitions: Array<Excerpt>, ambiguous: Array<Ambiguity>, passed_over: Array<Ambiguity>, failed: Array<Failure>, };
+export type Since = { rev?: string, };
 export type Spill = { pending: number, dropped: number, };
 export type Stage = "available" | "ready" | "failed";
 export type State = { files: number, root_hash: string, partial: string | null, parsed: number, };
@@ -65,12 +70,15 @@ export type Status = { project: string, health: Health, enabled: boolean, visibi
 export type Step = { at: string, context: number, follows_compaction: boolean, };
 export type Summary = { key: string, name: string, root: string, agents: Array<string>, last_at: string | null, health: Health, problems: Array<string>, recent: Totals | null, };
 export type Symbol = { id: string, kind: Kind, name: string, owner: string, start: number, end: number, tokens: number, is_local: boolean, signature: string, line: number, };
+export type Test = { path: string, certain: boolean, steps: number, through: string | null, };
 export type Timeline = { steps: Array<Step>, rebuilds: Array<[number | null, Rebuild]>, is_cut: boolean, };
 export type Topic = "events" | "usage" | "index" | "files";
 export type Totals = { requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, };
+export type Touched = { change: Change, references: Array<Reference>, id: string, path: string, line: number, kind: Kind, name: string, };
 export type Transfer = { agent: string, session: string, to: string, };
 export type Update = { release: string, stage: Stage, detail: string, at: string, };
 export type Usage = { basis: string, by: By, totals: Totals, rows: Array<Group>, prices_date: string, notes: Array<string>, };
+export type Uses = { definitions: Array<Place>, ambiguous: boolean, references: Array<Reference>, };
 export type Visibility = "quiet" | "verbose" | "off";
 export type Window = { query?: string, page?: number, };
 
@@ -89,6 +97,8 @@ export interface Reads {
   "code": [Nothing, [State, Array<string>]];
   "code/find": [Window, Found];
   "code/show": [Named, Shown];
+  "code/refs": [Named, Uses];
+  "code/impact": [Since, Impact];
   "code/folder": [Window, Page<Branch>];
   "code/file": [FilePath, FileEntry];
   "rules": [Window, Page<RuleView>];
