@@ -35,6 +35,28 @@ const RESULTS: [(&str, &str); 10] = [
     ),
 ];
 
+/// A file for each reader.
+#[rustfmt::skip]
+const SOURCES: [(&str, &str); 17] = [
+    ("a.tsx", "import a, { b as c } from './é';\nexport class A<T> extends B { x?: C[] = <D e={f.g()} />; }"),
+    ("a.py", "from .é import b\nclass A(B):\n  def f(self, x: 'a.B' = 1): self.y = [z.w() for z in x]"),
+    ("a.go", "package a\nimport \"b/é\"\ntype T struct{ *U }\nfunc (t *T) F() { x := []T{{A: 1}}; x[0].G() }"),
+    ("a.rs", "use a::{self, é::*};\nm! { static ref A: B = 1; impl C { fn f(&self) { n!(a.b(), \"{É}\") } } }"),
+    ("a.java", "package a;\nclass É<T> extends B { É(int... x) { super(new C() { void f() {} }); } }"),
+    ("a.rb", "module É\n  class A::B < C\n    attr_reader :x\n    private def f(a) = \"#{g(a)}\"\n  end\nend"),
+    ("a.php", "<?php\nnamespace É;\nuse A\\{B, C as D};\nclass E extends B { function f(D $x) { $x->g(); } }"),
+    ("a.cpp", "#if A\nclass API(é) L : public M {\n#else\nstruct L {\n#endif\n  Q_OBJECT void f(R\"(x)\");\n};"),
+    ("a.cs", "namespace É;\n#if A\nusing B = C.D;\n#endif\nrecord R(int X) : S { int Y => $\"{F(X)}\"; }"),
+    ("a.kt", "package é\nclass A(val x: B) : C() { companion object { fun D.f() = \"${g(x)}\" } }"),
+    ("a.swift", "#if A\nextension É: P { var x: Int { f(a: \"\\(y)\") } }\n#endif\nenum E { case a(B) }"),
+    ("a.dart", "import 'é.dart' as b;\nclass A extends B with C { A.n(this.x); int get y => f('$x'); }"),
+    ("a.vue", "<template><é-b v-for=\"a in b\" :c=\"d(a)\">{{ e }}</é-b></template><script setup>let e</script>"),
+    ("a.svelte", "<script lang=\"ts\">let é</script>{#each a as b}<C d={e(b)} />{/each}"),
+    ("a.sh", ". ./é.sh\nA=1\nf() { local b=$(g \"$A\"); }"),
+    ("a.sql", "CREATE TABLE \"é\".t (a int, /* b */ c text);\nCREATE FUNCTION f() AS $x$ SELECT 'a' FROM t $x$;"),
+    ("a.md", "---\na: b\n---\n# É `a`\n\nB\n=\n```\n# c\n```"),
+];
+
 const LONGEST_LOG_LINE: usize = 2000;
 const LOG_LINES_IN_SEED: usize = 4;
 
@@ -50,6 +72,7 @@ pub fn seeds(target: &str) -> Vec<Vec<u8>> {
             .map(|(command, output)| format!("{command}\0{output}").into())
             .into(),
         "rules" => memory_files(),
+        "sources" => SOURCES.map(|(name, text)| format!("{name}\0{text}").into()).into(),
         _ => pieces_of_logs(),
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use wolf_protocol::route::Route;
 use wolf_protocol::{frame, spill};
@@ -18,9 +19,9 @@ use crate::memory::lessons::{Census, Library, Occasion, Task};
 use crate::memory::rules::Rules;
 use crate::memory::{buglog, cerebrum, journal};
 use crate::project::config::Governor;
-use crate::syntax::{shell_edits, shell_steps};
+use crate::syntax::{self, Language, TimeLimit, shell_edits, shell_steps};
 
-pub const TARGETS: [&str; 6] = ["frame", "spill", "classifier", "condensers", "rules", "logs"];
+pub const TARGETS: [&str; 7] = ["frame", "spill", "classifier", "condensers", "rules", "logs", "sources"];
 
 const LONG_OUTPUT_BYTES: usize = 3000;
 
@@ -36,7 +37,14 @@ pub fn run(target: &str, bytes: &[u8]) {
         "condensers" => condensers(first, &second.repeat(1 + LONG_OUTPUT_BYTES / (second.len() + 1))),
         "rules" => memory_files(first, second),
         "logs" => log_readers(bytes),
+        "sources" => source_file(first, second),
         _ => panic!("the target is one of {TARGETS:?}"),
+    }
+}
+
+fn source_file(name: &str, text: &str) {
+    if let Some(language) = Language::of(name) {
+        syntax::outline(language, text, TimeLimit::of(Duration::from_secs(2)));
     }
 }
 

@@ -117,7 +117,7 @@ fn a_method_is_certain_where_its_receivers_type_is_evident() {
                     task.run(); // MAYBE
                     anything.run(); // MAYBE
                     other.run();
-                    nightly.run();
+                    nightly.run(); // MAYBE
                     text.run();
                 }
             }",
