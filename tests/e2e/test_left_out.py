@@ -1,9 +1,7 @@
 """What stays out of the index, and how a person learns of it."""
 
-import contextlib
 import json
 import os
-import sqlite3
 
 import pytest
 
@@ -107,22 +105,6 @@ def test_what_cannot_be_read_is_named_in_full(wolf):
         wolf.write(name, SOURCE).chmod(0)
     scan = wolf.run("setpriv", "--bounding-set=-dac_override,-dac_read_search", wolf.bin / "wolfctl", "scan")
     assert "could not be read (2): a.py, b.py" in scan.stdout
-
-
-def test_the_last_releases_index_gains_its_reasons_without_a_new_parse(wolf):
-    wolf.write("a.py", SOURCE)
-    wolf.write("blob.dat", "\0")
-    wolf.write(".env", "")
-    before = wolf.json("scan")
-    wolf.ctl("daemon", "stop")
-    [path] = (wolf.wolf_home / "indexes").glob("*-v?.db")
-    with contextlib.closing(sqlite3.connect(path)) as db:
-        db.executescript("DROP TABLE left_out; DROP INDEX hidden_files; UPDATE files SET hidden = 1 WHERE hidden")
-    assert is_indexed(wolf, "a.py") and "fresh" in wolf.ctl("scan", "--check").stdout
-    assert wolf.json("status")["index"]["left_out"] is None
-    wolf.ctl("daemon", "start")
-    assert left_out(wolf) == by_reason(before["left_out"])
-    assert wolf.json("status")["index"]["parsed"] == before["index"]["parsed"]
 
 
 @pytest.mark.parametrize(

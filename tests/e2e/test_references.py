@@ -96,7 +96,9 @@ def test_files_as_people_save_them_give_the_same_answer(shop):
 
 def test_the_text_stays_within_its_budget_and_counts_the_rest(shop):
     for number in range(300):
-        shop.write(f"app/user{number}.py", "from shop.cart import Cart\ndef go(x):\n    Cart().clear()\n    x.clear()\n")
+        shop.write(
+            f"app/user{number}.py", "from shop.cart import Cart\ndef go(x):\n    Cart().clear()\n    x.clear()\n"
+        )
     assert len(shop.json("refs", "Cart.clear")["references"]) == 601
     said = shop.ctl("refs", "Cart.clear").stdout
     assert len(said) <= 3500 and "301 certain, 300 possible" in said
@@ -156,7 +158,9 @@ def test_a_revision_stays_a_revision(shop):
 def test_the_api_answers_as_wolfctl_does(shop):
     shop.write("shop/cart.py", CART.replace("return 0", "return 5"))
     site = Site(shop)
-    assert places(json.loads(site.call("code/refs", target="Cart.total").body)) == places(shop.json("refs", "Cart.total"))
+    assert places(json.loads(site.call("code/refs", target="Cart.total").body)) == places(
+        shop.json("refs", "Cart.total")
+    )
     for query in ({}, {"rev": "HEAD"}):
         assert changes(json.loads(site.call("code/impact", **query).body)) == [("changed", "Cart.total")]
     assert site.call("code/refs", target="../../etc/passwd:1").status == 422

@@ -76,6 +76,11 @@ CREATE TABLE unlinked (file INTEGER PRIMARY KEY);
 
 CREATE TABLE folders (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- What the walk turned away. A folder's path ends with a slash, and stands for all that it holds. See reason.rs.
+CREATE TABLE left_out (path TEXT PRIMARY KEY, reason INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE INDEX hidden_files ON files (path, hidden) WHERE hidden;
+
 -- See terms.rs for the tokens.
 CREATE VIRTUAL TABLE search USING fts5(
     tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '.='"

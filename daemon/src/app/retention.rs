@@ -68,6 +68,12 @@ pub fn apply(services: &Services, now: Timestamp) {
         Ok(())
     });
     forget_gone_worktrees(services);
+    // They are kept for a while, so that going back to the earlier release needs no new scan.
+    for index in index_files::of_earlier_layouts(&services.home) {
+        if !was_written_lately(&index) {
+            index_files::remove(&index);
+        }
+    }
 }
 
 fn forget_gone_worktrees(services: &Services) {

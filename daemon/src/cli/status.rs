@@ -138,7 +138,7 @@ fn index_facts(index: &IndexStatus) -> Vec<String> {
     for (path, cause) in index.unparsed.iter().take(MOST_UNPARSED_NAMED) {
         lines.push(format!("         {path} has no symbols: {cause}"));
     }
-    for (position, group) in index.left_out.iter().flatten().enumerate() {
+    for (position, group) in index.left_out.iter().enumerate() {
         let heading = if position == 0 { "Left out" } else { "" };
         lines.push(format!("{heading:8} {}", group.line()));
     }

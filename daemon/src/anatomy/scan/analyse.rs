@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use crate::text;
 
 const LARGEST_PARSED: usize = 1 << 20;
 const PARSE_LIMIT: Duration = Duration::from_secs(2);
+const CRASHED: &str = "it crashed the parser";
 const CHARS_PER_PROSE_TOKEN: f64 = 4.0;
 
 #[derive(Default)]
@@ -86,7 +88,6 @@ pub fn analyse(
     let Content { bytes, hash, is_large } = Content::read(&root.join(path), size)?;
     if let Some(known) = &file.known
         && known.hash == hash
-        && !known.lacks_reason
         && known.hand_description.as_deref() == hand_description
     {
         return Ok(Reading::SameContent);
@@ -105,11 +106,11 @@ pub fn analyse(
     (analysis.parse, analysis.origin) = match Language::of_file(path, &text) {
         None => without_symbols(Origin::NoSource),
         Some(_) if is_large => without_symbols(Origin::Unparsed("it is over 1 MiB")),
-        Some(_) if crashes_parser => without_symbols(Origin::Unparsed("it crashed the parser")),
+        Some(_) if crashes_parser => without_symbols(Origin::Unparsed(CRASHED)),
         Some(_) if let Some(parse) = lenders.find(path, &analysis.hash) => (parse, Origin::Borrowed),
-        Some(language) => match syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT)) {
-            Some(outline) => (Parse::new(path, &text, &outline.named_after(path)), Origin::Parsed),
-            None => without_symbols(Origin::Unparsed("it took too long to parse")),
+        Some(language) => match outline_of(language, &text) {
+            Ok(outline) => (Parse::new(path, &text, &outline.named_after(path)), Origin::Parsed),
+            Err(reason) => without_symbols(Origin::Unparsed(reason)),
         },
     };
     analysis.description = match hand_description {
@@ -123,6 +124,14 @@ pub fn analyse(
     let symbols = Symbol::decode_without_ids(path, &analysis.parse.symbols);
     analysis.search_tokens = terms::tokens(path, &analysis.description, &text, &symbols);
     Ok(Reading::New(analysis.into()))
+}
+
+/// A reader that panics costs one file its symbols, as a grammar that crashes does.
+fn outline_of(language: &'static Language, text: &str) -> Result<Outline, &'static str> {
+    let read = AssertUnwindSafe(|| syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT)));
+    panic::catch_unwind(read)
+        .map_err(|_| CRASHED)?
+        .ok_or("it took too long to parse")
 }
 
 /// The strict check is many times quicker than the lenient one.

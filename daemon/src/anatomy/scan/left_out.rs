@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use rusqlite::Connection;
+
 use serde::{Deserialize, Serialize};
 
 use super::reason::Reason;
@@ -27,11 +27,7 @@ pub struct LeftOut {
 }
 
 impl LeftOut {
-    /// `None` for an earlier release's index, until its next scan.
-    pub fn of(index: &Index) -> Result<Option<Vec<Self>>> {
-        if !is_recorded(&index.db)? {
-            return Ok(None);
-        }
+    pub fn of(index: &Index) -> Result<Vec<Self>> {
         let mut select = index
             .db
             .prepare("SELECT reason, path FROM left_out UNION ALL SELECT hidden, path FROM files WHERE hidden")?;
@@ -46,7 +42,7 @@ impl LeftOut {
                 groups.push(Self::new(reason, paths));
             }
         }
-        Ok(Some(groups))
+        Ok(groups)
     }
 
     fn new(reason: Reason, mut paths: Vec<String>) -> Self {
@@ -72,11 +68,6 @@ impl LeftOut {
         }
         line
     }
-}
-
-pub(super) fn is_recorded(db: &Connection) -> Result<bool> {
-    let mut select = db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'left_out'")?;
-    Ok(select.exists([])?)
 }
 
 /// A name must not break the line or steer the terminal.

@@ -24,9 +24,6 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// What an earlier release stored for every file that it hid.
-    pub(super) const UNRECORDED: i64 = 1;
-
     pub(super) const ALL: [Self; 14] = [
         Self::Ignored,
         Self::ExcludePatterns,

@@ -20,8 +20,6 @@ pub struct Known {
     pub hash: String,
     pub hand_description: Option<String>,
     pub is_hidden: bool,
-    /// An earlier release hid it, and did not record why.
-    pub lacks_reason: bool,
 }
 
 impl Known {
@@ -108,7 +106,6 @@ fn known_files(db: &Connection, scope: &Scope) -> Result<HashMap<String, Known>>
             hash: row.get(4)?,
             hand_description: row.get(5)?,
             is_hidden: row.get(6)?,
-            lacks_reason: row.get::<_, i64>(6)? == Reason::UNRECORDED,
         };
         known.insert(row.get(0)?, file);
         Ok(())

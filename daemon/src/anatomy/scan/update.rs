@@ -91,11 +91,9 @@ pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
     let own_index = path.exists().then_some(&path);
     let mut writer = Writer::open(&path)?;
     let was_interrupted = writer.is_unfinished();
-    let scope = scope_of(job, &mut writer)?;
+    let scope = scope_of(job, &writer)?;
     let by_hand = HandDescriptions(export::hand_descriptions(project));
-    let is_unchanged = |path: &str, known: &Known| {
-        !known.lacks_reason && by_hand.of(path, Some(known)) == known.hand_description.as_deref()
-    };
+    let is_unchanged = |path: &str, known: &Known| by_hand.of(path, Some(known)) == known.hand_description.as_deref();
     let mut sweep = sweep::sweep(&writer.index.db, project, &scope, is_unchanged)?;
     if sweep.suspects.len() >= BACKGROUND_FROM_FILES {
         writer.commit_as_unfinished()?;
@@ -147,10 +145,9 @@ pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn scope_of(job: &Job, writer: &mut Writer) -> Result<Scope> {
-    let lacked_left_out = writer.start_recording_left_out()?;
+fn scope_of(job: &Job, writer: &Writer) -> Result<Scope> {
     // A partial index may lack any file.
-    let is_whole = writer.state.partial.is_none() && !lacked_left_out;
+    let is_whole = writer.state.partial.is_none();
     match &job.only {
         Some(targets) if is_whole => Ok(Scope::only(&writer.with_left_out_folders(targets)?)),
         _ => Ok(Scope::whole()),
@@ -161,7 +158,7 @@ fn name_left_out(outcome: &mut Outcome, index: &Index, project: &Project) -> Res
     let patterns = Patterns::of(project);
     let note = patterns.note(index);
     outcome.pattern_notes = patterns.problems.into_iter().chain(note).collect();
-    outcome.left_out = LeftOut::of(index)?.unwrap_or_default();
+    outcome.left_out = LeftOut::of(index)?;
     Ok(())
 }
 

@@ -212,15 +212,6 @@ impl Writer {
         Ok(changes > 0)
     }
 
-    /// Whether the index had no such record until now.
-    pub fn start_recording_left_out(&mut self) -> Result<bool> {
-        if left_out::is_recorded(&self.index.db)? {
-            return Ok(false);
-        }
-        self.begin()?.execute_batch(include_str!("left_out.sql"))?;
-        Ok(true)
-    }
-
     /// The targets, and each left-out folder that holds one. Such a folder comes in whole, or not at all.
     pub fn with_left_out_folders(&self, targets: &[String]) -> Result<Vec<String>> {
         let mut select = self.index.db.prepare("SELECT 1 FROM left_out WHERE path = ? || '/'")?;

@@ -18,8 +18,7 @@ pub struct IndexStatus {
     pub state: State,
     /// Source files that have no symbols, and why.
     pub unparsed: BTreeMap<String, String>,
-    /// `None` for an earlier release's index, until its next scan.
-    pub left_out: Option<Vec<LeftOut>>,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// `None` before the first scan, and if the index cannot be read.
@@ -54,10 +53,6 @@ fn read(home: &Home, project: &Project, patterns: &Patterns, findings: &mut Find
     };
     findings.notes.extend(patterns.note(&index));
     let left_out = LeftOut::of(&index)?;
-    if left_out.is_none() {
-        let note = "An earlier release made the index. The next scan names what is left out of it.";
-        findings.notes.push(note.to_owned());
-    }
     let mut unparsed = BTreeMap::new();
     for entry in index.unparsed()? {
         if let Some(cause) = entry.unparsed {
