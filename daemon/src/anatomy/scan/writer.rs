@@ -12,7 +12,7 @@ use super::analyse::{Analysis, Origin};
 use super::reason::Reason;
 use super::sweep::{Known, Suspect};
 use super::walk::Scope;
-use super::{left_out, shelf};
+use super::shelf;
 use crate::anatomy::index::{Index, State};
 use crate::anatomy::paths::folders_above;
 use crate::store;
