@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
 
     /// The file that one module's name leads to, as a reader gave it in a `Term::Module`.
     pub fn module(&self, from: &str, written: &str) -> Option<usize> {
-        match Language::of(from)?.imports {
+        match Language::of_indexed(from)?.imports {
             ImportStyle::Python => python::module(&self.sources, from, written),
             ImportStyle::Rust => self.rust.module(&self.sources, from, written),
             ImportStyle::Script => self.script.resolve(&self.sources, from, written),
@@ -68,8 +68,7 @@ impl<'a> Resolver<'a> {
 
     /// `imports` has one import a line.
     pub fn resolve(&self, from: &str, imports: &str) -> Vec<usize> {
-        // A file that has imports and no extension is a shell script.
-        let Some(language) = Language::of(from).or_else(|| Language::of(".sh")) else {
+        let Some(language) = Language::of_indexed(from) else {
             return Vec::new();
         };
         let sources = &self.sources;
