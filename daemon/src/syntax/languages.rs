@@ -235,6 +235,10 @@ impl Language {
         Self::of(path).is_some_and(|language| !matches!(language.name, "markdown" | "sql"))
     }
 
+    pub fn has_grammar(&self) -> bool {
+        grammar_named(self.name).is_some()
+    }
+
     /// # Panics
     /// If the language is read without a grammar of its own.
     pub fn grammar(&self) -> tree_sitter::Language {

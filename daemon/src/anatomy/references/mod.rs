@@ -7,6 +7,7 @@
 mod answer;
 mod built_in;
 mod file;
+mod loose;
 mod meaning;
 mod modules;
 mod overloads;

@@ -6,11 +6,11 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::file::{DEFAULT_EXPORT, Definition, File};
-use super::meaning::{Meaning, Want};
+
 use super::overloads;
 use super::resolver::Resolver;
 use super::verdict::{Subject, Verdict};
-use crate::anatomy::index::Symbol;
+
 use crate::anatomy::stored_facts::module_stem;
 use crate::syntax::facts::{Reach, Use, WHOLE_EXPORT};
 use crate::syntax::{Kind, Language, Lookup};
@@ -67,35 +67,6 @@ impl Resolver<'_> {
                 let verdict = self.judge(&subject, file, used);
                 if verdict != Verdict::No {
                     found.push(Found::new(file, used, verdict));
-                }
-            }
-        }
-        Ok(one_to_a_line(found))
-    }
-
-    /// The uses of a name that mean none of the project's definitions. None of them is certain.
-    ///
-    /// With the path and the symbol that once had the name, they are only those that may have meant it.
-    pub fn loose_uses_of(&self, name: &str, once: Option<(&str, &Symbol)>) -> Result<Vec<Found>> {
-        let family = once
-            .and_then(|(path, _)| Language::of_indexed(path))
-            .map(|language| language.family);
-        let mut found = Vec::new();
-        for id in self.index.files_mentioning([name].into_iter())? {
-            let Some(file) = self
-                .file(id)
-                .filter(|file| family.is_none_or(|family| file.is_in(family)))
-            else {
-                continue;
-            };
-            for used in file.facts.uses.iter().filter(|used| file.handle(used.term) == name) {
-                let meaning = self.meaning(&file, used.term, Want::of(used));
-                let is_loose = match once {
-                    Some((path, symbol)) => self.may_have_meant(path, symbol, &file, used, &meaning),
-                    None => !matches!(meaning, Meaning::Defined(_) | Meaning::Literal),
-                };
-                if is_loose {
-                    found.push(Found::new(&file, used, Verdict::Possible));
                 }
             }
         }
@@ -245,7 +216,7 @@ fn is_a_declaration(function: &Definition) -> bool {
 }
 
 impl Found {
-    fn new(file: &Rc<File>, used: &Use, verdict: Verdict) -> Self {
+    pub(super) fn new(file: &Rc<File>, used: &Use, verdict: Verdict) -> Self {
         Self {
             file: file.clone(),
             line: i64::from(used.line),
@@ -256,7 +227,7 @@ impl Found {
 }
 
 /// The surest use on a line stands for it.
-fn one_to_a_line(mut found: Vec<Found>) -> Vec<Found> {
+pub(super) fn one_to_a_line(mut found: Vec<Found>) -> Vec<Found> {
     let order = |found: &Found| (found.line, !found.is_certain, !found.is_call);
     found.sort_by(|a, b| a.file.path.cmp(&b.file.path).then_with(|| order(a).cmp(&order(b))));
     found.dedup_by(|later, first| (later.file.id, later.line) == (first.file.id, first.line));

@@ -6,7 +6,7 @@ use super::file::{Definition, File};
 use super::meaning::{Meaning, Missing, Want};
 use super::overloads;
 use super::resolver::Resolver;
-use crate::anatomy::index::Symbol;
+
 use crate::anatomy::paths::{folder_of, stem_of};
 use crate::anatomy::stored_facts::module_stem;
 use crate::syntax::facts::{Relation, Term, Use};
@@ -72,36 +72,6 @@ impl Resolver<'_> {
             Meaning::Outside | Meaning::Namespace(_) => may_be_missed_by_lookup(first, file, is_member),
             _ => false,
         })
-    }
-
-    /// For a definition that is gone from `path`.
-    pub(super) fn may_have_meant(
-        &self,
-        path: &str,
-        symbol: &Symbol,
-        file: &Rc<File>,
-        used: &Use,
-        meaning: &Meaning,
-    ) -> bool {
-        let is_member = matches!(symbol.kind, Kind::Method | Kind::Field) || symbol.parent.is_some();
-        let term = file.facts.term(used.term);
-        match (meaning, term) {
-            (Meaning::Unknown, Term::Member(of, _)) => match self.value_of(self.meaning(file, of, Want::Container)) {
-                Meaning::Module(_) | Meaning::Package(_) => !is_member,
-                Meaning::Unknown => is_member,
-                receiver => receiver.as_type().is_none_or(|of_type| {
-                    let lineage = self.lineage(of_type);
-                    lineage.iter().any(|it| it.name() == symbol.owner)
-                }),
-            },
-            (Meaning::Unknown | Meaning::Namespace(_), _) => true,
-            (Meaning::Missing(missing), _) => missing.may_be_the_projects() || missing.module.contains(stem_of(path)),
-            (Meaning::Outside, Term::Name(..)) => {
-                !is_member && (file.path == path || file.language.lookup != Lookup::File || has_wildcard_import(file))
-            }
-            (Meaning::Outside, Term::Member(..)) => symbol.kind == Kind::Macro,
-            _ => false,
-        }
     }
 
     fn compare(&self, subject: &Subject, found: &[Definition], used: &Use) -> Verdict {
@@ -273,7 +243,7 @@ fn may_be_missed_by_lookup(subject: &Definition, file: &File, is_member: bool) -
     }
 }
 
-fn has_wildcard_import(file: &File) -> bool {
+pub(super) fn has_wildcard_import(file: &File) -> bool {
     file.facts.aliases.iter().any(|alias| alias.name.is_none())
 }
 

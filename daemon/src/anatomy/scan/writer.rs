@@ -10,9 +10,9 @@ use wolf_protocol::envelope::now_micros;
 
 use super::analyse::{Analysis, Origin};
 use super::reason::Reason;
+use super::shelf;
 use super::sweep::{Known, Suspect};
 use super::walk::Scope;
-use super::shelf;
 use crate::anatomy::index::{Index, State};
 use crate::anatomy::paths::folders_above;
 use crate::store;
