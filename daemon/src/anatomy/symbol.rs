@@ -44,6 +44,15 @@ impl Symbol {
         }
     }
 
+    /// The names in its id, without the path before them and the `~2` that tells namesakes apart.
+    pub fn chain(&self, path: &str) -> &str {
+        let names = self.id.get(path.len() + 1..).unwrap_or_default();
+        match names.rsplit_once('~') {
+            Some((chain, number)) if number.parse::<u32>().is_ok() => chain,
+            _ => names,
+        }
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.split_terminator(' ')
     }

@@ -52,11 +52,6 @@ fn is_one_thing(definitions: &[Definition]) -> bool {
     paths.len() == 2 && declaring == 1 && definitions.windows(2).all(has_same_owner)
 }
 
-/// Its id without the number that tells namesakes apart.
 fn chain(definition: &Definition) -> &str {
-    let id = &definition.symbol.id;
-    match id.rsplit_once('~') {
-        Some((chain, number)) if number.parse::<u32>().is_ok() => chain,
-        _ => id,
-    }
+    definition.symbol.chain(&definition.path)
 }
