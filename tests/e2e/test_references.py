@@ -1,4 +1,4 @@
-"""`wolfctl refs` and `impact`. The rules of each language are tested beside the resolver."""
+"""`wolfctl refs`. The rules of each language are tested beside the resolver."""
 
 import json
 
@@ -52,10 +52,6 @@ def places(answer):
     return [(use["path"], use["line"], use["certain"]) for use in answer["references"]]
 
 
-def changes(impact):
-    return [(symbol["change"], symbol["name"]) for symbol in impact["symbols"]]
-
-
 def test_certain_and_possible_uses_are_kept_apart_in_every_notation(shop):
     expected = (
         "shop/cart.py:2 method Cart.total: 1 certain, 1 possible.\n"
@@ -91,7 +87,6 @@ def test_files_as_people_save_them_give_the_same_answer(shop):
     for name, text in (("shop/cart.py", CART), ("shop/till.py", TILL)):
         (shop.project / name).write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     assert shop.ctl("refs", "Cart").stdout == clean
-    assert shop.json("impact")["symbols"] == []
 
 
 def test_the_text_stays_within_its_budget_and_counts_the_rest(shop):
@@ -106,54 +101,6 @@ def test_the_text_stays_within_its_budget_and_counts_the_rest(shop):
     for section, total in ((certain, 301), (possible, 300)):
         assert f"and {total - section.count(' in go')} more" in section
 
-    shop.commit()
-    shop.write("shop/cart.py", CART.replace("pass", "return"))
-    assert len(shop.ctl("impact").stdout) <= 3500
-
-
-def test_impact_gives_the_touched_symbols_their_users_and_the_tests_that_reach_them(shop):
-    assert shop.ctl("impact").stdout.startswith("Nothing has changed since")
-    shop.write("shop/cart.py", CART.replace("return 0", "return 5").replace("def clear", "def empty"))
-    shop.write("notes.txt", "Untracked.\n")
-    assert shop.ctl("impact").stdout.splitlines()[1:] == [
-        "removed shop/cart.py:5 method Cart.clear: 1 possible use",
-        "  possibly shop/till.py: 14 in Till.close",
-        "changed shop/cart.py:2 method Cart.total: 1 use, 1 more possible",
-        "  shop/till.py: 11 in Till.charge",
-        "  possibly shop/till.py: 10 in Till.charge",
-        "added shop/cart.py:5 method Cart.empty: no uses",
-        "Tests that reach the change:",
-        "tests/test_till.py uses Till.charge",
-        "Changed, but in no known definition:",
-        "notes.txt",
-    ]
-
-
-def test_impact_since_a_branch_leaves_out_what_that_branch_did_meanwhile(shop):
-    shop.git("branch", "trunk")
-    shop.git("checkout", "-q", "trunk")
-    shop.write("shop/cart.py", CART.replace("return 1", "return 2"))
-    shop.commit()
-    shop.git("checkout", "-q", "-")
-    shop.write("shop/till.py", TILL.replace("order.total()", "pass"))
-    shop.commit()
-    assert changes(shop.json("impact")) == []
-    assert changes(shop.json("impact", "trunk")) == [("changed", "Till.charge")]
-
-
-def test_a_deleted_file_leaves_its_importers_as_users(shop):
-    shop.git("rm", "-q", "shop/cart.py")
-    cart, bill = shop.json("impact")["symbols"]
-    assert (cart["change"], places(cart)) == ("removed", [("shop/till.py", 1, False), ("shop/till.py", 6, False)])
-    assert (bill["name"], places(bill)) == ("Bill", [])
-
-
-def test_a_revision_stays_a_revision(shop):
-    for revision in ("nowhere", "--output=written", "HEAD..HEAD"):
-        refused = shop.ctl("impact", "--", revision, check=False)
-        assert refused.returncode != 0 and f"git knows no commit {revision}" in refused.stderr
-    assert not (shop.project / "written").exists()
-
 
 def test_the_api_answers_as_wolfctl_does(shop):
     shop.write("shop/cart.py", CART.replace("return 0", "return 5"))
@@ -161,6 +108,4 @@ def test_the_api_answers_as_wolfctl_does(shop):
     assert places(json.loads(site.call("code/refs", target="Cart.total").body)) == places(
         shop.json("refs", "Cart.total")
     )
-    for query in ({}, {"rev": "HEAD"}):
-        assert changes(json.loads(site.call("code/impact", **query).body)) == [("changed", "Cart.total")]
     assert site.call("code/refs", target="../../etc/passwd:1").status == 422
