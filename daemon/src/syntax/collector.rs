@@ -388,6 +388,12 @@ impl Collector<'_> {
         }
     }
 
+    /// A built-in list or option of values of this type.
+    pub fn holder_of(&mut self, content_type: TermId) -> TermId {
+        let content = self.instance(content_type);
+        self.term(Term::Holder(content))
+    }
+
     pub fn term_of(&mut self, symbol: Option<SymbolId>) -> TermId {
         symbol.map_or(TermId::UNKNOWN, |symbol| self.term(Term::Symbol(symbol)))
     }

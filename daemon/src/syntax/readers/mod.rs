@@ -23,6 +23,7 @@ mod shell;
 mod sql;
 #[cfg(test)]
 mod testing;
+mod walk;
 
 use super::collector::Collector;
 use super::languages::Language;

@@ -1,6 +1,7 @@
 //! The body of each function is parsed by itself, so that a macro which baffles the grammar spoils nothing after it.
 
 use super::reader::Reader;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 impl Reader<'_, '_> {

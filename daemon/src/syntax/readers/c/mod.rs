@@ -17,6 +17,7 @@ use std::cell::Cell;
 use super::preprocessor::{self, Draft};
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Span;
 use reader::{Prepared, Reader};
 

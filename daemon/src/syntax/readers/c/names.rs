@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use crate::syntax::facts::{Reach, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 /// Well-known templates that hold values of their first argument.

@@ -6,6 +6,7 @@ use super::unwrapping::MacroBody;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{Term, TermId};
 use crate::syntax::readers::preprocessor::Directive;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::{Grammar, Node, Span};
 
 /// A file whose macros have been blanked out.
@@ -31,19 +32,8 @@ pub struct Reader<'c, 't> {
     pub template_line: Option<usize>,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>, file: &'c Prepared<'c>, directives: &'c [Directive<'t>]) -> Self {
-        Self {
-            out,
-            directives,
-            file,
-            class: TermId::UNKNOWN,
-            is_in_a_function: false,
-            template_line: None,
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" | "type_identifier" | "namespace_identifier" => self.out.use_name(node),
             "qualified_identifier" | "nested_namespace_specifier" => self.qualified(node),
@@ -75,6 +65,19 @@ impl<'c, 't> Reader<'c, 't> {
             }
         }
     }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>, file: &'c Prepared<'c>, directives: &'c [Directive<'t>]) -> Self {
+        Self {
+            out,
+            directives,
+            file,
+            class: TermId::UNKNOWN,
+            is_in_a_function: false,
+            template_line: None,
+        }
+    }
 
     fn read_for_effect(&mut self, node: Node) {
         match node.kind() {
@@ -95,19 +98,6 @@ impl<'c, 't> Reader<'c, 't> {
             "compound_statement" | "for_statement" | "lambda_expression" | "catch_clause" => self.block(node),
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     /// A pointer counts as what it points to, and a smart one as a holder of that.

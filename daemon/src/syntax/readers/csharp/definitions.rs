@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Relation, SymbolId, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 

@@ -11,6 +11,7 @@ mod types;
 use super::preprocessor::{self, Draft};
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Span;
 use reader::Reader;
 

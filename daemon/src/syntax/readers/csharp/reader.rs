@@ -2,6 +2,7 @@
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 pub struct Reader<'c, 't> {
@@ -14,18 +15,8 @@ pub struct Reader<'c, 't> {
     tested: TermId,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            namespace: None,
-            class: None,
-            nested_types: Vec::new(),
-            tested: TermId::UNKNOWN,
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         if matches!(node.role(), "type" | "returns") {
             return self.read_type(node);
         }
@@ -66,6 +57,27 @@ impl<'c, 't> Reader<'c, 't> {
                 self.read_for_effect(node);
                 TermId::UNKNOWN
             }
+        }
+    }
+
+    /// Gives the term of the last. What has the role of a name is no use.
+    fn read_children(&mut self, node: Node) -> TermId {
+        let mut last = TermId::UNKNOWN;
+        for child in node.children().filter(|child| child.role() != "name") {
+            last = self.read(child);
+        }
+        last
+    }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            namespace: None,
+            class: None,
+            nested_types: Vec::new(),
+            tested: TermId::UNKNOWN,
         }
     }
 
@@ -118,19 +130,6 @@ impl<'c, 't> Reader<'c, 't> {
             }
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last. What has the role of a name is no use.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children().filter(|child| child.role() != "name") {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     /// `this` and `base` are keywords, and so fill no field.

@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use crate::syntax::facts::{Reach, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 /// The framework's types that hold values of their last type argument.
@@ -21,7 +22,7 @@ impl Reader<'_, '_> {
                 let name = node.first().map_or("", Node::text);
                 let generic = self.use_type_name(name, node.line());
                 if HOLDERS.contains(&name) {
-                    self.holder_of(last_argument)
+                    self.out.holder_of(last_argument)
                 } else {
                     generic
                 }
@@ -38,7 +39,7 @@ impl Reader<'_, '_> {
             "array_type" => {
                 let element = self.read_field(node, "type");
                 self.read_field(node, "rank");
-                self.holder_of(element)
+                self.out.holder_of(element)
             }
             "nullable_type" | "ref_type" | "scoped_type" | "pointer_type" => self.read_field(node, "type"),
             "predefined_type" if !matches!(node.text(), "object" | "void") => TermId::BUILT_IN,
@@ -83,11 +84,6 @@ impl Reader<'_, '_> {
             last = self.read_type(argument);
         }
         last
-    }
-
-    fn holder_of(&mut self, element_type: TermId) -> TermId {
-        let element = self.out.instance(element_type);
-        self.out.term(Term::Holder(element))
     }
 
     pub fn using(&mut self, node: Node) {

@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 impl Reader<'_, '_> {

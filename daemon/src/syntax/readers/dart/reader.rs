@@ -2,6 +2,7 @@
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -10,8 +11,8 @@ pub struct Reader<'c, 't> {
     pub this: TermId,
 }
 
-impl Reader<'_, '_> {
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" | "type_identifier" | "identifier_dollar_escaped" => self.out.use_name(node),
             "this" => self.this,
@@ -45,6 +46,17 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Gives the term of the last.
+    fn read_children(&mut self, node: Node) -> TermId {
+        let mut last = TermId::UNKNOWN;
+        for child in node.children_and_keywords() {
+            last = self.read(child);
+        }
+        last
+    }
+}
+
+impl Reader<'_, '_> {
     fn read_for_effect(&mut self, node: Node) {
         match node.kind() {
             "import_specification" | "library_export" | "part_directive" | "part_of_directive" => self.directive(node),
@@ -71,19 +83,6 @@ impl Reader<'_, '_> {
             kind if is_declaration(kind) => self.declaration(node),
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children_and_keywords() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     /// A value of the type that stands in this node.

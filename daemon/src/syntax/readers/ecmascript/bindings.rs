@@ -4,6 +4,7 @@ use super::functions::{function_in, named_function};
 use super::reader::{Reader, is_nothing};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, Relation, SymbolId, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 

@@ -4,6 +4,7 @@ use super::functions::function_in;
 use super::reader::{Function, Reader, unquoted};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Relation, SymbolId, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 

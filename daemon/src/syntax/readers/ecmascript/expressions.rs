@@ -2,6 +2,7 @@
 
 use super::reader::{Function, Reader, is_function, is_nothing};
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 /// Methods of an array that hand each element to a function, as its first argument.

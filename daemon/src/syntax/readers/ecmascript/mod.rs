@@ -14,6 +14,7 @@ mod types;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::TermId;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::{Node, Span};
 use reader::Reader;
 

@@ -5,6 +5,7 @@ use super::objects::{is_method, key_of};
 use super::reader::{Reader, unquoted};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, Relation, TermId, WHOLE_EXPORT};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::{Node, Span};
 

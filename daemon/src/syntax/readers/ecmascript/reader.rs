@@ -6,6 +6,7 @@ use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
 use crate::syntax::languages::Language;
 use crate::syntax::readers::returns::Returns;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 pub struct Reader<'c, 't> {
@@ -40,20 +41,8 @@ impl Function {
     }
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>, language: &Language) -> Self {
-        Self {
-            out,
-            declares_fields: language.name != "javascript",
-            function: Function {
-                is_top_level: true,
-                ..Function::with_this(TermId::UNKNOWN)
-            },
-            members: HashSet::default(),
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" | "type_identifier" => self.out.use_name(node),
             "member_expression" => self.member(node),
@@ -89,6 +78,20 @@ impl<'c, 't> Reader<'c, 't> {
             }
         }
     }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>, language: &Language) -> Self {
+        Self {
+            out,
+            declares_fields: language.name != "javascript",
+            function: Function {
+                is_top_level: true,
+                ..Function::with_this(TermId::UNKNOWN)
+            },
+            members: HashSet::default(),
+        }
+    }
 
     fn read_for_effect(&mut self, node: Node) {
         match node.kind() {
@@ -113,19 +116,6 @@ impl<'c, 't> Reader<'c, 't> {
             "jsx_opening_element" | "jsx_self_closing_element" | "jsx_closing_element" => self.tag(node),
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     /// A value of the type in this field.

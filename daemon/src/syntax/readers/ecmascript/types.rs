@@ -3,6 +3,7 @@
 use super::reader::{Function, Reader, is_nothing, unquoted};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Relation, SymbolId, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -34,12 +35,7 @@ impl Reader<'_, '_> {
             return terms.first().copied();
         }
         let content = terms.last().filter(|_| HOLDERS.contains(&name.text()))?;
-        Some(self.holder_of(*content))
-    }
-
-    fn holder_of(&mut self, content_type: TermId) -> TermId {
-        let content = self.out.instance(content_type);
-        self.out.term(Term::Holder(content))
+        Some(self.out.holder_of(*content))
     }
 
     pub fn nested_name(&mut self, node: Node) -> TermId {
@@ -52,7 +48,7 @@ impl Reader<'_, '_> {
         match node.kind() {
             "array_type" => {
                 let content = self.read_children(node);
-                self.holder_of(content)
+                self.out.holder_of(content)
             }
             "union_type" => {
                 let mut alternatives = Vec::new();

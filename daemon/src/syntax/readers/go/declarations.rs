@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, Relation, SymbolId, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -70,7 +71,7 @@ impl Reader<'_, '_> {
         for declaration in list.into_iter().flat_map(Node::children) {
             let written = self.read_field(declaration, "type");
             let value = match declaration.kind() {
-                "variadic_parameter_declaration" => self.holder_of(written),
+                "variadic_parameter_declaration" => self.out.holder_of(written),
                 _ => self.out.instance(written),
             };
             parameters.extend(declaration.fields("name").map(|name| (name.text(), value)));

@@ -6,6 +6,7 @@ mod statements;
 
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Span;
 use reader::Reader;
 

@@ -2,6 +2,7 @@
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 pub struct Reader<'c, 't> {
@@ -10,15 +11,8 @@ pub struct Reader<'c, 't> {
     pub is_in_a_function: bool,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            is_in_a_function: false,
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" | "type_identifier" if matches!(node.text(), "any" | "_") => TermId::UNKNOWN,
             "identifier" | "type_identifier" | "package_identifier" => self.out.use_name(node),
@@ -48,7 +42,7 @@ impl<'c, 't> Reader<'c, 't> {
             }
             "slice_type" | "array_type" | "implicit_length_array_type" | "map_type" | "channel_type" => {
                 let content = self.read_children(node);
-                self.holder_of(content)
+                self.out.holder_of(content)
             }
             "type_assertion_expression" | "type_conversion_expression" => {
                 self.read_field(node, "operand");
@@ -65,6 +59,15 @@ impl<'c, 't> Reader<'c, 't> {
                 self.read_for_effect(node);
                 TermId::UNKNOWN
             }
+        }
+    }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            is_in_a_function: false,
         }
     }
 
@@ -95,38 +98,10 @@ impl<'c, 't> Reader<'c, 't> {
         }
     }
 
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    /// Reads every child, and gives the term of the first.
-    fn read_first_of(&mut self, node: Node) -> TermId {
-        let mut first = None;
-        for child in node.children() {
-            let term = self.read(child);
-            first.get_or_insert(term);
-        }
-        first.unwrap_or(TermId::UNKNOWN)
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
-    }
-
     /// A value of the type in this field.
     pub fn read_type(&mut self, node: Node, role: &str) -> TermId {
         let written = self.read_field(node, role);
         self.out.instance(written)
-    }
-
-    pub fn holder_of(&mut self, content_type: TermId) -> TermId {
-        let content = self.out.instance(content_type);
-        self.out.term(Term::Holder(content))
     }
 
     /// A function with several results counts as giving its first.

@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, Relation, SymbolId, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -128,7 +129,10 @@ impl Reader<'_, '_> {
                 "spread_parameter" => {
                     let written = parameter.children().find(|child| child.kind() != "modifiers");
                     let each = written.map_or(TermId::UNKNOWN, |written| self.read(written));
-                    (parameter.children().last().and_then(Node::first), self.holder_of(each))
+                    (
+                        parameter.children().last().and_then(Node::first),
+                        self.out.holder_of(each),
+                    )
                 }
                 _ => (parameter.field("name"), self.read_type(parameter)),
             };

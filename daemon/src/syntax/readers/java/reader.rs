@@ -2,6 +2,7 @@
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId, UNCOUNTED};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -19,16 +20,8 @@ pub struct Reader<'c, 't> {
     pub superclass: String,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            class: None,
-            superclass: String::new(),
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "type_identifier" if matches!(node.text(), "var" | "Object") => TermId::UNKNOWN,
             "identifier" | "type_identifier" => self.out.use_name(node),
@@ -60,7 +53,7 @@ impl<'c, 't> Reader<'c, 't> {
             "generic_type" => self.generic_type(node),
             "array_type" => {
                 let content = self.read_field(node, "element");
-                self.holder_of(content)
+                self.out.holder_of(content)
             }
             "array_access" => {
                 let array = self.read_field(node, "array");
@@ -71,6 +64,16 @@ impl<'c, 't> Reader<'c, 't> {
                 self.read_for_effect(node);
                 TermId::UNKNOWN
             }
+        }
+    }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            class: None,
+            superclass: String::new(),
         }
     }
 
@@ -106,28 +109,10 @@ impl<'c, 't> Reader<'c, 't> {
         }
     }
 
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
-    }
-
     /// A value of the node's type.
     pub fn read_type(&mut self, node: Node) -> TermId {
         let written = self.read_field(node, "type");
         self.out.instance(written)
-    }
-
-    pub fn holder_of(&mut self, content_type: TermId) -> TermId {
-        let content = self.out.instance(content_type);
-        self.out.term(Term::Holder(content))
     }
 
     fn generic_type(&mut self, node: Node) -> TermId {
@@ -140,7 +125,7 @@ impl<'c, 't> Reader<'c, 't> {
         if !HOLDERS.contains(&name.text()) {
             return named;
         }
-        let holder = self.holder_of(last);
+        let holder = self.out.holder_of(last);
         self.out.term(Term::OwnOrBuiltIn(named, holder))
     }
 

@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
     fn plain_type(&mut self, cursor: &mut Cursor) -> TermId {
         if let Some(brackets) = cursor.take("[") {
             let content = self.types(&brackets.inner);
-            return self.holder_of(content);
+            return self.out.holder_of(content);
         }
         if let Some(parentheses) = cursor.take("(") {
             let inner = self.types(&parentheses.inner);
@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
             if let Some(arguments) = cursor.take_generics() {
                 let last = self.types(arguments);
                 if HOLDERS.contains(&name.text) {
-                    written = self.holder_of(last);
+                    written = self.out.holder_of(last);
                 }
             }
             match cursor.take_member() {
@@ -97,11 +97,6 @@ impl Reader<'_, '_> {
                 None => return written,
             }
         }
-    }
-
-    fn holder_of(&mut self, content: TermId) -> TermId {
-        let content = self.out.instance(content);
-        self.out.term(Term::Holder(content))
     }
 
     /// Reads every type in a list, and passes over labels. Gives the last.

@@ -10,6 +10,7 @@ mod tests;
 
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Span;
 use reader::Reader;
 

@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
 use crate::syntax::readers::returns::Returns;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 pub struct Reader<'c, 't> {
@@ -19,19 +20,8 @@ pub struct Reader<'c, 't> {
     pub returns: Returns,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            namespace: String::new(),
-            namespace_symbol: None,
-            imported: HashSet::default(),
-            class: None,
-            returns: Returns::default(),
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "variable_name" => self.variable(node),
             "name" | "qualified_name" | "relative_name" | "relative_scope" => self.use_path(node),
@@ -47,11 +37,11 @@ impl<'c, 't> Reader<'c, 't> {
             "object_creation_expression" => self.creation(node),
             "assignment_expression" | "reference_assignment_expression" => self.assignment(node),
             "subscript_expression" => {
-                let holder = self.read_all_and_give_first(node);
+                let holder = self.read_first_of(node);
                 self.out.term(Term::Content(holder))
             }
             "binary_expression" if node.first().is_some_and(|left| left.text_after().starts_with("??")) => {
-                self.read_all_and_give_first(node)
+                self.read_first_of(node)
             }
             "string" | "integer" | "float" | "boolean" | "nowdoc" => TermId::BUILT_IN,
             "parenthesized_expression" | "clone_expression" | "named_type" | "optional_type" => {
@@ -62,6 +52,19 @@ impl<'c, 't> Reader<'c, 't> {
                 self.read_for_effect(node);
                 TermId::UNKNOWN
             }
+        }
+    }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            namespace: String::new(),
+            namespace_symbol: None,
+            imported: HashSet::default(),
+            class: None,
+            returns: Returns::default(),
         }
     }
 
@@ -97,28 +100,6 @@ impl<'c, 't> Reader<'c, 't> {
             "goto_statement" | "named_label_statement" | "primitive_type" | "visibility_modifier" => {}
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    fn read_all_and_give_first(&mut self, node: Node) -> TermId {
-        let mut first = None;
-        for child in node.children() {
-            let term = self.read(child);
-            first.get_or_insert(term);
-        }
-        first.unwrap_or(TermId::UNKNOWN)
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     fn variable(&mut self, node: Node) -> TermId {

@@ -4,6 +4,7 @@ use super::annotations::last_name;
 use super::reader::{Function, Reader};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Relation, SymbolId, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 

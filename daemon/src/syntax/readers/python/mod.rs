@@ -8,6 +8,7 @@ mod reader;
 
 use crate::syntax::collector::Collector;
 use crate::syntax::languages::Language;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Span;
 use reader::Reader;
 

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
 use crate::syntax::readers::returns::Returns;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
@@ -27,16 +28,8 @@ pub struct Function {
     pub returns: Returns,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            function: None,
-            defined: HashMap::default(),
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" => self.out.use_name(node),
             "attribute" | "dotted_name" | "member_type" => self.dotted(node),
@@ -70,6 +63,16 @@ impl<'c, 't> Reader<'c, 't> {
             }
         }
     }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            function: None,
+            defined: HashMap::default(),
+        }
+    }
 
     fn read_for_effect(&mut self, node: Node) {
         match node.kind() {
@@ -88,19 +91,6 @@ impl<'c, 't> Reader<'c, 't> {
             "future_import_statement" | "nonlocal_statement" => {}
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     fn dotted(&mut self, node: Node) -> TermId {

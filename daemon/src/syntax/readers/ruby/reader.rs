@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
 use crate::syntax::readers::returns::Returns;
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 pub struct Reader<'c, 't> {
@@ -19,18 +20,8 @@ pub struct Reader<'c, 't> {
     pub fields: HashSet<TermId>,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>) -> Self {
-        Self {
-            out,
-            class: None,
-            receiver: TermId::UNKNOWN,
-            returns: None,
-            fields: HashSet::default(),
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" => self.variable_or_call(node),
             "call" => self.call(node),
@@ -54,6 +45,18 @@ impl<'c, 't> Reader<'c, 't> {
             }
         }
     }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>) -> Self {
+        Self {
+            out,
+            class: None,
+            receiver: TermId::UNKNOWN,
+            returns: None,
+            fields: HashSet::default(),
+        }
+    }
 
     fn read_for_effect(&mut self, node: Node) {
         match node.kind() {
@@ -69,19 +72,6 @@ impl<'c, 't> Reader<'c, 't> {
             "block_argument" => self.block_argument(node),
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     fn variable_or_call(&mut self, name: Node) -> TermId {

@@ -4,6 +4,7 @@ use super::paths::last_name;
 use super::reader::Reader;
 use super::types::POINTERS;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 /// Methods of an option or an iterator that hand what it holds to a closure.

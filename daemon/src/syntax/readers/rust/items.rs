@@ -4,6 +4,7 @@ use super::paths::last_name;
 use super::reader::{Place, Reader};
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Relation, SymbolId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 

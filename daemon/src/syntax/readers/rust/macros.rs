@@ -6,6 +6,7 @@ use super::paths::last_name;
 use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Term, TermId, UNCOUNTED};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::{Node, Span};
 use crate::text::regex;

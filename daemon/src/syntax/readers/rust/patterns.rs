@@ -3,6 +3,7 @@
 use super::paths::last_name;
 use super::reader::Reader;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 impl Reader<'_, '_> {

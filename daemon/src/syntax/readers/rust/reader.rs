@@ -2,6 +2,7 @@
 
 use crate::syntax::collector::Collector;
 use crate::syntax::facts::{SymbolId, Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::{Grammar, Node};
 
@@ -21,17 +22,8 @@ pub struct Place {
     pub is_in_a_function: bool,
 }
 
-impl<'c, 't> Reader<'c, 't> {
-    pub fn new(out: &'c mut Collector<'t>, grammar: &'c Grammar, place: Place) -> Self {
-        Self {
-            out,
-            grammar,
-            place,
-            module_path: None,
-        }
-    }
-
-    pub fn read(&mut self, node: Node) -> TermId {
+impl Walk for Reader<'_, '_> {
+    fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
             "identifier" | "type_identifier" => self.name(node),
             "self" => {
@@ -69,7 +61,7 @@ impl<'c, 't> Reader<'c, 't> {
             "generic_type" | "generic_type_with_turbofish" => self.generic_type(node),
             "array_type" => {
                 let content = self.read_first_of(node);
-                self.holder_of(content)
+                self.out.holder_of(content)
             }
             "block" => {
                 let scope = self.out.enter(None);
@@ -84,6 +76,17 @@ impl<'c, 't> Reader<'c, 't> {
                 self.read_for_effect(node);
                 TermId::UNKNOWN
             }
+        }
+    }
+}
+
+impl<'c, 't> Reader<'c, 't> {
+    pub fn new(out: &'c mut Collector<'t>, grammar: &'c Grammar, place: Place) -> Self {
+        Self {
+            out,
+            grammar,
+            place,
+            module_path: None,
         }
     }
 
@@ -110,29 +113,6 @@ impl<'c, 't> Reader<'c, 't> {
             "visibility_modifier" => {}
             _ => _ = self.read_children(node),
         }
-    }
-
-    /// Gives the term of the last.
-    pub fn read_children(&mut self, node: Node) -> TermId {
-        let mut last = TermId::UNKNOWN;
-        for child in node.children() {
-            last = self.read(child);
-        }
-        last
-    }
-
-    /// Reads every child, and gives the term of the first.
-    pub fn read_first_of(&mut self, node: Node) -> TermId {
-        let mut first = None;
-        for child in node.children().filter(|child| child.kind() != "lifetime") {
-            let term = self.read(child);
-            first.get_or_insert(term);
-        }
-        first.unwrap_or(TermId::UNKNOWN)
-    }
-
-    pub fn read_field(&mut self, node: Node, role: &str) -> TermId {
-        node.field(role).map_or(TermId::UNKNOWN, |child| self.read(child))
     }
 
     /// A value of the type in this field.

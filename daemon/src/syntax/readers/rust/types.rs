@@ -3,6 +3,7 @@
 use super::paths::last_name;
 use super::reader::Reader;
 use crate::syntax::facts::{Term, TermId};
+use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
 
 /// Each counts as its argument, whose methods it leads to.
@@ -30,16 +31,11 @@ impl Reader<'_, '_> {
         let name = node.field("type").map_or("", last_name);
         let built_in = match arguments[..] {
             [first, ..] if POINTERS.contains(&name) => first,
-            [first, ..] if HOLDERS.contains(&name) => self.holder_of(first),
-            [_, second, ..] if MAPS.contains(&name) => self.holder_of(second),
+            [first, ..] if HOLDERS.contains(&name) => self.out.holder_of(first),
+            [_, second, ..] if MAPS.contains(&name) => self.out.holder_of(second),
             _ => return named,
         };
         self.out.term(Term::OwnOrBuiltIn(named, built_in))
-    }
-
-    pub fn holder_of(&mut self, content_type: TermId) -> TermId {
-        let content = self.out.instance(content_type);
-        self.out.term(Term::Holder(content))
     }
 
     /// Each counts as its bound, if it has just one.
