@@ -70,7 +70,7 @@ pub struct Collector<'t> {
 impl<'t> Collector<'t> {
     pub fn new(text: &'t str, deadline: TimeLimit) -> Self {
         let mut outline = Outline::default();
-        outline.facts.terms = vec![Term::Unknown, Term::BuiltIn];
+        outline.facts.terms = vec![Term::Unknown, Term::BuiltIn, Term::Nothing];
         Self {
             text,
             deadline,
@@ -130,6 +130,7 @@ impl<'t> Collector<'t> {
             return None;
         }
         heading::find_lead_lines(&mut self.outline.symbols, self.text, self.preambles);
+        self.outline.facts.links.sort_by_key(|link| link.symbol);
         Some(self.outline)
     }
 }
@@ -221,36 +222,57 @@ impl Collector<'_> {
         self.locals.bind(name, Local::Definition(term));
     }
 
-    /// A local variable whose type follows from what it is assigned.
+    /// A local name for `value`.
     pub fn bind(&mut self, name: &str, value: TermId) {
-        self.locals.bind(name, Local::Assigned(value));
+        self.locals.bind(name, Local::Bound(value));
     }
 
     /// A local variable whose type is written out. `value` is an instance of that type.
     pub fn declare(&mut self, name: &str, value: TermId) {
-        if value.is_known() {
-            self.locals.bind(name, Local::Declared(value));
-        } else {
-            self.bind(name, value);
+        self.locals.bind(name, Local::Declared(value));
+    }
+
+    /// A local variable that may be assigned again. As that may happen in a loop, a branch or a closure, every use sees
+    /// all of its values: it gets a term of its own, which each assignment widens.
+    pub fn variable(&mut self, name: &str, value: TermId) {
+        if value == TermId::UNKNOWN {
+            return self.bind(name, value);
         }
+        let terms = &mut self.outline.facts.terms;
+        terms.push(Term::Either(value, TermId::NOTHING));
+        self.locals.bind(name, Local::Variable(TermId(terms.len() as u32 - 1)));
     }
 
     /// Whether there is such a local variable.
     pub fn assign(&mut self, name: &str, value: TermId) -> bool {
-        let Some(local) = self.locals.get(name) else {
-            return false;
-        };
-        if let Local::Assigned(earlier) = local {
-            // The assignment may lie in a branch.
-            let held = self.either(earlier, value);
-            self.locals.replace(name, Local::Assigned(held));
+        match self.locals.get(name) {
+            None => return false,
+            Some(Local::Variable(own)) => {
+                if let Term::Either(first, second) = self.look_at(own) {
+                    let earlier = self.either(first, second);
+                    self.outline.facts.terms[own.0 as usize] = Term::Either(earlier, value);
+                }
+            }
+            Some(Local::Bound(earlier)) => {
+                let held = self.either(earlier, value);
+                self.locals.replace(name, Local::Bound(held));
+            }
+            Some(Local::Declared(_) | Local::Definition(_)) => {}
         }
         true
     }
 
+    /// After a test of its type, a variable may be used as that type, whatever it was declared as.
+    pub fn note_type_test(&mut self, name: &str, tested_type: TermId) {
+        let tested = self.instance(tested_type);
+        if let Some(Local::Declared(declared)) = self.locals.get(name) {
+            let held = self.either(declared, tested);
+            self.locals.replace(name, Local::Declared(held));
+        }
+    }
+
     pub fn local(&self, name: &str) -> Option<TermId> {
-        let (Local::Assigned(value) | Local::Declared(value) | Local::Definition(value)) = self.locals.get(name)?;
-        Some(value)
+        self.locals.get(name).map(Local::term)
     }
 
     /// Lets `find` find a parameter of `function`. The reader binds it too.
@@ -261,9 +283,10 @@ impl Collector<'_> {
     }
 
     pub fn link(&mut self, symbol: Option<SymbolId>, relation: Relation, target: TermId) {
-        // That a type has a base is worth knowing, even where the base is not.
+        // That there is a base, or another value, is worth knowing even where that is unknown.
+        let counts_if_unknown = matches!(relation, Relation::Base | Relation::Assigned) && target != TermId::NOTHING;
         if let Some(symbol) = symbol
-            && (target.is_known() || relation == Relation::Base)
+            && (target.is_known() || counts_if_unknown)
         {
             self.outline.facts.links.push(Link {
                 symbol,
@@ -321,7 +344,7 @@ impl Collector<'_> {
     /// As [`Self::use_name`], where there is no tree.
     pub fn use_word(&mut self, name: &str, line: usize) -> TermId {
         let term = match self.locals.get(name) {
-            Some(Local::Assigned(value) | Local::Declared(value)) => return value,
+            Some(Local::Bound(value) | Local::Variable(value) | Local::Declared(value)) => return value,
             Some(Local::Definition(symbol)) => symbol,
             None => self.name(name),
         };
@@ -379,12 +402,11 @@ impl Collector<'_> {
     }
 
     pub fn either(&mut self, first: TermId, second: TermId) -> TermId {
-        if first == second || !second.is_known() {
-            first
-        } else if !first.is_known() {
-            second
-        } else {
-            self.term(Term::Either(first, second))
+        match (first, second) {
+            (only, TermId::NOTHING) | (TermId::NOTHING, only) => only,
+            (TermId::UNKNOWN, _) | (_, TermId::UNKNOWN) => TermId::UNKNOWN,
+            _ if first == second => first,
+            _ => self.term(Term::Either(first, second)),
         }
     }
 
@@ -406,6 +428,7 @@ impl Collector<'_> {
         match term {
             Term::Unknown => return TermId::UNKNOWN,
             Term::BuiltIn => return TermId::BUILT_IN,
+            Term::Nothing => return TermId::NOTHING,
             Term::Call(TermId::UNKNOWN) | Term::Content(TermId::UNKNOWN) | Term::Super(TermId::UNKNOWN) => {
                 return TermId::UNKNOWN;
             }

@@ -18,9 +18,10 @@ pub struct TermId(pub u32);
 impl TermId {
     pub const UNKNOWN: Self = Self(0);
     pub const BUILT_IN: Self = Self(1);
+    pub const NOTHING: Self = Self(2);
 
     pub fn is_known(self) -> bool {
-        self != Self::UNKNOWN
+        self != Self::UNKNOWN && self != Self::NOTHING
     }
 }
 
@@ -30,6 +31,8 @@ pub enum Term {
     Unknown,
     /// A value of one of the language's own types, such as a string.
     BuiltIn,
+    /// A null, or a variable that has no value yet. It goes with any type.
+    Nothing,
     /// An object written out in place, whose type is not evident. Its keys may be some type's fields.
     Literal,
     /// A name that is no local variable. It is looked for in the symbol that it stands in, and then outwards.
@@ -52,7 +55,7 @@ pub enum Term {
     Super(TermId),
     /// The first if that is of one of the project's own types, and else the second. A project may have its own `Mutex`.
     OwnOrBuiltIn(TermId, TermId),
-    /// One of two values. Unless they are of different types, whichever is known stands for both.
+    /// One of two values. It is known only if they agree.
     Either(TermId, TermId),
 }
 
@@ -100,6 +103,8 @@ pub struct Link {
 pub enum Relation {
     /// The value of a field, constant or property, or the type that an alias stands for.
     Value,
+    /// One of the values that a field or constant without a declared type is given.
+    Assigned,
     /// The value that a call gives.
     Returns,
     /// A type that this one extends, implements, embeds or mixes in.
@@ -116,6 +121,7 @@ pub struct Facts {
     pub terms: Vec<Term>,
     pub uses: Vec<Use>,
     pub aliases: Vec<Alias>,
+    /// In the order of their symbols.
     pub links: Vec<Link>,
 }
 
@@ -125,9 +131,10 @@ impl Facts {
     }
 
     pub fn linked(&self, symbol: SymbolId, relation: Relation) -> impl Iterator<Item = TermId> {
-        let links = self.links.iter();
+        let first = self.links.partition_point(|link| link.symbol < symbol);
+        let links = self.links[first..].iter().take_while(move |link| link.symbol == symbol);
         links
-            .filter(move |link| link.symbol == symbol && link.relation == relation)
+            .filter(move |link| link.relation == relation)
             .map(|link| link.target)
     }
 }

@@ -6,12 +6,20 @@ use super::facts::TermId;
 
 #[derive(Clone, Copy)]
 pub enum Local {
-    /// A variable that holds what it was last assigned.
-    Assigned(TermId),
+    Bound(TermId),
+    /// The term is its own, and stands for all that it is assigned.
+    Variable(TermId),
     /// Its type was written out, so no assignment says more about it.
     Declared(TermId),
     /// A symbol, whose uses are recorded.
     Definition(TermId),
+}
+
+impl Local {
+    pub fn term(self) -> TermId {
+        let (Self::Bound(term) | Self::Variable(term) | Self::Declared(term) | Self::Definition(term)) = self;
+        term
+    }
 }
 
 #[derive(Default)]

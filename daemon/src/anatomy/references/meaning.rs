@@ -112,26 +112,24 @@ impl Meaning {
         }))
     }
 
+    pub fn add_definitions_to(&self, definitions: &mut Vec<Definition>) {
+        let Self::Defined(found) = self else { return };
+        for definition in found.iter() {
+            if !definitions.contains(definition) {
+                definitions.push(definition.clone());
+            }
+        }
+    }
+
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown)
     }
 
-    /// What two values have in common, if they are of one type. An empty list goes with any list.
-    pub fn shared_with(self, other: Self) -> Option<Self> {
-        match (&self, &other) {
-            (Self::Unknown, _) => Some(other),
-            (_, Self::Unknown) => Some(self),
-            (Self::Holder(mine), Self::Holder(theirs)) => {
-                let content = (**mine).clone().shared_with((**theirs).clone());
-                Some(Self::Holder(content.unwrap_or(Self::Unknown).into()))
-            }
-            (Self::Defined(mine), Self::Defined(theirs)) => (mine == theirs).then_some(self),
-            (Self::Module(mine), Self::Module(theirs)) => (mine.id == theirs.id).then_some(self),
-            _ => {
-                let are_alike = std::mem::discriminant(&self) == std::mem::discriminant(&other);
-                (are_alike && self.as_type() == other.as_type()).then_some(self)
-            }
-        }
+    /// Whether it may be any of several types that have nothing to do with each other.
+    pub fn is_one_of_rival_types(&self) -> bool {
+        let Self::Defined(found) = self else { return false };
+        let is_a_rival = |other: &Definition| other.is_type() && !other.is_one_with(&found[0]);
+        found[0].is_type() && found[1..].iter().any(is_a_rival)
     }
 
     /// The type that this is, or that it is an instance of.

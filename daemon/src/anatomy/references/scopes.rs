@@ -112,7 +112,18 @@ impl Resolver<'_> {
             alias.holder == holder && side.sees(alias) && alias.name.is_some_and(|id| file.facts.names.get(id) == name)
         };
         let aliases = file.facts.aliases.iter().filter(is_it);
-        want.choose(aliases.map(|alias| self.meaning(file, alias.target, want)))
+        let meanings: Vec<Meaning> = aliases.map(|alias| self.meaning(file, alias.target, want)).collect();
+        if meanings.len() > 1 {
+            // Imports in two branches give one name two definitions.
+            let mut rivals = Vec::new();
+            for meaning in meanings.iter().filter(|meaning| want.is_met_by(meaning)) {
+                meaning.add_definitions_to(&mut rivals);
+            }
+            if let Some(any_of_them) = Meaning::of(rivals, want) {
+                return Some(any_of_them);
+            }
+        }
+        want.choose(meanings)
     }
 
     fn through_wildcards(

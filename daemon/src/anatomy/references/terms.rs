@@ -20,7 +20,7 @@ impl Resolver<'_> {
     fn work_out(&self, file: &Rc<File>, term: TermId, want: Want) -> Meaning {
         let names = &file.facts.names;
         match file.facts.term(term) {
-            Term::Unknown => Meaning::Unknown,
+            Term::Unknown | Term::Nothing => Meaning::Unknown,
             Term::BuiltIn => Meaning::OutsideValue,
             Term::Literal => Meaning::Literal,
             Term::Root => Meaning::Namespace("".into()),
@@ -57,9 +57,7 @@ impl Resolver<'_> {
                 own if own.as_type().is_some_and(|it| it.kind() != Kind::Type) => own,
                 _ => self.value(file, built_in),
             },
-            Term::Either(first, second) => {
-                agreed([first, second].map(|term| self.value(file, term))).unwrap_or(Meaning::Unknown)
-            }
+            Term::Either(first, second) => self.agreed_among(file, [first, second]).unwrap_or(Meaning::Unknown),
             Term::Super(of_type) => match self.value(file, of_type).as_type() {
                 Some(of_type) => Meaning::Super(of_type.clone()),
                 None => Meaning::Unknown,
@@ -92,7 +90,8 @@ impl Resolver<'_> {
                 .filter(|it| it.as_type().is_some());
             return owner.unwrap_or(meaning);
         }
-        if let Some(value) = self.followed(found, Relation::Value) {
+        let declared = self.followed(found, Relation::Value);
+        if let Some(value) = declared.or_else(|| self.followed(found, Relation::Assigned)) {
             return value;
         }
         match first.parent() {
@@ -106,24 +105,50 @@ impl Resolver<'_> {
         operators.any(|name| self.member_of(of_type, name, Want::Callable).is_some())
     }
 
-    /// The value that the definitions are linked to, unless their links disagree.
+    /// The value that the definitions are linked to. Of overloads, those that say nothing known are passed over.
     fn followed(&self, definitions: &[Definition], relation: Relation) -> Option<Meaning> {
-        let follow = |definition: &Definition| {
-            let values = || {
-                definition
-                    .linked(relation)
-                    .map(|term| self.value(&definition.file, term))
-            };
-            let key = (definition.clone(), relation);
-            self.one_step_down(None, || self.links.get_or(key, None, || agreed(values())))
+        let mut values = Vec::new();
+        for definition in definitions {
+            let work = || self.agreed_among(&definition.file, definition.linked(relation));
+            values.extend(self.one_step_down(None, || self.links.get_or((definition.clone(), relation), None, work)));
+        }
+        if !values.iter().all(Meaning::is_unknown) {
+            values.retain(|value| !value.is_unknown());
+        }
+        values.into_iter().reduce(|first, second| self.shared(first, second))
+    }
+
+    /// `None` if there are no values.
+    fn agreed_among(&self, file: &Rc<File>, terms: impl IntoIterator<Item = TermId>) -> Option<Meaning> {
+        let terms = terms.into_iter().filter(|term| *term != TermId::NOTHING);
+        let values = terms.map(|term| self.value(file, term));
+        values.reduce(|first, second| self.shared(first, second))
+    }
+
+    /// What two values have in common. An empty list goes with any list.
+    fn shared(&self, first: Meaning, second: Meaning) -> Meaning {
+        let are_alike = match (&first, &second) {
+            (Meaning::Instance(one), Meaning::Instance(other)) => {
+                let of_other = self.lineage(other);
+                let base = self.lineage(one).iter().find(|it| of_other.contains(it)).cloned();
+                let is_one_of_them = |base: &Definition| base == one || base == other;
+                return base.filter(is_one_of_them).map_or(Meaning::Unknown, Meaning::Instance);
+            }
+            (Meaning::Holder(content), Meaning::Holder(_)) if content.is_unknown() => return second,
+            (Meaning::Holder(_), Meaning::Holder(content)) if content.is_unknown() => true,
+            (Meaning::Holder(one), Meaning::Holder(other)) => {
+                return Meaning::Holder(self.shared((**one).clone(), (**other).clone()).into());
+            }
+            (Meaning::Defined(one), Meaning::Defined(other)) => one == other,
+            (Meaning::Module(one), Meaning::Module(other)) => one.id == other.id,
+            _ => std::mem::discriminant(&first) == std::mem::discriminant(&second),
         };
-        let values: Vec<Meaning> = definitions.iter().filter_map(follow).collect();
-        // Links that disagree are an answer too, which nothing else may stand in for.
-        agreed(values.iter().cloned()).or(values.into_iter().next())
+        if are_alike { first } else { Meaning::Unknown }
     }
 
     fn instance_of(&self, of_type: Meaning) -> Meaning {
         match of_type {
+            _ if of_type.is_one_of_rival_types() => Meaning::Unknown,
             Meaning::Outside | Meaning::Namespace(_) => Meaning::OutsideValue,
             Meaning::Missing(missing) if !missing.may_be_the_projects() => Meaning::OutsideValue,
             // Before JavaScript had classes, functions were their constructors.
@@ -136,6 +161,7 @@ impl Resolver<'_> {
     fn result_of(&self, callee: Meaning) -> Meaning {
         let callee = self.value_of(callee);
         match &callee {
+            _ if callee.is_one_of_rival_types() => Meaning::Unknown,
             Meaning::OutsideMethod(result) => (**result).clone(),
             Meaning::Defined(found) if found[0].is_constructor() && !found[0].file.is_in("python") => {
                 self.owner_of(&found[0]).map_or(Meaning::Unknown, Meaning::Instance)
@@ -151,6 +177,9 @@ impl Resolver<'_> {
     }
 
     pub(super) fn member(&self, from: &Rc<File>, receiver: Meaning, name: &str, want: Want) -> Meaning {
+        if receiver.is_one_of_rival_types() {
+            return Meaning::Unknown;
+        }
         // A constant's own fields, and a function's, come before those of its value.
         if let Meaning::Defined(found) = &receiver
             && let Some(own) = found.iter().find_map(|it| self.member_of(it, name, want))
@@ -178,11 +207,4 @@ impl Resolver<'_> {
         };
         found.unwrap_or_else(|| built_in::method_of_any_type(from, &value, name))
     }
-}
-
-/// The first of the known values, or `Unknown` if they are of different types. `None` if none is known.
-fn agreed(values: impl IntoIterator<Item = Meaning>) -> Option<Meaning> {
-    let mut known = values.into_iter().filter(|value| !value.is_unknown());
-    let first = known.next()?;
-    known.try_fold(first, Meaning::shared_with).or(Some(Meaning::Unknown))
 }

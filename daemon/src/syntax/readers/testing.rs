@@ -65,6 +65,7 @@ fn written(outline: &Outline, term: TermId) -> String {
         Term::Symbol(symbol) => format!("#{}", outline.symbols[symbol.0 as usize].name),
         Term::Module(name) => format!("<{}>", names.get(name)),
         Term::Member(of, name) => format!("{}.{}", written(outline, of), names.get(name)),
+        Term::Either(only, TermId::NOTHING) => written(outline, only),
         Term::Call(callee) => format!("{}()", written(outline, callee)),
         Term::Instance(of) => format!("a({})", written(outline, of)),
         Term::Holder(of) => format!("[{}]", written(outline, of)),

@@ -1,7 +1,7 @@
 //! Variables: declaring, destructuring and assigning them.
 
 use super::functions::{function_in, named_function};
-use super::reader::{Reader, is_nothing};
+use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, Relation, SymbolId, Term, TermId};
 use crate::syntax::readers::walk::Walk;
@@ -55,6 +55,8 @@ impl Reader<'_, '_> {
             self.bind_pattern(name, held, Becomes::Constant(declarator));
         } else if is_plain && declarator.field("type").is_some() {
             self.out.declare(name.text(), held);
+        } else if is_plain && !declarator.text_before().ends_with("const") {
+            self.out.variable(name.text(), held);
         } else {
             self.bind_pattern(name, held, Becomes::Local);
         }
@@ -77,7 +79,7 @@ impl Reader<'_, '_> {
     fn declared_value(&mut self, declarator: Node) -> TermId {
         let declared = self.read_type(declarator, "type");
         let value = declarator.field("value");
-        let assigned = value.map_or(TermId::UNKNOWN, |value| self.read_as(value, declared));
+        let assigned = value.map_or(TermId::NOTHING, |value| self.read_as(value, declared));
         if declarator.field("type").is_some() {
             declared
         } else {
@@ -178,7 +180,7 @@ impl Reader<'_, '_> {
         }
         let value = self.read(right);
         self.read(left);
-        if left.kind() == "identifier" && !is_nothing(right) {
+        if left.kind() == "identifier" {
             self.out.assign(left.text(), value);
         }
         value

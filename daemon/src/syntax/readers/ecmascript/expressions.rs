@@ -1,6 +1,6 @@
 //! Calls, members and the other expressions whose value may be evident.
 
-use super::reader::{Function, Reader, is_function, is_nothing};
+use super::reader::{Function, Reader, is_function};
 use crate::syntax::facts::{Term, TermId};
 use crate::syntax::readers::walk::Walk;
 use crate::syntax::tree::Node;
@@ -104,21 +104,28 @@ impl Reader<'_, '_> {
         cast_to
     }
 
-    /// `a || b`, `a ?? b` and `c ? a : b` .
-    pub fn choice(&mut self, node: Node) -> TermId {
-        let mut chosen = TermId::UNKNOWN;
-        let mut is_a_choice = node.kind() == "ternary_expression";
-        for child in node.children() {
-            let term = self.read(child);
-            if child.role() == "left" {
-                let operator = child.text_after();
-                is_a_choice = operator.starts_with("||") || operator.starts_with("??");
-            }
-            if child.role() != "condition" && !is_nothing(child) {
-                chosen = self.out.either(chosen, term);
-            }
+    pub fn binary(&mut self, node: Node) -> TermId {
+        let (first, second) = (self.read_field(node, "left"), self.read_field(node, "right"));
+        let Some(left) = node.field("left") else {
+            return TermId::UNKNOWN;
+        };
+        let operator = left.text_after();
+        if operator.starts_with("instanceof") {
+            self.out.note_type_test(left.text(), second);
         }
-        if is_a_choice { chosen } else { TermId::UNKNOWN }
+        if operator.starts_with("||") || operator.starts_with("??") {
+            return self.out.either(first, second);
+        }
+        TermId::UNKNOWN
+    }
+
+    pub fn ternary(&mut self, node: Node) -> TermId {
+        self.read_field(node, "condition");
+        let (first, second) = (
+            self.read_field(node, "consequence"),
+            self.read_field(node, "alternative"),
+        );
+        self.out.either(first, second)
     }
 
     pub fn subscript(&mut self, node: Node) -> TermId {

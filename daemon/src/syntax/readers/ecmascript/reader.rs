@@ -50,6 +50,7 @@ impl Walk for Reader<'_, '_> {
             "new_expression" => self.construction(node),
             "this" | "this_type" => self.function.this,
             "super" => self.out.term(Term::Super(self.function.this)),
+            "null" | "undefined" => TermId::NOTHING,
             "string" | "number" | "true" | "false" | "regex" => TermId::BUILT_IN,
             "template_string" => {
                 self.read_children(node);
@@ -59,7 +60,8 @@ impl Walk for Reader<'_, '_> {
             "await_expression" | "non_null_expression" | "parenthesized_expression" => self.read_children(node),
             "type_annotation" | "parenthesized_type" | "readonly_type" | "type_query" => self.read_children(node),
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node),
-            "binary_expression" | "ternary_expression" => self.choice(node),
+            "binary_expression" => self.binary(node),
+            "ternary_expression" => self.ternary(node),
             "subscript_expression" => self.subscript(node),
             "array" => self.array(node),
             "object" => self.object(node, TermId::UNKNOWN),

@@ -2,7 +2,7 @@
 
 use super::reader::{Function, Reader, is_nothing, unquoted};
 use crate::syntax::collector::Definition;
-use crate::syntax::facts::{Relation, SymbolId, Term, TermId};
+use crate::syntax::facts::{Relation, SymbolId, TermId};
 use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
             let bound = constraint.map_or(TermId::UNKNOWN, |constraint| self.read_children(constraint));
             self.read_field(parameter, "value");
             if let Some(name) = parameter.field("name") {
-                self.out.assign(name.text(), bound);
+                self.out.bind(name.text(), bound);
             }
         }
     }

@@ -156,7 +156,7 @@ impl Reader<'_, '_> {
             self.out.bind(name.text(), TermId::UNKNOWN);
             if let Some(bound) = parameter.child_of_kind("type_bound") {
                 let bound = self.read(bound);
-                self.out.assign(name.text(), bound);
+                self.out.bind(name.text(), bound);
             }
         }
     }

@@ -21,7 +21,7 @@ impl Reader<'_, '_> {
         match target.kind() {
             "variable_name" => {
                 if !self.out.assign(target.text(), value) {
-                    self.out.bind(target.text(), value);
+                    self.out.variable(target.text(), value);
                 }
             }
             "list_literal" | "by_ref" => {

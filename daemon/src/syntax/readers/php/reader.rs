@@ -23,6 +23,7 @@ pub struct Reader<'c, 't> {
 impl Walk for Reader<'_, '_> {
     fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
+            "null" => TermId::NOTHING,
             "variable_name" => self.variable(node),
             "name" | "qualified_name" | "relative_name" | "relative_scope" => self.use_path(node),
             "member_access_expression"

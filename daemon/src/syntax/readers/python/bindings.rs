@@ -7,6 +7,22 @@ use crate::syntax::readers::walk::Walk;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::Node;
 
+/// A value, and whether it comes from a declared type or from an assignment.
+#[derive(Clone, Copy)]
+struct Given {
+    value: TermId,
+    relation: Relation,
+}
+
+impl Given {
+    fn assigned(value: TermId) -> Self {
+        Self {
+            value,
+            relation: Relation::Assigned,
+        }
+    }
+}
+
 impl Reader<'_, '_> {
     pub fn assignment(&mut self, node: Node) -> TermId {
         let right = node.field("right");
@@ -19,34 +35,40 @@ impl Reader<'_, '_> {
         let is_alias = node
             .field("type")
             .is_some_and(|written| written.text().ends_with("TypeAlias"));
-        let value = if declared.is_known() && !is_alias {
-            declared
-        } else {
-            assigned
-        };
-        let is_local = left.kind() == "identifier" && self.function.is_some();
-        if is_local && declared.is_known() {
+        if !declared.is_known() || is_alias {
+            self.assign_to(left, Given::assigned(assigned), node);
+        } else if left.kind() == "identifier" && self.function.is_some() {
             self.out.declare(left.text(), declared);
-        } else if !(is_local && is_none(right) && self.out.local(left.text()).is_some()) {
-            self.assign_to(left, value, node);
+        } else {
+            let given = Given {
+                value: declared,
+                relation: Relation::Value,
+            };
+            self.assign_to(left, given, node);
         }
         assigned
     }
 
-    fn assign_to(&mut self, target: Node, value: TermId, whole: Node) {
+    fn assign_to(&mut self, target: Node, given: Given, whole: Node) {
         match target.kind() {
-            "identifier" if self.function.is_some() => self.assign_local(target, value),
+            "identifier" if self.function.is_some() => self.assign_local(target, given.value),
             "identifier" => {
                 let holder = self.out.holder();
                 let kind = if holder.is_some() { Kind::Field } else { Kind::Const };
-                if !self.define_once(holder, Definition::new(kind, target, whole), value) {
+                if self.define_once(holder, Definition::new(kind, target, whole), given) {
+                    return;
+                }
+                if holder.is_some() {
+                    let class = self.out.term_of(holder);
+                    self.out.use_member(class, target);
+                } else {
                     self.out.use_non_local(target);
                 }
             }
             "attribute" => {
                 let is_new = match (self.class_of_receiver(target), target.field("attribute")) {
                     (Some(class), Some(name)) => {
-                        self.define_once(Some(class), Definition::new(Kind::Field, name, whole), value)
+                        self.define_once(Some(class), Definition::new(Kind::Field, name, whole), given)
                     }
                     _ => false,
                 };
@@ -56,7 +78,7 @@ impl Reader<'_, '_> {
             }
             "pattern_list" | "tuple_pattern" | "list_pattern" | "list_splat_pattern" => {
                 for inner in target.children() {
-                    self.assign_to(inner, TermId::UNKNOWN, whole);
+                    self.assign_to(inner, Given::assigned(TermId::UNKNOWN), whole);
                 }
             }
             _ => _ = self.read(target),
@@ -64,13 +86,13 @@ impl Reader<'_, '_> {
     }
 
     /// Whether the name was new. Later assignments may still say what it holds.
-    fn define_once(&mut self, holder: Option<SymbolId>, definition: Definition, value: TermId) -> bool {
+    fn define_once(&mut self, holder: Option<SymbolId>, definition: Definition, given: Given) -> bool {
         let key = (holder, definition.name.to_owned());
         let earlier = self.defined.get(&key).copied();
         let symbol = earlier.unwrap_or_else(|| self.out.define_in(holder, definition));
         self.defined.insert(key, symbol);
         if symbol.is_some_and(|symbol| self.out.symbol(symbol).kind.is_value()) {
-            self.out.link(symbol, Relation::Value, value);
+            self.out.link(symbol, given.relation, given.value);
         }
         earlier.is_none()
     }
@@ -86,7 +108,7 @@ impl Reader<'_, '_> {
         if globals.is_some_and(|globals| globals.iter().any(|global| global == name.text())) {
             self.out.use_non_local(name);
         } else if !self.out.assign(name.text(), value) {
-            self.out.bind(name.text(), value);
+            self.out.variable(name.text(), value);
         }
     }
 
@@ -190,8 +212,4 @@ impl Reader<'_, '_> {
             }
         }
     }
-}
-
-fn is_none(value: Option<Node>) -> bool {
-    value.is_some_and(|value| value.kind() == "none")
 }

@@ -38,6 +38,7 @@ impl Walk for Reader<'_, '_> {
                 self.read_children(node);
                 TermId::BUILT_IN
             }
+            "none" => TermId::NOTHING,
             "await" | "parenthesized_expression" => self.read_children(node),
             "list" | "set" | "dictionary" | "tuple" => {
                 self.read_children(node);
@@ -128,6 +129,9 @@ impl<'c, 't> Reader<'c, 't> {
             } else {
                 self.read(argument)
             };
+            if let (Some(tested), "isinstance", Some(_)) = (list.first(), name, first) {
+                self.out.note_type_test(tested.text(), term);
+            }
             first.get_or_insert(term);
         }
         let first = first.unwrap_or(TermId::UNKNOWN);
@@ -150,7 +154,7 @@ impl<'c, 't> Reader<'c, 't> {
 
     /// `a or b` and `a if c else b` .
     fn choice(&mut self, node: Node) -> TermId {
-        let mut chosen = TermId::UNKNOWN;
+        let mut chosen = TermId::NOTHING;
         for (position, child) in node.children().enumerate() {
             let term = self.read(child);
             let is_condition = match node.kind() {

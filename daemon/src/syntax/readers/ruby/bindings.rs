@@ -29,7 +29,7 @@ impl Reader<'_, '_> {
         match target.kind() {
             "identifier" => {
                 if !self.out.assign(target.text(), value) {
-                    self.out.bind(target.text(), value);
+                    self.out.variable(target.text(), value);
                 }
             }
             "constant" | "scope_resolution" => {

@@ -23,6 +23,7 @@ pub struct Reader<'c, 't> {
 impl Walk for Reader<'_, '_> {
     fn read(&mut self, node: Node) -> TermId {
         match node.kind() {
+            "nil" => TermId::NOTHING,
             "identifier" => self.variable_or_call(node),
             "call" => self.call(node),
             "constant" => self.out.use_non_local(node),

@@ -54,7 +54,7 @@ impl Reader<'_, '_> {
             {
                 let term = self.read(child);
                 if let Some(subject) = subject.filter(|_| child.role() == "bounds" && has_one_trait(child)) {
-                    self.out.assign(subject.text(), term);
+                    self.out.bind(subject.text(), term);
                 }
             }
         }
