@@ -9,7 +9,7 @@ use super::file::Definition;
 use super::resolver::{Resolver, with_resolver};
 use super::search::Found;
 use crate::anatomy::index::{Index, Symbol};
-use crate::anatomy::target::{self, Matched, Target};
+use crate::anatomy::target::{Matched, Target};
 use crate::syntax::Kind;
 use crate::syntax::facts::SymbolId;
 
@@ -80,58 +80,50 @@ impl Reference {
 
 pub fn uses(index: &Index, root: &Path, target: &Target) -> Result<Uses> {
     let _one_snapshot = index.db.unchecked_transaction()?;
-    let mut matches = target.definitions(index)?;
-    // A heading is no code, so it must not make a name ambiguous.
-    if matches.iter().any(|matched| matched.symbol.kind != Kind::Heading) {
-        matches.retain(|matched| matched.symbol.kind != Kind::Heading);
-    }
+    let matches = target.definitions(index)?;
     with_resolver(index, root, |resolver| {
-        let mut uses = Uses {
-            definitions: Vec::new(),
-            ambiguous: false,
-            references: Vec::new(),
-            is_around_the_line: matches.iter().any(|matched| matched.matched == Matched::AroundLine),
-        };
-        let found = match (one_thing(resolver, &matches), target) {
-            (Some(definitions), _) => {
-                uses.definitions = definitions.iter().map(Place::of).collect();
-                resolver.uses_of(&definitions)?
+        let mut candidates = Vec::new();
+        for matched in &matches {
+            let position = SymbolId(matched.position as u32);
+            candidates.extend(resolver.file(matched.file).and_then(|file| file.definition(position)));
+        }
+        let mut found = Vec::new();
+        if let (Target::Name(name), true) = (target, matches.is_empty()) {
+            candidates = resolver.definitions_behind(name)?;
+            if candidates.is_empty() {
+                found = resolver.uses_of_outside_name(name)?;
             }
-            (None, Target::Name(name)) if matches.is_empty() => {
-                resolver.loose_uses_of(name.trim_end_matches("()"), None)?
-            }
-            (None, _) => Vec::new(),
-        };
-        if matches.is_empty() && found.is_empty() {
+        }
+        if candidates.is_empty() && found.is_empty() {
             return Err(target.why_not_found(index)?.into());
         }
-        if uses.definitions.is_empty() {
-            uses.definitions = matches.iter().map(|it| Place::new(&it.path, &it.symbol)).collect();
-            uses.ambiguous = !matches.is_empty();
+        let definitions = without_stand_ins(resolver, candidates);
+        let ambiguous = definitions
+            .iter()
+            .skip(1)
+            .any(|other| !resolver.are_one(&definitions[0], other));
+        if !ambiguous && !definitions.is_empty() {
+            found = resolver.uses_of(&definitions)?;
         }
-        uses.references = found.iter().map(Reference::of).collect();
-        Ok(uses)
+        Ok(Uses {
+            definitions: definitions.iter().map(Place::of).collect(),
+            ambiguous,
+            references: found.iter().map(Reference::of).collect(),
+            is_around_the_line: matches.iter().any(|matched| matched.matched == Matched::AroundLine),
+        })
     })
 }
 
-/// The matches, if they are all one thing. A class stands for its constructors, and a type for its `impl` blocks.
-fn one_thing(resolver: &Resolver, matches: &[target::Definition]) -> Option<Vec<Definition>> {
-    let mut definitions: Vec<Definition> = Vec::new();
-    for matched in matches {
-        let mut definition = resolver
-            .file(matched.file)?
-            .definition(SymbolId(matched.position as u32))?;
-        if definition.kind() == Kind::Impl {
-            definition = resolver.extended_by(&definition).unwrap_or(definition);
-        }
-        let is_named_as_its_class = definition.is_constructor() && definition.name() == definition.symbol().owner;
-        if is_named_as_its_class && matches.iter().any(|other| other.symbol.kind.has_methods()) {
-            continue;
-        }
-        if definitions.first().is_some_and(|first| !first.is_one_with(&definition)) {
-            return None;
-        }
-        definitions.push(definition);
+/// A class stands for the constructors that bear its name, and a type for its `impl` blocks.
+fn without_stand_ins(resolver: &Resolver, mut definitions: Vec<Definition>) -> Vec<Definition> {
+    if definitions.iter().any(Definition::is_type) {
+        definitions.retain(|it| !it.is_constructor() || it.name() != it.symbol().owner);
     }
-    (!definitions.is_empty()).then_some(definitions)
+    for block in definitions.iter_mut().filter(|it| it.kind() == Kind::Impl) {
+        if let Some(extended) = resolver.extended_by(block) {
+            *block = extended;
+        }
+    }
+    definitions.dedup();
+    definitions
 }

@@ -7,6 +7,7 @@
 mod answer;
 mod built_in;
 mod file;
+mod indirect;
 mod loose;
 mod meaning;
 mod modules;
@@ -23,6 +24,7 @@ mod wording;
 
 pub use answer::{Place, Reference, Uses, uses};
 pub use file::Definition;
+pub use indirect::targets_behind;
 pub use resolver::{Resolver, with_resolver};
 pub use search::Found;
 pub use wording::listing;

@@ -287,6 +287,62 @@ fn a_value_that_may_be_of_two_types_is_certainly_neither() {
 }
 
 #[test]
+fn a_value_that_may_be_anything_is_not_certain() {
+    check(&[(
+        "a.py",
+        "class A:
+  def run(self): pass # DEF
+class B:
+  def run(self): pass
+class Holder:
+  def __init__(self, given):
+    self.mixed = A()
+    self.mixed = given
+    self.late = None
+    self.late = A()
+  def go(self, given, b: B):
+    self.mixed.run() # MAYBE
+    self.late.run() # SURE
+    (given or A()).run() # MAYBE
+    (A() if given else None).run() # SURE
+    looped = B()
+    while given:
+      looped.run() # MAYBE
+      looped = A()
+    b.run()
+    if isinstance(b, A): b.run() # MAYBE",
+    )]);
+    check(&[
+        ("a.py", "def helper(): pass"),
+        ("b.py", "def helper(): pass # DEF"),
+        (
+            "c.py",
+            "try:\n  from a import helper\nexcept E:\n  from b import helper # SURE\nhelper() # MAYBE",
+        ),
+    ]);
+}
+
+#[test]
+fn a_name_leads_through_inheritance_and_aliases_or_else_to_a_librarys_uses() {
+    let scanned = Scanned::of(&[
+        (
+            "a.ts",
+            "export class Base { run() {} }\nexport class Kid extends Base {}\nnew Kid().run();",
+        ),
+        ("b.ts", "export { Base as Task } from './a';"),
+        ("c.py", "import os\nfrom os import getcwd\nos.getcwd()\nother.getcwd()"),
+    ]);
+    for (typed, id) in [
+        ("Kid.run", "a.ts#Base.run"),
+        ("Task::run", "a.ts#Base.run"),
+        ("Task", "a.ts#Base"),
+    ] {
+        assert_eq!(answer(&scanned, typed).definitions[0].id, id, "{typed}");
+    }
+    assert_eq!(listed(&scanned, "os.getcwd"), ["c.py:2 MAYBE", "c.py:3 MAYBE"]);
+}
+
+#[test]
 fn an_ambiguous_name_gives_its_definitions_and_one_that_is_not_ours_its_uses() {
     let scanned = Scanned::of(&[
         ("a.py", "class A:\n  def run(self): print(1)"),

@@ -23,7 +23,7 @@ impl Uses {
         let asked = text::clip(asked, LONGEST_NAME);
         if self.ambiguous {
             let heading = format!(
-                "{asked} has {} definitions. Choose one as PATH:LINE:\n",
+                "{asked} has {} definitions. Choose one as PATH:LINE or PATH:NAME:\n",
                 self.definitions.len()
             );
             return choices(heading, &self.definitions, budget);
@@ -86,6 +86,8 @@ impl Place {
 fn choices(mut out: String, definitions: &[Place], budget: i64) -> String {
     let mut definitions: Vec<&Place> = definitions.iter().collect();
     definitions.sort_by_key(|place| (Role::of(&place.path) != Role::Source, place.kind == Kind::Field));
+    // Overloads are one choice.
+    definitions.dedup_by(|later, first| (&later.path, &later.name) == (&first.path, &first.name));
     let mut used = text::tokens(&out) + REMAINDER_TOKENS;
     for (position, place) in definitions.iter().enumerate() {
         let line = format!("{}\n", place.label());

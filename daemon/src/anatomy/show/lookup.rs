@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::anatomy::current::Content;
 use crate::anatomy::index::{Index, Symbol};
 use crate::anatomy::target::{Definition, Target};
-use crate::anatomy::{namesakes, scan};
+use crate::anatomy::{namesakes, references, scan};
 use crate::error::OrWarn;
 use crate::project::Project;
 use crate::syntax::Language;
@@ -67,6 +67,14 @@ impl<'a> Lookup<'a> {
         {
             let paths = self.unscanned_with(namesakes::last_part(name))?;
             found = self.in_files(target, paths)?;
+        }
+        if let Target::Name(name) = target
+            && found.is_empty()
+        {
+            for behind in references::targets_behind(self.index, &self.project.root, name)? {
+                let paths = behind.path().map(str::to_owned).into_iter().collect();
+                found.extend(self.in_files(&behind, paths)?);
+            }
         }
         if found.is_empty() {
             return Err(target.why_not_found(self.index)?.into());
