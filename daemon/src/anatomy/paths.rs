@@ -8,6 +8,11 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// Quick to say no.
+pub fn is_directly_in(path: &str, folder: &str) -> bool {
+    path.starts_with(folder) && folder_of(path).len() == folder.len()
+}
+
 pub fn name_of(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

@@ -21,6 +21,8 @@ pub struct File {
     pub facts: Facts,
     /// The positions of the symbols, in the order of their names.
     by_name: OnceCell<Vec<SymbolId>>,
+    /// The innermost symbol of each line.
+    by_line: OnceCell<Vec<Option<SymbolId>>>,
     ids: RefCell<Vec<String>>,
 }
 
@@ -33,6 +35,7 @@ impl File {
             symbols,
             facts,
             by_name: OnceCell::new(),
+            by_line: OnceCell::new(),
             ids: RefCell::default(),
         }
     }
@@ -47,19 +50,31 @@ impl File {
 
     /// At any depth, in the order of the file.
     pub fn named(self: &Rc<Self>, name: &str) -> Vec<Definition> {
-        if self.language.ignores_case() {
-            let is_named_so = |definition: &Definition| definition.name().eq_ignore_ascii_case(name);
-            return self.definitions().filter(is_named_so).collect();
-        }
         let name_of = |id: &SymbolId| self.symbols[id.0 as usize].name.as_str();
+        let ignores_case = self.language.ignores_case();
+        let order = |one: &str, other: &str| {
+            if !ignores_case {
+                return one.cmp(other);
+            }
+            let lower = |byte: u8| byte.to_ascii_lowercase();
+            one.bytes().map(lower).cmp(other.bytes().map(lower))
+        };
         let by_name = self.by_name.get_or_init(|| {
             let mut ids: Vec<SymbolId> = (0..self.symbols.len() as u32).map(SymbolId).collect();
-            ids.sort_by_key(name_of);
+            ids.sort_by(|one, other| order(name_of(one), name_of(other)));
             ids
         });
-        let first = by_name.partition_point(|id| name_of(id) < name);
-        let namesakes = by_name[first..].iter().take_while(|id| name_of(id) == name);
+        let first = by_name.partition_point(|id| order(name_of(id), name).is_lt());
+        let namesakes = by_name[first..]
+            .iter()
+            .take_while(|id| order(name_of(id), name).is_eq());
         namesakes.filter_map(|id| self.definition(*id)).collect()
+    }
+
+    /// The definitions that add to a type, and do not stand inside it.
+    pub fn written_apart(self: &Rc<Self>) -> impl Iterator<Item = Definition> {
+        let links = self.facts.links.iter().filter(|link| link.relation == Relation::Owner);
+        links.filter_map(|link| self.definition(link.symbol))
     }
 
     pub fn children_named(self: &Rc<Self>, parent: Option<SymbolId>, name: &str) -> Vec<Definition> {
@@ -70,9 +85,17 @@ impl File {
 
     /// The innermost symbol that has this line.
     pub fn around(self: &Rc<Self>, line: i64) -> Option<Definition> {
-        let has_line = |symbol: &Symbol| (symbol.lead_line..=symbol.end).contains(&line);
-        let position = self.symbols.iter().rposition(has_line)?;
-        self.definition(SymbolId(position as u32))
+        let by_line = self.by_line.get_or_init(|| {
+            let last_line = self.symbols.iter().map(|symbol| symbol.end).max().unwrap_or(0);
+            let mut by_line = vec![None; last_line as usize + 1];
+            for (symbol, position) in self.symbols.iter().zip(0..) {
+                if let Some(lines) = by_line.get_mut(symbol.lead_line as usize..=symbol.end as usize) {
+                    lines.fill(Some(SymbolId(position)));
+                }
+            }
+            by_line
+        });
+        self.definition((*by_line.get(line as usize)?)?)
     }
 
     /// The name under which a search comes upon a term. See [`module_stem`] for imports that name nothing.
@@ -197,11 +220,11 @@ impl Definition {
         parts.push(self.file.facts.package.clone());
         parts.retain(|part| !part.is_empty());
         parts.reverse();
-        parts.join(".").replace("::", ".").replace('\\', ".")
+        with_dots(parts.join("."))
     }
 
     pub fn full_name(&self) -> String {
-        dotted(&self.namespace(), &self.name().replace("::", ".").replace('\\', "."))
+        with_dots(dotted(&self.namespace(), self.name()))
     }
 
     /// Whether this is an enum whose constants are also named without it, as in C.
@@ -259,5 +282,13 @@ pub fn dotted(namespace: &str, name: &str) -> String {
         name.to_owned()
     } else {
         format!("{namespace}.{name}")
+    }
+}
+
+fn with_dots(path: String) -> String {
+    if path.contains([':', '\\']) {
+        path.replace("::", ".").replace('\\', ".")
+    } else {
+        path
     }
 }

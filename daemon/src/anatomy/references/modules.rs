@@ -6,7 +6,7 @@ use super::file::{DEFAULT_EXPORT, Definition, File};
 use super::meaning::{Meaning, Missing, Want};
 use super::resolver::Resolver;
 use super::scopes::Side;
-use crate::anatomy::paths::folder_of;
+use crate::anatomy::paths::{folder_of, is_directly_in};
 use crate::syntax::facts::{Term, WHOLE_EXPORT};
 use crate::syntax::{Kind, Lookup};
 
@@ -108,7 +108,7 @@ impl Resolver<'_> {
         name: &str,
         want: Want,
     ) -> Option<Meaning> {
-        let mut files = self.files_defining(name, "go", |path| folder_of(path) == folder);
+        let mut files = self.files_defining(name, "go", |path| is_directly_in(path, folder));
         files.retain(|file| match package {
             Some(package) => file.facts.package == package,
             None => !file.facts.package.ends_with("_test"),

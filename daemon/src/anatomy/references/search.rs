@@ -12,7 +12,7 @@ use super::resolver::Resolver;
 use super::verdict::{Subject, Verdict};
 
 use crate::anatomy::stored_facts::module_stem;
-use crate::syntax::facts::{Reach, Use, WHOLE_EXPORT};
+use crate::syntax::facts::{Reach, Term, Use, WHOLE_EXPORT};
 use crate::syntax::{Kind, Language, Lookup};
 
 /// One line that uses a definition.
@@ -33,6 +33,24 @@ struct Search {
 }
 
 impl Search {
+    fn candidates_in<'f>(&self, file: &'f File) -> Vec<&'f Use> {
+        // A file has far fewer names than uses.
+        let is_wanted: Vec<bool> = file
+            .facts
+            .names
+            .iter()
+            .map(|(_, name)| self.wants(file, name))
+            .collect();
+        let default = file.facts.names.iter().position(|(_, name)| name == DEFAULT_EXPORT);
+        let is_a_candidate = |used: &&Use| match file.facts.term(used.term) {
+            Term::Name(name, _) | Term::Member(_, name) if Some(name.0 as usize) != default => {
+                is_wanted.get(name.0 as usize) == Some(&true)
+            }
+            _ => self.wants(file, file.handle(used.term)),
+        };
+        file.facts.uses.iter().filter(is_a_candidate).collect()
+    }
+
     fn wants(&self, file: &File, name: &str) -> bool {
         if file.language.ignores_case() {
             return self.names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
@@ -58,12 +76,7 @@ impl Resolver<'_> {
         let search = self.search_for(&subject)?;
         let mut found = Vec::new();
         for file in search.files.values() {
-            for used in file
-                .facts
-                .uses
-                .iter()
-                .filter(|used| search.wants(file, file.handle(used.term)))
-            {
+            for used in search.candidates_in(file) {
                 let verdict = self.judge(&subject, file, used);
                 if verdict != Verdict::No {
                     found.push(Found::new(file, used, verdict));
@@ -73,24 +86,23 @@ impl Resolver<'_> {
         Ok(one_to_a_line(found))
     }
 
+    /// Whether the two are overloads or parts of one thing.
+    pub(super) fn are_one(&self, one: &Definition, other: &Definition) -> bool {
+        one.is_one_with(other) || (one.file.is_in("c") && self.possible_parts_of(one).contains(other))
+    }
+
     /// Signatures, getters and setters, declarations, and the parts of a class. Real overloads stay apart.
-    pub fn with_their_other_parts(&self, definitions: &[Definition]) -> Vec<Definition> {
-        let mut all = definitions.to_vec();
-        // A header's declaration leads on to its other bodies, as for other platforms.
-        let mut next = 0;
-        while let Some(definition) = all.get(next).cloned() {
-            for other in self.possible_parts_of(&definition) {
-                if !all.contains(&other)
-                    && !all[..definitions.len()]
-                        .iter()
-                        .all(|asked| is_an_overload(&other, asked))
-                {
-                    all.push(other);
+    fn with_their_other_parts(&self, asked: &[Definition]) -> Vec<Definition> {
+        let mut all = asked.to_vec();
+        // In C, a header's declaration leads on to its other bodies, as for other platforms.
+        let rounds = if asked[0].file.is_in("c") { 2 } else { 1 };
+        for _ in 0..rounds {
+            for definition in all.clone() {
+                for other in self.possible_parts_of(&definition) {
+                    if !all.contains(&other) && asked.iter().any(|asked| !is_an_overload(&other, asked)) {
+                        all.push(other);
+                    }
                 }
-            }
-            next += 1;
-            if next >= definitions.len() && !definition.file.is_in("c") {
-                break;
             }
         }
         all

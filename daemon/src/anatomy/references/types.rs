@@ -7,7 +7,7 @@ use super::meaning::{Meaning, Want};
 use super::overloads;
 use super::resolver::Resolver;
 use super::scopes::Side;
-use crate::anatomy::paths::folder_of;
+use crate::anatomy::paths::{extension_of, folder_of, is_directly_in};
 use crate::syntax::facts::Relation;
 use crate::syntax::{Kind, Lookup};
 
@@ -79,23 +79,26 @@ impl Resolver<'_> {
     pub(super) fn parts(&self, of_type: &Definition) -> Rc<[Definition]> {
         self.parts.get_or(of_type.clone(), Rc::new([of_type.clone()]), || {
             let (own_file, name) = (&of_type.file, of_type.name());
+            let folder = folder_of(&own_file.path);
             let family = own_file.language.family;
             let mut files = match own_file.language.lookup {
                 _ if of_type.kind().is_value() || of_type.kind() == Kind::Impl => Vec::new(),
                 Lookup::File if family != "rust" => Vec::new(),
-                Lookup::Folder => {
-                    self.files_defining(name, family, |path| folder_of(path) == folder_of(&own_file.path))
-                }
-                _ => self.files_defining(name, family, |_| true),
+                Lookup::Folder => self.files_defining(name, family, |path| is_directly_in(path, folder)),
+                _ => self.files_defining(name, family, |path| may_add_to(path, &own_file.path)),
             };
             if !files.iter().any(|file| file.id == own_file.id) {
                 files.push(own_file.clone());
             }
             let mut parts = vec![of_type.clone()];
-            for other in files.iter().flat_map(|file| file.definitions()) {
-                let names_it = other.name() == name || other.symbol().owner == name;
-                if names_it && other != *of_type && self.is_part_of(&other, of_type) {
-                    parts.push(other);
+            for file in &files {
+                let apart = file
+                    .written_apart()
+                    .filter(|it| it.symbol().owner == name && it.name() != name);
+                for other in file.named(name).into_iter().chain(apart) {
+                    if other != *of_type && self.is_part_of(&other, of_type) {
+                        parts.push(other);
+                    }
                 }
             }
             parts.into()
@@ -171,5 +174,16 @@ impl Resolver<'_> {
             }
         }
         bases
+    }
+}
+
+/// False where the language lets no code at `path` add members to a type that is defined at `home`.
+fn may_add_to(path: &str, home: &str) -> bool {
+    let crate_of = |path| str::rsplit_once(path, "src/").map(|(folder, _)| folder);
+    match extension_of(path) {
+        Some("java" | "php") => false,
+        // Another crate can only implement its own traits, whose calls then count as possible.
+        Some("rs") => crate_of(home).is_none_or(|folder| path.starts_with(folder)),
+        _ => true,
     }
 }

@@ -46,6 +46,9 @@ impl Subject {
 
 impl Resolver<'_> {
     pub(super) fn judge(&self, subject: &Subject, file: &Rc<File>, used: &Use) -> Verdict {
+        if self.names_another_type(subject, file, used) {
+            return Verdict::No;
+        }
         let mut meaning = self.meaning(file, used.term, Want::of(used));
         if let Meaning::Module(module) = &meaning {
             meaning = self.whole_export(module).unwrap_or(meaning);
@@ -72,6 +75,18 @@ impl Resolver<'_> {
             Meaning::Outside | Meaning::Namespace(_) => may_be_missed_by_lookup(first, file, is_member),
             _ => false,
         })
+    }
+
+    /// In Rust, `Other::new` is none of the subject's type. Seeing that spares looking for every `impl` of `Other`.
+    fn names_another_type(&self, subject: &Subject, file: &Rc<File>, used: &Use) -> bool {
+        let is_concrete = |it: &Definition| matches!(it.kind(), Kind::Struct | Kind::Enum);
+        let (Some(owner), Term::Member(of, _), true) = (&subject.owner, file.facts.term(used.term), file.is_in("rust"))
+        else {
+            return false;
+        };
+        let is_another = |it: &Definition| is_concrete(it) && !it.is_one_with(owner);
+        is_concrete(owner)
+            && matches!(self.meaning(file, of, Want::Container), Meaning::Defined(found) if found.iter().all(is_another))
     }
 
     fn compare(&self, subject: &Subject, found: &[Definition], used: &Use) -> Verdict {
