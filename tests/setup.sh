@@ -1,20 +1,13 @@
 # shellcheck shell=bash
 # Sourced from the repository's root: installs the test tools into .tools/ and builds the binaries.
 
-# shellcheck source=packaging/prerequisites.sh
-. packaging/prerequisites.sh
+# shellcheck source=tests/packages_needed.sh
+. tests/packages_needed.sh
 need_to_build
 need git "git"
 need python3 "Python 3.11 or later, with venv"
 need unshare "util-linux; the tests run on Linux, in a network namespace"
-# As root on Debian or Ubuntu, which is what a fresh CI machine is, these install themselves.
-for pair in chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd; do
-  if ! command -v "${pair%:*}" >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
-    apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${pair#*:}" >/dev/null
-  fi
-  need "${pair%:*}" "your system's ${pair#*:} package"
-done
-stop_if_missing
+need_packages chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd
 
 if ! cmp -s tests/requirements.txt .tools/venv/requirements.txt; then
   python3 -m venv .tools/venv

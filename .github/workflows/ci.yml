@@ -23,7 +23,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          sudo apt-get update && sudo apt-get install -y tmux zstd
+          sudo apt-get update && sudo apt-get install -y tmux zstd rubocop
           tests/run
       - name: Lints and unit tests
         if: runner.os != 'Linux'

@@ -19,7 +19,11 @@ function scriptsOf(path, text) {
 function isTopLevelVariable(node) {
   const declaration = ts.isBindingElement(node) ? ts.walkUpBindingElementsAndPatterns(node) : node;
   const isImport = /^require\(/.test(declaration.initializer?.getText() ?? "");
-  return !isImport && ts.isVariableDeclaration(declaration) && ts.isSourceFile(declaration.parent.parent.parent ?? declaration);
+  return (
+    !isImport &&
+    ts.isVariableDeclaration(declaration) &&
+    ts.isSourceFile(declaration.parent.parent.parent ?? declaration)
+  );
 }
 
 function isDefinition(node) {

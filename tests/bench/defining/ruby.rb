@@ -24,7 +24,9 @@ def attributes(call)
 end
 
 def tags(path, node)
-  own = defined_by(node).map { |kind, name| { path:, line: name.start_line, kind:, name: name.slice.split(":").last } }
+  own = defined_by(node).map do |kind, name|
+    { path: path, line: name.start_line, kind: kind, name: name.slice.split(":").last }
+  end
   own + node.compact_child_nodes.flat_map { |child| tags(path, child) }
 end
 

@@ -14,7 +14,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -68,7 +67,7 @@ func kindOf(object types.Object) string {
 	isGlobal := object.Pkg() != nil && object.Parent() == object.Pkg().Scope()
 	switch object := object.(type) {
 	case *types.Func:
-		if object.Signature().Recv() != nil {
+		if object.Type().(*types.Signature).Recv() != nil {
 			return "method"
 		}
 		return "function"
@@ -106,7 +105,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for name, own := range m.folders {
-		m.check(name, slices.Concat(own.sources, own.tests))
+		m.check(name, append(append([]*ast.File{}, own.sources...), own.tests...))
 		m.check(name+"_test", own.outsideTests)
 	}
 	for name, object := range info.Defs {
