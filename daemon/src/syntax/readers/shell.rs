@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::syntax::collector::{Collector, Definition};
-use crate::syntax::facts::{Reach, TermId};
+use crate::syntax::facts::{Reach, SymbolId, TermId};
 use crate::syntax::languages::Language;
 use crate::syntax::symbol::Kind;
 use crate::syntax::tree::{Node, Span};
@@ -46,9 +46,21 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// No value stays in a signature, because it may be a password. That goes for others on the same line too.
+    fn define(&mut self, definition: Definition) -> Option<SymbolId> {
+        let id = self.out.define(definition)?;
+        let symbol = self.out.symbol_mut(id);
+        if symbol.kind == Kind::Macro {
+            symbol.signature = format!("alias {}", symbol.name);
+        } else if symbol.signature.contains(['=', ';', '#', '/']) {
+            symbol.signature.clone_from(&symbol.name);
+        }
+        Some(id)
+    }
+
     fn function(&mut self, node: Node) {
         let name = node.field("name");
-        let function = name.and_then(|name| self.out.define(Definition::new(Kind::Function, name, node)));
+        let function = name.and_then(|name| self.define(Definition::new(Kind::Function, name, node)));
         let scope = self.out.enter(function);
         self.read_children(node);
         self.out.leave(scope);
@@ -73,8 +85,7 @@ impl Reader<'_, '_> {
         if !is_global || !self.variables.insert(name.text().to_owned()) {
             return false;
         }
-        // The value is left out of the signature, because it may be a password.
-        self.out.define(Definition {
+        self.define(Definition {
             body_start: Some(name.span().bytes.end),
             ..Definition::new(Kind::Const, name, whole)
         });
@@ -157,7 +168,7 @@ impl Reader<'_, '_> {
         if let Some((name, _)) = argument.text().split_once('=')
             && !name.contains(['$', '"', '\''])
         {
-            self.out.define(Definition {
+            self.define(Definition {
                 name,
                 ..Definition::new(Kind::Macro, argument, whole)
             });
@@ -184,6 +195,14 @@ mod tests {
             symbols("a.sh", script),
             "const A 2-2, const B 4-4, function log::info 6-10, function stop 11-11, macro ll 12-12"
         );
+    }
+
+    #[test]
+    fn no_signature_holds_a_value() {
+        let script = "alias db='mysql -phunter2' l=ls\nexport A=hunter2 B=2\nC=hunter2; f() { :; }\ng() { :; }\n";
+        let symbols = read("a.sh", script).symbols;
+        let signatures = Vec::from_iter(symbols.iter().map(|symbol| symbol.signature.as_str()));
+        assert_eq!(signatures, ["alias db", "alias l", "export A", "B", "C", "f", "g()"]);
     }
 
     #[test]
