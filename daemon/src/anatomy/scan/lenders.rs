@@ -13,10 +13,10 @@ use super::parse::{COLUMNS, Parse};
 use super::shelf;
 use super::sweep::Gone;
 use crate::anatomy::index;
-use crate::anatomy::paths::name_of;
 use crate::error::OrWarn;
 use crate::project::Project;
 use crate::store;
+use crate::syntax::Outline;
 
 /// Each one that is asked in vain costs every changed file a little.
 const MOST_SIBLINGS: usize = 8;
@@ -52,7 +52,12 @@ pub struct Lenders<'a> {
 
 impl<'a> Lenders<'a> {
     pub fn new<'p>(indexes: impl Iterator<Item = &'p PathBuf>, gone: &'a [Gone]) -> Self {
-        let by_content = |gone: &'a Gone| ((gone.known.hash.as_str(), name_of(&gone.path)), gone.path.as_str());
+        let by_content = |gone: &'a Gone| {
+            (
+                (gone.known.hash.as_str(), Outline::naming_part(&gone.path)),
+                gone.path.as_str(),
+            )
+        };
         Self {
             indexes: Mutex::new(indexes.filter_map(|index| open(index)).collect()),
             gone: gone.iter().map(by_content).collect(),
@@ -74,7 +79,7 @@ impl<'a> Lenders<'a> {
 
     fn find_in(&self, db: &Connection, path: &str, hash: &str) -> Result<Option<Parse>> {
         let mut select = db.prepare_cached(&format!("SELECT {COLUMNS} FROM parses WHERE path = ? AND hash = ?"))?;
-        let former_path = self.gone.get(&(hash, name_of(path))).copied();
+        let former_path = self.gone.get(&(hash, Outline::naming_part(path))).copied();
         for path in former_path.into_iter().chain([path]) {
             let found = select.query_row((path, hash), |row| Ok(Parse::from_row(row)));
             if let Some(parse) = found.optional()?.flatten() {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::parse::{COLUMNS, Parse};
-use crate::anatomy::paths::name_of;
+use crate::syntax::Outline;
 
 pub const MOST_BYTES: i64 = 32 << 20;
 /// For the name, the hash and SQLite's own needs.
@@ -21,7 +21,7 @@ pub fn put(db: &Connection, file: i64, most_bytes: i64) -> Result<()> {
         return Ok(());
     };
     let (hash, path): (String, String) = (row.get("hash")?, row.get("path")?);
-    let name = name_of(&path);
+    let name = Outline::naming_part(&path);
 
     let mut select_last = db.prepare_cached("SELECT ifnull(max(position), 0) FROM shelf")?;
     let last: i64 = select_last.query_row([], |row| row.get(0))?;
@@ -49,6 +49,6 @@ pub fn put(db: &Connection, file: i64, most_bytes: i64) -> Result<()> {
 
 pub fn find(db: &Connection, path: &str, hash: &str) -> Result<Option<Parse>> {
     let mut select = db.prepare_cached(&format!("SELECT {COLUMNS} FROM shelf WHERE hash = ? AND name = ?"))?;
-    let found = select.query_row((hash, name_of(path)), |row| Ok(Parse::from_row(row)));
+    let found = select.query_row((hash, Outline::naming_part(path)), |row| Ok(Parse::from_row(row)));
     Ok(found.optional()?.flatten())
 }

@@ -108,12 +108,25 @@ fn language_of(text: &str, script: &Tag) -> Option<&'static Language> {
 }
 
 impl Outline {
+    /// The end of a path, on which an outline may depend: the file's name, and the folder of a component's index.
+    pub fn naming_part(path: &str) -> &str {
+        let is_component = Language::of(path).is_some_and(|language| matches!(language.name, "vue" | "svelte"));
+        let mut starts = path.rmatch_indices('/').map(|(at, _)| at + 1);
+        let name = &path[starts.next().unwrap_or(0)..];
+        if is_component && name.starts_with("index.") {
+            return &path[starts.next().unwrap_or(0)..];
+        }
+        name
+    }
+
     /// A component is named after its file, or after the folder of which it is the index.
     pub fn named_after(mut self, path: &str) -> Self {
         if let Some(component) = self.symbols.first_mut().filter(|first| first.kind == Kind::Component) {
-            let mut parts = path.rsplit('/');
-            let stem = parts.next().and_then(|name| name.split('.').next()).unwrap_or("");
-            let name = parts.next().filter(|_| stem == "index").unwrap_or(stem);
+            let part = Self::naming_part(path);
+            let name = part
+                .split_once('/')
+                .or_else(|| part.split_once('.'))
+                .map_or(part, |(name, _)| name);
             if !name.is_empty() {
                 component.name = pascal_case(name);
             }
