@@ -44,6 +44,19 @@ def test_editing_a_function_changes_nothing_in_wolf(project):
     assert "Defines split" in project.ctl("find", "--file", "src/bills.py")
 
 
+def test_a_line_that_earlier_releases_write_stays_until_the_file_describes_itself(project):
+    project.write("Cart.kt", "package shop\n")
+    project.commit()
+    project.ctl("scan")
+    for text, description in [
+        ("package shop\n\nclass Cart\n", "KT file"),
+        ("// Holds what is bought.\npackage shop\n\nclass Cart\n", "Holds what is bought."),
+    ]:
+        project.write("Cart.kt", text)
+        project.ctl("scan")
+        assert ("Cart.kt", description) in project.listed()
+
+
 def test_an_agents_new_and_deleted_files_are_followed_and_the_rest_waits_for_a_scan(project):
     project.write("by_hand.py", "# Written by a person\n")
     project.write("README.md", "# Shared bills\n")

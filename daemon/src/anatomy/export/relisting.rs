@@ -9,10 +9,16 @@ use super::line::Line;
 use super::listing::Listing;
 use super::load::MARKDOWN_FILE;
 use super::selection::{self, Precedence, Tracked};
+use crate::anatomy::current::Content;
 use crate::anatomy::describe;
 use crate::anatomy::index::{Entry, Index};
+use crate::error::OrWarn;
 use crate::project::unstaged::{Unstaged, Work};
 use crate::project::{Project, git};
+use crate::syntax::Language;
+
+/// The languages that earlier releases do not parse.
+const READ_SINCE: [&str; 7] = ["kotlin", "swift", "dart", "vue", "svelte", "shell", "sql"];
 
 /// For `wolfctl scan`.
 pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Result<()> {
@@ -34,6 +40,7 @@ pub fn list_all(listing: &mut Listing, index: &Index, project: &Project) -> Resu
     for line in listing.lines().filter(|line| line.is_generated) {
         if let Some(entry) = due.get(line.path.as_str())
             && is_outdated(line, entry, index)?
+            && !is_what_earlier_releases_write(line, project)
         {
             renewed.insert(line.path.clone(), entry.description.clone());
         }
@@ -110,6 +117,19 @@ fn is_outdated(line: &Line, entry: &Entry, index: &Index) -> Result<bool> {
     Ok(symbols
         .iter()
         .all(|symbol| !listed_names.contains(&symbol.name.as_str())))
+}
+
+/// They read no symbols in these languages, and would turn a line such as "Defines Cart" back into "KT file".
+fn is_what_earlier_releases_write(line: &Line, project: &Project) -> bool {
+    let path = line.path.as_str();
+    let is_read_since = Language::of_indexed(path).is_some_and(|language| READ_SINCE.contains(&language.name));
+    if !is_read_since || line.description != describe::by_name(path) {
+        return false;
+    }
+    let content = Content::read(&project.root, path).or_warn("cannot look into a listed file");
+    content
+        .flatten()
+        .is_some_and(|content| describe::describe(path, &content.text, &[]) == line.description)
 }
 
 fn add(listing: &mut Listing, mut entries: Vec<&Entry>) {
