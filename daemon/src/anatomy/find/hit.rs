@@ -13,7 +13,7 @@ pub(super) const PARAMETER: &str = "parameter";
 
 #[derive(Debug, Serialize, ts_rs::TS)]
 pub struct Hit {
-    /// A symbol's stable id. A parameter has its function's, and a file has none.
+    /// A symbol's stable id. A parameter or some lines have that of the definition around them, and a file has none.
     pub id: Option<String>,
     pub path: String,
     pub start: i64,
@@ -82,20 +82,16 @@ impl Hit {
         }
     }
 
-    /// Some lines between the definitions of `file`.
-    pub(super) fn of_lines(file: Self, file_text: &str, lines: RangeInclusive<usize>) -> Self {
+    /// Only some lines of this file or definition. They keep a definition's name and id.
+    pub(super) fn cut_to(self, file_text: &str, lines: RangeInclusive<usize>) -> Self {
         let (start, end) = lines.into_inner();
         let passage: String = file_text.split_inclusive('\n').take(end).skip(start - 1).collect();
         Self {
-            id: None,
             start: start as i64,
             end: end as i64,
             kind: "lines",
-            name: name_of(&file.path).to_owned(),
             tokens: text::tokens(&passage),
-            detail: file.entry.description.clone(),
-            position: None,
-            ..file
+            ..self
         }
     }
 

@@ -23,6 +23,8 @@ const AS_VALUE: f64 = 0.6;
 const AS_HOLDER: f64 = 0.6;
 /// In lines, on each side.
 const PASSAGE_REACH: usize = 10;
+/// Words count for more where they share a line, and not only a paragraph.
+const FOR_ONE_LINE: f64 = 0.5;
 
 pub struct Chosen {
     /// Among the file's symbols.
@@ -67,32 +69,44 @@ pub fn definitions(words: &Words, text: &str, symbols: &[Symbol], most: usize) -
     chosen
 }
 
-/// The paragraph around the line that holds most of the query. Lines count from 1.
-pub fn passage(words: &Words, text: &str) -> Option<RangeInclusive<usize>> {
-    let lines: Vec<&str> = text.lines().collect();
+/// The paragraph that holds most of the query, among the lines that are wanted. Lines count from 1.
+pub fn passage(words: &Words, text: &str, is_wanted: impl Fn(usize) -> bool) -> Option<RangeInclusive<usize>> {
+    // For each line, the terms that it holds. A line that is blank or not wanted ends a paragraph, and has `None`.
+    let mut lines: Vec<Option<Vec<usize>>> = Vec::new();
+    for (at, line) in text.lines().enumerate() {
+        let mut terms = (is_wanted(at + 1) && !line.trim().is_empty()).then(Vec::new);
+        if let Some(terms) = &mut terms {
+            words.each_term_in(line, |term| terms.push(term));
+            terms.sort_unstable();
+            terms.dedup();
+        }
+        lines.push(terms);
+    }
+    let weight_of = |lines: &[Option<Vec<usize>>]| -> f64 {
+        let is_held = |term: &usize| lines.iter().flatten().any(|terms| terms.contains(term));
+        let held = words.weights().enumerate().filter(|(term, _)| is_held(term));
+        held.map(|(_, weight)| weight).sum()
+    };
     let (mut best, mut best_weight) = (None, 0.0);
-    for (at, line) in lines.iter().enumerate() {
-        let mut is_held = vec![false; words.weights().len()];
-        words.each_term_in(line, |term| is_held[term] = true);
-        let weight: f64 = words
-            .weights()
-            .zip(is_held)
-            .filter_map(|(weight, is_held)| is_held.then_some(weight))
-            .sum();
+    for (at, terms) in lines.iter().enumerate() {
+        if terms.as_ref().is_none_or(Vec::is_empty) {
+            continue;
+        }
+        let goes_on = |line: &&Option<Vec<usize>>| line.is_some();
+        let first = at - lines[..at].iter().rev().take(PASSAGE_REACH).take_while(goes_on).count();
+        let last = at + lines[at + 1..].iter().take(PASSAGE_REACH).take_while(goes_on).count();
+        let weight = weight_of(&lines[first..=last]) + FOR_ONE_LINE * weight_of(&lines[at..=at]);
         if weight > best_weight {
-            (best, best_weight) = (Some(at), weight);
+            (best, best_weight) = (Some(first + 1..=last + 1), weight);
         }
     }
-    let at = best?;
-    let has_text = |line: &&&str| !line.trim().is_empty();
-    let before = lines[..at]
-        .iter()
-        .rev()
-        .take(PASSAGE_REACH)
-        .take_while(has_text)
-        .count();
-    let after = lines[at + 1..].iter().take(PASSAGE_REACH).take_while(has_text).count();
-    Some(at + 1 - before..=at + 1 + after)
+    best
+}
+
+/// As [`passage`], among the lines of one definition that none of its members has.
+pub fn passage_in(words: &Words, text: &str, symbols: &[Symbol], position: usize) -> Option<RangeInclusive<usize>> {
+    let owners = owners_of_lines(text.lines().count(), symbols);
+    passage(words, text, |line| owners[line - 1] == Some(position))
 }
 
 /// A member still adds to its holder, by saying where in it to look.
@@ -106,6 +120,26 @@ fn is_answer(symbol: &Symbol, symbols: &[Symbol]) -> bool {
     !(symbol.kind.is_value() && (symbol.is_local || holder.is_some_and(|holder| holder.kind.is_value())))
 }
 
+/// Fields stay lines of their type.
+fn has_own_lines(symbol: &Symbol, symbols: &[Symbol]) -> bool {
+    symbol.kind != Kind::Field && is_answer(symbol, symbols)
+}
+
+/// For each line, the position of the innermost definition around it.
+fn owners_of_lines(lines: usize, symbols: &[Symbol]) -> Vec<Option<usize>> {
+    let mut owners = vec![None; lines];
+    // A holder comes before what it holds, so the innermost is written last.
+    for (position, symbol) in symbols.iter().enumerate() {
+        let first = symbol.lead_line.max(1) as usize - 1;
+        if has_own_lines(symbol, symbols)
+            && let Some(owners) = owners.get_mut(first..lines.min(symbol.end as usize))
+        {
+            owners.fill(Some(position));
+        }
+    }
+    owners
+}
+
 fn own_texts(words: &Words, text: &str, symbols: &[Symbol]) -> Vec<OwnText> {
     let empty = OwnText {
         lines: 0.0,
@@ -114,21 +148,13 @@ fn own_texts(words: &Words, text: &str, symbols: &[Symbol]) -> Vec<OwnText> {
     };
     let mut own_texts = vec![empty; symbols.len()];
     let lines: Vec<&str> = text.lines().collect();
-    let mut owner_of_line = vec![None; lines.len()];
-    // A holder comes before what it holds, so the innermost is written last. Fields stay lines of their type.
-    for (position, symbol) in symbols.iter().enumerate() {
-        if symbol.kind == Kind::Field || !is_answer(symbol, symbols) {
-            continue;
-        }
-        let first = symbol.lead_line.max(1) as usize - 1;
-        if let Some(owners) = owner_of_line.get_mut(first..lines.len().min(symbol.end as usize)) {
-            owners.fill(Some(position));
-        }
-        if let Some(holder) = symbol.parent.and_then(|parent| own_texts.get_mut(parent.0 as usize)) {
-            holder.holds_definitions = true;
+    let members = symbols.iter().filter(|symbol| has_own_lines(symbol, symbols));
+    for holder in members.filter_map(|member| member.parent) {
+        if let Some(own) = own_texts.get_mut(holder.0 as usize) {
+            own.holds_definitions = true;
         }
     }
-    for (line, owner) in lines.into_iter().zip(owner_of_line) {
+    for (line, owner) in lines.iter().zip(owners_of_lines(lines.len(), symbols)) {
         if let Some(position) = owner {
             let own = &mut own_texts[position];
             own.lines += 1.0;
