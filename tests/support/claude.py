@@ -14,7 +14,7 @@ CLAUDE = PEERS / f"@anthropic-ai/claude-code-linux-{ARCHITECTURE}/claude"
 API_KEY = "dummy-key-for-the-local-mock"
 
 
-def call(name, **tool_input):
+def call(name, /, **tool_input):
     """A step in which the model calls one tool."""
     return {"tools": [{"name": name, "input": tool_input}]}
 
