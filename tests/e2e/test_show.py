@@ -90,6 +90,9 @@ def test_it_is_right_straight_after_an_edit(jobs, place):
         assert show(target).stdout.endswith("8\t    def run(self):\n9\t        return 9\n")
     assert show("fresh").stdout == "jobs.py:1-1 function fresh\n1\tdef fresh(): pass\n"
     assert show("newer").stdout == show("new.py:1").stdout == "new.py:1-1 function newer\n1\tdef newer(): pass\n"
+    jobs.write("deploy", "#!/bin/sh\nship() { :; }\n")
+    for target in ("ship", "deploy:ship", "deploy#ship", "deploy:2"):
+        assert show(target).stdout.endswith("2\tship() { :; }\n"), target
     assert "nothing is named stop" in show("stop").stderr
     (jobs.project / "jobs.py").unlink()
     assert "nothing is named run" in show("run").stderr

@@ -3,14 +3,14 @@
 export type Action = { text: string, id: Fingerprint, session: Fingerprint | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Fingerprint, count: number, category: Category, release: [number, number, number] | null, };
 export type Activity = { counts: { [key in Operation]?: number }, history: Array<Action>, mode: Visibility, version: string, update: Update | null, };
 export type Actor = "claude" | "codex" | "opencode" | "grok" | "wolfd";
-export type Ambiguity = { target: string, candidates: Array<Candidate>, };
+export type Alternative = { parts: number, id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
+export type Ambiguity = { target: string, candidates: Array<Alternative>, };
 export type Approval = { id: string, blocks: boolean, };
 export type BackOff = { family: string, stage: ShorteningStage, results: number, fetched_again: number, until: string, };
 export type Block = { heading: string, body: string, archived: string | null, };
 export type Branch = { path: string, files: number, tokens: number, importance: number, };
 export type BugView = { key: string, elsewhere: boolean, id: string, error_message: string, fix: string, root_cause: string, files: Array<string>, tags: Array<string>, occurrences: number, last_seen: string, is_guess: boolean, };
 export type By = "day" | "week" | "month" | "session" | "subagent" | "model" | "agent" | "project" | "worktree";
-export type Candidate = { id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
 export type Category = "recovery" | "routine" | "dashboard";
 export type Change = "removed" | "changed" | "added";
 export type Choice = { key: string, name: string, };

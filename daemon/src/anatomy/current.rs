@@ -13,9 +13,8 @@ use crate::project::files;
 use crate::syntax::{self, Language, TimeLimit};
 use crate::{platform, text};
 
-/// As in a scan.
-const LARGEST_PARSED: u64 = 1 << 20;
-const PARSE_LIMIT: Duration = Duration::from_secs(2);
+pub(super) const LARGEST_PARSED: usize = 1 << 20;
+pub(super) const PARSE_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Content {
     /// Bytes that are not UTF-8 have become replacement characters.
@@ -39,8 +38,8 @@ impl Content {
             opened => opened.with_context(|| Error::environment(format!("cannot read {path}")))?,
         };
         let mut bytes = Vec::new();
-        file.take(LARGEST_PARSED + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > LARGEST_PARSED {
+        file.take(LARGEST_PARSED as u64 + 1).read_to_end(&mut bytes)?;
+        if bytes.len() > LARGEST_PARSED {
             let too_large = Error::usage(format!("{path} has no symbols, because it is over 1 MiB"));
             bail!(too_large.hint("Read a range of its lines"));
         }

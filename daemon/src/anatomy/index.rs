@@ -46,6 +46,8 @@ pub(super) fn has_hash(path: &Path, hash: &str) -> bool {
 
 pub struct Index {
     pub(super) db: Connection,
+    /// Of its worktree.
+    pub(super) root: PathBuf,
 }
 
 #[derive(Clone, Debug, Serialize, ts_rs::TS)]
@@ -77,6 +79,17 @@ pub struct State {
     pub parsed: u64,
 }
 
+impl State {
+    pub(super) fn stored_in(db: &Connection) -> Result<Self> {
+        let sql = "SELECT value FROM meta WHERE key = 'state'";
+        let stored: Option<String> = db.query_row(sql, [], |row| row.get(0)).optional()?;
+        match stored {
+            Some(json) => Ok(serde_json::from_str(&json)?),
+            None => Ok(Self::default()),
+        }
+    }
+}
+
 impl Index {
     /// `None` before the first scan.
     pub fn open(home: &Home, project: &Project) -> Result<Option<Self>> {
@@ -86,16 +99,12 @@ impl Index {
         }
         let db = store::open_read_only(&path)?;
         let has_tables = store::schema_version(&db)? > 0;
-        Ok(has_tables.then_some(Self { db }))
+        let root = project.root.clone();
+        Ok(has_tables.then_some(Self { db, root }))
     }
 
     pub fn state(&self) -> Result<State> {
-        let sql = "SELECT value FROM meta WHERE key = 'state'";
-        let stored: Option<String> = self.db.query_row(sql, [], |row| row.get(0)).optional()?;
-        match stored {
-            Some(json) => Ok(serde_json::from_str(&json)?),
-            None => Ok(State::default()),
-        }
+        State::stored_in(&self.db)
     }
 
     /// The entries that satisfy `condition`.

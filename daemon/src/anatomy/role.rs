@@ -24,6 +24,11 @@ const PERIPHERAL_FOLDERS: &[&str] = &[
     "example", "examples", "samples", "bench", "benches", "benchmark", "benchmarks", "doc", "docs", "vendor", "generated",
 ];
 
+#[rustfmt::skip]
+const SECRET_WORDS: &[&str] = &[
+    "secret", "credential", "creds", "passw", "token", "keys", "service-account", "service_account",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Source,
@@ -40,6 +45,13 @@ pub fn is_prose(path: &str) -> bool {
         Some((_, extension)) => PROSE_EXTENSIONS.contains(&extension),
         None => PROSE_NAMES.iter().any(|known| name.starts_with(known)),
     }
+}
+
+/// A shell script that is named after secrets is indexed like other code, but is as likely to be a list of them.
+pub fn may_hold_secrets(path: &str) -> bool {
+    let name = name_of(path).to_ascii_lowercase();
+    let is_script = Language::of_indexed(path).is_some_and(|language| language.name == "shell");
+    is_script && SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 impl Role {

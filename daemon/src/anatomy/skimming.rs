@@ -3,19 +3,38 @@
 use anyhow::Result;
 use rusqlite::OptionalExtension;
 
-use super::index::{Entry, Index, Symbol};
+use super::index::{Index, Symbol};
+use super::terms;
+use crate::syntax::Kind;
 
 /// One line as [`Symbol::encode`] writes it.
 #[derive(Clone, Copy)]
 pub struct Stored<'a>(pub &'a str);
 
+/// A file's row, of which nothing has been copied.
+pub struct Skimmed<'a> {
+    pub id: i64,
+    pub path: &'a str,
+    pub importance: f64,
+    /// One [`Stored`] a line.
+    pub symbols: &'a str,
+}
+
 impl<'a> Stored<'a> {
-    pub fn kind(self) -> &'a str {
-        self.0.split('\t').next().unwrap_or_default()
+    pub fn kind(self) -> Option<Kind> {
+        Kind::from_name(self.field(0))
     }
 
     pub fn name(self) -> &'a str {
-        self.0.split('\t').nth(1).unwrap_or_default()
+        self.field(1)
+    }
+
+    pub fn owner(self) -> &'a str {
+        self.field(2)
+    }
+
+    pub fn is_local(self) -> bool {
+        self.field(6) == "1"
     }
 
     pub fn parameter_names(self) -> impl Iterator<Item = &'a str> {
@@ -23,12 +42,62 @@ impl<'a> Stored<'a> {
     }
 
     /// Without its id.
-    pub fn decode(self, path: &str) -> Option<Symbol> {
-        Symbol::decode_without_ids(path, self.0).pop()
+    pub fn decode(self) -> Option<Symbol> {
+        Symbol::decode(self.0)
+    }
+
+    /// Any but the last.
+    fn field(self, position: usize) -> &'a str {
+        // The first fields are so short that a plain loop finds their ends sooner than `split` does.
+        let mut start = 0;
+        let mut passed = 0;
+        for (at, &byte) in self.0.as_bytes().iter().enumerate() {
+            if byte == b'\t' {
+                if passed == position {
+                    return &self.0[start..at];
+                }
+                (start, passed) = (at + 1, passed + 1);
+            }
+        }
+        ""
     }
 }
 
 impl Index {
+    pub(super) fn files_defining(&self, name: &str) -> Result<Vec<i64>> {
+        let mut select = self.db.prepare_cached("SELECT doc FROM postings WHERE term = ?")?;
+        let files = select.query_map([format!("={}", terms::joined(name))], |row| row.get(0))?;
+        Ok(files.collect::<Result<_, _>>()?)
+    }
+
+    pub(super) fn paths_of(&self, files: Vec<i64>) -> Result<Vec<(i64, String)>> {
+        let mut select = self.db.prepare_cached(
+            "SELECT files.id, files.path FROM json_each(?) CROSS JOIN files ON files.id = value WHERE NOT hidden",
+        )?;
+        let paths = select.query_map([in_stored_order(files)?], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(paths.collect::<Result<_, _>>()?)
+    }
+
+    /// Hands each of the files to `each`, once.
+    pub(super) fn skim(&self, files: Vec<i64>, mut each: impl FnMut(Skimmed)) -> Result<()> {
+        let mut select = self.db.prepare_cached(
+            "SELECT files.id, files.path, ifnull(importance, 0), ifnull(symbols, '')
+             FROM json_each(?) CROSS JOIN files ON files.id = value
+             LEFT JOIN outlines ON outlines.file = files.id LEFT JOIN graph ON graph.file = files.id
+             WHERE NOT hidden",
+        )?;
+        let mut rows = select.query([in_stored_order(files)?])?;
+        while let Some(row) = rows.next()? {
+            each(Skimmed {
+                id: row.get(0)?,
+                path: row.get_ref(1)?.as_str()?,
+                importance: row.get(2)?,
+                symbols: row.get_ref(3)?.as_str()?,
+            });
+        }
+        Ok(())
+    }
+
     pub(super) fn stored_symbols(&self, file: i64) -> Result<String> {
         let mut select = self.db.prepare_cached("SELECT symbols FROM outlines WHERE file = ?")?;
         Ok(select
@@ -36,19 +105,11 @@ impl Index {
             .optional()?
             .unwrap_or_default())
     }
+}
 
-    /// Each with its position in the file, and without its id.
-    pub(super) fn symbols_where(
-        &self,
-        entry: &Entry,
-        is_wanted: impl Fn(Stored) -> bool,
-    ) -> Result<Vec<(usize, Symbol)>> {
-        let mut symbols = Vec::new();
-        for (position, stored) in self.stored_symbols(entry.id)?.lines().map(Stored).enumerate() {
-            if is_wanted(stored) {
-                symbols.extend(stored.decode(&entry.path).map(|symbol| (position, symbol)));
-            }
-        }
-        Ok(symbols)
-    }
+/// As a JSON list. In this order, no page of the database is read twice.
+fn in_stored_order(mut files: Vec<i64>) -> Result<String> {
+    files.sort_unstable();
+    files.dedup();
+    Ok(serde_json::to_string(&files)?)
 }

@@ -100,7 +100,7 @@ impl Symbol {
     }
 
     /// `None` for a line that is not a whole symbol.
-    fn decode(line: &str) -> Option<Self> {
+    pub(super) fn decode(line: &str) -> Option<Self> {
         let mut fields = line.split('\t');
         Some(Self {
             id: String::new(),
@@ -123,9 +123,17 @@ impl Symbol {
 pub(super) fn give_ids(path: &str, symbols: &mut [Symbol]) {
     let mut chains: Vec<String> = Vec::with_capacity(symbols.len());
     let mut counts: HashMap<String, usize> = HashMap::default();
-    for symbol in symbols {
-        let chain = match symbol.parent.and_then(|parent| chains.get(parent.0 as usize)) {
-            Some(holders) => format!("{holders}.{}", symbol.name),
+    for position in 0..symbols.len() {
+        let (earlier, rest) = symbols.split_at_mut(position);
+        let symbol = &mut rest[0];
+        let chain = match symbol
+            .parent
+            .map(|parent| parent.0 as usize)
+            .filter(|&at| at < position)
+        {
+            Some(at) if symbol.owner == earlier[at].name => format!("{}.{}", chains[at], symbol.name),
+            // In `namespace n { void Job::run() {} }`, the owner is not what holds it.
+            Some(at) => format!("{}.{}", chains[at], symbol.qualified_name()),
             None => symbol.qualified_name(),
         };
         // An `impl` block bears its type's name, and must not take the type's id by moving above it.

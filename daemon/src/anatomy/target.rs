@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::index::{Index, Symbol};
-use super::namesakes::{self, Name};
+use super::namesakes::{self, Name, Outlined};
 use super::paths::extension_of;
 use crate::error::Error;
 use crate::project::Project;
@@ -69,7 +69,7 @@ impl Target {
             let is_double = rest.starts_with(':');
             let lines = Lines::parse(rest).filter(|_| separator == ":");
             let is_surely_path = lines.is_some() || Language::of(written_path).is_some();
-            if !is_surely_path && (is_double || !written_path.contains(['/', '.'])) {
+            if !is_surely_path && is_double {
                 continue;
             }
             let Some(path) = path_meant(index, project, cwd, written_path)? else {
@@ -100,55 +100,47 @@ impl Target {
         }
     }
 
-    /// At least one, in the order of paths and lines. Otherwise the error says what to try.
-    pub fn resolve(&self, index: &Index) -> Result<Vec<Definition>> {
-        let definitions = self.definitions(index)?;
-        if definitions.is_empty() {
-            return Err(self.why_not_found(index)?.into());
-        }
-        Ok(definitions)
-    }
-
-    /// As [`Self::resolve`], but there may be none.
+    /// In the order of paths and lines. Where there is none, [`Self::why_not_found`] says what to try.
     pub fn definitions(&self, index: &Index) -> Result<Vec<Definition>> {
-        let found = match self {
-            Self::Name(name) => namesakes::in_index(index, &Name::new(name))?,
+        match self {
+            Self::Name(name) => {
+                let found = namesakes::in_index(index, &Name::new(name))?;
+                Ok(found.into_iter().map(Definition::by_name).collect())
+            }
             Self::Id { path, .. } | Self::NameInFile { path, .. } | Self::Line { path, .. } => {
                 let Some(entry) = index.entry(path)? else {
                     return Ok(Vec::new());
                 };
-                return Ok(self.in_file(entry.id, path, &index.symbols(&entry)?));
-            }
-        };
-        Ok(found.into_iter().map(Definition::by_name).collect())
-    }
-
-    /// Among these symbols of one file, which need not come from the index.
-    pub fn in_file(&self, file: i64, path: &str, symbols: &[Symbol]) -> Vec<Definition> {
-        let definition = |(position, matched): (usize, Matched)| Definition {
-            file,
-            path: path.to_owned(),
-            position,
-            symbol: symbols[position].clone(),
-            matched,
-        };
-        let name = match self {
-            Self::Line { lines, .. } => return Vec::from_iter(lines.choose(symbols).map(definition)),
-            Self::Name(name) | Self::Id { name, .. } | Self::NameInFile { name, .. } => name,
-        };
-        if let Self::Id { .. } = self {
-            let id = format!("{path}#{name}");
-            if let Some(position) = symbols.iter().position(|symbol| symbol.id == id) {
-                return vec![definition((position, Matched::ByName))];
+                let (file, symbols) = (entry.id, &index.symbols(&entry)?);
+                self.in_files(index, &[Outlined { file, path, symbols }])
             }
         }
-        let found = namesakes::in_file(file, path, symbols, &Name::new(name));
-        let mut found = namesakes::best(found);
+    }
+
+    /// As [`Self::definitions`], among these files alone.
+    pub(super) fn in_files(&self, index: &Index, files: &[Outlined]) -> Result<Vec<Definition>> {
+        let name = match self {
+            Self::Line { lines, .. } => {
+                let on_lines = |file: &Outlined| {
+                    let (position, matched) = lines.choose(file.symbols)?;
+                    Some(Definition::at(file, position, matched))
+                };
+                return Ok(files.iter().filter_map(on_lines).collect());
+            }
+            Self::Name(name) | Self::Id { name, .. } | Self::NameInFile { name, .. } => name,
+        };
+        if let (Self::Id { path, .. }, [file]) = (self, files) {
+            let id = format!("{path}#{name}");
+            if let Some(position) = file.symbols.iter().position(|symbol| symbol.id == id) {
+                return Ok(vec![Definition::at(file, position, Matched::ByName)]);
+            }
+        }
+        let mut found = namesakes::in_files(index, files, &Name::new(name))?;
         // The file stands as a qualifier, so it means what is at its top level, if anything is.
         if self.path().is_some() && found.iter().any(|one| one.symbol.owner.is_empty()) {
             found.retain(|one| one.symbol.owner.is_empty());
         }
-        found.into_iter().map(Definition::by_name).collect()
+        Ok(found.into_iter().map(Definition::by_name).collect())
     }
 
     pub fn why_not_found(&self, index: &Index) -> Result<Error> {
@@ -169,6 +161,16 @@ impl Target {
 }
 
 impl Definition {
+    fn at(file: &Outlined, position: usize, matched: Matched) -> Self {
+        Self {
+            file: file.file,
+            path: file.path.to_owned(),
+            position,
+            symbol: file.symbols[position].clone(),
+            matched,
+        }
+    }
+
     pub(super) fn by_name(namesake: namesakes::Namesake) -> Self {
         Self {
             file: namesake.file,

@@ -162,7 +162,7 @@ pub fn tokens(path: &str, description: &str, text: &str, symbols: &[Symbol]) -> 
     });
     // A method that is written apart from its type is found through the type's name too.
     let apart = symbols.iter().filter(|symbol| is_apart_from_its_owner(symbol, symbols));
-    let mut owners: Vec<&str> = apart.map(|symbol| symbol.owner.as_str()).collect();
+    let mut owners: Vec<&str> = apart.filter_map(|symbol| symbol.owner.rsplit(':').next()).collect();
     owners.dedup();
     for name in names.into_iter().chain(owners).chain([stem_of(path)]) {
         out.extend(["=", &joined(name), " "]);

@@ -139,7 +139,12 @@ impl Scanned {
     /// The ids, or the error.
     fn resolve(&self, typed: &str) -> String {
         let (index, cwd) = (self.index(), self.project.root.join("app"));
-        match Target::parse(&index, &self.project, &cwd, typed).and_then(|target| target.resolve(&index)) {
+        let found = Target::parse(&index, &self.project, &cwd, typed).and_then(|target| {
+            let definitions = target.definitions(&index)?;
+            anyhow::ensure!(!definitions.is_empty(), target.why_not_found(&index)?);
+            Ok(definitions)
+        });
+        match found {
             Ok(found) => Vec::from_iter(found.into_iter().map(|found| found.symbol.id)).join(" "),
             Err(error) => error.to_string(),
         }
@@ -267,4 +272,47 @@ fn a_sentence_gives_the_definition_or_the_lines_that_hold_its_words() {
         .unwrap()
         .hits;
     assert_eq!((hits[0].kind, hits[0].start, hits[0].end), ("lines", 7, 7));
+}
+
+#[test]
+fn of_a_large_class_or_document_a_sentence_gives_only_the_lines_that_hold_its_words() {
+    let filler = String::from_iter((0..200).map(|number| format!("    def step{number}(self): pass\n\n")));
+    let class = format!("class Site:\n{filler}    # Signs the cookie.\n    salt = 1\n\n{filler}");
+    let guide = format!("Cookies\n\n{filler}Each cookie\nis signed.\n\n{filler}");
+    let scanned = Scanned::of(&[("web.py", &class), ("guide.rst", &guide)]);
+    let hits = find::find(&scanned.index(), &scanned.project.root, "where is the cookie signed")
+        .unwrap()
+        .hits;
+    let mut hits = Vec::from_iter(
+        hits.iter()
+            .map(|hit| format!("{} {} {}-{}", hit.kind, hit.name, hit.start, hit.end)),
+    );
+    hits.sort();
+    assert_eq!(hits, ["lines Site 402-403", "lines guide.rst 403-404"]);
+}
+
+#[test]
+fn parameters_are_ranked_and_counted_in_more_files_than_are_opened() {
+    let scanned = Scanned::of(&[("zoo.py", "def last(timeout): pass\n")]);
+    for number in 0..60 {
+        scanned.write(
+            &format!("tests/t{number}.py"),
+            "def a(timeout): pass\ndef b(timeout): pass\n",
+        );
+    }
+    scanned.scan();
+    let findings = find::find(&scanned.index(), &scanned.project.root, "timeout").unwrap();
+    assert_eq!((findings.hits[0].path.as_str(), findings.namesakes), ("zoo.py", 121));
+}
+
+#[test]
+fn a_component_that_is_its_folders_index_follows_the_folders_name() {
+    let scanned = Scanned::of(&[("ui/card/index.vue", "<template><p/></template>\n")]);
+    let folder = |name| scanned.project.root.join("ui").join(name);
+    // The second move finds the first name on the shelf.
+    for (from, to, component) in [("card", "widget", "Widget"), ("widget", "tile", "Tile")] {
+        fs::rename(folder(from), folder(to)).unwrap();
+        scanned.scan();
+        assert_eq!(scanned.resolve(component), format!("ui/{to}/index.vue#{component}"));
+    }
 }

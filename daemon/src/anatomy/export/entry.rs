@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::document::Fields;
 use crate::anatomy::index::{Entry, Index, Symbol};
+use crate::anatomy::role::may_hold_secrets;
 use crate::error::OrWarn;
 use crate::syntax::Kind;
 use crate::text::{regex, secrets};
@@ -30,7 +31,7 @@ pub fn refreshed(index: &Index, root: &Path, entry: &Entry, mut fields: Fields, 
         modified(&root.join(&entry.path)).unwrap_or_default().as_millisecond(),
     );
     fields.set("updatedAt", now);
-    if entry.tokens >= SYMBOLS_FROM_TOKENS {
+    if entry.tokens >= SYMBOLS_FROM_TOKENS && !may_hold_secrets(&entry.path) {
         add_symbols(&mut fields, entry, index.symbols(entry)?);
     }
     let imports = index.imports(entry)?;

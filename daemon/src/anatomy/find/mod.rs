@@ -9,6 +9,7 @@ mod parameters;
 mod postings;
 mod score;
 mod sentence;
+mod shortlist;
 mod words;
 
 use std::collections::hash_map::Entry as Slot;
@@ -24,6 +25,7 @@ use hit::Basis;
 pub use hit::Hit;
 use name::Name;
 use score::Scorer;
+use shortlist::shortlist;
 use words::{CANDIDATES, Words};
 
 const MOST_HITS: usize = 20;
@@ -41,18 +43,25 @@ pub struct Findings {
     pub namesakes: usize,
 }
 
-/// All hits, the best first, and the query's words if they had to be weighed.
 struct Ranking {
+    /// The best first.
     hits: Vec<Hit>,
+    /// The query's words, if they had to be weighed.
     words: Option<Words>,
+    /// How many more have the name, in files that could not be among the best.
+    passed_over: usize,
 }
 
 /// Where words find a file, it is read to choose among its definitions.
 pub fn find(index: &Index, root: &Path, query: &str) -> Result<Findings> {
     let _one_snapshot = index.db.unchecked_transaction()?;
-    let Ranking { mut hits, words } = rank(index, query)?;
+    let Ranking {
+        mut hits,
+        words,
+        passed_over,
+    } = rank(index, query)?;
     let is_one_word = !query.trim().contains(char::is_whitespace);
-    let namesakes = hits.iter().filter(|hit| hit.has_the_name()).count();
+    let namesakes = passed_over + hits.iter().filter(|hit| hit.has_the_name()).count();
     let is_path = hits.iter().any(|hit| hit.basis == Basis::Path);
     match words {
         Some(words) => {
@@ -98,12 +107,16 @@ fn unsorted_hits(index: &Index, query: &str) -> Result<Ranking> {
         hits.extend(by_qualified_name(index, query)?);
     }
     if !hits.is_empty() {
-        return Ok(Ranking { hits, words: None });
+        return Ok(Ranking {
+            hits,
+            words: None,
+            passed_over: 0,
+        });
     }
     let with_longer_names = postings::files_defining_a_name_that_starts(index, &name.joined)?;
-    let hits = by_name(index, &name, &with_longer_names)?;
-    if !hits.is_empty() {
-        return Ok(Ranking { hits, words: None });
+    let ranking = by_name(index, &name, &with_longer_names)?;
+    if !ranking.hits.is_empty() {
+        return Ok(ranking);
     }
     by_words(index, query, &name, with_longer_names)
 }
@@ -170,16 +183,19 @@ fn by_qualified_name(index: &Index, query: &str) -> Result<Vec<Hit>> {
 }
 
 /// Nothing unless a definition, a parameter or a file has this very name. Names that merely start so follow it.
-fn by_name(index: &Index, name: &Name, with_longer_names: &[i64]) -> Result<Vec<Hit>> {
+fn by_name(index: &Index, name: &Name, with_longer_names: &[i64]) -> Result<Ranking> {
     // Reading the lists of the name's words would add only mentions.
     let scorer = Scorer {
         index,
         name,
         words: &Words::default(),
     };
-    let namesakes: HashSet<i64> = postings::files_defining(index, &name.joined)?.into_iter().collect();
-    let mut hits = scorer.hits_in(namesakes.iter().copied())?;
-    hits.extend(parameters::hits(index, name)?);
+    let definers = postings::files_defining(index, &name.joined)?;
+    let namesakes: HashSet<i64> = definers.iter().copied().collect();
+    let best = shortlist(index, definers, |file| Some(scorer.rate(file)))?;
+    let (of_parameters, more_parameters) = parameters::hits(index, name)?;
+    let mut hits = scorer.hits_in(best.files)?;
+    hits.extend(of_parameters);
     if !hits.is_empty() {
         let others = with_longer_names
             .iter()
@@ -187,7 +203,11 @@ fn by_name(index: &Index, name: &Name, with_longer_names: &[i64]) -> Result<Vec<
             .filter(|file| !namesakes.contains(file));
         hits.extend(scorer.hits_in(others.take(CANDIDATES))?);
     }
-    Ok(hits)
+    Ok(Ranking {
+        hits,
+        words: None,
+        passed_over: best.passed_over + more_parameters,
+    })
 }
 
 fn by_words(index: &Index, query: &str, name: &Name, found_by_name: Vec<i64>) -> Result<Ranking> {
@@ -202,5 +222,6 @@ fn by_words(index: &Index, query: &str, name: &Name, found_by_name: Vec<i64>) ->
     Ok(Ranking {
         hits: scorer.hits_in(files)?,
         words: Some(words),
+        passed_over: 0,
     })
 }

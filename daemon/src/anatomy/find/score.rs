@@ -1,15 +1,17 @@
 //! Scoring the files that a query found, and choosing what to show of each.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::hit::{Basis, Hit};
 use super::name::Name;
+use super::shortlist::Rating;
 use super::words::Words;
 use crate::anatomy::index::{Entry, Index, Symbol};
 use crate::anatomy::paths::stem_of;
 use crate::anatomy::role::Role;
+use crate::anatomy::skimming::{Skimmed, Stored};
 use crate::syntax::Kind;
 
 /// Beside the score of a file's text, which is at most about 1.
@@ -51,12 +53,31 @@ struct ScoredSymbol {
 impl Scorer<'_> {
     pub fn hits_in(&self, files: impl IntoIterator<Item = i64>) -> Result<Vec<Hit>> {
         let mut hits = Vec::new();
-        for file in files.into_iter().collect::<HashSet<_>>() {
+        for file in files.into_iter().collect::<BTreeSet<_>>() {
             if let Some(entry) = self.index.entry_by_id(file)? {
                 self.add_hits(entry, &mut hits)?;
             }
         }
         Ok(hits)
+    }
+
+    /// What [`Self::hits_in`] would make of a file that has the name, if there are no words to weigh.
+    pub fn rate(&self, file: &Skimmed) -> Rating {
+        let stem = stem_of(file.path);
+        let mut of_name = AS_FILE_NAME * self.name_score(stem);
+        let (mut has_the_name, mut namesakes) = (false, 0);
+        for symbol in file.symbols.lines().map(Stored) {
+            if self.is_the_name(symbol.name()) {
+                of_name = of_name.max(self.symbol_score(symbol));
+                has_the_name = true;
+                namesakes += usize::from(self.name.owner.is_empty() || self.name.is_owner(symbol.owner()));
+            }
+        }
+        let is_file_the_namesake = !has_the_name && self.is_the_name(stem) && self.name.owner.is_empty();
+        Rating {
+            score: FOR_IMPORTANCE_ALONE * file.importance + weighted(of_name, Role::of(file.path)),
+            namesakes: namesakes + usize::from(is_file_the_namesake),
+        }
     }
 
     /// The file's strong symbols, or else its best one, or else the file itself.
@@ -136,32 +157,40 @@ impl Scorer<'_> {
     /// The best first.
     fn best_symbols(&self, entry: &Entry) -> Result<Vec<ScoredSymbol>> {
         let mut scored = Vec::new();
-        for (position, symbol) in self
-            .index
-            .symbols_where(entry, |stored| self.name_score(stored.name()) > 0.0)?
-        {
-            let score = self.symbol_score(&symbol);
-            scored.push(ScoredSymbol {
-                score,
-                position,
-                symbol,
-            });
+        let symbols = self.index.stored_symbols(entry.id)?;
+        for (position, stored) in symbols.lines().map(Stored).enumerate() {
+            let score = self.symbol_score(stored);
+            if score > 0.0
+                && let Some(symbol) = stored.decode()
+            {
+                scored.push(ScoredSymbol {
+                    score,
+                    position,
+                    symbol,
+                });
+            }
         }
         scored.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(scored)
     }
 
-    fn symbol_score(&self, symbol: &Symbol) -> f64 {
-        let mut score = self.name_score(&symbol.name) * weight_of_kind(symbol);
-        let is_weak = match symbol.kind {
-            Kind::Field => !self.is_the_name(&symbol.name),
-            Kind::Heading => symbol.name != self.name.written,
+    fn symbol_score(&self, symbol: Stored) -> f64 {
+        let name = symbol.name();
+        let mut score = self.name_score(name);
+        if score == 0.0 {
+            return score;
+        }
+        let Some(kind) = symbol.kind() else { return 0.0 };
+        score *= weight_of_kind(kind, symbol.is_local());
+        let is_weak = match kind {
+            Kind::Field => !self.is_the_name(name),
+            Kind::Heading => name != self.name.written,
             _ => false,
         };
         if is_weak {
             score *= AS_WEAK_NAME;
         }
-        if self.name.is_owner(&symbol.owner) {
+        if self.name.is_owner(symbol.owner()) {
             score *= WITH_THE_OWNER_ASKED_FOR;
         }
         score
@@ -201,8 +230,8 @@ fn weighted(name_score: f64, role: Role) -> f64 {
 }
 
 /// Among namesakes, the one that a person most likely means gets the most.
-fn weight_of_kind(symbol: &Symbol) -> f64 {
-    match (symbol.kind, symbol.is_local) {
+fn weight_of_kind(kind: Kind, is_local: bool) -> f64 {
+    match (kind, is_local) {
         (Kind::Heading, _) => 0.62,
         (Kind::Impl | Kind::Field, _) => 0.8,
         (Kind::Const | Kind::Module, _) => 0.92,

@@ -5,20 +5,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::time::Duration;
 
 use super::exclusions;
 use super::lenders::Lenders;
 use super::parse::Parse;
 use super::reason::Reason;
 use super::sweep::Suspect;
+use crate::anatomy::current::{LARGEST_PARSED, PARSE_LIMIT};
 use crate::anatomy::index::Symbol;
 use crate::anatomy::{describe, fingerprint, role, terms};
 use crate::syntax::{self, Language, Outline, TimeLimit};
 use crate::text;
 
-const LARGEST_PARSED: usize = 1 << 20;
-const PARSE_LIMIT: Duration = Duration::from_secs(2);
 const CRASHED: &str = "it crashed the parser";
 const CHARS_PER_PROSE_TOKEN: f64 = 4.0;
 

@@ -1,9 +1,10 @@
-//! What parsing a file yields, in its stored form. It depends only on the file's name and content, so any index of
-//! the project can lend it to another.
+//! What parsing a file yields, in its stored form. It depends only on the file's content and on
+//! [`Outline::naming_part`] of its path, so any index of the project can lend it to another.
 
 use rusqlite::Row;
 
 use crate::anatomy::index::Symbol;
+use crate::anatomy::role::may_hold_secrets;
 use crate::anatomy::{describe, stored_facts};
 use crate::syntax::Outline;
 
@@ -22,8 +23,10 @@ pub struct Parse {
 
 impl Parse {
     pub fn new(path: &str, text: &str, outline: &Outline) -> Self {
+        // A description is committed, and shown unasked.
+        let told_of: &[_] = if may_hold_secrets(path) { &[] } else { &outline.symbols };
         Self {
-            description: describe::describe(path, text, &outline.symbols),
+            description: describe::describe(path, text, told_of),
             symbols: Symbol::encode(&outline.symbols),
             imports: outline.imports.join("\n"),
             facts: stored_facts::encode(&outline.facts),

@@ -15,7 +15,7 @@ use super::lenders;
 use super::parse::{COLUMNS, Parse};
 use super::sweep::BORROWED;
 use super::writer;
-use crate::anatomy::index::{Index, State};
+use crate::anatomy::index::State;
 use crate::error::OrWarn;
 use crate::store;
 
@@ -54,7 +54,7 @@ pub fn seed(path: &Path, siblings: &[PathBuf]) {
 
 fn state_of(sibling: &Path) -> Option<State> {
     let db = lenders::open(sibling)?;
-    Index { db }.state().or_warn("cannot read another worktree's index")
+    State::stored_in(&db).or_warn("cannot read another worktree's index")
 }
 
 /// The check takes as long as the copy, so they run side by side.

@@ -89,7 +89,7 @@ pub fn update(home: &Home, project: &Project, job: &Job) -> Result<Outcome> {
     let siblings = lenders::siblings(home, project);
     seed::seed(&path, &siblings);
     let own_index = path.exists().then_some(&path);
-    let mut writer = Writer::open(&path)?;
+    let mut writer = Writer::open(&path, &project.root)?;
     let was_interrupted = writer.is_unfinished();
     let scope = scope_of(job, &writer)?;
     let by_hand = HandDescriptions(export::hand_descriptions(project));

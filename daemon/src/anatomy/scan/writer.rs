@@ -50,11 +50,12 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, root: &Path) -> Result<Self> {
         let db = store::open_writable(path)?;
         // An index can be rebuilt, so it is not worth waiting for the disk.
         db.execute_batch("PRAGMA synchronous = OFF; PRAGMA cache_size = -16384;")?;
-        let index = Index { db };
+        let root = root.to_owned();
+        let index = Index { db, root };
         let is_new = store::schema_version(&index.db)? == 0;
         let state = if is_new { State::default() } else { index.state()? };
         let mut writer = Self {

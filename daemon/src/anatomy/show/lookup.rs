@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::anatomy::current::Content;
 use crate::anatomy::index::{Index, Symbol};
+use crate::anatomy::namesakes::Outlined;
 use crate::anatomy::target::{Definition, Target};
 use crate::anatomy::{namesakes, references, scan};
 use crate::error::OrWarn;
@@ -56,16 +57,16 @@ impl<'a> Lookup<'a> {
             }
         } else {
             let indexed = target.definitions(self.index)?;
-            paths.extend(indexed.iter().map(|definition| definition.path.clone()));
-            if paths.len() > MOST_FILES_READ {
+            if indexed.chunk_by(|a, b| a.file == b.file).count() > MOST_FILES_READ {
                 return Ok(indexed);
             }
+            paths.extend(indexed.into_iter().map(|definition| definition.path));
         }
         let mut found = self.in_files(target, paths)?;
         if let Target::Name(name) = target
             && found.is_empty()
         {
-            let paths = self.unscanned_with(namesakes::last_part(name))?;
+            let paths = self.unscanned_with(namesakes::last_part(name).trim_end_matches('!'))?;
             found = self.in_files(target, paths)?;
         }
         if let Target::Name(name) = target
@@ -83,12 +84,15 @@ impl<'a> Lookup<'a> {
     }
 
     fn in_files(&mut self, target: &Target, paths: BTreeSet<String>) -> Result<Vec<Definition>> {
-        let mut found = Vec::new();
-        for path in paths {
-            let file = self.file(&path)?;
-            found.extend(target.in_file(file.id, &path, &file.symbols));
+        for path in &paths {
+            self.file(path)?;
         }
-        Ok(found)
+        let outlined = paths.iter().map(|path| Outlined {
+            file: self.files[path].id,
+            path,
+            symbols: &self.files[path].symbols,
+        });
+        target.in_files(self.index, &Vec::from_iter(outlined))
     }
 
     pub fn file(&mut self, path: &str) -> Result<&File> {
@@ -127,9 +131,10 @@ impl<'a> Lookup<'a> {
         let (project, word) = (self.project, word.to_lowercase());
         let mut paths = BTreeSet::new();
         for path in self.unscanned()? {
-            if Language::of(path).is_some()
+            if Language::of_indexed(path).is_some()
                 && let Some(Some(content)) =
                     Content::read(&project.root, path).or_warn("cannot look into a changed file")
+                && Language::of_file(path, &content.text).is_some()
                 && content.text.to_lowercase().contains(&word)
             {
                 paths.insert(path.clone());

@@ -3,6 +3,8 @@
 mod choice;
 mod lookup;
 mod report;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use std::path::Path;
@@ -10,12 +12,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::index::Index;
-use super::target::Target;
+use super::role::may_hold_secrets;
+use super::target::{Definition, Target};
 use crate::error::{self, Error, Kind};
 use crate::project::Project;
 use lookup::Lookup;
 pub use report::Shown;
-use report::{Ambiguity, Candidate, Excerpt, Failure};
+use report::{Alternative, Ambiguity, Excerpt, Failure};
 
 const MOST_TARGETS: usize = 50;
 
@@ -47,6 +50,11 @@ pub fn show(index: &Index, project: &Project, cwd: &Path, targets: &[String], ma
 
 fn add(shown: &mut Shown, lookup: &mut Lookup, typed: &str, target: &Target) -> Result<()> {
     let choice = choice::choose(lookup.definitions(target)?);
+    let secret = choice.meant.iter().find(|one| may_hold_secrets(&one.path));
+    if let (Some(Definition { path, symbol, .. }), None) = (secret, target.path()) {
+        let refusal = Error::usage(format!("{typed} is defined in {path}, which may hold secrets"));
+        return Err(refusal.hint(format!("To print it, give {path}:{}", symbol.name)).into());
+    }
     for definition in &choice.meant {
         if shown
             .definitions
@@ -67,11 +75,7 @@ fn add(shown: &mut Shown, lookup: &mut Lookup, typed: &str, target: &Target) -> 
         };
         list.push(Ambiguity {
             target: typed.to_owned(),
-            candidates: choice
-                .others
-                .iter()
-                .map(|other| Candidate::new(&other.path, &other.symbol))
-                .collect(),
+            candidates: choice.others.iter().map(|parts| Alternative::new(parts)).collect(),
         });
     }
     Ok(())

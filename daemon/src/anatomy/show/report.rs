@@ -48,7 +48,17 @@ pub struct Candidate {
 #[derive(Serialize, ts_rs::TS)]
 pub struct Ambiguity {
     pub target: String,
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<Alternative>,
+}
+
+/// One of a name's meanings.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Alternative {
+    /// Of its first part.
+    #[serde(flatten)]
+    pub place: Candidate,
+    /// Its overloads, accessors, prototypes and bodies.
+    pub parts: usize,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -63,8 +73,17 @@ impl Shown {
     }
 }
 
+impl Alternative {
+    pub(super) fn new(parts: &[Definition]) -> Self {
+        Self {
+            place: Candidate::new(&parts[0].path, &parts[0].symbol),
+            parts: parts.len(),
+        }
+    }
+}
+
 impl Candidate {
-    pub(super) fn new(path: &str, symbol: &Symbol) -> Self {
+    fn new(path: &str, symbol: &Symbol) -> Self {
         Self {
             id: symbol.id.clone(),
             path: path.to_owned(),

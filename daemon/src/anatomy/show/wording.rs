@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::report::{Ambiguity, Candidate, Excerpt, Shown};
+use super::report::{Alternative, Ambiguity, Candidate, Excerpt, Shown};
 use crate::anatomy::outline;
 use crate::text::{Room, count};
 
@@ -22,13 +22,13 @@ impl Shown {
         let most_candidates = (2 * MOST_CANDIDATES / self.ambiguous.len().max(1)).clamp(2, MOST_CANDIDATES);
         for Ambiguity { target, candidates } in &self.ambiguous {
             let number = count(candidates.len(), "definition");
-            let head = format!("{target} has {number}. Choose one by Type.name or PATH:LINE:");
-            lists.push(list(&head, candidates.iter(), most_candidates));
+            let head = format!("{target} has {number}. Choose one by Type.name, PATH:NAME or PATH:LINE:");
+            lists.push(list(&head, candidates.iter().map(alternative), most_candidates));
         }
         for Ambiguity { target, candidates } in &self.passed_over {
             lists.push(list(
                 &format!("Also named {target}:"),
-                candidates.iter(),
+                candidates.iter().map(alternative),
                 MOST_PASSED_OVER,
             ));
         }
@@ -39,11 +39,22 @@ impl Shown {
     }
 }
 
-fn list<'a>(head: &str, candidates: impl ExactSizeIterator<Item = &'a Candidate>, most: usize) -> String {
+fn alternative(one: &Alternative) -> String {
+    match one.parts {
+        1 => mention(&one.place),
+        parts => format!("{} (first of {parts} parts)", mention(&one.place)),
+    }
+}
+
+fn mention(place: &Candidate) -> String {
+    format!("{} ~{}", heading(place, place.start), place.tokens)
+}
+
+fn list(head: &str, lines: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let mut out = format!("{head}\n");
-    let more = candidates.len().saturating_sub(most);
-    for one in candidates.take(most) {
-        _ = writeln!(out, "{} ~{}", heading(one, one.start), one.tokens);
+    let more = lines.len().saturating_sub(most);
+    for line in lines.take(most) {
+        _ = writeln!(out, "{line}");
     }
     if more > 0 {
         _ = writeln!(out, "and {more} more, which --json lists");
@@ -78,7 +89,7 @@ fn excerpts(definitions: &[Excerpt], budget: usize) -> Vec<String> {
         });
     }
     if !unshown.is_empty() {
-        let places = unshown.iter().map(|one| &one.place);
+        let places = unshown.iter().map(|one| mention(&one.place));
         sections.push(list(
             "[wolfd] No room for these. Show them apart:",
             places,
