@@ -121,7 +121,7 @@ def test_claude_uses_the_registered_mcp_server(shop):
     ]
     shop.write(".wolf/buglog.json", {"bugs": [{"id": "bug-007", "error_message": "Stale lock", "fix": "Remove it"}]})
     found, outline, overview, missing, _, searched, listed, _, shown, uses, impact = run_claude(shop, steps).results()
-    assert uses.strip() == shop.ctl("refs", "boot").stdout.strip() and " since " in impact
+    assert uses.strip() == shop.ctl("refs", "boot").stdout.strip() and "symbols touched" in impact
     assert "1\tdef boot():" in shown and "nothing is named absent" in shown
     assert "utf-8-sig" in searched and "Stale lock" not in searched and "Stale lock" in listed
     assert [bug["fix"] for bug in shop.json("bug", "list")["bugs"]] == ["Open the file as utf-8-sig"]
