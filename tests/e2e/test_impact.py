@@ -121,3 +121,39 @@ def test_the_api_answers_as_wolfctl_does(shop):
     site = Site(shop)
     for query in ({}, {"rev": "HEAD"}):
         assert changes(json.loads(site.call("code/impact", **query).body)) == [("changed", "Cart.total")]
+
+
+def test_a_renamed_file_shows_what_it_leaves_behind_and_sums_up_the_rest(wolf):
+    wolf.write("mv.py", "def moved():\n    pass\n\ndef one():\n    pass\n\ndef two():\n    pass\n")
+    wolf.write("test_mv.py", "from mv import moved\n")
+    wolf.commit()
+    wolf.git("mv", "mv.py", "mv2.py")
+    assert wolf.ctl("impact").stdout.splitlines()[1:] == [
+        "moved mv2.py:1 function moved from mv.py: 1 possible use of the old place",
+        "  possibly test_mv.py: 1",
+        "moved 2 symbols unchanged from mv.py to mv2.py",
+        "Tests that may reach it:",
+        "test_mv.py uses moved",
+    ]
+
+
+def test_a_folder_that_is_left_out_counts_as_one_entry_and_not_against_the_limit(shop):
+    for number in range(501):
+        shop.write(f"node_modules/left/file{number}.js", "function a() {}\n")
+    assert shop.json("impact")["other_files"] == ["node_modules/"]
+    (shop.project / "node_modules").rename(shop.project / "mine")
+    refused = shop.ctl("impact", check=False)
+    assert refused.returncode != 0 and "501 source files have changed" in refused.stderr
+
+
+def test_a_script_without_an_extension_has_symbols_too(wolf):
+    script = "#!/bin/sh\nstart() {\n  echo 1\n}\nstart\n"
+    wolf.write("bin/run", script)
+    wolf.write("LICENSE", "Free.\n")
+    wolf.commit()
+    wolf.write("bin/run", script.replace("1", "2"))
+    (wolf.project / "LICENSE").unlink()
+    impact = wolf.json("impact")
+    assert (changes(impact), impact["other_files"]) == ([("changed", "start")], ["LICENSE"])
+    (wolf.project / "bin/run").unlink()
+    assert changes(wolf.json("impact")) == [("removed", "start")]

@@ -46,6 +46,7 @@ def definitions(root: Path, commit: str, path: str) -> list[Definition]:
     """Without fields and local values, which count as part of what holds them."""
     text = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=root, capture_output=True).stdout
     stored = subprocess.run(["wolfd", f"--outline={path}"], input=text, capture_output=True, check=True).stdout
+    stored, _, _facts = stored.partition(b"\xff")
     found = []
     for line in stored.decode().split("\n")[:-1]:
         kind, name, owner, start, end, _, is_local, *_ = line.split("\t")

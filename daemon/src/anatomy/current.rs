@@ -8,13 +8,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::index::{Entry, Symbol};
+use super::stored_facts;
 use crate::error::{Error, OrWarn};
 use crate::project::files;
+use crate::syntax::facts::Facts;
 use crate::syntax::{self, Language, TimeLimit};
 use crate::{platform, text};
 
 pub(super) const LARGEST_PARSED: usize = 1 << 20;
 pub(super) const PARSE_LIMIT: Duration = Duration::from_secs(2);
+/// It ends the symbols in the child's output, and is in no UTF-8 text.
+const BEFORE_FACTS: u8 = 0xFF;
 
 pub struct Content {
     /// Bytes that are not UTF-8 have become replacement characters.
@@ -53,8 +57,12 @@ impl Content {
         self.hash == entry.hash
     }
 
-    /// A child `wolfd` parses the text, since `wolfctl` has no grammars and a grammar may crash. It writes nothing.
     pub fn parse(&self, path: &str) -> Result<Vec<Symbol>> {
+        Ok(self.parse_with_facts(path)?.0)
+    }
+
+    /// A child `wolfd` parses the text, since `wolfctl` has no grammars and a grammar may crash. It writes nothing.
+    pub fn parse_with_facts(&self, path: &str) -> Result<(Vec<Symbol>, Facts)> {
         let mut child = platform::wolfd()?
             .arg(format!("--outline={path}"))
             .stdin(Stdio::piped())
@@ -73,18 +81,26 @@ impl Content {
             let failure = Error::environment(format!("{path} has changed and cannot be parsed ({})", output.status));
             bail!(failure.hint("Read a range of its lines"));
         }
-        Ok(Symbol::decode_all(path, &String::from_utf8(output.stdout)?))
+        let Some(end) = output.stdout.iter().position(|byte| *byte == BEFORE_FACTS) else {
+            return Ok(Default::default());
+        };
+        let symbols = str::from_utf8(&output.stdout[..end])?;
+        let facts = postcard::from_bytes(&output.stdout[end + 1..])?;
+        Ok((Symbol::decode_all(path, symbols), facts))
     }
 }
 
-/// The child's side of [`Content::parse`]: text on stdin, and its symbols on stdout.
+/// The child's side of [`Content::parse`]: text on stdin, and its symbols and facts on stdout.
 pub fn print_outline(path: &str) -> Result<()> {
     let text = io::read_to_string(io::stdin())?;
     if let Some(language) = Language::of_file(path, &text) {
         let outline = syntax::outline(language, &text, TimeLimit::of(PARSE_LIMIT))
             .context("it took too long to parse")?
             .named_after(path);
-        io::stdout().write_all(Symbol::encode(&outline.symbols).as_bytes())?;
+        let mut out = Symbol::encode(&outline.symbols).into_bytes();
+        out.push(BEFORE_FACTS);
+        out.extend(stored_facts::encode(&outline.facts));
+        io::stdout().write_all(&out)?;
     }
     Ok(())
 }

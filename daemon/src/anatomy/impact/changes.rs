@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use foldhash::HashSet;
 
 use crate::error::Error;
 use crate::project::git;
@@ -39,9 +40,10 @@ impl Changes {
             }
             None => new_files.push("--cached"),
         }
+        // A file that was only taken out of git's index is listed as deleted already.
+        let known: HashSet<String> = files.iter().map(|file| file.path.clone()).collect();
         for path in listed(root, &new_files)?.split_terminator('\0') {
-            // A file that was only taken out of git's index is listed as deleted already.
-            if !files.iter().any(|file| file.path == path) {
+            if !known.contains(path) {
                 files.push(ChangedFile {
                     path: path.to_owned(),
                     earlier_path: None,

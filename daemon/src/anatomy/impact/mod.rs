@@ -1,9 +1,14 @@
 //! What a change touches: the symbols that it alters, who uses them, and the tests that reach them.
 
+mod between;
 mod changes;
 mod reach;
 mod report;
+mod survey;
+#[cfg(test)]
+mod tests;
 mod touched;
+mod version;
 mod wording;
 
 pub use report::{Impact, impact};

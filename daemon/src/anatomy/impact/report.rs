@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::changes::{ChangedFile, Changes};
-use super::reach::{Reach, Test};
-use super::touched::{Change, Version, touched};
-use crate::anatomy::current::Content;
-use crate::anatomy::index::{Index, Symbol};
-use crate::anatomy::references::{Found, Place, Reference, Resolver, with_resolver};
-use crate::anatomy::role::Role;
+use super::reach::Test;
+use super::survey::survey;
+use super::touched::Change;
+use super::version::{Version, Versions};
+use crate::anatomy::index::Index;
+use crate::anatomy::references::{Place, Reference, Resolver, with_resolver};
 use crate::error::Error;
 use crate::syntax::Language;
-use crate::syntax::facts::SymbolId;
 
 const MOST_SOURCE_FILES: usize = 500;
 
@@ -36,122 +36,75 @@ pub struct Touched {
     #[serde(flatten)]
     pub place: Place,
     pub change: Change,
-    /// For what was removed, the uses of its name that now mean nothing in the project.
+    /// Its place in the commit, if that was in another file or type.
+    pub moved_from: Option<Place>,
+    /// For what was removed or moved, the uses that may have meant it and no longer find it.
     pub references: Vec<Reference>,
 }
 
 pub fn impact(index: &Index, root: &Path, revision: Option<&str>) -> Result<Impact> {
     let changes = Changes::since(root, revision)?;
-    let source_files = changes.files.iter().filter(|file| has_definitions(&file.path)).count();
-    if source_files > MOST_SOURCE_FILES {
-        let too_many = format!("{source_files} source files have changed, and `impact` takes {MOST_SOURCE_FILES}");
-        bail!(Error::usage(too_many).hint("Give a later commit, or run all the tests"));
-    }
     let _one_snapshot = index.db.unchecked_transaction()?;
+    let left_out_folders = left_out_folders(index)?;
     with_resolver(index, root, |resolver| {
-        let mut survey = Survey {
-            index,
-            root,
-            changes: &changes,
-            resolver,
-            reach: Reach::new(resolver),
-        };
-        let mut symbols = Vec::new();
+        let mut sources = Vec::new();
         let mut other_files = Vec::new();
         for file in &changes.files {
-            let touched = survey.touched_in(file)?;
-            if touched.is_empty() {
+            if let Some(folder) = folder_among(&left_out_folders, &file.path) {
+                other_files.push(folder.to_owned());
+            } else if is_a_source(file, index, root, resolver)? {
+                sources.push(file);
+            } else {
                 other_files.push(file.path.clone());
             }
-            symbols.extend(touched);
         }
-        let (tests, has_all_tests) = survey.reach.finish()?;
-        Ok(Impact {
-            since: changes.commit.clone(),
-            symbols,
-            other_files,
-            tests,
-            has_all_tests,
-        })
+        if sources.len() > MOST_SOURCE_FILES {
+            let too_many = format!(
+                "{} source files have changed, and `impact` takes {MOST_SOURCE_FILES}",
+                sources.len()
+            );
+            bail!(Error::usage(too_many).hint("Give a later commit, or run all the tests"));
+        }
+        let mut files = Vec::new();
+        for file in sources {
+            files.push(Versions {
+                path: file.path.clone(),
+                earlier: Version::in_commit(&changes, root, file)?,
+                now: Version::in_index(index, root, resolver, &file.path)?,
+            });
+        }
+        let mut impact = survey(resolver, root, &files)?;
+        impact.since.clone_from(&changes.commit);
+        impact.other_files.extend(other_files);
+        impact.other_files.sort();
+        impact.other_files.dedup();
+        Ok(impact)
     })
 }
 
-fn has_definitions(path: &str) -> bool {
-    Language::of(path).is_some_and(|language| language.name != "markdown")
+/// Each with a slash at its end.
+fn left_out_folders(index: &Index) -> Result<HashSet<String>> {
+    let mut select = index.db.prepare("SELECT path FROM left_out WHERE path LIKE '%/'")?;
+    Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-struct Survey<'r, 'a> {
-    index: &'r Index,
-    root: &'r Path,
-    changes: &'r Changes,
-    resolver: &'r Resolver<'a>,
-    reach: Reach<'r, 'a>,
+fn folder_among<'p>(folders: &HashSet<String>, path: &'p str) -> Option<&'p str> {
+    let mut around = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
+    around.find(|folder| folders.contains(*folder))
 }
 
-impl Survey<'_, '_> {
-    fn touched_in(&mut self, file: &ChangedFile) -> Result<Vec<Touched>> {
-        let entry = self.index.entry(&file.path)?;
-        let is_left_out = entry.is_none() && self.root.join(&file.path).symlink_metadata().is_ok();
-        if !has_definitions(&file.path) || is_left_out || entry.as_ref().is_some_and(|entry| entry.unparsed.is_some()) {
-            return Ok(Vec::new());
-        }
-        let mut now = Version::default();
-        if let Some(entry) = &entry {
-            let content = Content::read(self.root, &file.path)?.filter(|content| content.is_indexed_as(entry));
-            let Some(content) = content else {
-                let behind = Error::environment(format!("{} has changed since it was indexed", file.path));
-                bail!(behind.hint("Run `wolfctl scan`, and ask again"));
-            };
-            now.text = content.text;
-            now.symbols = self.index.symbols(entry)?;
-            if Role::of(&file.path) == Role::Test {
-                self.reach.add_changed_test(&file.path);
-            }
-        }
-        let earlier = self.earlier_version(file)?;
-        let mut symbols = Vec::new();
-        for (change, position) in touched(&earlier, &now) {
-            let (symbol, uses) = match &entry {
-                Some(entry) if change != Change::Removed => (&now.symbols[position], self.uses_of(entry.id, position)?),
-                _ => (
-                    &earlier.symbols[position],
-                    self.uses_of_removed(&file.path, &earlier.symbols[position])?,
-                ),
-            };
-            symbols.push(Touched {
-                place: Place::new(&file.path, symbol),
-                change,
-                references: uses.iter().map(Reference::of).collect(),
-            });
-        }
-        Ok(symbols)
-    }
-
-    fn earlier_version(&self, file: &ChangedFile) -> Result<Version> {
-        let Some(text) = self.changes.earlier_text(self.root, file)? else {
-            return Ok(Version::default());
-        };
-        let content = Content::of(text);
-        Ok(Version {
-            symbols: content.parse(&file.path)?,
-            text: content.text,
-        })
-    }
-
-    fn uses_of(&mut self, file: i64, position: usize) -> Result<Vec<Found>> {
-        let file = self.resolver.file(file);
-        let Some(definition) = file.and_then(|file| file.definition(SymbolId(position as u32))) else {
-            return Ok(Vec::new());
-        };
-        let uses = self.resolver.uses_of(std::slice::from_ref(&definition))?;
-        self.reach
-            .start_from(Some(&definition), &definition.symbol().qualified_name(), &uses);
-        Ok(uses)
-    }
-
-    fn uses_of_removed(&mut self, path: &str, symbol: &Symbol) -> Result<Vec<Found>> {
-        let uses = self.resolver.loose_uses_of(&symbol.name, Some((path, symbol)))?;
-        self.reach.start_from(None, &symbol.qualified_name(), &uses);
-        Ok(uses)
-    }
+/// Whether it may have had definitions or has some now, and the index knows which.
+fn is_a_source(file: &ChangedFile, index: &Index, root: &Path, resolver: &Resolver) -> Result<bool> {
+    let is_code = |language: Option<&Language>| language.is_some_and(|language| language.name != "markdown");
+    let Some(entry) = index.entry(&file.path)? else {
+        let is_deleted = root.join(&file.path).symlink_metadata().is_err();
+        return Ok(is_deleted && is_code(Language::of_indexed(&file.path)));
+    };
+    let is_named_as_code = |path: &String| is_code(Language::of(path));
+    let is_a_script = || {
+        let parsed = resolver.file(entry.id).filter(|parsed| is_code(Some(parsed.language)));
+        parsed.is_some_and(|parsed| !parsed.symbols.is_empty() || !parsed.facts.uses.is_empty())
+    };
+    Ok(entry.unparsed.is_none()
+        && (file.earlier_path.iter().chain([&file.path]).any(is_named_as_code) || is_a_script()))
 }

@@ -1,18 +1,25 @@
 //! The answer to `impact` as text, within a budget of tokens.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write;
+
+use foldhash::HashSet;
 
 use super::reach::{MOST_FOLLOWED, Test};
 use super::report::{Impact, Touched};
 use super::touched::Change;
+use crate::anatomy::paths::name_of;
 use crate::anatomy::references::{Reference, listing};
 use crate::anatomy::role::Role;
 use crate::text::{self, count};
 
 /// Below this, a symbol's uses are only counted.
-const LEAST_TOKENS_FOR_USES: i64 = 50;
+const LEAST_TOKENS_FOR_USES: i64 = 30;
 /// Kept free for a line that counts what was left out.
 const REMAINDER_TOKENS: i64 = 12;
+/// What `listing` keeps free for its own such line.
+const LISTING_REMAINDER_TOKENS: i64 = 20;
 const SHORT_COMMIT: usize = 8;
 
 impl Impact {
@@ -24,11 +31,14 @@ impl Impact {
         if self.symbols.is_empty() && self.other_files.is_empty() {
             return format!("Nothing has changed {since}.\n");
         }
-        let mut out = format!("{} touched {since}.\n", count(self.symbols.len(), "symbol"));
-        let mut ending = self.tests_text(budget / 3);
+        let ids: HashSet<&str> = self.symbols.iter().map(|symbol| symbol.place.id.as_str()).collect();
+        let mut out = format!("{} touched {since}.\n", count(ids.len(), "symbol"));
+        let mut ending = self.harmless_moves_text(budget / 8) + &self.tests_text(budget / 3);
         if !self.other_files.is_empty() {
             ending += "Changed, but in no known definition:\n";
-            ending += &as_many_as_fit(self.other_files.iter().map(|path| format!("{path}\n")), budget / 10);
+            let mut paths: Vec<&String> = self.other_files.iter().collect();
+            paths.sort_by_key(|path| Role::of(path) != Role::Source);
+            ending += &as_many_as_fit(paths.iter().map(|path| format!("{path}\n")), budget / 10);
         }
         out += &self.symbols_text(budget - text::tokens(&out) - text::tokens(&ending));
         out + &ending
@@ -36,12 +46,21 @@ impl Impact {
 
     /// Each symbol is named before any has its uses listed. What may break something comes first.
     fn symbols_text(&self, budget: i64) -> String {
-        let mut symbols: Vec<&Touched> = self.symbols.iter().collect();
-        symbols.sort_by_key(|it| {
+        let mut symbols: Vec<&Touched> = self
+            .symbols
+            .iter()
+            .filter(|it| !it.is_a_harmless_move() && !it.is_a_mere_test())
+            .collect();
+        symbols.sort_by_cached_key(|it| {
+            let is_in_a_test = Role::of(&it.place.path) == Role::Test;
+            let is_elsewhere = |reference: &&Reference| reference.path != it.place.path;
+            let uses_elsewhere = it.references.iter().filter(is_elsewhere);
+            let surely_elsewhere = uses_elsewhere.filter(|reference| reference.certain).count();
             (
-                Role::of(&it.place.path) == Role::Test,
+                is_in_a_test,
                 it.references.is_empty(),
                 it.change,
+                Reverse(surely_elsewhere),
             )
         });
         let headings: Vec<String> = symbols.iter().map(|symbol| symbol.heading()).collect();
@@ -61,8 +80,35 @@ impl Impact {
         as_many_as_fit(entries.into_iter(), budget)
     }
 
+    /// One line for each pair of files.
+    fn harmless_moves_text(&self, budget: i64) -> String {
+        let mut moves: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+        for symbol in self.symbols.iter().filter(|symbol| symbol.is_a_harmless_move()) {
+            if let Some(from) = &symbol.moved_from {
+                moves
+                    .entry((&from.path, &symbol.place.path))
+                    .or_default()
+                    .push(&symbol.place.name);
+            }
+        }
+        let lines = moves.iter().map(|((from, to), names)| {
+            let what = match names.as_slice() {
+                [name] => (*name).to_owned(),
+                _ => count(names.len(), "symbol"),
+            };
+            if from == to {
+                format!("moved {what} unchanged within {to}\n")
+            } else {
+                format!("moved {what} unchanged from {from} to {to}\n")
+            }
+        });
+        as_many_as_fit(lines, budget)
+    }
+
     fn tests_text(&self, budget: i64) -> String {
-        let (certain, possible): (Vec<&Test>, Vec<&Test>) = self.tests.iter().partition(|test| test.certain);
+        let mut tests: Vec<&Test> = self.tests.iter().collect();
+        tests.sort_by_key(|test| !test.is_named_as_one());
+        let (certain, possible): (Vec<&Test>, Vec<&Test>) = tests.into_iter().partition(|test| test.certain);
         let mut out = String::new();
         if !certain.is_empty() {
             out += "Tests that reach the change:\n";
@@ -86,6 +132,15 @@ impl Impact {
 }
 
 impl Touched {
+    /// Its file is among the tests, which says all there is to say.
+    fn is_a_mere_test(&self) -> bool {
+        self.references.is_empty() && self.change != Change::Removed && Role::of(&self.place.path) == Role::Test
+    }
+
+    fn is_a_harmless_move(&self) -> bool {
+        self.change == Change::Moved && self.references.is_empty()
+    }
+
     fn heading(&self) -> String {
         let certain = self.references.iter().filter(|reference| reference.certain).count();
         let uses = match (certain, self.references.len() - certain) {
@@ -94,33 +149,51 @@ impl Touched {
             (0, possible) => count(possible, "possible use"),
             (_, possible) => format!("{}, {possible} more possible", count(certain, "use")),
         };
-        let change = match self.change {
-            Change::Removed => "removed",
-            Change::Changed => "changed",
-            Change::Added => "added",
+        let place = self.place.label();
+        let origin = match &self.moved_from {
+            Some(from) if from.name == self.place.name => format!(" from {}", from.path),
+            Some(from) => format!(" from {}", from.name),
+            None => String::new(),
         };
-        format!("{change} {}: {uses}\n", self.place.label())
+        match self.change {
+            Change::Removed => format!("removed {place}: {uses}\n"),
+            Change::Moved => format!("moved {place}{origin}: {uses} of the old place\n"),
+            Change::Changed if self.moved_from.is_some() => format!("changed {place}, moved{origin}: {uses}\n"),
+            Change::Changed => format!("changed {place}: {uses}\n"),
+            Change::Added => format!("added {place}: {uses}\n"),
+        }
     }
 
+    /// The heading has counted them all, so a mark is enough for those that do not fit.
     fn uses_text(&self, budget: i64) -> String {
         let (certain, possible): (Vec<&Reference>, Vec<&Reference>) = self.references.iter().partition(|it| it.certain);
         let mut out = String::new();
+        let mut is_cut = false;
         for (mark, references) in [("", certain), ("possibly ", possible)] {
             // A fifth is left for the marks and the indents.
             let left = (budget - text::tokens(&out)) * 4 / 5;
-            let listed = listing(&references, left);
-            if listed.starts_with("and ") {
-                continue;
+            for line in listing(&references, left + LISTING_REMAINDER_TOKENS).lines() {
+                if line.starts_with("and ") && line.ends_with("--json has all") {
+                    is_cut = true;
+                } else {
+                    _ = writeln!(out, "  {mark}{line}");
+                }
             }
-            for line in listed.lines() {
-                _ = writeln!(out, "  {mark}{line}");
-            }
+        }
+        if is_cut && out.pop().is_some() {
+            out += " …\n";
         }
         out
     }
 }
 
 impl Test {
+    /// The rest of a folder of tests may be fixtures and helpers, which cannot be run.
+    fn is_named_as_one(&self) -> bool {
+        let name = name_of(&self.path);
+        name != "conftest.py" && Role::of(name) == Role::Test
+    }
+
     fn line(&self) -> String {
         match &self.through {
             Some(name) => format!("{} uses {name}\n", self.path),

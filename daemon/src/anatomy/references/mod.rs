@@ -5,8 +5,10 @@
 //! `modules` and `types`, and `verdict` compares the two.
 
 mod answer;
+mod bindings;
 mod built_in;
 mod file;
+mod importers;
 mod indirect;
 mod loose;
 mod meaning;
@@ -23,8 +25,11 @@ mod verdict;
 mod wording;
 
 pub use answer::{Place, Reference, Uses, uses};
-pub use file::Definition;
+pub use bindings::Binding;
+pub use file::{Definition, File};
+pub use importers::Importers;
 pub use indirect::targets_behind;
+pub use loose::Former;
 pub use resolver::{Resolver, with_resolver};
 pub use search::Found;
 pub use wording::listing;

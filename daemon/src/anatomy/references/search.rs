@@ -92,7 +92,7 @@ impl Resolver<'_> {
     }
 
     /// Signatures, getters and setters, declarations, and the parts of a class. Real overloads stay apart.
-    fn with_their_other_parts(&self, asked: &[Definition]) -> Vec<Definition> {
+    pub fn with_their_other_parts(&self, asked: &[Definition]) -> Vec<Definition> {
         let mut all = asked.to_vec();
         // In C, a header's declaration leads on to its other bodies, as for other platforms.
         let rounds = if asked[0].file.is_in("c") { 2 } else { 1 };
