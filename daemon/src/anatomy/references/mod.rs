@@ -17,6 +17,7 @@ mod overloads;
 mod resolver;
 mod scopes;
 mod search;
+mod stand_ins;
 mod terms;
 #[cfg(test)]
 mod tests;
