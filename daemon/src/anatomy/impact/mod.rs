@@ -1,5 +1,6 @@
 //! What a change touches: the symbols that it alters, who uses them, and the tests that reach them.
 
+mod answer;
 mod between;
 mod changes;
 mod reach;
@@ -11,4 +12,5 @@ mod touched;
 mod version;
 mod wording;
 
-pub use report::{Impact, impact};
+pub use answer::Impact;
+pub use report::impact;

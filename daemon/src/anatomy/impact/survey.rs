@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use foldhash::HashSet;
 
+use super::answer::{Impact, Touched};
 use super::between::Between;
 use super::reach::Reach;
-use super::report::{Impact, Touched};
 use super::touched::{Change, Difference, differences};
 use super::version::Versions;
 use crate::anatomy::references::{Definition, Former, Found, Importers, Place, Reference, Resolver};

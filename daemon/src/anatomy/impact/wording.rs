@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use foldhash::HashSet;
 
+use super::answer::{Impact, Touched};
 use super::reach::{MOST_FOLLOWED, Test};
-use super::report::{Impact, Touched};
 use super::touched::Change;
 use crate::anatomy::paths::name_of;
 use crate::anatomy::references::{Reference, listing};
