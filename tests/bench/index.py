@@ -4,6 +4,7 @@ import argparse
 import itertools
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -170,6 +171,22 @@ def queries(world):
     return rows
 
 
+def names_at_random(world, count=200):
+    """`refs` and `show` of the corpus's own definitions, among which are names that hundreds of files mention."""
+    chance = random.Random(1)
+    paths = sorted(path for path in (world.project / "part0").glob("*/**/*") if path.suffix in SOURCE_KINDS)
+    paths = [path for path in paths if path.parent.name != "books"]
+    chance.shuffle(paths)
+    outlines = (world.json("find", "--file", path)["symbols"] for path in paths[: 2 * count])
+    targets = [chance.choice(symbols)["id"] for symbols in outlines if symbols][:count]
+    rows = []
+    for command in ("refs", "show"):
+        times = sorted(once_ms(world, BIN / "wolfctl", command, target) for target in targets)
+        share_in_time = sum(ms < 50 for ms in times) / len(times)
+        rows.append([command, statistics.median(times), times[len(times) * 95 // 100], times[-1], share_in_time])
+    return rows
+
+
 def at_size(size):
     with throwaway_world() as world:
         world.ctl("init")
@@ -195,6 +212,7 @@ def at_size(size):
         world.write("part0/needle.py", NEEDLE + "\n")
         world.ctl("find", RARE)
         reparsed = world.json("status")["index"]["parsed"] - parsed
+        table([f"at random in {size} files", "median ms", "p95", "slowest", "under 50 ms"], names_at_random(world))
         table([f"at {size} files", "median ms", "slowest ms"], queries(world) + queries_after_changes(world))
         return [size, seconds, megabytes, theirs, reparsed, slowest, missed]
 

@@ -14,9 +14,12 @@ pub fn encode(facts: &Facts) -> Vec<u8> {
     postcard::to_allocvec(facts).expect("facts are plain data")
 }
 
-/// The hashes of the names, in order.
-pub fn digest(facts: &Facts) -> Vec<u8> {
+/// The hashes of the names, in order. Where case does not count, each name is there in lower case too.
+pub fn digest(facts: &Facts, ignores_case: bool) -> Vec<u8> {
     let mut hashes: Vec<NameHash> = facts.names.iter().map(|(_, name)| hash(name)).collect();
+    if ignores_case {
+        hashes.extend(facts.names.iter().map(|(_, name)| hash(&name.to_ascii_lowercase())));
+    }
     for term in &facts.terms {
         if let Term::Module(written) = term {
             hashes.push(hash(module_stem(facts.names.get(*written))));
@@ -39,11 +42,11 @@ pub fn module_stem(path: &str) -> &str {
     "."
 }
 
-/// FNV-1a, without regard to case. It is stored, so it must be the same in every build.
+/// FNV-1a. It is stored, so it must be the same in every build.
 fn hash(name: &str) -> NameHash {
     let mut hash: u32 = 0x811c_9dc5;
     for byte in name.bytes() {
-        hash = (hash ^ u32::from(byte.to_ascii_lowercase())).wrapping_mul(0x0100_0193);
+        hash = (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     }
     ((hash ^ (hash >> 16)) as u16).to_be_bytes()
 }

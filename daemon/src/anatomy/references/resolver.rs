@@ -18,6 +18,9 @@ use crate::syntax::facts::{Relation, SymbolId, TermId};
 /// How many steps deep one meaning may depend on others, which bounds the stack.
 const DEEPEST: usize = 100;
 
+/// The definitions of one name.
+pub type ByNamespace = HashMap<String, Vec<Definition>>;
+
 pub struct Resolver<'a> {
     pub(super) index: &'a Index,
     /// In the order of `paths`.
@@ -32,7 +35,7 @@ pub struct Resolver<'a> {
     /// Of a file, or of a module in one.
     pub(super) exports: Memo<(i64, Option<SymbolId>, String, Want), Option<Meaning>>,
     pub(super) modules: Memo<(String, String), Meaning>,
-    pub(super) namespaces: Memo<(&'static str, String), Rc<HashMap<String, Vec<Definition>>>>,
+    pub(super) namespaces: Memo<(&'static str, String), Rc<ByNamespace>>,
     pub(super) parts: Memo<Definition, Rc<[Definition]>>,
     pub(super) lineages: Memo<Definition, Rc<[Definition]>>,
     depth: Cell<usize>,

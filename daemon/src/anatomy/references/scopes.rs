@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+
 
 use super::file::{Definition, File, dotted};
 use super::meaning::{Meaning, Want};
-use super::resolver::Resolver;
+use super::resolver::{ByNamespace, Resolver};
 use crate::anatomy::paths::folder_of;
 use crate::syntax::facts::{Alias, Reach, SymbolId};
 use crate::syntax::{Kind, Lookup};
@@ -193,10 +193,10 @@ impl Resolver<'_> {
     }
 
     /// Every definition of the name in the file's family.
-    pub(super) fn by_namespace(&self, from: &File, name: &str) -> Rc<HashMap<String, Vec<Definition>>> {
+    pub(super) fn by_namespace(&self, from: &File, name: &str) -> Rc<ByNamespace> {
         let family = from.language.family;
         self.namespaces.get_or((family, name.to_owned()), Rc::default(), || {
-            let mut by_namespace: HashMap<String, Vec<Definition>> = HashMap::default();
+            let mut by_namespace = ByNamespace::default();
             for file in self.files_defining(name, family, |_| true) {
                 for definition in file.named(name).into_iter().filter(|it| it.kind() != Kind::Impl) {
                     if let Some(plain_enum) = definition.parent().filter(Definition::shares_its_constants) {

@@ -137,6 +137,9 @@ impl Resolver<'_> {
         // A constructor is called by the name of its class, and so by any alias of that.
         let class = subject.owner.clone().filter(|_| first.is_constructor());
         let mut new_names = vec![first.name().to_owned()];
+        if first.file.language.ignores_case() {
+            new_names[0].make_ascii_lowercase();
+        }
         new_names.extend(class.iter().map(|class| class.name().to_owned()));
         let class = class.map(|class| Subject {
             definitions: vec![class],

@@ -6,7 +6,7 @@ use rusqlite::Row;
 use crate::anatomy::index::Symbol;
 use crate::anatomy::role::may_hold_secrets;
 use crate::anatomy::{describe, stored_facts};
-use crate::syntax::Outline;
+use crate::syntax::{Language, Outline};
 
 /// Of the view `parses` and of the table `shelf`, in the order of [`Parse::from_row`].
 pub const COLUMNS: &str = "hash, checksum, description, symbols, imports, facts, mentions";
@@ -30,7 +30,7 @@ impl Parse {
             symbols: Symbol::encode(&outline.symbols),
             imports: outline.imports.join("\n"),
             facts: stored_facts::encode(&outline.facts),
-            mentions: stored_facts::digest(&outline.facts),
+            mentions: stored_facts::digest(&outline.facts, Language::of(path).is_some_and(Language::ignores_case)),
         }
     }
 

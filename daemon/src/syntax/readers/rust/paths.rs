@@ -1,6 +1,6 @@
 //! Paths, `use` trees and modules.
 
-use super::reader::{Place, Reader};
+use super::reader::Reader;
 use crate::syntax::collector::Definition;
 use crate::syntax::facts::{Reach, SymbolId, TermId};
 use crate::syntax::readers::walk::Walk;
@@ -123,7 +123,7 @@ impl Reader<'_, '_> {
         };
         let module = self.out.define(Definition::new(Kind::Module, name, item));
         let scope = self.out.enter(module);
-        let outer = std::mem::replace(&mut self.place, Place::default());
+        let outer = std::mem::take(&mut self.place);
         self.read_children(body);
         self.place = outer;
         self.out.leave(scope);
