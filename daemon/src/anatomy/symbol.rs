@@ -101,7 +101,8 @@ impl Symbol {
 
     /// `None` for a line that is not a whole symbol.
     pub(super) fn decode(line: &str) -> Option<Self> {
-        let mut fields = line.split('\t');
+        // On fields this short, going by characters is quicker than a search for one.
+        let mut fields = line.split(['\t']);
         Some(Self {
             id: String::new(),
             kind: Kind::from_name(fields.next()?)?,

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-
-
 use super::file::{Definition, File, dotted};
 use super::meaning::{Meaning, Want};
 use super::resolver::{ByNamespace, Resolver};
