@@ -65,8 +65,11 @@ impl<'a> Stored<'a> {
 
 impl Index {
     pub(super) fn files_defining(&self, name: &str) -> Result<Vec<i64>> {
-        let mut select = self.db.prepare_cached("SELECT doc FROM postings WHERE term = ?")?;
-        let files = select.query_map([format!("={}", terms::joined(name))], |row| row.get(0))?;
+        // `postings` would prepare a statement of its own for each name. A joined name holds no quote.
+        let mut select = self
+            .db
+            .prepare_cached("SELECT rowid FROM search WHERE search MATCH ?")?;
+        let files = select.query_map([format!("\"={}\"", terms::joined(name))], |row| row.get(0))?;
         Ok(files.collect::<Result<_, _>>()?)
     }
 
