@@ -1,6 +1,6 @@
 //! Functions, constructors, closures and their parameters.
 
-use super::cursor::{Cursor, items};
+use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::{Statement, take_modifiers};
 use super::tokens::{Class, Token};

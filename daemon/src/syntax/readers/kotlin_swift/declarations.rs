@@ -1,6 +1,6 @@
 //! Classes, structs, enums, protocols, extensions and aliases.
 
-use super::cursor::{Cursor, items};
+use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::{Statement, take_modifiers};
 use super::tokens::Token;

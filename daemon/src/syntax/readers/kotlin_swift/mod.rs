@@ -4,7 +4,7 @@
 //! classes to ordinary code. Here, syntax that the reader does not know costs one statement at most.
 
 mod callables;
-mod cursor;
+mod token_cursor;
 mod declarations;
 mod expressions;
 mod reader;

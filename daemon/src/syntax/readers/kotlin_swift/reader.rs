@@ -1,6 +1,6 @@
 //! The state of the walk, and which rule reads which statement.
 
-use super::cursor::Cursor;
+use super::token_cursor::Cursor;
 use super::statements::{Statement, take_statement};
 use super::tokens::{Class, Dialect, Token};
 use crate::syntax::collector::{Collector, Definition};

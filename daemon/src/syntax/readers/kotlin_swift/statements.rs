@@ -1,6 +1,6 @@
 //! Splits a block into statements, which end with their line unless something continues them.
 
-use super::cursor::Cursor;
+use super::token_cursor::Cursor;
 use super::tokens::{Class, Dialect, Token};
 
 #[rustfmt::skip]

@@ -1,6 +1,6 @@
 //! Types as they are written, and type parameters.
 
-use super::cursor::{Cursor, items};
+use super::token_cursor::{Cursor, items};
 use super::reader::Reader;
 use super::statements::take_annotation;
 use super::tokens::Token;

@@ -1,7 +1,7 @@
 //! Properties, constants and local variables.
 
 use super::callables::Naming;
-use super::cursor::{Cursor, items};
+use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::Statement;
 use super::tokens::Token;
