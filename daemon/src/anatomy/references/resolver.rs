@@ -98,15 +98,20 @@ impl Resolver<'_> {
 
     /// The files of one family that define the name or add to a type of that name, among those that `is_in_reach` accepts.
     pub(super) fn files_defining(&self, name: &str, family: &str, is_in_reach: impl Fn(&str) -> bool) -> Vec<Rc<File>> {
-        let ids = self.definers.get_or(name.to_owned(), Rc::default(), || {
-            let found = namesakes::files_defining(self.index, name);
-            self.unless_failed(found).unwrap_or_default().into()
-        });
+        let ids = self.definers_of(name);
         let is_wanted = |id: &&i64| {
             let path = self.path_of(**id);
             is_in_reach(path) && Language::of_indexed(path).is_some_and(|language| language.family == family)
         };
         ids.iter().filter(is_wanted).filter_map(|id| self.file(*id)).collect()
+    }
+
+    /// In any language.
+    pub(super) fn definers_of(&self, name: &str) -> Rc<[i64]> {
+        self.definers.get_or(name.to_owned(), Rc::default(), || {
+            let found = namesakes::files_defining(self.index, name);
+            self.unless_failed(found).unwrap_or_default().into()
+        })
     }
 
     /// Gives `too_deep` in place of taking one more step down.

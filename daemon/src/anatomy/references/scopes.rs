@@ -174,7 +174,13 @@ impl Resolver<'_> {
     }
 
     pub(super) fn defined_in(&self, from: &Rc<File>, namespace: &str, name: &str, want: Want) -> Option<Meaning> {
-        let mut found = self.by_namespace(from, name).get(namespace)?.clone();
+        let by_namespace = self.by_namespace(from, name);
+        let found = by_namespace.get(namespace)?;
+        // A namespace may be opened in thousands of files, and any one of them stands for it.
+        if found[0].kind() == Kind::Module && want != Want::Callable {
+            return Some(Meaning::just(found[0].clone()));
+        }
+        let mut found = found.clone();
         let is_here = |it: &Definition| it.file.id == from.id;
         let hides_the_others = |it: &Definition| is_here(it) && (it.is_kept_to_its_file() || !from.is_in("c"));
         let may_have_parts_elsewhere = found.iter().any(|it| it.is_type() || it.kind() == Kind::Module);

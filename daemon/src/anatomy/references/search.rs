@@ -96,10 +96,19 @@ impl Resolver<'_> {
         let mut all = asked.to_vec();
         // In C, a header's declaration leads on to its other bodies, as for other platforms.
         let rounds = if asked[0].file.is_in("c") { 2 } else { 1 };
+        let mut known: HashSet<Definition> = all.iter().cloned().collect();
         for _ in 0..rounds {
+            // The parts of one thing all lead to the same others.
+            let mut reached = HashSet::default();
             for definition in all.clone() {
+                if reached.contains(&definition) {
+                    continue;
+                }
                 for other in self.possible_parts_of(&definition) {
-                    if !all.contains(&other) && asked.iter().any(|asked| !is_an_overload(&other, asked)) {
+                    if !other.file.is_in("c") || other.kind() == Kind::Module {
+                        reached.insert(other.clone());
+                    }
+                    if asked.iter().any(|asked| !is_an_overload(&other, asked)) && known.insert(other.clone()) {
                         all.push(other);
                     }
                 }

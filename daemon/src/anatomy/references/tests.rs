@@ -343,6 +343,28 @@ fn a_name_leads_through_inheritance_and_aliases_or_else_to_a_librarys_uses() {
 }
 
 #[test]
+fn a_namespace_that_many_files_open_still_has_its_members_and_its_uses() {
+    let paths: Vec<String> = (0..30).map(|number| format!("part{number}.rb")).collect();
+    let texts: Vec<String> = (0..30)
+        .map(|number| format!("module Shop\n  class Part{number}; end\nend"))
+        .collect();
+    let mut files: Vec<(&str, &str)> = paths
+        .iter()
+        .zip(&texts)
+        .map(|(path, text)| (&**path, &**text))
+        .collect();
+    files.push((
+        "use.rb",
+        "module Shop\n  Part7.new\nend\nShop::Part7.new\nOther::Part7.new",
+    ));
+    let scanned = Scanned::of(&files);
+    assert_eq!(listed(&scanned, "Part7")[..2], ["use.rb:2 SURE", "use.rb:4 SURE"]);
+    for typed in ["Shop", "part29.rb:1"] {
+        assert_eq!(listed(&scanned, typed), ["use.rb:4 SURE"], "{typed}");
+    }
+}
+
+#[test]
 fn an_ambiguous_name_gives_its_definitions_and_one_that_is_not_ours_its_uses() {
     let scanned = Scanned::of(&[
         ("a.py", "class A:\n  def run(self): print(1)"),

@@ -11,6 +11,9 @@ use crate::anatomy::paths::{extension_of, folder_of, is_directly_in};
 use crate::syntax::facts::Relation;
 use crate::syntax::{Kind, Lookup};
 
+/// A module that more files open is a mere namespace. Its members are found by their names, and not file by file.
+const MOST_PARTS_OF_A_MODULE: usize = 20;
+
 impl Resolver<'_> {
     /// Of a type, a module, or a constant or function that has been given members.
     pub(super) fn member_of(&self, container: &Definition, name: &str, want: Want) -> Option<Meaning> {
@@ -26,11 +29,19 @@ impl Resolver<'_> {
             attached.retain(|member| self.owner_named_apart(member).as_ref() == Some(container));
             return Meaning::of(attached, want);
         }
+        if self.is_a_mere_namespace(container) {
+            return self.defined_in(file, &container.full_name(), name, want);
+        }
         let found = self.nearest_members(&self.lineage(container), name, want);
         if found.is_none() && file.language.lookup == Lookup::Namespace && !container.kind().is_value() {
             return self.defined_in(file, &container.full_name(), name, want);
         }
         found
+    }
+
+    fn is_a_mere_namespace(&self, module: &Definition) -> bool {
+        let may_be_one = module.kind() == Kind::Module && module.file.language.lookup == Lookup::Namespace;
+        may_be_one && self.definers_of(module.name()).len() > MOST_PARTS_OF_A_MODULE
     }
 
     pub(super) fn inherited(&self, of_type: &Definition, name: &str, want: Want) -> Option<Meaning> {
@@ -83,6 +94,7 @@ impl Resolver<'_> {
             let family = own_file.language.family;
             let mut files = match own_file.language.lookup {
                 _ if of_type.kind().is_value() || of_type.kind() == Kind::Impl => Vec::new(),
+                _ if self.is_a_mere_namespace(of_type) => Vec::new(),
                 Lookup::File if family != "rust" => Vec::new(),
                 Lookup::Folder => self.files_defining(name, family, |path| is_directly_in(path, folder)),
                 _ => self.files_defining(name, family, |path| may_add_to(path, &own_file.path)),

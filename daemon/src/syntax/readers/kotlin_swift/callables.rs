@@ -1,8 +1,8 @@
 //! Functions, constructors, closures and their parameters.
 
-use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::{Statement, take_modifiers};
+use super::token_cursor::{Cursor, items};
 use super::tokens::{Class, Token};
 use super::types::last_name;
 use crate::syntax::facts::{Relation, SymbolId, TermId};

@@ -1,8 +1,8 @@
 //! Classes, structs, enums, protocols, extensions and aliases.
 
-use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::{Statement, take_modifiers};
+use super::token_cursor::{Cursor, items};
 use super::tokens::Token;
 use super::types::last_name;
 use crate::syntax::facts::{Relation, SymbolId, TermId};

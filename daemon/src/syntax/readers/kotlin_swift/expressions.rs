@@ -1,7 +1,7 @@
 //! Code: chains of names, members and calls, and the keywords between them that bind a variable or name a type.
 
-use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
+use super::token_cursor::{Cursor, items};
 use super::tokens::{Class, Dialect, Token};
 use crate::syntax::facts::{Term, TermId};
 

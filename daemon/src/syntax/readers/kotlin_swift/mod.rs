@@ -4,13 +4,13 @@
 //! classes to ordinary code. Here, syntax that the reader does not know costs one statement at most.
 
 mod callables;
-mod token_cursor;
 mod declarations;
 mod expressions;
 mod reader;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod token_cursor;
 mod tokens;
 mod types;
 mod variables;

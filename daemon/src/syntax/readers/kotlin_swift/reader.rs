@@ -1,7 +1,7 @@
 //! The state of the walk, and which rule reads which statement.
 
-use super::token_cursor::Cursor;
 use super::statements::{Statement, take_statement};
+use super::token_cursor::Cursor;
 use super::tokens::{Class, Dialect, Token};
 use crate::syntax::collector::{Collector, Definition};
 use crate::syntax::facts::{Reach, SymbolId, Term, TermId};

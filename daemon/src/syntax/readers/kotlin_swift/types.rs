@@ -1,8 +1,8 @@
 //! Types as they are written, and type parameters.
 
-use super::token_cursor::{Cursor, items};
 use super::reader::Reader;
 use super::statements::take_annotation;
+use super::token_cursor::{Cursor, items};
 use super::tokens::Token;
 use crate::syntax::facts::{Term, TermId};
 

@@ -1,9 +1,9 @@
 //! Properties, constants and local variables.
 
 use super::callables::Naming;
-use super::token_cursor::{Cursor, items};
 use super::reader::{Place, Reader};
 use super::statements::Statement;
+use super::token_cursor::{Cursor, items};
 use super::tokens::Token;
 use crate::syntax::facts::{Relation, SymbolId, Term, TermId};
 use crate::syntax::symbol::Kind;
