@@ -125,7 +125,7 @@ pub struct Definition {
 
 impl PartialEq for Definition {
     fn eq(&self, other: &Self) -> bool {
-        (self.file.id, self.id) == (other.file.id, other.id)
+        self.key() == other.key()
     }
 }
 
@@ -133,11 +133,16 @@ impl Eq for Definition {}
 
 impl Hash for Definition {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.file.id, self.id).hash(state);
+        self.key().hash(state);
     }
 }
 
 impl Definition {
+    /// What tells it from every other.
+    pub fn key(&self) -> (i64, SymbolId) {
+        (self.file.id, self.id)
+    }
+
     pub fn symbol(&self) -> &Symbol {
         &self.file.symbols[self.id.0 as usize]
     }

@@ -96,19 +96,19 @@ impl Resolver<'_> {
         let mut all = asked.to_vec();
         // In C, a header's declaration leads on to its other bodies, as for other platforms.
         let rounds = if asked[0].file.is_in("c") { 2 } else { 1 };
-        let mut known: HashSet<Definition> = all.iter().cloned().collect();
+        let mut known: HashSet<_> = all.iter().map(Definition::key).collect();
         for _ in 0..rounds {
             // The parts of one thing all lead to the same others.
             let mut reached = HashSet::default();
             for definition in all.clone() {
-                if reached.contains(&definition) {
+                if reached.contains(&definition.key()) {
                     continue;
                 }
                 for other in self.possible_parts_of(&definition) {
                     if !other.file.is_in("c") || other.kind() == Kind::Module {
-                        reached.insert(other.clone());
+                        reached.insert(other.key());
                     }
-                    if asked.iter().any(|asked| !is_an_overload(&other, asked)) && known.insert(other.clone()) {
+                    if asked.iter().any(|asked| !is_an_overload(&other, asked)) && known.insert(other.key()) {
                         all.push(other);
                     }
                 }
