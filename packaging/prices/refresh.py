@@ -1,4 +1,7 @@
-"""Rewrites prices.json from LiteLLM's model_prices_and_context_window.json (MIT), given as a file or a URL."""
+"""Renews prices.json from LiteLLM's model_prices_and_context_window.json (MIT), given as a file or a URL.
+
+Old logs still name retired models and tiers, so whatever that list no longer has keeps its price.
+"""
 
 import argparse
 import datetime
@@ -40,20 +43,28 @@ def price_of(model: dict[str, Any]) -> dict[str, Any]:
     return price | ({"multipliers": multipliers} if multipliers else {})
 
 
+def renewed(known: dict[str, Any], listed: dict[str, Any]) -> dict[str, Any]:
+    """One model's price, with the tiers and multipliers that it has had."""
+    kept = {key: known[key] | listed.get(key, {}) for key in ("tiers", "multipliers") if key in known}
+    return listed | kept
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", default=PUBLISHED)
     source = parser.parse_args().source
     with urllib.request.urlopen(source if "://" in source else Path(source).resolve().as_uri()) as file:
         listed = json.load(file)
-    prices = {
-        re.sub("^(xai|gemini)/", "", name).lower(): price_of(model)
-        for name, model in listed.items()
-        if model.get("litellm_provider") in PROVIDERS and model.get("mode") in ("chat", "responses")
-    }
-    lines = [f"{json.dumps(name)}: {json.dumps(price)}" for name, price in sorted(prices.items()) if price.get("input")]
+    target = Path(__file__).with_name("prices.json")
+    prices = json.loads(target.read_text())["models"]
+    for listed_name, model in listed.items():
+        name, price = re.sub("^(xai|gemini)/", "", listed_name).lower(), price_of(model)
+        is_wanted = model.get("litellm_provider") in PROVIDERS and model.get("mode") in ("chat", "responses")
+        if is_wanted and price.get("input"):
+            prices[name] = renewed(prices.get(name, {}), price)
+    lines = [f"{json.dumps(name)}: {json.dumps(price)}" for name, price in sorted(prices.items())]
     head = f'"date": "{datetime.date.today()}", "source": "LiteLLM (MIT)", "unit": "US dollars per million tokens"'
-    Path(__file__).with_name("prices.json").write_text(f'{{{head}, "models": {{\n' + ",\n".join(lines) + "\n}}\n")
+    target.write_text(f'{{{head}, "models": {{\n' + ",\n".join(lines) + "\n}}\n")
 
 
 if __name__ == "__main__":
