@@ -4,6 +4,7 @@ mod attribution;
 mod cursor;
 mod finding;
 pub mod import;
+mod model_names;
 pub mod prices;
 pub mod query;
 pub mod rebuilds;

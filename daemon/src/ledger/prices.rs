@@ -1,35 +1,47 @@
 //! List prices: the dated file that ships with wolfd, and the user's own on top. Nothing is guessed.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
 use wolf_protocol::Home;
 
+use super::model_names;
 use super::tokens::Tokens;
-use crate::error::Error;
 use crate::project::files;
-use crate::text;
 use crate::text::json;
 
 /// The context sizes above which some model costs more.
 const BANDS: [i64; 4] = [100_000, 128_000, 200_000, 272_000];
 
+const PER_MILLION: f64 = 1e-6;
+/// In the daemon's folder.
+pub const OWN_FILE: &str = "prices.json";
+
+/// A person uses a few of its models, so each price is parsed only when it is needed.
 static LISTED: LazyLock<List> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../packaging/prices/prices.json")).expect("the price list is valid")
 });
 
-#[derive(Default, Deserialize)]
-struct List {
-    #[serde(default)]
-    date: String,
-    models: HashMap<String, Price>,
+#[derive(Deserialize)]
+struct List<'a> {
+    date: &'a str,
+    models: HashMap<&'a str, &'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct OwnList {
+    models: BTreeMap<String, Value>,
 }
 
 /// In US dollars per million tokens.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Price {
     input: Option<f64>,
@@ -44,10 +56,35 @@ struct Price {
 }
 
 pub struct Prices {
+    /// By [`model_names::spelling`].
     own: HashMap<String, Price>,
     pub own_file: PathBuf,
-    /// Why the user's file was not used.
-    pub problem: Option<String>,
+    /// What of the user's file is not used, and why.
+    pub problems: Vec<String>,
+    /// By the name in the log.
+    looked_up: Mutex<HashMap<String, Option<Price>>>,
+}
+
+/// What keeps a request from having a price.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Missing {
+    Model,
+    Tier(String),
+    /// Rates for contexts over this size.
+    Band(i64),
+    /// By its key in `prices.json`.
+    Rate(&'static str),
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Model => write!(out, "not listed"),
+            Self::Tier(tier) => write!(out, "no {tier:?} in \"tiers\" or \"multipliers\""),
+            Self::Band(size) => write!(out, "no \"{size}\" in \"above\""),
+            Self::Rate(key) => write!(out, "no {key:?} rate"),
+        }
+    }
 }
 
 /// What a price depends on, other than the counts.
@@ -60,91 +97,133 @@ pub struct Rate<'a> {
 }
 
 /// The largest size that matters to any price and that the context is over, or 0.
-pub(super) fn band_of(context: i64) -> i64 {
+pub fn band_of(context: i64) -> i64 {
     BANDS.into_iter().rfind(|&band| context > band).unwrap_or(0)
 }
 
 impl Price {
-    fn of_tokens(&self, tokens: &Tokens, factor: f64) -> Option<f64> {
-        let parts = [
-            (tokens.input, self.input),
-            (tokens.cache_read, self.cache_read),
-            (tokens.write_5m, self.cache_write),
-            (tokens.write_1h, self.cache_write_1h),
-            (tokens.output, self.output),
-        ];
-        let used = parts.into_iter().filter(|&(count, _)| count > 0);
-        used.map(|(count, dollars)| Some(count as f64 * dollars? * factor))
-            .sum()
+    /// In the order of the fields of [`Tokens`].
+    fn rates(&self) -> [(&'static str, Option<f64>); 5] {
+        [
+            ("input", self.input),
+            ("cache_read", self.cache_read),
+            ("cache_write", self.cache_write),
+            ("cache_write_1h", self.cache_write_1h),
+            ("output", self.output),
+        ]
+    }
+
+    fn cost(&self, rate: Rate, tokens: &Tokens) -> Result<f64, Vec<Missing>> {
+        let mut price = self;
+        let mut factor = PER_MILLION;
+        for word in rate.tier.split_whitespace() {
+            match (self.tiers.get(word), self.multipliers.get(word)) {
+                (Some(tier), _) => price = tier,
+                (None, Some(multiplier)) => factor *= multiplier,
+                (None, None) => return Err(vec![Missing::Tier(word.to_owned())]),
+            }
+        }
+        if let Some((&threshold, _)) = self.above.range(..=rate.band).next_back() {
+            price = price
+                .above
+                .get(&threshold)
+                .ok_or_else(|| vec![Missing::Band(threshold)])?;
+        }
+
+        let mut dollars = 0.0;
+        let mut missing = Vec::new();
+        for (count, (key, per_million)) in tokens.counts().into_iter().zip(price.rates()) {
+            match per_million {
+                Some(per_million) => dollars += count as f64 * per_million * factor,
+                None if count > 0 => missing.push(Missing::Rate(key)),
+                None => {}
+            }
+        }
+        if missing.is_empty() { Ok(dollars) } else { Err(missing) }
+    }
+
+    fn check(&self) -> Result<()> {
+        let rates = self.rates().map(|(key, rate)| (key, rate.unwrap_or(0.0)));
+        let multipliers = self.multipliers.iter().map(|(key, &factor)| (key.as_str(), factor));
+        for (key, number) in rates.into_iter().chain(multipliers) {
+            ensure!(number >= 0.0, "{key:?} is negative ({number}), so write 0 or more");
+        }
+        let has_known_bands = self.above.keys().all(|size| BANDS.contains(size));
+        ensure!(has_known_bands, "\"above\" takes only {BANDS:?}");
+        self.above.values().chain(self.tiers.values()).try_for_each(Self::check)
+    }
+
+    fn checked(written: Value) -> Result<Self> {
+        let price: Self = serde_json::from_value(written)?;
+        price.check()?;
+        Ok(price)
     }
 }
 
-/// By the model's name in lower case.
-fn read_own(file: &Path) -> Result<HashMap<String, Price>> {
-    let mut own = HashMap::new();
+fn read_own(file: &Path) -> Result<BTreeMap<String, Value>> {
     let Some(text) = files::read(file)? else {
-        return Ok(own);
+        return Ok(BTreeMap::new());
     };
-    let list: List = serde_json::from_value(json::parse(&text)?)?;
-    for (model, price) in list.models {
-        if !price.above.keys().all(|size| BANDS.contains(size)) {
-            return Err(Error::config(format!("\"above\" takes only {BANDS:?}")).into());
-        }
-        own.insert(model.to_lowercase(), price);
-    }
-    Ok(own)
+    let list: OwnList = serde_json::from_value(json::parse(&text)?).context("put the prices under \"models\"")?;
+    Ok(list.models)
 }
 
 impl Prices {
+    /// A mistake in one of the user's prices does not undo the others.
     pub fn load(home: &Home) -> Self {
-        let own_file = home.dir().join("prices.json");
-        let (own, problem) = match read_own(&own_file) {
-            Ok(own) => (own, None),
-            Err(error) => (
-                HashMap::new(),
-                Some(format!("{} is not used: {error:#}", own_file.display())),
-            ),
-        };
-        Self { own, own_file, problem }
+        let own_file = home.dir().join(OWN_FILE);
+        let file = own_file.display();
+        let mut problems = Vec::new();
+        let written = read_own(&own_file).unwrap_or_else(|error| {
+            problems.push(format!("{file} is not used: {error:#}"));
+            BTreeMap::new()
+        });
+        let mut own = HashMap::new();
+        for (model, price) in written {
+            match Price::checked(price) {
+                Ok(price) => _ = own.insert(model_names::spelling(&model), price),
+                Err(error) => problems.push(format!("The price of {model:?} in {file} is not used: {error:#}")),
+            }
+        }
+        Self {
+            own,
+            own_file,
+            problems,
+            looked_up: Mutex::default(),
+        }
     }
 
     pub fn date(&self) -> &'static str {
-        &LISTED.date
+        LISTED.date
     }
 
-    fn of_model(&self, model: &str) -> Option<&Price> {
-        let exact = model.to_lowercase();
-        let provider_or_date = text::regex!(r"^.*/|-[0-9]{4}-?[0-9]{2}-?[0-9]{2}$");
-        for list in [&self.own, &LISTED.models] {
-            if list.is_empty() {
-                continue;
-            }
-            let price = list
-                .get(&exact)
-                .or_else(|| list.get(&*provider_or_date.replace_all(&exact, "")));
-            if price.is_some() {
-                return price;
-            }
+    fn look_up(&self, model: &str) -> Option<Price> {
+        let listed = |name: &str| Some(serde_json::from_str(LISTED.models.get(name)?.get()).expect("it is a price"));
+        // Most names stand in the list as they are, and then need none of the patterns for other spellings.
+        if self.own.is_empty()
+            && let Some(price) = listed(model)
+        {
+            return Some(price);
         }
-        None
+        let names = model_names::candidates(model);
+        let own = names.iter().find_map(|name| self.own.get(name).cloned());
+        own.or_else(|| names.iter().find_map(|name| listed(name)))
     }
 
-    /// In dollars. `None` unless every count that is not zero has its own rate.
+    /// In dollars, if every count that is not zero has its own rate.
+    pub fn cost_or_missing(&self, rate: Rate, tokens: &Tokens) -> Result<f64, Vec<Missing>> {
+        let mut looked_up = self.looked_up.lock();
+        if !looked_up.contains_key(rate.model) {
+            looked_up.insert(rate.model.to_owned(), self.look_up(rate.model));
+        }
+        match &looked_up[rate.model] {
+            Some(price) => price.cost(rate, tokens),
+            None => Err(vec![Missing::Model]),
+        }
+    }
+
     pub fn cost(&self, rate: Rate, tokens: &Tokens) -> Option<f64> {
-        const PER_MILLION: f64 = 1e-6;
-        let standard = self.of_model(rate.model)?;
-        let mut price = standard;
-        let mut factor = PER_MILLION;
-        for word in rate.tier.split_whitespace() {
-            match standard.tiers.get(word) {
-                Some(tier) => price = tier,
-                None => factor *= standard.multipliers.get(word)?,
-            }
-        }
-        if let Some((threshold, _)) = standard.above.range(..=rate.band).next_back() {
-            price = price.above.get(threshold)?;
-        }
-        price.of_tokens(tokens, factor)
+        self.cost_or_missing(rate, tokens).ok()
     }
 }
 
@@ -194,9 +273,50 @@ mod tests {
     }
 
     #[test]
-    fn an_own_list_with_an_unknown_threshold_is_not_used() {
-        let prices = prices(&OWN.replace("200000", "5"));
-        assert!(prices.own.is_empty());
-        assert!(prices.problem.unwrap().contains("is not used: \"above\" takes only"));
+    fn every_rate_that_is_missing_is_named() {
+        let rate = Rate {
+            model: "mine",
+            tier: "",
+            band: 0,
+        };
+        let missing = prices(OWN).cost_or_missing(rate, &Tokens::from_inclusive(9, 5, 1, 1));
+        assert_eq!(
+            missing,
+            Err(vec![Missing::Rate("cache_read"), Missing::Rate("cache_write")])
+        );
+    }
+
+    #[test]
+    fn a_price_with_a_mistake_is_named_and_the_others_still_hold() {
+        for (right, wrong, named) in [
+            ("200000", "5", "\"above\" takes only"),
+            ("\"output\": 10", "\"output\": -10", "\"output\" is negative"),
+            ("{\"input\": 4}", "{\"input\": -4}", "\"input\" is negative"),
+            ("{\"input\": 1}", "{\"input\": -1}", "\"input\" is negative"),
+            ("1.5", "-1.5", "\"us\" is negative"),
+            ("\"output\"", "\"outptu\"", "unknown field `outptu`"),
+        ] {
+            let with_another = OWN.replace("\"Mine\"", "\"free\": {\"input\": 0}, \"Mine\"");
+            let prices = prices(&with_another.replace(right, wrong));
+            assert_eq!(Vec::from_iter(prices.own.keys()), ["free"]);
+            let problem = &prices.problems[0];
+            assert!(problem.contains("\"Mine\"") && problem.contains(named), "{problem}");
+        }
+    }
+
+    #[test]
+    fn the_default_model_and_retired_ones_are_listed() {
+        let cents_of = |model| cents(model, "", input(100_000));
+        assert_eq!(cents_of("claude-opus-5-6[1m]"), Some(40));
+        assert_eq!(cents_of("claude-opus-4-1-20250805"), Some(150));
+        assert_eq!(cents_of("us.anthropic.claude-3-5-haiku-20241022-v1:0"), Some(8));
+    }
+
+    #[test]
+    fn every_listed_price_is_sound_and_stands_under_the_spelling_that_is_looked_up() {
+        for (&model, price) in &LISTED.models {
+            Price::checked(serde_json::from_str(price.get()).unwrap()).unwrap();
+            assert_eq!(model_names::spelling(model), model);
+        }
     }
 }

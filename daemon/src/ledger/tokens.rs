@@ -23,6 +23,11 @@ impl Tokens {
         self.input + self.cache_read + self.write_5m + self.write_1h
     }
 
+    /// In the order of the fields.
+    pub(super) fn counts(&self) -> [i64; 5] {
+        [self.input, self.cache_read, self.write_5m, self.write_1h, self.output]
+    }
+
     /// For logs whose `input` includes what was read from the cache and written to it.
     pub fn from_inclusive(input: i64, cache_read: i64, cache_write: i64, output: i64) -> Self {
         let input = input.saturating_sub(cache_read).saturating_sub(cache_write).max(0);
@@ -63,8 +68,7 @@ impl Tokens {
     }
 
     fn is_plausible(&self) -> bool {
-        let counts = [self.input, self.cache_read, self.write_5m, self.write_1h, self.output];
-        counts.iter().all(|count| (0..LARGEST_COUNT).contains(count))
+        self.counts().iter().all(|count| (0..LARGEST_COUNT).contains(count))
     }
 }
 

@@ -167,7 +167,7 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     if !by.is_time() {
         rows.sort_by_key(|row| Reverse(row.totals.weight()));
     }
-    let mut notes = Vec::from_iter(prices.problem.clone());
+    let mut notes = prices.problems.clone();
     notes.extend(note_on_unpriced(&totals, &prices));
     Ok(Usage {
         basis: "measured",
