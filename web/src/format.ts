@@ -21,10 +21,11 @@ export function dollars(amount: number | null): string {
   return amount.toLocaleString("en-US", { style: "currency", currency: "USD", minimumFractionDigits: digits });
 }
 
-/** A `+` marks a sum that leaves out something unpriced. */
+/** A `+` marks a sum that leaves out something unpriced, and a `*` one that includes an agent's own figure. */
 export function cost(totals: Totals): string {
   if (totals.requests === 0) return "none";
-  return dollars(totals.cost_usd) + (totals.cost_usd !== null && totals.unpriced.length > 0 ? "+" : "");
+  const isPartial = totals.cost_usd !== null && totals.unpriced.length > 0;
+  return dollars(totals.cost_usd) + (isPartial ? "+" : "") + (totals.agent_cost_usd === null ? "" : "*");
 }
 
 export function tokens(totals: Totals): number {

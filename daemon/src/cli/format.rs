@@ -5,6 +5,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use crate::text;
+pub use crate::text::thousands;
+
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
@@ -58,19 +61,13 @@ pub fn word(value: &impl Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
 
-pub fn thousands(number: i64) -> String {
-    let sign = if number < 0 { "-" } else { "" };
-    format!("{sign}{}", indicatif::HumanCount(number.unsigned_abs()))
-}
-
 /// A `+` marks a sum that leaves out something unpriced.
 pub fn dollars(amount: Option<f64>, is_partial: bool) -> String {
     let Some(amount) = amount else {
         return if is_partial { "unpriced" } else { "-" }.to_owned();
     };
-    let decimals = if amount < 0.1 { 4 } else { 2 };
     let mark = if is_partial { "+" } else { "" };
-    format!("${amount:.decimals$}{mark}")
+    format!("{}{mark}", text::dollars(amount))
 }
 
 #[cfg(test)]

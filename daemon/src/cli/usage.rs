@@ -85,8 +85,10 @@ pub fn ask_ledger<T>(invocation: &Invocation, question: impl Fn() -> Result<T>) 
     usage::ask(&invocation.home, refresh, question)
 }
 
+/// A `*` marks one that includes an agent's own figure.
 pub fn cost(totals: &Totals) -> String {
-    format::dollars(totals.cost_usd, !totals.unpriced.is_empty())
+    let mark = if totals.agent_cost_usd.is_some() { "*" } else { "" };
+    format::dollars(totals.cost_usd, !totals.unpriced.is_empty()) + mark
 }
 
 fn as_text(usage: &Usage) -> String {
@@ -133,6 +135,7 @@ fn as_csv(usage: &Usage) -> Result<String> {
         "output",
         "cost_usd",
         "unpriced",
+        "agent_cost_usd",
     ])?;
     for group in &usage.rows {
         csv.write_record(csv_row(group))?;
@@ -140,7 +143,8 @@ fn as_csv(usage: &Usage) -> Result<String> {
     Ok(String::from_utf8(csv.into_inner()?)?)
 }
 
-fn csv_row(Group { name, totals, .. }: &Group) -> [String; 8] {
+fn csv_row(Group { name, totals, .. }: &Group) -> [String; 9] {
+    let exactly = |dollars: Option<f64>| dollars.map(|dollars| format!("{dollars:.6}")).unwrap_or_default();
     let unpriced: Vec<&str> = totals.unpriced.iter().map(String::as_str).collect();
     [
         never_a_formula(name),
@@ -149,8 +153,9 @@ fn csv_row(Group { name, totals, .. }: &Group) -> [String; 8] {
         totals.cache_read.to_string(),
         totals.cache_write.to_string(),
         totals.output.to_string(),
-        totals.cost_usd.map(|cost| format!("{cost:.6}")).unwrap_or_default(),
+        exactly(totals.cost_usd),
         never_a_formula(&unpriced.join("; ")),
+        exactly(totals.agent_cost_usd),
     ]
 }
 

@@ -83,6 +83,11 @@ pub trait Harness: Sync {
         None
     }
 
+    /// That place, and any beside it that the agent uses as well. They need not exist.
+    fn with_related_places(&self, place: PathBuf) -> Vec<PathBuf> {
+        vec![place]
+    }
+
     /// Every file there that may hold usage, each with its reader.
     fn usage_logs(&self, _place: &Path) -> Vec<Log> {
         Vec::new()

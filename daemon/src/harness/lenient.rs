@@ -147,6 +147,10 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
         visitor.visit_u64(self.or_empty(self.value.as_u64(), 0)?)
     }
 
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_f64(self.or_empty(self.value.as_f64(), 0.0)?)
+    }
+
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_borrowed_str(self.or_empty(self.value.as_str(), "")?)
     }
@@ -203,7 +207,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
 
     forward_to_deserialize_any! {
         <V: Visitor<'a>>
-        i8 i16 i32 i128 u8 u16 u32 u128 f32 f64 char bytes byte_buf unit unit_struct tuple enum identifier
+        i8 i16 i32 i128 u8 u16 u32 u128 f32 char bytes byte_buf unit unit_struct tuple enum identifier
     }
 }
 

@@ -69,8 +69,12 @@ pub fn folders(db: &Connection) -> Result<Folders> {
     candidates.extend(places(&|name| std::env::var(name).ok()));
     let mut existing = Folders::new();
     for LogPlace { agent, path } in candidates {
-        if let Some(path) = disk::if_present(path.canonicalize(), &path) {
-            existing.insert(LogPlace { agent, path });
+        let Some(known) = agent_named(&agent) else { continue };
+        for path in known.with_related_places(path) {
+            if let Some(path) = disk::if_present(path.canonicalize(), &path) {
+                let agent = agent.clone();
+                existing.insert(LogPlace { agent, path });
+            }
         }
     }
     Ok(existing)

@@ -22,6 +22,8 @@ pub enum Kind {
     #[default]
     Turn,
     Compaction,
+    /// Made within a turn, with a context of its own, as an advisor's is.
+    Side,
     /// Several requests, which the log does not tell apart.
     Sum,
     /// A session's sum from OpenWolf's ledger. It gives way to the session's own log.
@@ -33,6 +35,7 @@ impl Kind {
         match self {
             Self::Turn => "turn",
             Self::Compaction => "compaction",
+            Self::Side => "side",
             Self::Sum => "sum",
             Self::Inherited => "inherited",
         }
@@ -52,11 +55,22 @@ pub struct Request {
     /// For a sum.
     pub calls: i64,
     pub tokens: Tokens,
+    /// What the agent itself logged for it, in US dollars.
+    pub agent_cost: Option<f64>,
+}
+
+/// What an agent logged as the cost of one model in a session so far, subagents and inherited history included.
+#[derive(Clone, Debug)]
+pub struct SessionCost {
+    pub model: String,
+    pub dollars: f64,
+    pub tokens: Tokens,
 }
 
 #[derive(Clone, Debug)]
 pub enum Fact {
     Request(Request),
+    SessionCost(SessionCost),
     Compacted,
     HookAnswered,
     HookFailed,
@@ -97,6 +111,10 @@ impl Finding {
         let has_grown = later.tokens.less(&request.tokens).is_some();
         if has_grown {
             request.tokens = later.tokens;
+            request.agent_cost = later.agent_cost.or(request.agent_cost);
+            if !later.tier.is_empty() {
+                request.tier.clone_from(&later.tier);
+            }
         }
         has_grown
     }

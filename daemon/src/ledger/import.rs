@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
+use rusqlite::Connection;
 use wolf_protocol::Home;
 use wolf_protocol::platform::private_file;
 
@@ -40,6 +41,19 @@ pub fn run(home: &Home, logs: &[Log], inherited: &[Finding], progress: &Progress
             import()
         }
         outcome => outcome,
+    }
+}
+
+/// What is committed. The ledger has no standing writer, so whoever first reads one of an earlier release migrates it.
+pub fn snapshot(home: &Home) -> Result<Connection> {
+    match LEDGER.snapshot(home) {
+        Err(_) if LEDGER.is_outdated(home) => {
+            let _lock =
+                lock(home).context("the ledger is from an earlier release, and cannot be upgraded from here")?;
+            LEDGER.open(home)?;
+            LEDGER.snapshot(home)
+        }
+        opened => opened,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The token ledger: what the agents' own logs say that each request used, and what that would cost.
 
+mod agent_costs;
 mod attribution;
 mod cursor;
 mod finding;
@@ -11,5 +12,6 @@ pub mod rebuilds;
 mod tokens;
 mod writer;
 
-pub use finding::{Fact, Finding, Kind, Request, Thread, key};
+pub use finding::{Fact, Finding, Kind, Request, SessionCost, Thread, key};
+pub use import::snapshot;
 pub use tokens::Tokens;

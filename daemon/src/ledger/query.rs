@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 
-use super::prices::{Prices, Rate};
+use super::agent_costs::{SessionCosts, Subject};
+use super::prices::{Missing, Prices, Rate};
 use super::tokens::Tokens;
 use crate::text;
 
@@ -63,10 +64,22 @@ pub struct Totals {
     pub output: i64,
     /// The part of `cache_write` that was kept for an hour.
     pub cache_write_1h: i64,
-    /// A list-price equivalent of the priced requests. `None` if there are only unpriced ones.
+    /// Of the priced requests: a list-price equivalent, and `agent_cost_usd`. `None` if there are only unpriced ones.
     pub cost_usd: Option<f64>,
     /// The models, with their tiers, that `cost_usd` leaves out.
     pub unpriced: BTreeSet<String>,
+    /// The part of `cost_usd` that is an agent's own figure, for models without a list price.
+    pub agent_cost_usd: Option<f64>,
+    /// Those models, with their tiers.
+    pub agent_priced: BTreeSet<String>,
+}
+
+/// In US dollars.
+pub enum Cost {
+    Listed(f64),
+    /// There is no list price, and this is what the agent logged.
+    Agents(f64),
+    Unpriced(Vec<Missing>),
 }
 
 /// One thread's use of one model at one price, in one quarter hour.
@@ -78,9 +91,9 @@ pub struct Slice<'a> {
     pub root: &'a str,
     pub at: Timestamp,
     pub rate: Rate<'a>,
-    calls: i64,
-    tokens: Tokens,
-    cost: Option<f64>,
+    pub calls: i64,
+    pub tokens: Tokens,
+    pub cost: Cost,
 }
 
 impl<'a> Slice<'a> {
@@ -93,6 +106,11 @@ impl<'a> Slice<'a> {
         };
         let quarter: i64 = row.get(8)?;
         let tokens = Tokens::from_row(row, 10)?;
+        let cost = match (prices.cost_or_missing(rate, &tokens), row.get(15)?) {
+            (Ok(dollars), _) => Cost::Listed(dollars),
+            (Err(_), Some(dollars)) => Cost::Agents(dollars),
+            (Err(missing), None) => Cost::Unpriced(missing),
+        };
         Ok(Self {
             agent: text(0)?,
             session: text(1)?,
@@ -103,8 +121,24 @@ impl<'a> Slice<'a> {
             rate,
             calls: row.get(9)?,
             tokens,
-            cost: prices.cost(rate, &tokens),
+            cost,
         })
+    }
+
+    pub fn model_and_tier(&self) -> String {
+        format!("{} {}", self.rate.model, self.rate.tier).trim_end().to_owned()
+    }
+
+    fn take_share_of_session_cost(&mut self, db: &Connection, costs: &mut SessionCosts) -> Result<()> {
+        let subject = Subject {
+            agent: self.agent.to_owned(),
+            session: self.session.to_owned(),
+            model: self.rate.model.to_owned(),
+        };
+        if let Some(dollars) = costs.share(db, subject, self.at.as_microsecond(), &self.tokens)? {
+            self.cost = Cost::Agents(dollars);
+        }
+        Ok(())
     }
 }
 
@@ -117,11 +151,14 @@ impl Totals {
         self.cache_write += tokens.write_5m + tokens.write_1h;
         self.cache_write_1h += tokens.write_1h;
         self.output += tokens.output;
-        if let Some(cost) = slice.cost {
-            *self.cost_usd.get_or_insert(0.0) += cost;
-        } else {
-            let model_and_tier = format!("{} {}", slice.rate.model, slice.rate.tier);
-            self.unpriced.insert(model_and_tier.trim_end().to_owned());
+        match slice.cost {
+            Cost::Listed(dollars) => *self.cost_usd.get_or_insert(0.0) += dollars,
+            Cost::Agents(dollars) => {
+                *self.cost_usd.get_or_insert(0.0) += dollars;
+                *self.agent_cost_usd.get_or_insert(0.0) += dollars;
+                self.agent_priced.insert(slice.model_and_tier());
+            }
+            Cost::Unpriced(_) => _ = self.unpriced.insert(slice.model_and_tier()),
         }
     }
 
@@ -145,15 +182,20 @@ pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl 
     let mut select = db.prepare_cached(&format!(
         "SELECT agent, session, subagent, project, root,
             model, tier, band, quarter, calls,
-            input, cache_read, write_5m, write_1h, output
+            input, cache_read, write_5m, write_1h, output, agent_cost
          FROM threads CROSS JOIN totals ON thread = id
          WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
         filter.threads()
     ))?;
     let [project, agent, session] = filter.parameters();
     let mut rows = select.query((project, agent, session, since, first_quarter, end_quarter))?;
+    let mut session_costs = SessionCosts::default();
     while let Some(row) = rows.next()? {
-        take(&Slice::from_row(row, prices)?);
+        let mut slice = Slice::from_row(row, prices)?;
+        if matches!(slice.cost, Cost::Unpriced(_)) {
+            slice.take_share_of_session_cost(db, &mut session_costs)?;
+        }
+        take(&slice);
     }
     Ok(())
 }
@@ -208,7 +250,7 @@ pub fn steps(db: &Connection, filter: &Filter, limit: usize) -> Result<Vec<Step>
     let thread = format!("SELECT id FROM threads WHERE {} AND subagent = ''", filter.threads());
     let mut select = db.prepare(&format!(
         "SELECT key, at, (input + cache_read + write_5m + write_1h) / calls FROM requests
-         WHERE thread = ({thread}) AND kind != 'compaction'
+         WHERE thread = ({thread}) AND kind NOT IN ('compaction', 'side')
          ORDER BY at DESC LIMIT {limit}"
     ))?;
     let mut rows = select.query(filter.parameters())?;

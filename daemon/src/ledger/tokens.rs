@@ -67,7 +67,7 @@ impl Tokens {
         self.is_plausible() && *self != Self::default()
     }
 
-    fn is_plausible(&self) -> bool {
+    pub(super) fn is_plausible(&self) -> bool {
         self.counts().iter().all(|count| (0..LARGEST_COUNT).contains(count))
     }
 }

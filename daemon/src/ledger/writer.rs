@@ -11,7 +11,7 @@ use super::cursor::{Cursor, Log};
 use super::finding::{Fact, Finding, Request, Thread};
 use super::query::QUARTER_MICROS;
 use super::tokens::LARGEST_COUNT;
-use super::{attribution, prices, rebuilds};
+use super::{agent_costs, attribution, prices, rebuilds};
 use crate::error::OrWarn;
 use crate::project::watched::Stamp;
 use crate::text;
@@ -89,6 +89,7 @@ impl Writer {
             let thread = self.thread_id(&finding.thread)?;
             match &finding.fact {
                 Fact::Request(request) => self.add_request(finding, thread, request)?,
+                Fact::SessionCost(cost) => agent_costs::record(&self.db, &finding.thread, finding.at, cost)?,
                 Fact::Compacted => self.add_mark(finding, thread, "compaction", 0)?,
                 Fact::HookAnswered => self.add_mark(finding, thread, "answer", 0)?,
                 Fact::HookFailed => self.add_mark(finding, thread, "failure", 0)?,
@@ -168,26 +169,30 @@ impl Writer {
     }
 
     fn add_request(&self, finding: &Finding, thread: i64, request: &Request) -> Result<()> {
-        const INSERT: &str = "INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        const INSERT: &str =
+            "INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         const DIRTY_ITS_THREAD: &str = "
             UPDATE threads SET is_dirty = 1
             WHERE id = (SELECT thread FROM requests WHERE key = ?) AND NOT is_dirty";
-        // A reply is logged again as it grows, so the largest counts are the true ones.
+        // A reply is logged again as it grows, so the largest counts are the true ones. Its first rows may lack the tier.
         const MERGE: &str = "
             UPDATE requests SET
                 thread = iif(?3 < rank, ?2, thread), at = iif(?3 < rank, ?4, at), rank = min(rank, ?3),
-                band = max(band, ?8), calls = max(calls, ?11),
+                tier = iif(?7 != '' AND ?3 <= rank, ?7, tier), band = max(band, ?8), calls = max(calls, ?11),
                 input = max(input, ?12), cache_read = max(cache_read, ?13),
-                write_5m = max(write_5m, ?14), write_1h = max(write_1h, ?15), output = max(output, ?16)
+                write_5m = max(write_5m, ?14), write_1h = max(write_1h, ?15), output = max(output, ?16),
+                agent_cost = iif(?17 > ifnull(agent_cost, 0), ?17, agent_cost)
             WHERE key = ?1 AND (
                 ?3 < rank OR ?11 > calls OR ?12 > input OR ?13 > cache_read
-                OR ?14 + ?15 > write_5m + write_1h OR ?16 > output)";
+                OR ?14 + ?15 > write_5m + write_1h OR ?16 > output
+                OR ?7 NOT IN ('', tier) OR ?17 > ifnull(agent_cost, 0))";
 
         let tokens = request.tokens;
         if !tokens.is_usable() {
             return Ok(());
         }
         let calls = request.calls.clamp(1, LARGEST_COUNT);
+        let agent_cost = request.agent_cost.filter(|&dollars| agent_costs::is_known(dollars));
         let row = params![
             finding.key,    // ?1
             thread,         // ?2
@@ -205,6 +210,7 @@ impl Writer {
             tokens.write_5m,   // ?14
             tokens.write_1h,   // ?15
             tokens.output,     // ?16
+            agent_cost,        // ?17
         ];
         let is_new = self.db.prepare_cached(INSERT)?.execute(row)? == 1;
         if !is_new {
@@ -228,7 +234,8 @@ impl Writer {
         let add_totals = format!(
             "INSERT INTO totals
              SELECT ?1, at / {QUARTER_MICROS} AS quarter, model, tier, band,
-                sum(calls), sum(input), sum(cache_read), sum(write_5m), sum(write_1h), sum(output)
+                sum(calls), sum(input), sum(cache_read), sum(write_5m), sum(write_1h), sum(output),
+                iif(count(agent_cost) = count(*), sum(agent_cost), NULL)
              FROM requests WHERE thread = ?1
              GROUP BY quarter, model, tier, band"
         );

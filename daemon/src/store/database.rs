@@ -36,7 +36,10 @@ pub const MAIN: Database = Database {
 /// A file of its own, so that a long import never holds the writer that hooks depend on.
 pub const LEDGER: Database = Database {
     name: "ledger",
-    migrations: &[include_str!("../../../migrations/ledger/001_usage.sql")],
+    migrations: &[
+        include_str!("../../../migrations/ledger/001_usage.sql"),
+        include_str!("../../../migrations/ledger/002_advice.sql"),
+    ],
 };
 
 pub const ALL: [Database; 2] = [MAIN, LEDGER];
@@ -58,6 +61,12 @@ impl Database {
 
     pub fn log_bytes(&self, home: &Home) -> u64 {
         log_bytes(&self.path(home))
+    }
+
+    /// Whether an earlier release wrote it, and it has yet to be migrated.
+    pub fn is_outdated(&self, home: &Home) -> bool {
+        let version = open_read_only(&self.path(home)).and_then(|stored| schema_version(&stored));
+        version.is_ok_and(|version| (1..self.migrations.len()).contains(&version))
     }
 
     /// It reads the whole file.

@@ -79,6 +79,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// A small amount keeps its digits.
+pub fn dollars(amount: f64) -> String {
+    let decimals = if amount.abs() < 0.1 { 4 } else { 2 };
+    let sign = if amount < 0.0 { "-" } else { "" };
+    format!("{sign}${:.decimals$}", amount.abs())
+}
+
+pub fn thousands(number: i64) -> String {
+    let sign = if number < 0 { "-" } else { "" };
+    format!("{sign}{}", indicatif::HumanCount(number.unsigned_abs()))
+}
+
 /// A pattern that is compiled on first use, and then stays in memory. Each Unicode `\w` in it takes a few hundred KB,
 /// so use `(?-u)` or `[0-9]` where a program's ASCII is meant.
 macro_rules! regex {

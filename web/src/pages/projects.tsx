@@ -39,7 +39,7 @@ export function Projects(): JSX.Element {
           <>
             <Table rows={items} columns={COLUMNS} empty="No project is enrolled. Run `wolfctl init` in one." />
             <Pager name="more" hasMore={has_more} />
-            <Note text="Cost is a list-price equivalent of measured tokens. A + leaves out a model that has no price." />
+            <Note text="Cost is a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
           </>
         )}
       </Show>

@@ -40,8 +40,11 @@ const REBUILDS: Column<[number | null, Rebuild]>[] = [
   ["Extra cost", ([, rebuild]) => dollars(rebuild.extra_usd), "number"],
 ];
 
+function sumOf(a: number | null, b: number | null): number | null {
+  return a === null && b === null ? null : (a ?? 0) + (b ?? 0);
+}
+
 function added(a: Totals, b: Totals): Totals {
-  const hasPrice = a.cost_usd !== null || b.cost_usd !== null;
   return {
     requests: a.requests + b.requests,
     input: a.input + b.input,
@@ -49,8 +52,10 @@ function added(a: Totals, b: Totals): Totals {
     cache_write: a.cache_write + b.cache_write,
     cache_write_1h: a.cache_write_1h + b.cache_write_1h,
     output: a.output + b.output,
-    cost_usd: hasPrice ? (a.cost_usd ?? 0) + (b.cost_usd ?? 0) : null,
+    cost_usd: sumOf(a.cost_usd, b.cost_usd),
     unpriced: [...new Set([...a.unpriced, ...b.unpriced])],
+    agent_cost_usd: sumOf(a.agent_cost_usd, b.agent_cost_usd),
+    agent_priced: [...new Set([...a.agent_priced, ...b.agent_priced])],
   };
 }
 

@@ -11,6 +11,7 @@ pub mod governor;
 pub mod jobs;
 pub mod journal;
 pub mod packets;
+mod price_notes;
 pub mod projects;
 pub mod report;
 pub mod rule_reach;

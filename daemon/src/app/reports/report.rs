@@ -17,7 +17,7 @@ use crate::ledger::query::{self, Filter, Sightings, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
 use crate::project::Project;
 use crate::records::{estimates, health};
-use crate::store::{self, database::LEDGER};
+use crate::{ledger, store};
 
 const MOST_LISTED: u32 = 5;
 /// The costliest sessions are chosen among this many of the latest.
@@ -64,7 +64,7 @@ pub struct Hooks {
 
 pub fn report(home: &Home, project: &Project) -> Result<Report> {
     let main = store::snapshot(home)?;
-    let ledger = LEDGER.snapshot(home)?;
+    let ledger = ledger::snapshot(home)?;
     let prices = Prices::load(home);
     let filter = usage::of_project(project);
     let kept_out = governor::kept_out(home, project)?;

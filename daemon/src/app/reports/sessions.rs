@@ -17,7 +17,7 @@ use crate::memory::checkpoint::{Checkpoint, Task, brief};
 use crate::memory::sessions::Session;
 use crate::memory::{by_id, requests, sessions};
 use crate::project::Project;
-use crate::store::{self, database::LEDGER};
+use crate::{ledger, store};
 
 const MOST_SEARCHED: usize = 30;
 const MOST_HITS: usize = 30;
@@ -229,7 +229,7 @@ pub fn recent(home: &Home, project: &Project, limit: usize) -> Result<Vec<Recent
             objective: seen.checkpoint.task.objective,
         });
     }
-    let logged = query::sessions(&LEDGER.snapshot(home)?, &usage::of_project(project), 0, limit)?;
+    let logged = query::sessions(&ledger::snapshot(home)?, &usage::of_project(project), 0, limit)?;
     for query::LoggedSession { agent, id, last_at } in logged {
         if !recent.iter().any(|known| known.agent == agent && known.id == id) {
             recent.push(RecentSession {

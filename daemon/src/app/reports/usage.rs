@@ -11,6 +11,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
+use super::price_notes::PriceNotes;
 use crate::error::Error;
 use crate::harness::logs;
 use crate::ledger::import;
@@ -19,7 +20,7 @@ use crate::ledger::query::{self, Filter, Slice, Step, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
 use crate::project::Project;
 use crate::records::estimates;
-use crate::store::{self, database::LEDGER};
+use crate::{ledger, store};
 
 const MOST_STEPS: usize = 2000;
 
@@ -67,7 +68,7 @@ pub fn refresh(home: &Home, progress: &ProgressBar) -> Result<bool> {
 
 /// The logs of any project that were not read whole.
 pub fn gaps(home: &Home) -> Result<Vec<String>> {
-    query::gaps(&LEDGER.snapshot(home)?)
+    query::gaps(&ledger::snapshot(home)?)
 }
 
 /// Asks an up-to-date ledger. One that turns out to be damaged is set aside, and `refresh` fills it again.
@@ -152,9 +153,11 @@ impl By {
 pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &TimeZone) -> Result<Usage> {
     let prices = Prices::load(home);
     let mut totals = Totals::default();
+    let mut price_notes = PriceNotes::default();
     let mut groups = BTreeMap::<String, Group>::new();
-    query::slices(&LEDGER.snapshot(home)?, &prices, filter, |slice| {
+    query::slices(&ledger::snapshot(home)?, &prices, filter, |slice| {
         totals.add(slice);
+        price_notes.add(slice);
         let group = groups
             .entry(by.key(slice, zone))
             .or_insert_with_key(|key| by.empty_group(key, slice));
@@ -167,8 +170,7 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
     if !by.is_time() {
         rows.sort_by_key(|row| Reverse(row.totals.weight()));
     }
-    let mut notes = prices.problems.clone();
-    notes.extend(note_on_unpriced(&totals, &prices));
+    let notes = price_notes.in_words(&totals, &prices);
     Ok(Usage {
         basis: "measured",
         by,
@@ -177,19 +179,6 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
         prices_date: prices.date(),
         notes,
     })
-}
-
-fn note_on_unpriced(totals: &Totals, prices: &Prices) -> Option<String> {
-    const RATES: &str = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
-    let unpriced: Vec<&str> = totals.unpriced.iter().map(String::as_str).collect();
-    // Each is a model's name, and then perhaps a tier.
-    let model = unpriced.first()?.split(' ').next()?;
-    let example = format!(r#"{{"models": {{{model:?}: {RATES}}}}}"#);
-    Some(format!(
-        "The cost leaves out what has no price: {}. Add dollars per million tokens to {}, as in {example}",
-        unpriced.join(", "),
-        prices.own_file.display(),
-    ))
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -211,7 +200,7 @@ pub fn percent(part: i64, whole: i64) -> Option<f64> {
 
 /// One page of a project's sessions, the latest first, each with all of its usage.
 pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<Session>> {
-    let ledger = LEDGER.snapshot(home)?;
+    let ledger = ledger::snapshot(home)?;
     let main = store::snapshot(home)?;
     let prices = Prices::load(home);
     let project = filter.project.as_deref().unwrap_or_default();
@@ -248,7 +237,7 @@ pub struct Timeline {
 
 /// The filter names one session.
 pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
-    let db = LEDGER.snapshot(home)?;
+    let db = ledger::snapshot(home)?;
     let steps = query::steps(&db, filter, MOST_STEPS)?;
     let mut placed = Vec::new();
     for rebuild in rebuilds::list(&db, &Prices::load(home), filter)? {

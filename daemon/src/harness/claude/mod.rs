@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod auto_memory;
+mod counts;
 mod folders;
 mod history;
 pub mod hook_places;

@@ -10,17 +10,17 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::counts::{CostState, Usage};
 use super::profile::NAME;
 use crate::harness::lenient::{self, Maybe};
 use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
 use crate::ledger::import::{Cursor, Found, Log};
-use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
+use crate::ledger::{Fact, Finding, Kind, Thread, key};
 use crate::text::logfile;
 
 /// A line without any of these is not parsed.
-static MARKERS: LazyLock<Regex> = LazyLock::new(|| markers(&["usage", "hookEvent", "compact_boundary", "model_call"]));
-/// Words for a tier, speed or region that has the standard price.
-const STANDARD_TIERS: [&str; 4] = ["", "standard", "global", "not_available"];
+static MARKERS: LazyLock<Regex> =
+    LazyLock::new(|| markers(&["usage", "hookEvent", "compact_boundary", "model_call", "cost-state"]));
 /// Side requests are logged as if a subagent of this name had made them.
 const SIDE_REQUESTS: &str = "model-calls";
 
@@ -29,6 +29,8 @@ const SIDE_REQUESTS: &str = "model-calls";
 struct State {
     /// A fork's copies of history are older than its first row.
     started_at: Option<Timestamp>,
+    /// Of the latest row that was parsed. Some rows have no time of their own.
+    latest_at: Option<Timestamp>,
     cwd: Option<String>,
     /// Of the side request whose answer is yet to come.
     side_model: String,
@@ -49,6 +51,9 @@ struct Row<'a> {
     cwd: Option<String>,
     version: Option<String>,
     message: Option<Message>,
+    /// Only early versions give a reply's cost.
+    #[serde(rename = "costUSD")]
+    cost: Option<f64>,
     /// An [`Attachment`]. Its keys have other types in the kinds that are of no use here.
     attachment: Value,
 }
@@ -58,23 +63,6 @@ struct Message {
     id: Option<String>,
     model: Option<String>,
     usage: Option<Usage>,
-}
-
-#[derive(Deserialize)]
-struct Usage {
-    input_tokens: Option<i64>,
-    output_tokens: Option<i64>,
-    cache_read_input_tokens: Option<i64>,
-    cache_creation_input_tokens: Option<i64>,
-    cache_creation: Option<CacheWrites>,
-    service_tier: Option<String>,
-    speed: Option<String>,
-    inference_geo: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct CacheWrites {
-    ephemeral_1h_input_tokens: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,9 +113,18 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
         let mut row: Row = serde_json::from_slice(line).ok()?;
         state.cwd = state.cwd.take().or(row.cwd.take());
         state.started_at = state.started_at.or(row.timestamp);
-        let Some(IdentifiedFact { identity, fact }) = state.fact_in(&mut row) else {
-            return Some(());
+        state.latest_at = state.latest_at.max(row.timestamp);
+        let facts = match &*row.kind {
+            "assistant" => row.take_reply().unwrap_or_default(),
+            "cost-state" => {
+                row.timestamp = state.latest_at.or(Some(Timestamp::UNIX_EPOCH));
+                session_costs(line)?
+            }
+            _ => Vec::from_iter(state.fact_in(&mut row)),
         };
+        if facts.is_empty() {
+            return Some(());
+        }
         let session = match &row.session_id {
             Some(session) if parent_session.is_none() => session,
             _ => &*session_in_path,
@@ -140,13 +137,15 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
                 cwd: state.cwd.clone().unwrap_or_default(),
             });
         }
-        found(Finding {
-            key: key(&[NAME, &identity]),
-            thread: thread.clone(),
-            is_copy: row.timestamp < state.started_at,
-            at: row.timestamp?.as_microsecond(),
-            fact,
-        });
+        for IdentifiedFact { identity, fact } in facts {
+            found(Finding {
+                key: key(&[NAME, &identity]),
+                thread: thread.clone(),
+                is_copy: row.timestamp < state.started_at,
+                at: row.timestamp?.as_microsecond(),
+                fact,
+            });
+        }
         Some(())
     })
 }
@@ -164,22 +163,38 @@ impl Row<'_> {
         }
     }
 
-    fn take_reply(&mut self) -> Option<IdentifiedFact> {
+    fn take_reply(&mut self) -> Option<Vec<IdentifiedFact>> {
         let message = self.message.take()?;
         let model = message.model.filter(|model| model != "<synthetic>")?;
-        let version = self.version.take().unwrap_or_default();
-        Some(IdentifiedFact {
-            identity: message.id.or(self.request_id.take()).or(self.uuid.take())?,
-            fact: Fact::Request(message.usage?.request(Kind::Turn, model, version)),
-        })
+        let identity = message.id.or(self.request_id.take()).or(self.uuid.take())?;
+        let usage = message.usage?;
+        let mut reply = usage.request(Kind::Turn, &model, self.version.as_deref().unwrap_or_default());
+        reply.agent_cost = self.cost;
+
+        let mut facts = Vec::new();
+        for (position, request) in usage.side_requests(&reply).into_iter().enumerate() {
+            facts.push(IdentifiedFact {
+                identity: format!("{identity} side {position}"),
+                fact: Fact::Request(request),
+            });
+        }
+        let fact = Fact::Request(reply);
+        facts.push(IdentifiedFact { identity, fact });
+        Some(facts)
     }
+}
+
+fn session_costs(line: &[u8]) -> Option<Vec<IdentifiedFact>> {
+    let state: CostState = lenient::read(&serde_json::from_slice(line).ok()?);
+    let facts = state.costs().into_iter().map(|cost| IdentifiedFact {
+        identity: cost.model.clone(),
+        fact: Fact::SessionCost(cost),
+    });
+    Some(facts.collect())
 }
 
 impl State {
     fn fact_in(&mut self, row: &mut Row) -> Option<IdentifiedFact> {
-        if row.kind == "assistant" {
-            return row.take_reply();
-        }
         let attachment: Attachment = lenient::read(&row.attachment);
         let subtype = row.subtype.as_deref().unwrap_or(attachment.kind);
         let fact = match (&*row.kind, subtype) {
@@ -201,7 +216,7 @@ impl State {
             model.clone_into(&mut self.side_model);
         }
         let usage = attachment.came.usage.get()?;
-        let request = usage.request(Kind::Compaction, self.side_model.clone(), version);
+        let request = usage.request(Kind::Compaction, &self.side_model, &version);
         Some(Fact::Request(request))
     }
 }
@@ -213,54 +228,6 @@ fn hook_outcome(subtype: &str) -> Option<Fact> {
         Some(Fact::HookFailed)
     } else {
         None
-    }
-}
-
-impl Usage {
-    fn request(self, kind: Kind, model: String, version: String) -> Request {
-        let tokens = self.tokens();
-        Request {
-            kind,
-            model,
-            tier: self.tier(),
-            version,
-            cache_seconds: cache_seconds(&tokens),
-            calls: 1,
-            tokens,
-        }
-    }
-
-    fn tokens(&self) -> Tokens {
-        let written = self.cache_creation_input_tokens.unwrap_or(0);
-        let write_1h = match &self.cache_creation {
-            Some(writes) => writes.ephemeral_1h_input_tokens.unwrap_or(0),
-            None => 0,
-        };
-        Tokens {
-            input: self.input_tokens.unwrap_or(0),
-            cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            write_5m: written.saturating_sub(write_1h).max(0),
-            write_1h,
-            output: self.output_tokens.unwrap_or(0),
-        }
-    }
-
-    fn tier(self) -> String {
-        let given = [self.service_tier, self.speed, self.inference_geo]
-            .into_iter()
-            .flatten();
-        let words: Vec<String> = given.filter(|word| !STANDARD_TIERS.contains(&word.as_str())).collect();
-        words.join(" ")
-    }
-}
-
-fn cache_seconds(tokens: &Tokens) -> i64 {
-    if tokens.write_1h > 0 {
-        3600
-    } else if tokens.write_5m > 0 {
-        300
-    } else {
-        0
     }
 }
 
@@ -309,5 +276,30 @@ mod tests {
         assert!(all.iter().all(|found| found.thread.session.starts_with("d698f742")));
         assert!(all.iter().any(|found| found.thread.subagent == "a5dbba4ef9df3e0db"));
         assert!(requests(&all).iter().any(|request| request.kind == Kind::Compaction));
+    }
+
+    #[test]
+    fn an_advisor_and_a_compaction_are_requests_of_their_own_and_the_replys_own_calls_are_not() {
+        let call = |kind, input| json!({ "type": kind, "input_tokens": input, "output_tokens": 1 });
+        let mut advisor = call("advisor_message", 7000);
+        advisor["model"] = "fable".into();
+        let iterations = [
+            call("message", 400),
+            advisor,
+            call("compaction", 90),
+            call("message", 600),
+        ];
+        let usage = json!({ "input_tokens": 1000, "speed": "fast", "iterations": iterations });
+        let message = json!({ "id": "m", "model": "opus", "usage": usage });
+        let log = log_of(&[json!({ "type": "assistant", "timestamp": AT, "message": message })]);
+        let findings = findings(read, log.path());
+        let requests = requests(&findings).into_iter();
+        let found: Vec<_> = requests
+            .map(|one| (&*one.model, &*one.tier, one.tokens.input))
+            .collect();
+        assert_eq!(
+            found,
+            [("fable", "", 7000), ("opus", "fast", 90), ("opus", "fast", 1000)]
+        );
     }
 }

@@ -15,6 +15,7 @@ use crate::ledger::import::{Cursor, Found, Log};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
 
 const USAGE_FILE: &str = "usage.json";
+const TICKS_PER_DOLLAR: f64 = 1e10;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -38,6 +39,8 @@ struct Counts {
     cache_creation_tokens: i64,
     output_tokens: i64,
     model_calls: i64,
+    cost_usd_ticks: i64,
+    cost_is_partial: bool,
 }
 
 /// A session's `summary.json`.
@@ -125,6 +128,8 @@ fn take_out_of_parent(parent_sums: &mut [TurnSum], child: &TurnSum) -> bool {
         if let Some(rest) = parent.request.tokens.less(&child.request.tokens) {
             parent.request.tokens = rest;
             parent.request.calls = parent.request.calls.saturating_sub(child.request.calls);
+            let costs = parent.request.agent_cost.zip(child.request.agent_cost);
+            parent.request.agent_cost = costs.map(|(whole, part)| whole - part);
             return true;
         }
     }
@@ -137,6 +142,7 @@ impl Counts {
             kind: Kind::Sum,
             model: model.to_owned(),
             calls: self.model_calls,
+            agent_cost: (!self.cost_is_partial).then_some(self.cost_usd_ticks as f64 / TICKS_PER_DOLLAR),
             tokens: Tokens::from_inclusive(
                 self.input_tokens,
                 self.cached_read_tokens,

@@ -66,6 +66,10 @@ impl Harness for OpenCode {
         Some(usage::place(variables))
     }
 
+    fn with_related_places(&self, place: PathBuf) -> Vec<PathBuf> {
+        usage::with_other_channels(place)
+    }
+
     fn usage_logs(&self, place: &Path) -> Vec<Log> {
         usage::logs(place)
     }

@@ -10,13 +10,14 @@ use wolf_protocol::envelope::now_micros;
 
 use super::profile::NAME;
 use crate::error::OrWarn;
-use crate::harness::lenient;
 use crate::harness::log_reading::{self, Variables};
+use crate::harness::{disk, lenient};
 use crate::ledger::import::{Cursor, Found, Log};
 use crate::ledger::{Fact, Finding, Kind, Request, Thread, Tokens, key};
 use crate::project::watched::Stamp;
 use crate::store::open_read_only;
 
+const USUAL_DATABASE: &str = "opencode.db";
 /// A row's time is taken before its commit, so rows can appear a little out of order.
 const OVERLAP_MILLIS: u64 = 60_000;
 /// A fork copies messages under new ids, and those are older than their session.
@@ -48,6 +49,8 @@ struct Message<'a> {
     #[serde(rename = "modelID")]
     model: &'a str,
     tokens: Counts,
+    /// In US dollars, by the prices that OpenCode has for the provider.
+    cost: f64,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,7 +71,21 @@ struct CacheCounts {
 
 pub fn place(variables: Variables) -> PathBuf {
     let folder = log_reading::chosen_folder(variables("XDG_DATA_HOME"), ".local/share").join("opencode");
-    folder.join(variables("OPENCODE_DB").as_deref().unwrap_or("opencode.db"))
+    folder.join(variables("OPENCODE_DB").as_deref().unwrap_or(USUAL_DATABASE))
+}
+
+/// A release channel other than the usual one has a database of its own, as `opencode-beta.db`.
+pub fn with_other_channels(database: PathBuf) -> Vec<PathBuf> {
+    let mut databases = match database.parent() {
+        Some(folder) if database.ends_with(USUAL_DATABASE) => disk::children(folder),
+        _ => Vec::new(),
+    };
+    databases.retain(|file| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("opencode-") && name.ends_with(".db")
+    });
+    databases.push(database);
+    databases
 }
 
 pub fn logs(database: &Path) -> Vec<Log> {
@@ -140,6 +157,7 @@ impl MessageRow {
             model: message.model.to_owned(),
             version: self.version,
             tokens: message.tokens.for_ledger(),
+            agent_cost: Some(message.cost),
             ..Request::default()
         })));
     }

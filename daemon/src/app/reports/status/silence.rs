@@ -11,13 +11,14 @@ use wolf_protocol::Home;
 use super::findings::Findings;
 use crate::harness::profile::Hooks;
 use crate::harness::{self, Registration, logs};
+use crate::ledger;
 use crate::ledger::import;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter};
 use crate::project::Project;
 use crate::records::health::HookHealth;
 use crate::store;
-use crate::store::database::{LEDGER, MAIN};
+use crate::store::database::MAIN;
 
 /// A longer session is taken to have started with the oldest of these.
 const MOST_REQUESTS_READ: usize = 100_000;
@@ -157,7 +158,7 @@ fn timestamp(time: std::io::Result<SystemTime>) -> Option<Timestamp> {
 
 /// Those that have made a request since then.
 fn logged_sessions(home: &Home, project: &Project, agent: &str, since: Timestamp) -> Result<Vec<LoggedSession>> {
-    let ledger = LEDGER.snapshot(home)?;
+    let ledger = ledger::snapshot(home)?;
     let of_agent = Filter {
         project: Some(project.id.clone()),
         agent: Some(agent.to_owned()),

@@ -12,10 +12,10 @@ use super::findings::Health;
 use super::report::status;
 use crate::app::reports::{DaemonInfo, projects, usage};
 use crate::error::OrWarn;
+use crate::ledger;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Totals};
 use crate::project::Project;
-use crate::store::database::LEDGER;
 
 const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -52,5 +52,5 @@ fn usage_since(home: &Home, project: &Project, since: Timestamp) -> Result<Total
         since: Some(since),
         ..usage::of_project(project)
     };
-    query::totals(&LEDGER.snapshot(home)?, &Prices::load(home), &filter)
+    query::totals(&ledger::snapshot(home)?, &Prices::load(home), &filter)
 }
