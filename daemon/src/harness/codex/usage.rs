@@ -22,6 +22,7 @@ static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
     markers(&[
         "session_meta",
         "turn_context",
+        "thread_settings_applied",
         "token_usage_record",
         "compacted",
         "hooks.additional_context",
@@ -40,6 +41,8 @@ struct State {
     version: String,
     model: String,
     tier: String,
+    /// The tier of every turn that names none of its own.
+    thread_tier: String,
     /// The thread that a chain of forks started from.
     origin: String,
     has_records: bool,
@@ -55,12 +58,19 @@ struct Payload<'a> {
     kind: &'a str,
     id: Maybe<&'a str>,
     model: Maybe<&'a str>,
-    service_tier: &'a str,
+    service_tier: Maybe<&'a str>,
+    thread_settings: ThreadSettings<'a>,
     response_id: Maybe<&'a str>,
     usage: Counts,
     info: Totals,
     role: &'a str,
     content: Vec<TextBlock<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ThreadSettings<'a> {
+    service_tier: &'a str,
 }
 
 #[derive(Default, Deserialize)]
@@ -148,6 +158,14 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
     })
 }
 
+/// As the price list names it.
+fn priced_tier(logged: &str) -> String {
+    match logged {
+        "default" | "auto" | "standard" => String::new(),
+        tier => tier.replace("fast", "priority"),
+    }
+}
+
 impl State {
     fn is_fork(&self) -> bool {
         self.origin != self.thread
@@ -188,11 +206,13 @@ impl State {
         let payload = &row.payload;
         match row.kind {
             "turn_context" => {
-                self.tier = match payload.service_tier {
-                    "default" | "auto" => String::new(),
-                    tier => tier.replace("fast", "priority"),
-                };
+                self.tier = payload.service_tier.get().map_or(self.thread_tier.clone(), priced_tier);
                 self.note_model(payload);
+                None
+            }
+            "event_msg" if payload.kind == "thread_settings_applied" => {
+                self.thread_tier = priced_tier(payload.thread_settings.service_tier);
+                self.tier.clone_from(&self.thread_tier);
                 None
             }
             "token_usage_record" => {
@@ -306,5 +326,30 @@ mod tests {
         let found = &findings(read, log.path())[0];
         assert_eq!((&*found.thread.session, &*found.thread.subagent), ("parent", "child"));
         assert_eq!(found.key, key(&["codex", "child\"2026-01-01T00:00:00Z\""]));
+    }
+
+    #[test]
+    fn the_threads_tier_holds_for_every_later_turn_until_it_is_changed() {
+        let settings = |tier: Value| {
+            let applied = json!({ "type": "thread_settings_applied", "thread_settings": { "service_tier": tier } });
+            row("event_msg", applied)
+        };
+        let turn = || row("turn_context", json!({ "model": "m" }));
+        let log = log_of(&[
+            total(1, 1),
+            settings("priority".into()),
+            turn(),
+            total(2, 1),
+            turn(),
+            total(3, 1),
+            settings(Value::Null),
+            total(4, 1),
+            turn(),
+            settings("fast".into()),
+            total(5, 1),
+        ]);
+        let findings = findings(read, log.path());
+        let tiers: Vec<&str> = requests(&findings).iter().map(|request| &*request.tier).collect();
+        assert_eq!(tiers, ["", "priority", "priority", "", "priority"]);
     }
 }
