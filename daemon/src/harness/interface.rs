@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::log_reading::{Listener, Variables};
+use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
@@ -91,6 +92,11 @@ pub trait Harness: Sync {
     /// Every file there that may hold usage, each with its reader.
     fn usage_logs(&self, _place: &Path) -> Vec<Log> {
         Vec::new()
+    }
+
+    /// For one of those files, if they hold the results of tools.
+    fn call_reader(&self) -> Option<Box<dyn CallReader>> {
+        None
     }
 
     /// The sessions there that ran in this worktree.

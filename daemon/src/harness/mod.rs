@@ -21,6 +21,7 @@ pub mod prompts;
 pub mod event;
 pub mod host;
 mod interface;
+pub mod logged_calls;
 pub mod openwolf;
 pub mod profile;
 mod setup;

@@ -9,6 +9,7 @@ use wolf_protocol::{Envelope, Home, Verb};
 use super::event::{Replacement, Reply};
 use super::hook::{self, Decoded, Hook};
 use super::log_reading::Listener;
+use super::logged_calls::{CallReader, LoggedCall, LoggedStep};
 use crate::handover::Said;
 use crate::ledger::import::{Cursor, Found};
 use crate::ledger::{Fact, Finding, Request};
@@ -108,6 +109,16 @@ pub fn requests(findings: &[Finding]) -> Vec<&Request> {
         }
     }
     requests
+}
+
+pub fn logged_calls(mut reader: impl CallReader, rows: &[Value]) -> Vec<LoggedCall> {
+    let mut calls = Vec::new();
+    for step in rows.iter().flat_map(|row| reader.steps_in(row.to_string().as_bytes())) {
+        if let LoggedStep::Call(call) = step {
+            calls.push(*call);
+        }
+    }
+    calls
 }
 
 /// What a reader of sessions tells, one line for each thing.

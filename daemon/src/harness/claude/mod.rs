@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod auto_memory;
+mod calls;
 mod counts;
 mod folders;
 mod history;
@@ -27,6 +28,7 @@ use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Harness;
 use super::log_reading::{Listener, Variables};
+use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
@@ -84,6 +86,10 @@ impl Harness for Claude {
 
     fn usage_logs(&self, place: &Path) -> Vec<Log> {
         usage::logs(place)
+    }
+
+    fn call_reader(&self) -> Option<Box<dyn CallReader>> {
+        Some(Box::new(calls::Calls::default()))
     }
 
     fn sessions(&self, place: &Path, project: &Project) -> Result<Vec<Source>> {

@@ -1,5 +1,7 @@
 //! Codex.
 
+mod calls;
+mod limits;
 mod openwolf;
 mod payload;
 mod profile;
@@ -19,6 +21,7 @@ use super::event::{Event, Reply};
 use super::hook_call::HookCall;
 use super::interface::Harness;
 use super::log_reading::{Listener, Variables};
+use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
@@ -68,6 +71,10 @@ impl Harness for Codex {
 
     fn usage_logs(&self, place: &Path) -> Vec<Log> {
         usage::logs(place)
+    }
+
+    fn call_reader(&self) -> Option<Box<dyn CallReader>> {
+        Some(Box::new(calls::Calls::default()))
     }
 
     fn sessions(&self, place: &Path, project: &Project) -> Result<Vec<Source>> {
