@@ -13,8 +13,8 @@ use super::disk;
 use super::lenient::Maybe;
 use crate::error::OrWarn;
 use crate::handover::{Said, Source};
-use crate::ledger::Fact;
 use crate::ledger::import::{Cursor, Found, Log};
+use crate::ledger::{CallPlace, Fact};
 use crate::project::watched::Stamp;
 use crate::project::{Project, user_home};
 use crate::text;
@@ -29,6 +29,20 @@ pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct IdentifiedFact {
     pub identity: String,
     pub fact: Fact,
+}
+
+impl IdentifiedFact {
+    pub fn long_result(call: &str, tokens: i64, log: &Path, offset: u64) -> Self {
+        let place = CallPlace {
+            call: call.to_owned(),
+            log: log.to_string_lossy().into_owned(),
+            offset,
+        };
+        Self {
+            identity: format!("result {call}"),
+            fact: Fact::LongResult(tokens, place),
+        }
+    }
 }
 
 /// The folder that a variable names, or else the usual one in the user's home.

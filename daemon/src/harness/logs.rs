@@ -1,7 +1,7 @@
 //! Where the agents keep their logs, and reading them whichever agent wrote them.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -9,11 +9,14 @@ use rusqlite::Connection;
 use super::agents::{AGENTS, agent_named};
 use super::disk;
 use super::log_reading::{Listener, Variables};
+use super::logged_calls::LoggedStep;
 use crate::error::OrWarn;
 use crate::handover::Source;
+use crate::ledger::CallPlace;
 use crate::ledger::import::Log;
 use crate::project::Project;
 use crate::store::Store;
+use crate::text::logfile::Lines;
 
 /// A folder or database of one agent's logs.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,4 +117,27 @@ pub fn read(source: &Source, listener: Listener) -> Result<()> {
         (Some(agent), Some(file)) => agent.read_session(file, &source.id, listener),
         _ => Ok(()),
     }
+}
+
+/// The tool and the main argument of a call, not masked. `None` once the log is gone.
+pub fn description_of_call(agent: &str, place: &CallPlace) -> Option<String> {
+    const FARTHEST_FROM_RESULT: u64 = 512 << 10;
+    let mut reader = agent_named(agent)?.call_reader()?;
+    let log = Path::new(&place.log);
+    let mut lines = disk::if_present(Lines::open(log, place.offset.saturating_sub(FARTHEST_FROM_RESULT)), log)?;
+    let id = memchr::memmem::Finder::new(&place.call);
+    while lines.offset <= place.offset {
+        let line = disk::if_present(lines.next_line(), log)??;
+        if id.find(line).is_none() {
+            continue;
+        }
+        for step in reader.steps_in(line) {
+            if let LoggedStep::Call(call) = step
+                && call.id == place.call
+            {
+                return Some(call.description);
+            }
+        }
+    }
+    None
 }

@@ -39,11 +39,12 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// Gives each new line to `take`, with what it noted of the earlier ones. `None` from it counts a damaged line.
+    /// Gives each new line and its offset to `take`, with what it noted of the earlier ones. `None` from it counts a
+    /// damaged line.
     pub fn read_lines<State: Default + Serialize + DeserializeOwned>(
         &mut self,
         path: &Path,
-        mut take: impl FnMut(&mut State, &[u8]) -> Option<()>,
+        mut take: impl FnMut(&mut State, &[u8], u64) -> Option<()>,
     ) -> Result<()> {
         let mut state = self.state_to_resume_with(path)?.unwrap_or_else(|| {
             *self = Self::default();
@@ -51,11 +52,13 @@ impl Cursor {
         });
         let mut lines = Lines::open(path, self.offset)?;
         let mut damaged = 0;
+        let mut offset = lines.offset;
         while let Some(line) = lines.next_line()? {
             let is_object = line.starts_with(b"{") && line.ends_with(b"}");
-            if !is_object || take(&mut state, line).is_none() {
+            if !is_object || take(&mut state, line, offset).is_none() {
                 damaged += 1;
             }
+            offset = lines.offset;
         }
         *self = Self {
             offset: lines.offset,
@@ -95,7 +98,7 @@ mod tests {
     fn read(cursor: &mut Cursor, log: &Path, text: &str) -> Vec<u32> {
         std::fs::write(log, text).unwrap();
         let mut numbers = Vec::new();
-        let number = |count: &mut u32, _: &[u8]| {
+        let number = |count: &mut u32, _: &[u8], _| {
             *count += 1;
             numbers.push(*count);
             Some(())

@@ -67,10 +67,34 @@ pub struct SessionCost {
     pub tokens: Tokens,
 }
 
+/// Where the text of a tool's result is. The ledger itself holds none.
+#[derive(Clone, Debug)]
+pub struct CallPlace {
+    /// The agent's id for the call.
+    pub call: String,
+    pub log: String,
+    /// Of the result's line.
+    pub offset: u64,
+}
+
+/// How much of a plan's allowance for one stretch of time is used.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlanLimit {
+    /// Empty for the plan's main allowance.
+    pub name: String,
+    pub minutes: i64,
+    pub used_percent: f64,
+    /// In seconds since the Unix epoch.
+    pub resets_at: i64,
+}
+
 #[derive(Clone, Debug)]
 pub enum Fact {
     Request(Request),
     SessionCost(SessionCost),
+    /// Of about this many tokens.
+    LongResult(i64, CallPlace),
+    PlanLimit(PlanLimit),
     Compacted,
     HookAnswered,
     HookFailed,

@@ -5,13 +5,17 @@ mod attribution;
 mod cursor;
 mod finding;
 pub mod import;
+pub mod limits;
+pub mod long_results;
 mod model_names;
+pub mod openings;
 pub mod prices;
 pub mod query;
 pub mod rebuilds;
 mod tokens;
+pub mod windows;
 mod writer;
 
-pub use finding::{Fact, Finding, Kind, Request, SessionCost, Thread, key};
+pub use finding::{CallPlace, Fact, Finding, Kind, PlanLimit, Request, SessionCost, Thread, key};
 pub use import::snapshot;
 pub use tokens::Tokens;

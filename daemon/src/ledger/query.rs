@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
 
 use super::agent_costs::{SessionCosts, Subject};
@@ -52,6 +52,17 @@ impl Filter {
     pub(super) fn parameters(&self) -> [&Option<String>; 3] {
         [&self.project, &self.agent, &self.session]
     }
+
+    /// The same, and then the dates in microseconds, as `?4` and `?5`.
+    pub(super) fn dated_parameters(&self) -> impl Params {
+        let since = self.since.map_or(0, Timestamp::as_microsecond);
+        let until = self.until.map_or(i64::MAX, Timestamp::as_microsecond);
+        (&self.project, &self.agent, &self.session, since, until)
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
 }
 
 /// Measured. The four counts are disjoint, and reasoning is inside `output`.
@@ -94,6 +105,10 @@ pub struct Slice<'a> {
     pub calls: i64,
     pub tokens: Tokens,
     pub cost: Cost,
+    /// The context of its thread's first turn. 0 for an agent that logs only sums.
+    pub opening: i64,
+    /// Estimated: the tokens of long results that it sent again.
+    pub resent: i64,
 }
 
 impl<'a> Slice<'a> {
@@ -122,6 +137,8 @@ impl<'a> Slice<'a> {
             calls: row.get(9)?,
             tokens,
             cost,
+            opening: row.get(16)?,
+            resent: row.get(17)?,
         })
     }
 
@@ -182,7 +199,7 @@ pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl 
     let mut select = db.prepare_cached(&format!(
         "SELECT agent, session, subagent, project, root,
             model, tier, band, quarter, calls,
-            input, cache_read, write_5m, write_1h, output, agent_cost
+            input, cache_read, write_5m, write_1h, output, agent_cost, opening, resent
          FROM threads CROSS JOIN totals ON thread = id
          WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
         filter.threads()

@@ -12,6 +12,8 @@ use super::tokens::Tokens;
 const SMALLEST_TOKENS: i64 = 5000;
 /// Of the context that the two requests have in common, at most.
 const SMALLEST_PERCENT: i64 = 30;
+/// In seconds, for a log that does not say how long its cache lasts.
+const LONGEST_USUAL_LIFETIME: i64 = 3600;
 
 #[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Rebuild {
@@ -60,7 +62,11 @@ impl Step {
     }
 
     fn cause_of_loss(&self, before: &Self, was_compacted: bool) -> &'static str {
-        let has_expired = before.cache_seconds > 0 && self.at - before.at > before.cache_seconds * 1_000_000;
+        let lifetime = match before.cache_seconds {
+            ..=0 => LONGEST_USUAL_LIFETIME,
+            seconds => seconds,
+        };
+        let has_expired = self.at - before.at > lifetime * 1_000_000;
         if self.model != before.model {
             "model_switch"
         } else if was_compacted {
@@ -112,16 +118,16 @@ fn record(db: &Connection, thread: i64, before: &Step, step: &Step, lost: i64) -
     Ok(())
 }
 
-/// In order of time. The filter's dates do not apply.
+/// In order of time.
 pub fn list(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Vec<Rebuild>> {
     let mut select = db.prepare(&format!(
         "SELECT agent, session, at, cause, tokens, request,
             model, tier, band, input, cache_read, write_5m, write_1h, output
          FROM threads JOIN rebuilds ON rebuilds.thread = id JOIN requests ON key = request
-         WHERE {} ORDER BY at",
+         WHERE {} AND at >= ?4 AND at < ?5 ORDER BY at",
         filter.threads()
     ))?;
-    let rows = select.query_map(filter.parameters(), |row| Rebuild::from_row(row, prices))?;
+    let rows = select.query_map(filter.dated_parameters(), |row| Rebuild::from_row(row, prices))?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
@@ -152,12 +158,8 @@ fn extra_cost(prices: &Prices, rate: Rate, request: Tokens, lost: i64) -> Option
         output: 0,
         ..request
     };
-    let if_cached = Tokens {
-        cache_read: lost,
-        ..Tokens::default()
-    };
     let paid = prices.cost(rate, &uncached)? * lost as f64 / uncached.context().max(1) as f64;
-    Some(paid - prices.cost(rate, &if_cached)?)
+    Some(paid - prices.cost(rate, &Tokens::cached(lost))?)
 }
 
 #[cfg(test)]
@@ -194,5 +196,17 @@ mod tests {
         assert_eq!(after.cause_of_loss(&before, true), "compaction");
         after.model = "other".to_owned();
         assert_eq!(after.cause_of_loss(&before, true), "model_switch");
+    }
+
+    #[test]
+    fn a_cache_of_unknown_lifetime_has_expired_after_an_hour() {
+        let cause_after = |seconds: i64| {
+            let after = Step {
+                at: seconds * 1_000_000,
+                ..Step::default()
+            };
+            after.cause_of_loss(&Step::default(), false)
+        };
+        assert_eq!([3600, 3601].map(cause_after), ["unattributed", "cache_expired"]);
     }
 }

@@ -23,6 +23,30 @@ impl Tokens {
         self.input + self.cache_read + self.write_5m + self.write_1h
     }
 
+    pub fn cached(count: i64) -> Self {
+        Self {
+            cache_read: count,
+            ..Self::default()
+        }
+    }
+
+    /// How this much of the context was paid for, if it was the cheapest part: from the cache as far as that goes.
+    pub fn cheapest(&self, count: i64) -> Self {
+        let mut wanted = count.max(0);
+        let mut take = |available: i64| {
+            let taken = available.min(wanted);
+            wanted -= taken;
+            taken
+        };
+        Self {
+            cache_read: take(self.cache_read),
+            input: take(self.input),
+            write_5m: take(self.write_5m),
+            write_1h: take(self.write_1h),
+            output: 0,
+        }
+    }
+
     /// In the order of the fields.
     pub(super) fn counts(&self) -> [i64; 5] {
         [self.input, self.cache_read, self.write_5m, self.write_1h, self.output]
@@ -99,5 +123,12 @@ mod tests {
         let later = Tokens::from_inclusive(30, 0, 0, 5);
         assert_eq!(later.less(&earlier).unwrap().input, 20);
         assert_eq!(earlier.less(&later), None);
+    }
+
+    #[test]
+    fn the_cheapest_part_comes_from_the_cache_first_and_is_never_more_than_the_whole() {
+        let tokens = Tokens::from_inclusive(100, 60, 30, 5);
+        assert_eq!(tokens.cheapest(75).counts(), [10, 60, 5, 0, 0]);
+        assert_eq!([500, -1].map(|count| tokens.cheapest(count).context()), [100, 0]);
     }
 }

@@ -11,7 +11,7 @@ use super::cursor::{Cursor, Log};
 use super::finding::{Fact, Finding, Request, Thread};
 use super::query::QUARTER_MICROS;
 use super::tokens::LARGEST_COUNT;
-use super::{agent_costs, attribution, prices, rebuilds};
+use super::{agent_costs, attribution, limits, long_results, prices, rebuilds};
 use crate::error::OrWarn;
 use crate::project::watched::Stamp;
 use crate::text;
@@ -90,6 +90,8 @@ impl Writer {
             match &finding.fact {
                 Fact::Request(request) => self.add_request(finding, thread, request)?,
                 Fact::SessionCost(cost) => agent_costs::record(&self.db, &finding.thread, finding.at, cost)?,
+                Fact::LongResult(tokens, place) => long_results::record(&self.db, finding, thread, *tokens, place)?,
+                Fact::PlanLimit(limit) => limits::record(&self.db, &finding.thread.agent, limit, finding.at)?,
                 Fact::Compacted => self.add_mark(finding, thread, "compaction", 0)?,
                 Fact::HookAnswered => self.add_mark(finding, thread, "answer", 0)?,
                 Fact::HookFailed => self.add_mark(finding, thread, "failure", 0)?,
@@ -235,16 +237,20 @@ impl Writer {
             "INSERT INTO totals
              SELECT ?1, at / {QUARTER_MICROS} AS quarter, model, tier, band,
                 sum(calls), sum(input), sum(cache_read), sum(write_5m), sum(write_1h), sum(output),
-                iif(count(agent_cost) = count(*), sum(agent_cost), NULL)
+                iif(count(agent_cost) = count(*), sum(agent_cost), NULL), 0
              FROM requests WHERE thread = ?1
              GROUP BY quarter, model, tier, band"
         );
         let mark_clean = "
-            UPDATE threads SET is_dirty = 0, last_at = ifnull((SELECT max(at) FROM requests WHERE thread = ?1), 0)
+            UPDATE threads SET is_dirty = 0, last_at = ifnull((SELECT max(at) FROM requests WHERE thread = ?1), 0),
+                opening = ifnull((
+                    SELECT input + cache_read + write_5m + write_1h FROM requests
+                    WHERE thread = ?1 AND kind = 'turn' ORDER BY at LIMIT 1), 0)
             WHERE id = ?1";
         for sql in [drop_superseded, drop_totals, &add_totals, mark_clean] {
             self.db.prepare_cached(sql)?.execute([thread])?;
         }
+        long_results::follow(&self.db, thread)?;
         rebuilds::detect(&self.db, thread)
     }
 }

@@ -10,17 +10,19 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::calls;
 use super::counts::{CostState, Usage};
 use super::profile::NAME;
 use crate::harness::lenient::{self, Maybe};
 use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
 use crate::ledger::import::{Cursor, Found, Log};
-use crate::ledger::{Fact, Finding, Kind, Thread, key};
+use crate::ledger::{Fact, Finding, Kind, Thread, key, long_results};
 use crate::text::logfile;
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> =
     LazyLock::new(|| markers(&["usage", "hookEvent", "compact_boundary", "model_call", "cost-state"]));
+static RESULT: LazyLock<Regex> = LazyLock::new(|| markers(&["tool_result"]));
 /// Side requests are logged as if a subagent of this name had made them.
 const SIDE_REQUESTS: &str = "model-calls";
 
@@ -34,6 +36,14 @@ struct State {
     cwd: Option<String>,
     /// Of the side request whose answer is yet to come.
     side_model: String,
+}
+
+/// What one row says, and of which conversation.
+struct Sighting {
+    facts: Vec<IdentifiedFact>,
+    at: Option<Timestamp>,
+    session: Option<String>,
+    agent_id: Option<String>,
 }
 
 /// Read straight from the line, since these logs run to gigabytes and most of a row is skipped.
@@ -105,48 +115,56 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
     let session_in_path = parent_session.unwrap_or(path).file_stem().unwrap_or_default();
     let session_in_path = session_in_path.to_string_lossy();
     let mut thread = Arc::<Thread>::default();
-    cursor.read_lines(path, |state: &mut State, line| {
-        if state.cwd.is_some() && !MARKERS.is_match(line) {
-            return Some(());
-        }
-        // The cursor counts a damaged line, and the report shows that count.
-        let mut row: Row = serde_json::from_slice(line).ok()?;
-        state.cwd = state.cwd.take().or(row.cwd.take());
-        state.started_at = state.started_at.or(row.timestamp);
-        state.latest_at = state.latest_at.max(row.timestamp);
-        let facts = match &*row.kind {
-            "assistant" => row.take_reply().unwrap_or_default(),
-            "cost-state" => {
-                row.timestamp = state.latest_at.or(Some(Timestamp::UNIX_EPOCH));
-                session_costs(line)?
-            }
-            _ => Vec::from_iter(state.fact_in(&mut row)),
+    cursor.read_lines(path, |state: &mut State, line, offset| {
+        let sighting = match long_results_in(line, path, offset) {
+            Some(sighting) if state.cwd.is_some() => sighting,
+            _ if state.cwd.is_some() && !MARKERS.is_match(line) => return Some(()),
+            // The cursor counts a damaged line, and the report shows that count.
+            _ => state.sighting_in(line)?,
         };
-        if facts.is_empty() {
+        if sighting.facts.is_empty() {
             return Some(());
         }
-        let session = match &row.session_id {
+        let session = match &sighting.session {
             Some(session) if parent_session.is_none() => session,
             _ => &*session_in_path,
         };
-        if session != thread.session || row.subagent() != thread.subagent {
+        if session != thread.session || sighting.subagent() != thread.subagent {
             thread = Arc::new(Thread {
                 agent: NAME.to_owned(),
                 session: session.to_owned(),
-                subagent: row.subagent().to_owned(),
+                subagent: sighting.subagent().to_owned(),
                 cwd: state.cwd.clone().unwrap_or_default(),
             });
         }
-        for IdentifiedFact { identity, fact } in facts {
+        for IdentifiedFact { identity, fact } in sighting.facts {
             found(Finding {
                 key: key(&[NAME, &identity]),
                 thread: thread.clone(),
-                is_copy: row.timestamp < state.started_at,
-                at: row.timestamp?.as_microsecond(),
+                is_copy: sighting.at < state.started_at,
+                at: sighting.at?.as_microsecond(),
                 fact,
             });
         }
         Some(())
+    })
+}
+
+/// `None` for a line that is short, or holds no tool's result.
+fn long_results_in(line: &[u8], log: &Path, offset: u64) -> Option<Sighting> {
+    if line.len() < long_results::SHORTEST_LINE || !RESULT.is_match(line) {
+        return None;
+    }
+    let row: calls::Row = serde_json::from_slice(line).ok()?;
+    let sizes = row.result_sizes().into_iter();
+    let facts: Vec<_> = sizes
+        .map(|(call, tokens)| IdentifiedFact::long_result(call, tokens, log, offset))
+        .collect();
+    (!facts.is_empty() && row.timestamp.is_some()).then_some(Sighting {
+        facts,
+        at: row.timestamp,
+        session: row.session_id,
+        agent_id: row.agent_id,
     })
 }
 
@@ -155,14 +173,16 @@ fn parent_session_folder(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.ends_with("subagents"))?.parent()
 }
 
-impl Row<'_> {
+impl Sighting {
     fn subagent(&self) -> &str {
         match self.agent_id.as_deref() {
             None | Some(SIDE_REQUESTS) => "",
             Some(id) => id,
         }
     }
+}
 
+impl Row<'_> {
     fn take_reply(&mut self) -> Option<Vec<IdentifiedFact>> {
         let message = self.message.take()?;
         let model = message.model.filter(|model| model != "<synthetic>")?;
@@ -194,6 +214,25 @@ fn session_costs(line: &[u8]) -> Option<Vec<IdentifiedFact>> {
 }
 
 impl State {
+    /// `None` for a damaged line.
+    fn sighting_in(&mut self, line: &[u8]) -> Option<Sighting> {
+        let mut row: Row = serde_json::from_slice(line).ok()?;
+        self.cwd = self.cwd.take().or(row.cwd.take());
+        self.started_at = self.started_at.or(row.timestamp);
+        self.latest_at = self.latest_at.max(row.timestamp);
+        let (facts, at) = match &*row.kind {
+            "assistant" => (row.take_reply().unwrap_or_default(), row.timestamp),
+            "cost-state" => (session_costs(line)?, Some(self.latest_at.unwrap_or_default())),
+            _ => (Vec::from_iter(self.fact_in(&mut row)), row.timestamp),
+        };
+        Some(Sighting {
+            facts,
+            at,
+            session: row.session_id,
+            agent_id: row.agent_id,
+        })
+    }
+
     fn fact_in(&mut self, row: &mut Row) -> Option<IdentifiedFact> {
         let attachment: Attachment = lenient::read(&row.attachment);
         let subtype = row.subtype.as_deref().unwrap_or(attachment.kind);

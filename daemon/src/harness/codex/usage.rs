@@ -11,11 +11,13 @@ use serde_json::Value;
 
 use super::profile::NAME;
 use super::rollout::{self, Row, SessionMeta};
+use super::{calls, limits};
 use crate::harness::content::TextBlock;
 use crate::harness::lenient::{self, Maybe, Present};
 use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
 use crate::ledger::import::{Cursor, Found, Log};
-use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key};
+use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key, long_results};
+use crate::text;
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,6 +32,8 @@ static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// These matter only in a rollout that has no records.
 static RUNNING_TOTAL: LazyLock<Regex> = LazyLock::new(|| markers(&["token_count"]));
+static RESULT: LazyLock<Regex> = LazyLock::new(|| markers(&["_call_output"]));
+static LIMITS: LazyLock<Regex> = LazyLock::new(|| markers(&["used_percent"]));
 
 /// What is kept of a rollout's earlier lines between imports.
 #[derive(Default, Serialize, Deserialize)]
@@ -132,19 +136,35 @@ pub fn logs(home: &Path) -> Vec<Log> {
 
 fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
     let mut thread: Option<Arc<Thread>> = None;
-    cursor.read_lines(path, |state: &mut State, line| {
-        let may_matter = MARKERS.is_match(line) || !state.has_records && RUNNING_TOTAL.is_match(line);
+    // Only the latest report of the limits counts, so no other is parsed.
+    let mut line_with_limits = Vec::new();
+    cursor.read_lines(path, |state: &mut State, line, offset| {
+        let is_long = line.len() >= long_results::SHORTEST_LINE;
+        if !is_long && LIMITS.is_match(line) {
+            line.clone_into(&mut line_with_limits);
+            thread.get_or_insert_with(|| Arc::new(state.ledger_thread()));
+        }
+        let is_long_result = is_long && RESULT.is_match(line);
+        let may_matter = is_long_result || MARKERS.is_match(line) || !state.has_records && RUNNING_TOTAL.is_match(line);
         if !may_matter {
             return Some(());
         }
-        // The cursor counts a damaged line, and the report shows that count.
-        let parsed: Value = serde_json::from_slice(line).ok()?;
+        let parsed: Value = match serde_json::from_slice(line) {
+            Ok(parsed) => parsed,
+            Err(_) if is_long_result => return Some(()),
+            // The cursor counts a damaged line, and the report shows that count.
+            Err(_) => return None,
+        };
         let row: Row<Payload> = lenient::read(&parsed);
         if row.kind == "session_meta" {
             state.note_session(&lenient::read::<Row<SessionMeta>>(&parsed).payload);
             thread = None;
         }
-        let Some(IdentifiedFact { identity, fact }) = state.fact_in(&row) else {
+        let long_result = || {
+            let (call, result) = is_long_result.then(|| calls::result_in(&parsed))??;
+            Some(IdentifiedFact::long_result(call, text::tokens(&result), path, offset))
+        };
+        let Some(IdentifiedFact { identity, fact }) = state.fact_in(&row).or_else(long_result) else {
             return Some(());
         };
         found(Finding {
@@ -155,7 +175,26 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
             fact,
         });
         Some(())
-    })
+    })?;
+    if let Some(thread) = thread {
+        report_limits(&line_with_limits, &thread, found);
+    }
+    Ok(())
+}
+
+fn report_limits(line: &[u8], thread: &Arc<Thread>, found: Found) {
+    let Some((at, limits)) = limits::in_line(line) else {
+        return;
+    };
+    for limit in limits {
+        found(Finding {
+            key: key(&[NAME, "limit", &limit.name, &limit.minutes.to_string()]),
+            thread: thread.clone(),
+            is_copy: false,
+            at: at.as_microsecond(),
+            fact: Fact::PlanLimit(limit),
+        });
+    }
 }
 
 /// As the price list names it.
