@@ -1,5 +1,8 @@
 import type { Totals } from "./api.gen";
 
+/** The browser's time zone, in which the daemon is to count days. */
+export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const MINUTES_PER_HOUR = 60;
 const MINUTES_PER_DAY = 24 * MINUTES_PER_HOUR;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use wolf_protocol::spill;
 
@@ -55,7 +55,7 @@ pub fn all(invocation: &Invocation) -> Result<ExitCode> {
     for known in projects::recorded(home)? {
         if known.exists() {
             let project = Project::open(&known.root)?;
-            let summary = status::summary(home, &project, all.daemon.clone(), Timestamp::now())?;
+            let summary = status::summary(home, &project, all.daemon.clone(), &ZonedDateTime::now())?;
             all.projects.push(summary);
         } else {
             all.gone.push(known.root);

@@ -2,68 +2,47 @@
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use jiff::{Span, ZonedDateTime};
+use jiff::ZonedDateTime;
 
 use super::format::{self, thousands};
 use super::invocation::Invocation;
-use super::output;
+use super::range::Range;
+use super::{blocks, output};
 use crate::app::reports::usage::{self, By, Group, Usage};
 use crate::harness;
-use crate::ledger::query::{Filter, Totals};
+use crate::ledger::query::Totals;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wolfctl usage --since 7d\n  wolfctl usage --all --by project --csv")]
+#[command(
+    after_help = "Examples:\n  wolfctl usage --since 7d\n  wolfctl usage --all --by block\n  wolfctl usage --all --by project --csv"
+)]
 pub struct Options {
     /// OpenWolf's spellings. Every form first takes in what is new in the agents' logs
     #[arg(value_parser = ["report", "reconcile"])]
     form: Option<String>,
-    /// What each row sums. Days are local, and weeks start on Monday
+    /// What each row sums. Days are local, weeks start on Monday, and a block is an agent's five-hour window
     #[arg(long, default_value = "day", ignore_case = true)]
     by: By,
-    /// The first day, as 2026-12-01 or as a span such as 7d
-    #[arg(long, value_parser = day)]
-    since: Option<Date>,
-    /// The last day
-    #[arg(long, value_parser = day)]
-    until: Option<Date>,
+    #[command(flatten)]
+    range: Range,
     /// Only this agent
     #[arg(long, value_parser = PossibleValuesParser::new(harness::hooked_agents()), ignore_case = true)]
     agent: Option<String>,
-    /// Every folder in which an agent has run, not only this project
-    #[arg(long)]
-    all: bool,
     /// Report as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
 }
 
-fn day(text: &str) -> Result<Date, &'static str> {
-    day_as_of(text, ZonedDateTime::now().date()).ok_or("write the year first, as in 2026-12-01, or a span such as 7d")
-}
-
-/// A date, or a span back from today.
-fn day_as_of(text: &str, today: Date) -> Option<Date> {
-    if let Ok(date) = text.replace(['/', '.'], "-").parse() {
-        return Some(date);
-    }
-    let span: Span = text.parse().ok()?;
-    today.checked_sub(span).ok()
-}
-
 pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
-    let mut filter = if options.all {
-        Filter::default()
-    } else {
-        usage::of_project(&invocation.project()?)
-    };
+    let mut filter = options.range.filter(invocation)?;
     filter.agent = options.agent.map(|agent| agent.to_lowercase());
-    let zone = TimeZone::system();
-    let filter = usage::dated(filter, options.since, options.until, &zone)?;
     let mut usage = ask_ledger(invocation, || {
-        usage::usage(&invocation.home, &filter, options.by, None, &zone)
+        usage::usage(&invocation.home, &filter, options.by, None, &ZonedDateTime::now())
     })?;
+    if options.by == By::Block && filter.project.is_some() && !usage.rows.is_empty() {
+        let note = "This is the project's part of each five-hour block. A plan counts every folder, as --all does.";
+        usage.notes.push(note.to_owned());
+    }
     usage.notes.extend(usage::gaps(&invocation.home)?);
     if !options.csv {
         return invocation.show(&usage, as_text);
@@ -93,8 +72,9 @@ pub fn cost(totals: &Totals) -> String {
 
 fn as_text(usage: &Usage) -> String {
     let notes = usage.notes.join("\n");
+    let current = blocks::in_words(usage);
     if usage.rows.is_empty() {
-        return format!("The agents' logs hold no usage for that. --all looks in every folder.\n{notes}");
+        return format!("The agents' logs hold no usage for that. --all looks in every folder.\n{current}{notes}");
     }
     let mut rows: Vec<_> = usage
         .rows
@@ -105,7 +85,7 @@ fn as_text(usage: &Usage) -> String {
     let by = format!("{:?}", usage.by);
     let header = [&by, "Requests", "Input", "Cache read", "Cache write", "Output", "Cost"];
     format!(
-        "{}\n\nTokens are measured. Cost is a list-price equivalent, at the prices of {}.\n{notes}",
+        "{}\n\n{current}Tokens are measured. Cost is a list-price equivalent, at the prices of {}.\n{notes}",
         format::table(header, 1, rows),
         usage.prices_date
     )
@@ -170,19 +150,7 @@ fn never_a_formula(cell: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use jiff::civil::date;
-
     use super::*;
-
-    #[test]
-    fn a_day_is_a_date_with_the_year_first_or_a_span_back() {
-        let read = |text| day_as_of(text, date(2026, 3, 31));
-        for text in ["2026-03-01", "2026/03/01", "2026.03.01", "20260301", "30d"] {
-            assert_eq!(read(text), Some(date(2026, 3, 1)), "{text}");
-        }
-        assert_eq!(read("1mo"), Some(date(2026, 2, 28)));
-        assert_eq!(["03/01/2026", "2026-02-30", "soon", ""].map(read), [None; 4]);
-    }
 
     #[test]
     fn a_name_from_a_log_cannot_become_a_formula() {

@@ -60,6 +60,10 @@ impl Filter {
         (&self.project, &self.agent, &self.session, since, until)
     }
 
+    pub fn allows_agent(&self, agent: &str) -> bool {
+        self.agent.as_deref().is_none_or(|only| only == agent)
+    }
+
     pub fn has_dates(&self) -> bool {
         self.since.is_some() || self.until.is_some()
     }
@@ -101,6 +105,7 @@ pub struct Slice<'a> {
     pub project: &'a str,
     pub root: &'a str,
     pub at: Timestamp,
+    thread_last_at: Timestamp,
     pub rate: Rate<'a>,
     pub calls: i64,
     pub tokens: Tokens,
@@ -133,6 +138,7 @@ impl<'a> Slice<'a> {
             project: text(3)?,
             root: text(4)?,
             at: Timestamp::from_microsecond(quarter * QUARTER_MICROS)?,
+            thread_last_at: Timestamp::from_microsecond(row.get(18)?)?,
             rate,
             calls: row.get(9)?,
             tokens,
@@ -190,6 +196,26 @@ impl Totals {
     }
 }
 
+/// By agent and session, subagents included.
+#[derive(Default)]
+pub struct SessionTotals(pub BTreeMap<(String, String), SessionSum>);
+
+#[derive(Default)]
+pub struct SessionSum {
+    pub totals: Totals,
+    /// Of its last request, even if that is after the filter's dates.
+    pub last_at: Timestamp,
+}
+
+impl SessionTotals {
+    pub fn add(&mut self, slice: &Slice) {
+        let name = (slice.agent.to_owned(), slice.session.to_owned());
+        let sum = self.0.entry(name).or_default();
+        sum.totals.add(slice);
+        sum.last_at = sum.last_at.max(slice.thread_last_at);
+    }
+}
+
 pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl FnMut(&Slice)) -> Result<()> {
     let since = filter.since.map_or(0, Timestamp::as_microsecond);
     let first_quarter = since / QUARTER_MICROS;
@@ -199,7 +225,7 @@ pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl 
     let mut select = db.prepare_cached(&format!(
         "SELECT agent, session, subagent, project, root,
             model, tier, band, quarter, calls,
-            input, cache_read, write_5m, write_1h, output, agent_cost, opening, resent
+            input, cache_read, write_5m, write_1h, output, agent_cost, opening, resent, last_at
          FROM threads CROSS JOIN totals ON thread = id
          WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
         filter.threads()

@@ -30,6 +30,7 @@ pub const MAIN: Database = Database {
         include_str!("../../../migrations/007_governor.sql"),
         include_str!("../../../migrations/008_removed_fixes.sql"),
         include_str!("../../../migrations/009_packet_queue.sql"),
+        include_str!("../../../migrations/010_advice.sql"),
     ],
 };
 

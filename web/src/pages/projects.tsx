@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRead } from "../api";
 import type { Summary } from "../api.gen";
-import { cost, counted, when } from "../format";
+import { cost, counted, when, ZONE } from "../format";
 import { type Column, Note, Pager, Panel, pageOf, Show, Table } from "../parts";
 import { link } from "../place";
 
@@ -31,7 +31,7 @@ const COLUMNS: Column<Summary>[] = [
 ];
 
 export function Projects(): JSX.Element {
-  const projects = useRead("projects", { page: pageOf("more") }, ["events", "usage"]);
+  const projects = useRead("projects", { page: pageOf("more"), zone: ZONE }, ["events", "usage"]);
   return (
     <Panel title="All projects" basis="measured">
       <Show of={projects}>

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { act, useRead } from "../api";
 import type { By, Group, Period, Rebuild, Usage as Report, Session, Totals } from "../api.gen";
 import { ContextSize, Stacks } from "../charts";
-import { cost, day, dollars, short, tokens, when, whole, words } from "../format";
+import { cost, day, dollars, short, tokens, when, whole, words, ZONE } from "../format";
 import { Choice, type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, useDoing } from "../parts";
 import { current, go, near } from "../place";
 
@@ -139,7 +139,7 @@ function AllSessions(): JSX.Element {
     split = "model",
     show = "cost",
   } = current();
-  const period: Period = { since, until, zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const period: Period = { since, until, zone: ZONE };
   const report = useRead("usage", { ...period, then_by: split as By }, ["usage"]);
   const sessions = useRead("usage/sessions", { ...period, page: pageOf("more") }, ["usage"]);
   const tools = (

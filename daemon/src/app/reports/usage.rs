@@ -5,19 +5,21 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ToSpan};
+use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
+use super::blocks::{self, CurrentBlock};
+use super::days;
 use super::price_notes::PriceNotes;
-use crate::error::Error;
 use crate::harness::logs;
 use crate::ledger::import;
+use crate::ledger::limits::ReportedLimit;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, Slice, Step, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
+use crate::ledger::windows::Windows;
 use crate::project::Project;
 use crate::records::estimates;
 use crate::{ledger, store};
@@ -36,6 +38,7 @@ pub enum By {
     Agent,
     Project,
     Worktree,
+    Block,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -48,6 +51,10 @@ pub struct Usage {
     pub prices_date: &'static str,
     /// What the figures leave out.
     pub notes: Vec<String>,
+    /// Only by block.
+    pub current_blocks: Vec<CurrentBlock>,
+    /// Only by block. They are of the whole account.
+    pub limits: Vec<ReportedLimit>,
 }
 
 #[derive(Serialize, ts_rs::TS)]
@@ -91,41 +98,21 @@ pub fn of_project(project: &Project) -> Filter {
     }
 }
 
-/// From the start of one local day to the end of another.
-pub fn dated(mut filter: Filter, first: Option<Date>, last: Option<Date>, zone: &TimeZone) -> Result<Filter> {
-    if let (Some(first), Some(last)) = (first, last)
-        && first > last
-    {
-        return Err(Error::usage("the first day is after the last").hint("Swap them").into());
-    }
-    if let Some(last) = last {
-        filter.until = Some(start_of(last.tomorrow()?, zone)?);
-    }
-    if let Some(first) = first {
-        filter.since = Some(start_of(first, zone)?);
-    }
-    Ok(filter)
-}
-
-fn start_of(day: Date, zone: &TimeZone) -> Result<Timestamp> {
-    Ok(day.to_zoned_datetime(zone.clone())?.timestamp())
-}
-
-fn monday_of(day: Date) -> Date {
-    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
-}
-
 impl By {
     fn is_time(self) -> bool {
-        matches!(self, Self::Day | Self::Week | Self::Month)
+        matches!(self, Self::Block | Self::Day | Self::Week | Self::Month)
     }
 
     /// The group that a slice falls into.
-    fn key(self, slice: &Slice, zone: &TimeZone) -> String {
+    fn key(self, slice: &Slice, zone: &TimeZone, windows: &Windows) -> String {
         let day = || zone.to_datetime(slice.at).date();
         match self {
             Self::Day => day().to_string(),
-            Self::Week => monday_of(day()).to_string(),
+            Self::Block => {
+                let start = windows.start(slice.agent, slice.at).unwrap_or(slice.at);
+                format!("{} {}", zone.to_datetime(start).strftime("%F %H:%M"), slice.agent)
+            }
+            Self::Week => days::monday_of(day()).to_string(),
             Self::Month => day().strftime("%Y-%m").to_string(),
             Self::Session => format!("{} {}", slice.agent, slice.session),
             Self::Subagent => format!("{} {} {}", slice.agent, slice.session, slice.subagent)
@@ -149,21 +136,33 @@ impl By {
     }
 }
 
-/// Days, weeks and months come in order, and any other groups the costliest first.
-pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &TimeZone) -> Result<Usage> {
+/// Blocks, days, weeks and months come in order, and any other groups the costliest first.
+pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, now: &ZonedDateTime) -> Result<Usage> {
+    let (zone, now) = (now.time_zone(), now.timestamp());
+    let db = ledger::snapshot(home)?;
     let prices = Prices::load(home);
+    let mut windows = Windows::default();
+    let mut limits = Vec::new();
+    if by == By::Block || then_by == Some(By::Block) {
+        windows = Windows::of(&db)?;
+        limits = blocks::plan_limits(home, &db, filter, now)?;
+    }
     let mut totals = Totals::default();
     let mut price_notes = PriceNotes::default();
     let mut groups = BTreeMap::<String, Group>::new();
-    query::slices(&ledger::snapshot(home)?, &prices, filter, |slice| {
+    query::slices(&db, &prices, filter, |slice| {
         totals.add(slice);
         price_notes.add(slice);
         let group = groups
-            .entry(by.key(slice, zone))
+            .entry(by.key(slice, zone, &windows))
             .or_insert_with_key(|key| by.empty_group(key, slice));
         group.totals.add(slice);
         if let Some(then_by) = then_by {
-            group.parts.entry(then_by.key(slice, zone)).or_default().add(slice);
+            group
+                .parts
+                .entry(then_by.key(slice, zone, &windows))
+                .or_default()
+                .add(slice);
         }
     })?;
     let mut rows: Vec<Group> = groups.into_values().collect();
@@ -178,6 +177,8 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, zone: &T
         rows,
         prices_date: prices.date(),
         notes,
+        current_blocks: blocks::current(&db, &prices, filter, &windows, now)?,
+        limits,
     })
 }
 
@@ -190,12 +191,28 @@ pub struct Session {
     pub totals: Totals,
     /// Estimated: tokens kept out of its context, less those injected and fetched again.
     pub net_kept_out: i64,
-    /// That, against its measured input.
+    /// See [`share_kept_out`].
     pub net_percent: Option<f64>,
 }
 
-pub fn percent(part: i64, whole: i64) -> Option<f64> {
-    (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
+/// In percent of what the input would have been without wolfd. A net loss is part of the measured input itself.
+/// `None` where the logs hold too little to be of the same work.
+pub fn share_kept_out(net: i64, measured_input: i64) -> Option<f64> {
+    let whole = measured_input + net.max(0);
+    (measured_input > 0 && net.abs() <= whole).then(|| 100.0 * net as f64 / whole as f64)
+}
+
+impl Session {
+    pub fn new(agent: String, id: String, last_at: Timestamp, totals: Totals, net_kept_out: i64) -> Self {
+        Self {
+            agent,
+            id,
+            last_at,
+            net_percent: share_kept_out(net_kept_out, totals.context()),
+            totals,
+            net_kept_out,
+        }
+    }
 }
 
 /// One page of a project's sessions, the latest first, each with all of its usage.
@@ -214,14 +231,8 @@ pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Re
         };
         let totals = query::totals(&ledger, &prices, &of_session)?;
         let net_kept_out = estimates::net_of_session(&main, project, &agent, &id)?;
-        sessions.push(Session {
-            agent,
-            id,
-            last_at: Timestamp::from_microsecond(last_at)?,
-            net_percent: percent(net_kept_out, totals.context()),
-            totals,
-            net_kept_out,
-        });
+        let last_at = Timestamp::from_microsecond(last_at)?;
+        sessions.push(Session::new(agent, id, last_at, totals, net_kept_out));
     }
     Ok(sessions)
 }
@@ -253,39 +264,14 @@ pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
 
 #[cfg(test)]
 mod tests {
-    use jiff::civil::date;
-
     use super::*;
-    use crate::error::{Kind, kind_of};
 
     #[test]
-    fn a_range_ends_with_its_last_local_day_even_as_the_clocks_change() {
-        let new_york = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").unwrap();
-        let day = Some(date(2026, 11, 1));
-        let filter = dated(Filter::default(), day, day, &new_york).unwrap();
-        assert_eq!(filter.since.unwrap().to_string(), "2026-11-01T04:00:00Z");
-        assert_eq!(filter.until.unwrap().to_string(), "2026-11-02T05:00:00Z");
-    }
-
-    #[test]
-    fn a_range_may_be_open_but_not_backwards() {
-        let (earlier, later) = (Some(date(2026, 12, 1)), Some(date(2026, 12, 2)));
+    fn a_share_is_of_a_whole_that_holds_it() {
         assert_eq!(
-            dated(Filter::default(), later, None, &TimeZone::UTC).unwrap().until,
-            None
+            [share_kept_out(-5, 200), share_kept_out(300, 100)],
+            [Some(-2.5), Some(75.0)]
         );
-        let refusal = dated(Filter::default(), later, earlier, &TimeZone::UTC).err().unwrap();
-        assert_eq!(kind_of(&refusal), Kind::Usage);
-    }
-
-    #[test]
-    fn a_week_starts_on_monday_even_in_the_year_before() {
-        assert_eq!(monday_of(date(2027, 1, 3)), date(2026, 12, 28));
-        assert_eq!(monday_of(date(2027, 1, 4)), date(2027, 1, 4));
-    }
-
-    #[test]
-    fn a_share_of_nothing_is_unknown() {
-        assert_eq!([percent(-5, 200), percent(5, 0)], [Some(-2.5), None]);
+        assert_eq!([share_kept_out(5, 0), share_kept_out(-201, 200)], [None, None]);
     }
 }

@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Deserialize;
+use ts_rs::TS;
 
 use super::usage;
 use crate::app::Worktree;
@@ -13,17 +15,21 @@ use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
 
-pub fn projects(call: &Call, window: Window) -> Result<Page<Summary>> {
-    let page = window.cut(call.visible_projects()?);
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ProjectsPage {
+    page: Option<u16>,
+    /// The browser's, because the daemon's environment has none.
+    zone: Option<String>,
+}
+
+pub fn projects(call: &Call, ProjectsPage { page, zone }: ProjectsPage) -> Result<Page<Summary>> {
+    let now = usage::now_in(zone.as_deref());
+    let page = Window { query: None, page }.cut(call.visible_projects()?);
     let mut summaries = Vec::new();
     for worktree in page.items.iter().filter_map(|known| call.open(known)) {
         let daemon = daemon(call, &worktree);
-        summaries.push(status::summary(
-            call.home(),
-            &worktree.project,
-            daemon,
-            Timestamp::now(),
-        )?);
+        summaries.push(status::summary(call.home(), &worktree.project, daemon, &now)?);
     }
     Ok(Page {
         items: summaries,

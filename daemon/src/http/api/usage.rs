@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use ts_rs::TS;
 use wolf_protocol::Home;
 
 use crate::app::jobs;
+use crate::app::reports::days;
 use crate::app::reports::usage::{self, By, Session, Timeline, Usage};
 use crate::error::{Error, OrWarn};
 use crate::http::call::Call;
@@ -36,33 +38,28 @@ pub struct Period {
     page: Option<u16>,
 }
 
-impl Period {
-    fn zone(&self) -> TimeZone {
-        if let Some(name) = &self.zone
-            && let Some(zone) = TimeZone::get(name).or_warn("days are in the daemon's time zone")
-        {
-            return zone;
-        }
-        TimeZone::system()
-    }
-
-    fn filter(&self, call: &Call, zone: &TimeZone) -> Result<Filter> {
-        let of_project = usage::of_project(call.project()?);
-        let since = self.since.as_deref().map(day).transpose()?;
-        let until = self.until.as_deref().map(day).transpose()?;
-        usage::dated(of_project, since, until, zone)
-    }
+/// In the zone with this name, or else in the daemon's.
+pub fn now_in(zone: Option<&str>) -> ZonedDateTime {
+    let named = zone.and_then(|name| TimeZone::get(name).or_warn("days are in the daemon's time zone"));
+    Timestamp::now().to_zoned_datetime(named.unwrap_or_else(TimeZone::system))
 }
 
-fn day(text: &str) -> Result<Date> {
-    text.parse().context(Error::usage("write a day as 2026-12-01"))
+impl Period {
+    fn filter(&self, call: &Call, now: &ZonedDateTime) -> Result<Filter> {
+        let day = |text: &Option<String>, read: fn(&str, Date) -> Option<Date>| {
+            let read = |text| read(text, now.date()).context(Error::usage(days::HOW_TO_WRITE));
+            text.as_deref().map(read).transpose()
+        };
+        let (since, until) = (day(&self.since, days::first_day)?, day(&self.until, days::last_day)?);
+        days::dated(usage::of_project(call.project()?), since, until, now.time_zone())
+    }
 }
 
 pub fn totals(call: &Call, period: Period) -> Result<Usage> {
-    let zone = period.zone();
-    let filter = period.filter(call, &zone)?;
+    let now = now_in(period.zone.as_deref());
+    let filter = period.filter(call, &now)?;
     let by = period.by.unwrap_or(By::Day);
-    let mut usage = usage::usage(call.home(), &filter, by, period.then_by, &zone)?;
+    let mut usage = usage::usage(call.home(), &filter, by, period.then_by, &now)?;
     // These name the logs of any project.
     if call.access.project.is_none() {
         usage.notes.extend(usage::gaps(call.home())?);
@@ -71,7 +68,7 @@ pub fn totals(call: &Call, period: Period) -> Result<Usage> {
 }
 
 pub fn sessions(call: &Call, period: Period) -> Result<Page<Session>> {
-    let filter = period.filter(call, &period.zone())?;
+    let filter = period.filter(call, &now_in(period.zone.as_deref()))?;
     let sessions = usage::sessions(call.home(), &filter, paging::offset(period.page), paging::ITEMS_READ)?;
     Ok(Page::first_of(sessions))
 }

@@ -4,20 +4,18 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::Serialize;
 use wolf_protocol::Home;
 
 use super::findings::Health;
 use super::report::status;
-use crate::app::reports::{DaemonInfo, projects, usage};
+use crate::app::reports::{DaemonInfo, days, projects, usage};
 use crate::error::OrWarn;
 use crate::ledger;
 use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter, Totals};
+use crate::ledger::query::{self, Totals};
 use crate::project::Project;
-
-const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Summary {
@@ -29,12 +27,12 @@ pub struct Summary {
     pub last_at: Option<Timestamp>,
     pub health: Health,
     pub problems: Vec<String>,
-    /// Of the whole repository, over seven days. `None` if the ledger cannot be read.
+    /// Of the whole repository, today and in the six days before. `None` if the ledger cannot be read.
     pub recent: Option<Totals>,
 }
 
-pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: Timestamp) -> Result<Summary> {
-    let status = status(home, project, daemon, now)?;
+pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: &ZonedDateTime) -> Result<Summary> {
+    let status = status(home, project, daemon, now.timestamp())?;
     Ok(Summary {
         key: projects::key(&project.root),
         name: projects::name(&project.root),
@@ -43,14 +41,12 @@ pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: Timestam
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         health: status.health,
         problems: status.problems,
-        recent: usage_since(home, project, now - WEEK).or_warn("the week's usage cannot be read"),
+        recent: last_seven_days(home, project, now).or_warn("the week's usage cannot be read"),
     })
 }
 
-fn usage_since(home: &Home, project: &Project, since: Timestamp) -> Result<Totals> {
-    let filter = Filter {
-        since: Some(since),
-        ..usage::of_project(project)
-    };
+fn last_seven_days(home: &Home, project: &Project, now: &ZonedDateTime) -> Result<Totals> {
+    let first_day = days::first_of_last(7.days(), now.date());
+    let filter = days::dated(usage::of_project(project), Some(first_day), None, now.time_zone())?;
     query::totals(&ledger::snapshot(home)?, &Prices::load(home), &filter)
 }
