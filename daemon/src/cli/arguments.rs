@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use wolf_protocol::Release;
 
+use super::range::Range;
 use super::{bug, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, usage};
 use crate::app::reports::code::MAP_TOKENS;
 
@@ -127,8 +128,9 @@ pub enum Command {
     },
     /// Show measured tokens and their cost
     Usage(usage::Options),
-    /// Show where the tokens went, and what to change
-    Report,
+    /// Show which costs could be avoided and how, and where the tokens went
+    #[command(after_help = "Example:\n  wolfctl report --all --since 30d")]
+    Report(Range),
     /// Start, stop or look at the daemon
     #[command(subcommand)]
     Daemon(daemon::Command),

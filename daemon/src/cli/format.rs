@@ -36,6 +36,18 @@ pub fn table<const N: usize>(
     table.trim_fmt()
 }
 
+/// A titled table and a blank line. Empty without rows.
+pub fn section<const N: usize>(
+    title: &str,
+    header: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+) -> String {
+    if rows.len() == 0 {
+        return String::new();
+    }
+    format!("{title}\n{}\n\n", table(header, 1, rows))
+}
+
 pub fn ago(time: Timestamp) -> String {
     seconds_ago(Timestamp::now().duration_since(time).as_secs())
 }

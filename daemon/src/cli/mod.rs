@@ -2,6 +2,7 @@
 
 mod activity;
 mod arguments;
+mod blocks;
 mod bug;
 mod changes;
 mod checkpoint;
@@ -25,7 +26,9 @@ mod migrate;
 mod native;
 mod output;
 mod person;
+mod range;
 mod report;
+mod report_advice;
 mod rule;
 mod rule_test;
 mod rule_text;
@@ -98,7 +101,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Explain { last } => explain::run(&invocation, last)?,
         Command::Mcp => mcp::serve(invocation)?,
         Command::Usage(options) => usage::run(&invocation, options)?,
-        Command::Report => report::run(&invocation)?,
+        Command::Report(range) => report::run(&invocation, &range)?,
         Command::Manual { man: Some(folder) } => manual::write_man_pages(Arguments::command(), &folder)?,
         Command::Manual { man: None } => output::print(manual::markdown(Arguments::command()))?,
         Command::Completions { shell } => output::print(manual::completions(Arguments::command(), shell)?)?,

@@ -1,90 +1,91 @@
 //! `wolfctl report`.
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 
-use super::format::{self, thousands};
+use super::format::{self, section, thousands};
 use super::invocation::Invocation;
+use super::range::Range;
+use super::report_advice;
 use super::usage::{ask_ledger, cost};
 use crate::app::reports::governor::Family;
 use crate::app::reports::report::{self, Hooks, Report};
+use crate::app::reports::usage;
 use crate::governor::track_record::{BackOff, Stage};
+use crate::ledger::query::Filter;
 use crate::text::count;
 
-pub fn run(invocation: &Invocation) -> Result<()> {
-    let project = invocation.project()?;
-    let report = ask_ledger(invocation, || report::report(&invocation.home, &project))?;
-    invocation.show(&report, as_text)
+pub fn run(invocation: &Invocation, range: &Range) -> Result<()> {
+    let filter = range.filter(invocation)?;
+    let zone = TimeZone::system();
+    let mut report = ask_ledger(invocation, || report::report(&invocation.home, &filter, &zone))?;
+    report.notes.extend(usage::gaps(&invocation.home)?);
+    invocation.show(&report, |report| as_text(report, &filter))
 }
 
-fn as_text(report: &Report) -> String {
-    let sections = [
-        sessions(report),
+fn as_text(report: &Report, filter: &Filter) -> String {
+    let mut from_the_logs = [
+        report_advice::conclusion(report),
+        report_advice::largest_results(report),
+        sessions(report, filter),
         rebuilds(report),
+    ]
+    .concat();
+    let mut own_records = [
         commands(report),
         rereads(report),
         hooks(report),
         families(report),
         remarks_on_kept_out(report),
-    ];
-    let text = sections.concat();
-    if text.is_empty() {
-        return "No agent has worked in this project yet.".to_owned();
+    ]
+    .concat();
+    if filter.has_dates() && !own_records.is_empty() {
+        own_records = "wolfd's own records have no dates. They show without --since and --until.".to_owned();
     }
-    text
+    if from_the_logs.is_empty() {
+        from_the_logs = match (&filter.project, filter.has_dates()) {
+            (_, true) => "The agents' logs hold no usage for those days.\n\n",
+            (Some(_), false) if own_records.is_empty() => "No agent has worked in this project yet.\n\n",
+            (Some(_), false) => "The agents' logs hold no usage for this project.\n\n",
+            (None, false) => "The agents' logs hold no usage.\n\n",
+        }
+        .to_owned();
+    }
+    let text = from_the_logs + &own_records;
+    format!("{}\n\n{}", text.trim_end(), report.notes.join("\n"))
 }
 
-/// Empty without rows.
-fn section<const N: usize>(title: &str, header: [&str; N], rows: impl ExactSizeIterator<Item = [String; N]>) -> String {
-    if rows.len() == 0 {
-        return String::new();
-    }
-    format!("{title}\n{}\n\n", format::table(header, 1, rows))
-}
-
-fn sessions(report: &Report) -> String {
+fn sessions(report: &Report, filter: &Filter) -> String {
     let title = "Costliest sessions (measured, at list prices; kept out is estimated)";
-    let header = ["Session", "Requests", "Input", "Cost", "Net kept out", "Of input"];
+    let header = ["Session", "Requests", "Input", "Cost", "Net kept out"];
     let rows = report.sessions.iter().map(|session| {
+        let kept_out = if filter.has_dates() {
+            "-".to_owned()
+        } else {
+            thousands(session.net_kept_out)
+        };
         [
             format!("{} {}", session.agent, session.id),
             thousands(session.totals.requests),
             thousands(session.totals.context()),
             cost(&session.totals),
-            thousands(session.net_kept_out),
-            percent(session.net_percent),
+            kept_out,
         ]
     });
     section(title, header, rows)
-}
-
-fn percent(share: Option<f64>) -> String {
-    match share {
-        Some(share) => format!("{share:.2}%"),
-        None => "-".to_owned(),
-    }
 }
 
 fn rebuilds(report: &Report) -> String {
     let header = ["Cause", "Count", "Tokens", "Extra cost"];
     let rows = report.rebuilds.iter().map(|(cause, sum)| {
         [
-            advice(cause).to_owned(),
+            cause.replace('_', " "),
             thousands(sum.count),
             thousands(sum.tokens),
             format::dollars(sum.extra_usd, sum.unpriced > 0),
         ]
     });
     section("Cache rebuilds (measured)", header, rows)
-}
-
-fn advice(cause: &str) -> &'static str {
-    match cause {
-        "model_switch" => "model switch: change models between tasks",
-        "compaction" => "compaction: start a new session for a new task",
-        "version_change" => "version change: update the agent between sessions",
-        "cache_expired" => "expiry: after a long break, hand over to a new session",
-        _ => "unattributed",
-    }
 }
 
 fn commands(report: &Report) -> String {
@@ -173,8 +174,10 @@ fn remarks_on_kept_out(report: &Report) -> String {
     let mut out = String::new();
     if !kept_out.families.is_empty() {
         out += &format!("Net kept out of context: {}", thousands(kept_out.net));
-        if let Some(share) = report.net_percent {
-            out += &format!(", or {share:.2}% of the measured input");
+        let would_have_seen: i64 = kept_out.families.iter().map(|family| family.figures.baseline).sum();
+        if kept_out.net > 0 {
+            let share = 100.0 * kept_out.net as f64 / would_have_seen as f64;
+            out += &format!(", or {share:.1}% of what the model would have seen of these results");
         }
     }
     if kept_out.replaced_only_previews() {

@@ -1,5 +1,7 @@
 //! What we kept out of context and what we put in, in tokens estimated from character counts.
 
+use std::collections::{BTreeMap, HashMap};
+
 use rusqlite::{Connection, Result, params};
 use serde::Serialize;
 
@@ -69,11 +71,13 @@ pub fn add(store: &Store, account: &Account, source: &'static str, figures: Figu
     });
 }
 
-pub fn by_source(db: &Connection, project: &str) -> Result<Vec<(String, Figures)>> {
-    db.prepare(
+/// Of every project, if none is given.
+pub fn by_source(db: &Connection, project: Option<&str>) -> Result<Vec<(String, Figures)>> {
+    db.prepare(&format!(
         "SELECT source, sum(results), sum(condensed), sum(unconfirmed), sum(baseline), sum(entered), sum(injected), sum(refetched)
-         FROM estimates WHERE project = ? GROUP BY source ORDER BY sum(baseline) DESC, source",
-    )?
+         FROM estimates WHERE {} GROUP BY source ORDER BY sum(baseline) DESC, source",
+        in_project(project)
+    ))?
     .query_map([project], |row| {
         let (source, results, condensed, unconfirmed, baseline, entered, injected, refetched) = row.try_into()?;
         Ok((source, Figures { results, condensed, unconfirmed, baseline, entered, injected, refetched }))
@@ -87,8 +91,24 @@ pub fn net_of_session(db: &Connection, project: &str, agent: &str, session: &str
         .query_row([project, agent, session], |row| row.get(0))
 }
 
+/// By agent and session. Of every project, if none is given.
+pub fn net_by_session(db: &Connection, project: Option<&str>) -> Result<HashMap<(String, String), i64>> {
+    let mut select = db.prepare(&format!(
+        "SELECT agent, session, sum(baseline - entered - injected - refetched) FROM estimates
+         WHERE {} GROUP BY agent, session",
+        in_project(project)
+    ))?;
+    let rows = select.query_map([project], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)))?;
+    rows.collect()
+}
+
+/// A condition that takes the project as its parameter.
+fn in_project(project: Option<&str>) -> &'static str {
+    if project.is_some() { "project = ?" } else { "? ISNULL" }
+}
+
 /// By agent.
-pub fn injected(db: &Connection, project: &str) -> Result<std::collections::BTreeMap<String, i64>> {
+pub fn injected(db: &Connection, project: &str) -> Result<BTreeMap<String, i64>> {
     let sql = "SELECT agent, sum(injected) FROM estimates WHERE project = ? GROUP BY agent";
     db.prepare(sql)?.query_map([project], |row| row.try_into())?.collect()
 }

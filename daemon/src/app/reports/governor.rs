@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
+use rusqlite::Connection;
 use serde::Serialize;
 use wolf_protocol::Home;
 
@@ -48,17 +49,25 @@ impl KeptOut {
 }
 
 pub fn kept_out(home: &Home, project: &Project) -> Result<KeptOut> {
-    let db = store::snapshot(home)?;
+    kept_out_of(&store::snapshot(home)?, Some(&project.id))
+}
+
+/// Of every project, if none is given.
+pub(super) fn kept_out_of(db: &Connection, project: Option<&str>) -> Result<KeptOut> {
     let mut families = Vec::new();
-    for (family, figures) in estimates::by_source(&db, &project.id)? {
+    for (family, figures) in estimates::by_source(db, project)? {
         let net = figures.net();
         families.push(Family { family, figures, net });
     }
+    let backed_off = match project {
+        Some(project) => TrackRecord::load(db, project)?.backed_off(Timestamp::now()),
+        None => Vec::new(),
+    };
     Ok(KeptOut {
         basis: "estimated",
         net: families.iter().map(|family| family.net).sum(),
         families,
-        backed_off: TrackRecord::load(&db, &project.id)?.backed_off(Timestamp::now()),
+        backed_off,
     })
 }
 

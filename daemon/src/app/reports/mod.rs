@@ -4,7 +4,10 @@
 //! work the same inside a sandbox, and never hold up a hook.
 
 pub mod activity;
+pub mod avoidable;
+pub mod blocks;
 pub mod code;
+pub mod days;
 pub mod explain;
 pub mod fixes;
 pub mod governor;

@@ -1,33 +1,46 @@
-//! Where a project's tokens went, what wolfd kept out of its contexts, and what wolfd cost.
+//! Where the tokens went, what could have been avoided, what wolfd kept out of context, and what wolfd cost.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use rusqlite::Connection;
 use serde::Serialize;
 use wolf_protocol::Home;
 
+use super::avoidable::{Avoidable, Tally};
 use super::governor::{self, KeptOut};
+use super::price_notes::PriceNotes;
 use super::usage::{self, Session};
 use crate::anatomy::touches::{self, Reread};
 use crate::governor::history::{self, Command};
+use crate::harness::logs;
+use crate::ledger::long_results;
+use crate::ledger::openings::UsualOpenings;
 use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter, Sightings, Totals};
+use crate::ledger::query::{self, Filter, SessionTotals, Sightings, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
-use crate::project::Project;
 use crate::records::{estimates, health};
+use crate::text::secrets;
 use crate::{ledger, store};
 
-const MOST_LISTED: u32 = 5;
-/// The costliest sessions are chosen among this many of the latest.
-const SESSIONS_COMPARED: usize = 1000;
+const MOST_LISTED: usize = 5;
+/// The results that cost most are chosen among this many of those with the most tokens sent again.
+const RESULTS_COMPARED: usize = 40;
+const LONGEST_CALL: usize = 200;
 
+/// wolfd's own records have no dates, so `kept_out`, `commands`, `rereads` and `hooks` are of all time. The last three
+/// are empty unless the report is of one project.
 #[derive(Serialize)]
 pub struct Report {
+    /// The costliest first.
+    pub avoidable: Vec<Avoidable>,
+    pub largest_results: Vec<LargeResult>,
     #[serde(flatten)]
     pub kept_out: KeptOut,
-    /// `net`, against the measured input.
+    /// As [`usage::share_kept_out`] gives it, of the sessions that are in the logs. `None` for a range of dates.
     pub net_percent: Option<f64>,
     /// Measured.
     pub totals: Totals,
@@ -38,6 +51,22 @@ pub struct Report {
     pub rereads: Vec<Reread>,
     /// By agent.
     pub hooks: BTreeMap<String, Hooks>,
+    /// What the figures leave out.
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct LargeResult {
+    pub agent: String,
+    pub session: String,
+    pub at: Timestamp,
+    /// The tool and its main argument, masked. `None` once the log is gone.
+    pub call: Option<String>,
+    /// Estimated.
+    pub tokens: i64,
+    pub times_sent_again: i64,
+    /// Of sending it again.
+    pub usd: Option<f64>,
 }
 
 #[derive(Default, Serialize)]
@@ -62,30 +91,84 @@ pub struct Hooks {
     pub verified: Option<Sightings>,
 }
 
-pub fn report(home: &Home, project: &Project) -> Result<Report> {
+pub fn report(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
     let main = store::snapshot(home)?;
     let ledger = ledger::snapshot(home)?;
     let prices = Prices::load(home);
-    let filter = usage::of_project(project);
-    let kept_out = governor::kept_out(home, project)?;
-    let totals = query::totals(&ledger, &prices, &filter)?;
-    Ok(Report {
-        net_percent: usage::percent(kept_out.net, totals.context()),
-        kept_out,
+    let project = filter.project.as_deref();
+
+    let mut totals = Totals::default();
+    let mut by_session = SessionTotals::default();
+    let mut price_notes = PriceNotes::default();
+    let mut tally = Tally::new(&prices, UsualOpenings::of(&ledger, filter)?);
+    query::slices(&ledger, &prices, filter, |slice| {
+        totals.add(slice);
+        by_session.add(slice);
+        price_notes.add(slice);
+        tally.add(slice);
+    })?;
+    let rebuilds = rebuilds::list(&ledger, &prices, filter)?;
+    let mut sessions = with_kept_out(by_session, estimates::net_by_session(&main, project)?);
+    let net_of_logged_sessions = sessions.iter().map(|session| session.net_kept_out).sum();
+    let net_percent = usage::share_kept_out(net_of_logged_sessions, totals.context());
+    sessions.sort_by_key(|session| Reverse(session.totals.weight()));
+    sessions.truncate(MOST_LISTED);
+
+    let mut report = Report {
+        avoidable: tally.ranked(&rebuilds, zone),
+        largest_results: largest_results(&ledger, &prices, filter)?,
+        kept_out: governor::kept_out_of(&main, project)?,
+        net_percent,
+        notes: price_notes.in_words(&totals, &prices),
         totals,
-        sessions: costliest_sessions(home, &filter)?,
-        rebuilds: by_cause(rebuilds::list(&ledger, &prices, &filter)?),
-        commands: history::costliest_commands(&main, &project.id, MOST_LISTED)?,
-        rereads: touches::rereads(&main, &project.id, MOST_LISTED)?,
-        hooks: hooks_by_agent(&main, &ledger, project)?,
-    })
+        sessions,
+        rebuilds: by_cause(rebuilds),
+        commands: Vec::new(),
+        rereads: Vec::new(),
+        hooks: BTreeMap::new(),
+    };
+    if filter.has_dates() {
+        // What was kept out may be from other days than the input.
+        report.net_percent = None;
+        for session in &mut report.sessions {
+            session.net_percent = None;
+        }
+    }
+    if let Some(project) = project {
+        report.commands = history::costliest_commands(&main, project, MOST_LISTED as u32)?;
+        report.rereads = touches::rereads(&main, project, MOST_LISTED as u32)?;
+        report.hooks = hooks_by_agent(&main, &ledger, project)?;
+    }
+    Ok(report)
 }
 
-fn costliest_sessions(home: &Home, filter: &Filter) -> Result<Vec<Session>> {
-    let mut sessions = usage::sessions(home, filter, 0, SESSIONS_COMPARED)?;
-    sessions.sort_by_key(|session| Reverse(session.totals.weight()));
-    sessions.truncate(MOST_LISTED as usize);
-    Ok(sessions)
+fn with_kept_out(by_session: SessionTotals, net_by_session: HashMap<(String, String), i64>) -> Vec<Session> {
+    let mut sessions = Vec::new();
+    for (name, sum) in by_session.0 {
+        let net_kept_out = net_by_session.get(&name).copied().unwrap_or(0);
+        let (agent, id) = name;
+        sessions.push(Session::new(agent, id, sum.last_at, sum.totals, net_kept_out));
+    }
+    sessions
+}
+
+fn largest_results(ledger: &Connection, prices: &Prices, filter: &Filter) -> Result<Vec<LargeResult>> {
+    let mut resent = long_results::most_resent(ledger, prices, filter, RESULTS_COMPARED)?;
+    resent.sort_by_key(|result| Reverse((result.dollars.unwrap_or(0.0) * 1e6) as i64));
+    let mut largest = Vec::new();
+    for result in resent.into_iter().take(MOST_LISTED) {
+        let call = logs::description_of_call(&result.agent, &result.place);
+        largest.push(LargeResult {
+            call: call.map(|call| secrets::label(&call, LONGEST_CALL)),
+            agent: result.agent,
+            session: result.session,
+            at: result.at,
+            tokens: result.tokens,
+            times_sent_again: result.resends,
+            usd: result.dollars,
+        });
+    }
+    Ok(largest)
 }
 
 fn by_cause(rebuilds: Vec<Rebuild>) -> BTreeMap<String, Rebuilds> {
@@ -102,19 +185,19 @@ fn by_cause(rebuilds: Vec<Rebuild>) -> BTreeMap<String, Rebuilds> {
     by_cause
 }
 
-fn hooks_by_agent(main: &Connection, ledger: &Connection, project: &Project) -> Result<BTreeMap<String, Hooks>> {
+fn hooks_by_agent(main: &Connection, ledger: &Connection, project: &str) -> Result<BTreeMap<String, Hooks>> {
     let mut by_agent = BTreeMap::<String, Hooks>::new();
-    for hook in health::hooks(main, &project.id)? {
+    for hook in health::hooks(main, project)? {
         let sum = by_agent.entry(hook.agent).or_default();
         sum.fired += hook.count;
         sum.errors += hook.errors;
         sum.missed_deadlines += hook.missed_deadlines;
         sum.total_ms += hook.mean_latency_ms.unwrap_or(0.0) * hook.count as f64;
     }
-    for (agent, tokens) in estimates::injected(main, &project.id)? {
+    for (agent, tokens) in estimates::injected(main, project)? {
         by_agent.entry(agent).or_default().injected_tokens = tokens;
     }
-    for (agent, seen) in query::sightings(ledger, &project.id)? {
+    for (agent, seen) in query::sightings(ledger, project)? {
         if seen.answers + seen.failures + seen.notes > 0 {
             by_agent.entry(agent).or_default().verified = Some(seen);
         }
