@@ -90,6 +90,15 @@ impl Content {
     }
 }
 
+/// In this process, for one that has the grammars. Empty for a text in no known language.
+pub fn symbols_in(path: &str, text: &str) -> Vec<Symbol> {
+    let language = Language::of_file(path, text).filter(|_| text.len() <= LARGEST_PARSED);
+    match language.and_then(|language| syntax::outline(language, text, TimeLimit::of(PARSE_LIMIT))) {
+        Some(outline) => Symbol::decode_all(path, &Symbol::encode(&outline.named_after(path).symbols)),
+        None => Vec::new(),
+    }
+}
+
 /// The child's side of [`Content::parse`]: text on stdin, and its symbols and facts on stdout.
 pub fn print_outline(path: &str) -> Result<()> {
     let text = io::read_to_string(io::stdin())?;

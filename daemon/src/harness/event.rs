@@ -112,7 +112,7 @@ pub struct Call {
 }
 
 /// The part of a file that a read asked for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ReadRange {
     /// As the tool was given it. Empty for the whole file.
     pub words: String,
@@ -129,7 +129,7 @@ impl ReadRange {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Tool {
     Shell {
         command: String,
@@ -147,7 +147,7 @@ pub enum Tool {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FileEdit {
     pub path: PathBuf,
     pub changes: Vec<TextChange>,
@@ -156,7 +156,7 @@ pub struct FileEdit {
 }
 
 /// One stretch of a file's text.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TextChange {
     /// `None` stands for whatever the file holds now.
     pub before: Option<String>,
@@ -206,7 +206,7 @@ impl FileEdit {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Outcome {
     /// Also for a search tool, whose result is text of the same kinds.
     Shell(ShellResult),
@@ -220,7 +220,7 @@ pub enum Outcome {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ReadResult {
     /// Without line numbers.
     pub content: String,
@@ -232,7 +232,7 @@ pub struct ReadResult {
     pub agent_answers_repeats: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ShellResult {
     /// Standard output and error together, as far as the agent passed them on.
     pub text: String,

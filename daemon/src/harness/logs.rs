@@ -67,7 +67,15 @@ fn remembered(db: &Connection) -> rusqlite::Result<Folders> {
 
 /// Of the usual places, those that this process's variables point to, and those on record: the ones that exist.
 pub fn folders(db: &Connection) -> Result<Folders> {
-    let mut candidates = remembered(db)?;
+    Ok(folders_with(remembered(db)?))
+}
+
+/// The same without those on record, so that no database is opened.
+pub fn folders_of_this_process() -> Folders {
+    folders_with(Folders::new())
+}
+
+fn folders_with(mut candidates: Folders) -> Folders {
     candidates.extend(usual_places());
     candidates.extend(places(&|name| std::env::var(name).ok()));
     let mut existing = Folders::new();
@@ -80,7 +88,7 @@ pub fn folders(db: &Connection) -> Result<Folders> {
             }
         }
     }
-    Ok(existing)
+    existing
 }
 
 /// One agent's unreadable logs do not hide another's sessions.

@@ -90,6 +90,20 @@ impl Project {
         })
     }
 
+    /// A stand-in for replaying logs, in an empty folder. It belongs to no repository, whatever lies around that.
+    pub fn stand_in(root: &Path, id: String) -> Self {
+        Self {
+            id,
+            git: None,
+            id_file: PathBuf::new(),
+            id_stamp: None,
+            has_left: AtomicBool::new(false),
+            former_roots: OnceLock::new(),
+            config: Watched::new(root, ".wolf/config.json"),
+            root: root.to_owned(),
+        }
+    }
+
     /// False once another repository has taken this one's place, or it has been served in another.
     pub fn is_current(&self) -> bool {
         !self.has_left.load(Ordering::Relaxed) && Stamp::of(&self.id_file) == self.id_stamp

@@ -91,6 +91,12 @@ pub fn thousands(number: i64) -> String {
     format!("{sign}{}", indicatif::HumanCount(number.unsigned_abs()))
 }
 
+/// As [`count`] for a regular noun, with the thousands grouped.
+pub fn counted(number: i64, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", thousands(number))
+}
+
 /// A pattern that is compiled on first use, and then stays in memory. Each Unicode `\w` in it takes a few hundred KB,
 /// so use `(?-u)` or `[0-9]` where a program's ASCII is meant.
 macro_rules! regex {

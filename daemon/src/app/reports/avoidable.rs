@@ -11,7 +11,7 @@ use crate::ledger::openings::UsualOpenings;
 use crate::ledger::prices::{Prices, Rate};
 use crate::ledger::query::{Cost, Slice};
 use crate::ledger::rebuilds::Rebuild;
-use crate::text::{self, count, thousands};
+use crate::text::{self, counted, thousands};
 
 const LONG_CONTEXT: i64 = 200_000;
 /// An agent's own prompt and tools, which nobody can trim. Few sessions in published logs open with less.
@@ -272,11 +272,4 @@ fn of_rebuilds(cause: &Cause, after: &str, all: &[Rebuild], zone: &TimeZone) -> 
         text::one_line(&largest.session),
     );
     Some(cause.with(amount, evidence))
-}
-
-fn counted(number: i64, noun: &str) -> String {
-    match number {
-        1 => count(1, noun),
-        _ => format!("{} {noun}s", thousands(number)),
-    }
 }

@@ -16,7 +16,7 @@ use crate::receipts::Operation;
 use crate::records::estimates::Figures;
 use crate::text;
 
-const LARGE_FROM_TOKENS: i64 = 2000;
+pub const LARGE_FROM_TOKENS: i64 = 2000;
 /// Agents give only the first page of a longer file.
 const PAGED_FROM_TOKENS: i64 = 25_000;
 const JUMPS_WITHOUT_MAP: usize = 2;
@@ -83,16 +83,20 @@ fn refuse_if_duplicate(scope: &mut Scope, response: &mut Response, relative: &st
         path: relative,
         source: "duplicate_read",
         tokens,
-        reason: format!(
-            "wolfd: {relative} (~{tokens} tokens, estimated) is unchanged since it was read in this context. \
-             If its content is no longer there, read it again; that goes through."
-        ),
+        reason: duplicate_refusal(relative, tokens),
     };
     if refuse(scope, response, refusal) {
         let evidence = [&scope.event.session, &scope.event.subagent, relative];
         let receipt = receipts::record(scope, Operation::ReadDenied, &evidence);
         response.on_delivery.extend(receipt);
     }
+}
+
+pub fn duplicate_refusal(path: &str, tokens: i64) -> String {
+    format!(
+        "wolfd: {path} (~{tokens} tokens, estimated) is unchanged since it was read in this context. \
+         If its content is no longer there, read it again; that goes through."
+    )
 }
 
 fn tokens_if_held_unchanged(scope: &mut Scope, relative: &str, path: &Path) -> Option<i64> {
@@ -138,20 +142,21 @@ fn before_whole_read(scope: &mut Scope, response: &mut Response, relative: &str)
     }
 }
 
-fn refuse_with_outline(scope: &mut Scope, response: &mut Response, relative: &str, file: &LargeFile) -> bool {
-    if file.symbols.is_empty() {
-        return false;
-    }
-    let tokens = file.entry.tokens;
+/// `None` where an outline would not be much shorter than the file.
+pub fn outline_refusal(path: &str, tokens: i64, description: &str, symbols: &[Symbol]) -> Option<String> {
     let reason = format!(
-        "wolfd: {relative} is ~{tokens} tokens (estimated), so this is its outline, by line. \
-         Read a range, or read it again for all of it.\n{}\n{}",
-        file.entry.description,
-        text::clip(&outline::signatures(&file.symbols), LONGEST_OUTLINE)
+        "wolfd: {path} is ~{tokens} tokens (estimated), so this is its outline, by line. \
+         Read a range, or read it again for all of it.\n{description}\n{}",
+        text::clip(&outline::signatures(symbols), LONGEST_OUTLINE)
     );
-    if text::tokens(&reason) >= tokens / 2 {
+    (!symbols.is_empty() && text::tokens(&reason) < tokens / 2).then_some(reason)
+}
+
+fn refuse_with_outline(scope: &mut Scope, response: &mut Response, relative: &str, file: &LargeFile) -> bool {
+    let tokens = file.entry.tokens;
+    let Some(reason) = outline_refusal(relative, tokens, &file.entry.description, &file.symbols) else {
         return false;
-    }
+    };
     let refusal = Refusal {
         path: relative,
         source: "outline",

@@ -39,6 +39,7 @@ mod tests;
 mod todos;
 mod turn_end;
 
+pub use before_read::{LARGE_FROM_TOKENS, duplicate_refusal, outline_refusal};
 pub use conclusion::Booking;
 pub use dispatch::respond;
 pub use scope::{Arrival, Scope};

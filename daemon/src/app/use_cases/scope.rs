@@ -43,6 +43,8 @@ pub struct Scope<'a> {
     pub context: &'a mut Context,
     /// Held until it is saved, so that it stays in memory.
     pub changed_session: Option<SharedSession>,
+    /// The event comes from a log, and only the reply's size matters. None of its text may be written anywhere.
+    pub is_rehearsal: bool,
 }
 
 impl<'a> Scope<'a> {
@@ -62,6 +64,7 @@ impl<'a> Scope<'a> {
             arrival,
             context,
             changed_session: None,
+            is_rehearsal: false,
         }
     }
 

@@ -73,7 +73,7 @@ pub fn shorter_form(scope: &mut Scope, response: &mut Response, output: &Output)
     }
     let shorter = shortener.shorten(&result.text)?;
     results::may_replace(scope, call, &result.text)?;
-    with_saved_copy(scope.project, call, shorter, result.text.as_bytes())
+    with_saved_copy(scope, call, shorter, result.text.as_bytes())
 }
 
 /// The agent saved the output at `path`, and shows the model only part of it. Ours has to be shorter than that part.
@@ -103,7 +103,7 @@ fn shorter_than_the_agents_cut(
     };
     shorter.thinned = std::iter::once(0..shown_lines).collect();
     results::may_replace(scope, shortener.call, &whole)?;
-    with_saved_copy(scope.project, shortener.call, shorter, &original)
+    with_saved_copy(scope, shortener.call, shorter, &original)
 }
 
 /// The usual cut of the whole output, if that is clearly shorter than what the agent would show.
@@ -139,17 +139,19 @@ fn copy_path(project: &Project, original: &[u8]) -> Result<PathBuf, Whole> {
 }
 
 /// Nothing is cut until the original is safely on disk, so this write cannot wait for the effects.
-fn with_saved_copy(project: &Project, call: &str, shorter: Shorter, original: &[u8]) -> Result<ShorterForm, Whole> {
+fn with_saved_copy(scope: &Scope, call: &str, shorter: Shorter, original: &[u8]) -> Result<ShorterForm, Whole> {
     let mut text = shorter.text;
     let mut copy = None;
     let mut passage = None;
     match shorter.stage {
         Stage::Fold => passage = Some(passage_of(Origin::output(call), &text, hash_lines(&text))),
         Stage::Condense => {
-            let path = copy_path(project, original)?;
-            saved::store(&path, original)
-                .or_warn("cannot save a copy of shell output")
-                .ok_or(Whole::CopyNotSaved)?;
+            let path = copy_path(scope.project, original)?;
+            if !scope.is_rehearsal {
+                saved::store(&path, original)
+                    .or_warn("cannot save a copy of shell output")
+                    .ok_or(Whole::CopyNotSaved)?;
+            }
             text = format!("{text}\n{}", condense::pointer(&path));
             copy = Some(path);
         }
