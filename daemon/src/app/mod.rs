@@ -7,6 +7,7 @@ mod application;
 mod chores;
 mod client_folders;
 mod effects;
+pub mod estimate;
 mod exit;
 pub mod file_watch;
 pub mod handoffs;
