@@ -23,6 +23,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Replay your own agent logs, and say what wolfd would have kept out of context
+    #[command(after_help = "It works before `wolfctl init`, changes nothing, and runs nothing from a log.")]
+    Estimate,
     /// Enrol this project and register the hooks
     Init(init::Options),
     /// Remove what init added, and keep the knowledge files in .wolf/

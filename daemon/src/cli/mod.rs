@@ -12,6 +12,7 @@ mod cron;
 mod daemon;
 mod dashboard;
 mod each_project;
+mod estimate;
 mod everywhere;
 mod explain;
 mod format;
@@ -101,6 +102,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Explain { last } => explain::run(&invocation, last)?,
         Command::Mcp => mcp::serve(invocation)?,
         Command::Usage(options) => usage::run(&invocation, options)?,
+        Command::Estimate => estimate::run(&invocation)?,
         Command::Report(range) => report::run(&invocation, &range)?,
         Command::Manual { man: Some(folder) } => manual::write_man_pages(Arguments::command(), &folder)?,
         Command::Manual { man: None } => output::print(manual::markdown(Arguments::command()))?,

@@ -8,14 +8,16 @@ mod log;
 mod options;
 mod spill_watch;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
 use wolf_protocol::Home;
 
 use crate::anatomy::{current, scan};
-use crate::app::reports;
+use crate::app::{estimate, reports};
 use crate::error::Error;
 use crate::install::{service, upgrade};
 use crate::platform;
@@ -40,6 +42,9 @@ fn run(options: &Options) -> Result<()> {
     if let Some(path) = &options.outline {
         return current::print_outline(path);
     }
+    if let Some(scratch) = &options.estimate {
+        return print_estimate(scratch);
+    }
     let home = match &options.home {
         Some(folder) => Home::at(folder),
         None => Home::from_env().context(Error::environment("neither HOME nor WOLF_HOME is set"))?,
@@ -52,7 +57,7 @@ fn run(options: &Options) -> Result<()> {
     }
     if options.import {
         platform::lower_priority();
-        reports::usage::refresh(&home, &indicatif::ProgressBar::hidden())?;
+        reports::usage::refresh(&home, &ProgressBar::hidden())?;
         return Ok(());
     }
     if options.self_test {
@@ -63,4 +68,11 @@ fn run(options: &Options) -> Result<()> {
         return Ok(());
     }
     daemon::run(&home, options)
+}
+
+/// Its progress shows on wolfctl's terminal, if that has one.
+fn print_estimate(scratch: &Path) -> Result<()> {
+    let style = ProgressStyle::with_template("Replaying logs {wide_bar} {bytes}/{total_bytes}")?;
+    let estimate = estimate::estimate(scratch, &ProgressBar::no_length().with_style(style))?;
+    Ok(serde_json::to_writer(std::io::stdout(), &estimate)?)
 }

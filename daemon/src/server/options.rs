@@ -30,4 +30,7 @@ pub struct Options {
     /// Take in what is new in the agents' logs, as the child of a daemon
     #[arg(long, hide = true)]
     pub import: bool,
+    /// Replay the agents' logs with this scratch folder and print the estimate, as the child of wolfctl
+    #[arg(long, hide = true)]
+    pub estimate: Option<PathBuf>,
 }
