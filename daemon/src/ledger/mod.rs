@@ -9,6 +9,7 @@ pub mod limits;
 pub mod long_results;
 mod model_names;
 pub mod openings;
+pub mod outlook;
 pub mod prices;
 pub mod query;
 pub mod rebuilds;
@@ -17,5 +18,5 @@ pub mod windows;
 mod writer;
 
 pub use finding::{CallPlace, Fact, Finding, Kind, PlanLimit, Request, SessionCost, Thread, key};
-pub use import::snapshot;
+pub use import::{snapshot, written_at};
 pub use tokens::Tokens;

@@ -21,6 +21,7 @@ use crate::text::json;
 const BANDS: [i64; 4] = [100_000, 128_000, 200_000, 272_000];
 
 const PER_MILLION: f64 = 1e-6;
+const MOST_LOOKED_UP: usize = 256;
 /// In the daemon's folder.
 pub const OWN_FILE: &str = "prices.json";
 
@@ -97,7 +98,7 @@ pub struct Rate<'a> {
 }
 
 /// The largest size that matters to any price and that the context is over, or 0.
-pub fn band_of(context: i64) -> i64 {
+pub(super) fn band_of(context: i64) -> i64 {
     BANDS.into_iter().rfind(|&band| context > band).unwrap_or(0)
 }
 
@@ -214,6 +215,9 @@ impl Prices {
     pub fn cost_or_missing(&self, rate: Rate, tokens: &Tokens) -> Result<f64, Vec<Missing>> {
         let mut looked_up = self.looked_up.lock();
         if !looked_up.contains_key(rate.model) {
+            if looked_up.len() >= MOST_LOOKED_UP {
+                looked_up.clear();
+            }
             looked_up.insert(rate.model.to_owned(), self.look_up(rate.model));
         }
         match &looked_up[rate.model] {

@@ -91,7 +91,7 @@ impl Tokens {
         self.is_plausible() && *self != Self::default()
     }
 
-    pub(super) fn is_plausible(&self) -> bool {
+    pub fn is_plausible(&self) -> bool {
         self.counts().iter().all(|count| (0..LARGEST_COUNT).contains(count))
     }
 }

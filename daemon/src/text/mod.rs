@@ -86,6 +86,25 @@ pub fn dollars(amount: f64) -> String {
     format!("{sign}${:.decimals$}", amount.abs())
 }
 
+/// For a glance: to the cent, or to two figures below five cents.
+pub fn cents(amount: f64) -> String {
+    let decimals = match amount {
+        0.0495.. => 2,
+        0.00995.. => 3,
+        _ => 4,
+    };
+    format!("${amount:.decimals$}")
+}
+
+/// "950", "23k", "1.05M".
+pub fn in_short(number: i64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        1000..999_500 => format!("{}k", (number + 500) / 1000),
+        _ => format!("{:.2}M", number as f64 / 1e6),
+    }
+}
+
 pub fn thousands(number: i64) -> String {
     let sign = if number < 0 { "-" } else { "" };
     format!("{sign}{}", indicatif::HumanCount(number.unsigned_abs()))
