@@ -1,5 +1,6 @@
 //! Receipts: rare, factual notes to the person about operations that were completed.
 
+mod advice;
 mod book;
 mod receipt;
 mod state;
@@ -13,6 +14,7 @@ use rusqlite::Connection;
 
 use crate::error::OrWarn;
 use crate::store::Store;
+pub use advice::{Advice, Period};
 pub use book::stored;
 use book::{Book, Stage};
 pub use receipt::{Fingerprint, Operation, Receipt};
@@ -66,6 +68,14 @@ impl Receipts {
         });
     }
 
+    /// The session's receipts of this kind no longer hold, so they are not shown. They stay in the history.
+    pub fn withdraw(&self, project: &str, session: Fingerprint, operation: Operation) {
+        self.with_book(project, |shared, book| {
+            book.state.withdraw(session, operation);
+            self.save(shared, book);
+        });
+    }
+
     /// The text to show, and the claim on it if it is new. While another claim is open, there is none.
     pub fn claim(
         &self,
@@ -78,13 +88,13 @@ impl Receipts {
             if surface == Surface::StatusLine
                 && let Some(current) = book.state.segment(session, now)
             {
-                return Some((current.text(), None));
+                return Some((surface.text_of(&current), None));
             }
             if book.is_being_shown() {
                 return None;
             }
             let claim = book.state.choose(session, surface, now)?;
-            let text = claim.shown.text();
+            let text = surface.text_of(&claim.shown);
             let showing = Showing {
                 claim: book.show(claim),
                 book: shared.clone(),

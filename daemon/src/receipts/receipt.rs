@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 use wolf_protocol::Release;
 
+use super::advice::{Advice, Period};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ts_rs::TS)]
 pub struct Fingerprint(pub(super) i64);
 
@@ -29,6 +31,9 @@ pub enum Operation {
     RuntimeReady,
     /// Verified, and left to the person to switch to.
     RuntimeAvailable,
+    ContextGrown,
+    DailyBudgetReached,
+    WeeklyBudgetReached,
 }
 
 impl Operation {
@@ -42,6 +47,8 @@ impl Operation {
 pub enum Category {
     Recovery,
     Routine,
+    /// The person can save money by acting on it.
+    Advice,
     /// Something else has already told the person.
     Dashboard,
 }
@@ -78,6 +85,8 @@ pub struct Receipt {
     pub count: u32,
     pub category: Category,
     pub release: Option<(u16, u16, u16)>,
+    #[serde(default)]
+    pub advice: Option<Advice>,
 }
 
 impl Receipt {
@@ -101,6 +110,24 @@ impl Receipt {
             count: 1,
             category,
             release: None,
+            advice: None,
+        }
+    }
+
+    pub fn advising(advice: Advice, evidence: &[&str], at: jiff::Timestamp) -> Self {
+        let operation = match advice {
+            Advice::Compact { .. } => Operation::ContextGrown,
+            Advice::Budget {
+                period: Period::Day, ..
+            } => Operation::DailyBudgetReached,
+            Advice::Budget {
+                period: Period::Week, ..
+            } => Operation::WeeklyBudgetReached,
+        };
+        Self {
+            category: Category::Advice,
+            advice: Some(advice),
+            ..Self::new(operation, evidence, at)
         }
     }
 
@@ -119,7 +146,15 @@ impl Receipt {
         }
     }
 
+    /// Under wolfd's own name. Elsewhere the receipts that OpenWolf also has keep its name, which people's scripts know.
+    pub fn own_text(&self) -> String {
+        format!("wolfd · {}", self.words())
+    }
+
     pub fn text(&self) -> String {
+        if self.category == Category::Advice {
+            return self.own_text();
+        }
         match self.release {
             Some((major, minor, patch)) if self.operation.is_update() => {
                 format!("OpenWolf {} · {}", Release(major, minor, patch), self.words())
@@ -131,6 +166,9 @@ impl Receipt {
     fn words(&self) -> String {
         let count = self.count;
         match (self.operation, count) {
+            (Operation::ContextGrown | Operation::DailyBudgetReached | Operation::WeeklyBudgetReached, _) => {
+                self.advice.map(Advice::words).unwrap_or_default()
+            }
             (Operation::RuntimeReady, _) => "Ready for new sessions".to_owned(),
             (Operation::RuntimeAvailable, _) => "Update available".to_owned(),
             (Operation::ContextRestored, _) => "Restored saved context".to_owned(),

@@ -18,11 +18,21 @@ const MOST_PER_TURN: u8 = 3;
 pub enum Surface {
     /// It is redrawn all the time, and goes on showing its receipt for five minutes.
     StatusLine,
-    /// It looks like a warning, so it is for recovery and updates unless the mode is verbose.
+    /// It looks like a warning, so it is for recovery, updates and advice unless the mode is verbose.
     Message {
         with_routine: bool,
     },
     Toast,
+}
+
+impl Surface {
+    pub(super) fn text_of(self, receipt: &Receipt) -> String {
+        if self == Self::StatusLine {
+            receipt.own_text()
+        } else {
+            receipt.text()
+        }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -48,7 +58,7 @@ pub struct Claim {
     session: Fingerprint,
     ids: Vec<Fingerprint>,
     surface: Surface,
-    is_routine: bool,
+    uses_budget: bool,
 }
 
 fn push<T>(list: &mut VecDeque<T>, item: T, most: usize) {
@@ -88,6 +98,12 @@ impl State {
         self.turns.len() < turns_before
     }
 
+    pub fn withdraw(&mut self, session: Fingerprint, operation: Operation) {
+        let is_meant = |receipt: &Receipt| receipt.session == Some(session) && receipt.operation == operation;
+        self.pending.retain(|receipt| !is_meant(receipt));
+        self.segment.take_if(|(_, shown)| is_meant(shown));
+    }
+
     /// What the session's status line goes on showing.
     pub fn segment(&self, session: Fingerprint, now: Timestamp) -> Option<Receipt> {
         let (owner, shown) = self.segment?;
@@ -96,9 +112,11 @@ impl State {
 
     /// The most pressing receipt that may be shown, with all that wait of its kind counted in.
     pub fn choose(&self, session: Fingerprint, surface: Surface, now: Timestamp) -> Option<Claim> {
-        let shows_routine = surface != Surface::Message { with_routine: false } && self.has_budget(session, now);
+        let has_budget = self.has_budget(session, now);
+        let shows_routine = has_budget && surface != Surface::Message { with_routine: false };
         let shows_the_rest = surface != Surface::StatusLine;
         let may_show = |receipt: &&Receipt| match self.urgency(receipt, session) {
+            Urgency::Advice => has_budget,
             Urgency::Routine => shows_routine,
             Urgency::Update | Urgency::Recovery => shows_the_rest,
         };
@@ -116,7 +134,7 @@ impl State {
             session,
             ids: Vec::new(),
             surface,
-            is_routine: self.urgency(first, session) == Urgency::Routine,
+            uses_budget: matches!(self.urgency(first, session), Urgency::Advice | Urgency::Routine),
         };
         for receipt in self.waiting_for(session, now) {
             if receipt.operation == first.operation {
@@ -129,7 +147,7 @@ impl State {
 
     pub fn settle(&mut self, claim: &Claim) {
         self.pending.retain(|receipt| !claim.ids.contains(&receipt.id));
-        if claim.is_routine {
+        if claim.uses_budget {
             let shown = self.shown_in_turn(claim.session) + 1;
             self.begin_turn(claim.session);
             push(&mut self.turns, (claim.session, shown), MOST_IDENTITIES);
@@ -145,7 +163,8 @@ impl State {
     fn waiting_for(&self, session: Fingerprint, now: Timestamp) -> impl Iterator<Item = &Receipt> {
         self.pending.iter().filter(move |receipt| {
             let is_theirs = receipt.session.is_none_or(|owner| owner == session);
-            is_theirs && now.duration_since(receipt.at) < PENDING_FOR
+            let is_outdated = receipt.advice.is_some_and(|advice| advice.is_outdated(now));
+            is_theirs && !is_outdated && now.duration_since(receipt.at) < PENDING_FOR
         })
     }
 
@@ -154,6 +173,7 @@ impl State {
         match receipt.category {
             // Of these, only an update ever waits.
             Category::Dashboard => Urgency::Update,
+            Category::Advice => Urgency::Advice,
             Category::Recovery if !self.recovered.contains(&session) => Urgency::Recovery,
             Category::Recovery | Category::Routine => Urgency::Routine,
         }
@@ -170,11 +190,12 @@ impl State {
     }
 }
 
-/// The most pressing first. Only routine receipts are held to the noise budget.
+/// The most pressing first. Only advice and routine receipts are held to the noise budget.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Urgency {
     Update,
     Recovery,
+    Advice,
     Routine,
 }
 
@@ -186,6 +207,7 @@ fn is_within_interval(then: Timestamp, now: Timestamp) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::receipts::advice::{Advice, Period};
 
     const QUIET: Surface = Surface::Message { with_routine: false };
 
@@ -306,5 +328,33 @@ mod tests {
             [100, 256, 256, 256]
         );
         assert_eq!(state.counts[&Operation::FixRetrieved], 400);
+    }
+
+    fn add_budget_receipt(state: &mut State, percent: u8, seconds: i64) {
+        let advice = Advice::Budget {
+            period: Period::Day,
+            ends_at: at(1000),
+            percent,
+            spent_usd: f64::from(percent) / 10.0,
+            budget_usd: 10.0,
+        };
+        state.add(Receipt::advising(advice, &[&percent.to_string()], at(seconds)));
+    }
+
+    #[test]
+    fn advice_shows_in_quiet_mode_before_routine_receipts_and_within_the_same_budget() {
+        let mut state = State::default();
+        add_budget_receipt(&mut state, 80, 0);
+        add(&mut state, Operation::FixRetrieved, "a", 0);
+        let first = show(&mut state.clone(), "a", Surface::Toast, 0);
+        assert_eq!(first, show(&mut state, "a", QUIET, 0));
+        assert_eq!(
+            first.unwrap(),
+            "wolfd · Reached 80% of your daily budget: $8.00 of $10.00, at list prices"
+        );
+        add_budget_receipt(&mut state, 100, 10);
+        assert_eq!(show(&mut state, "a", QUIET, 299), None);
+        assert_eq!(show(&mut state.clone(), "a", QUIET, 1000), None);
+        assert!(show(&mut state, "a", QUIET, 300).unwrap().contains("100%"));
     }
 }

@@ -16,6 +16,9 @@ const WORK: Record<Operation, string> = {
   "read-denied": "Files reused",
   "runtime-ready": "Updates ready",
   "runtime-available": "Updates found",
+  "context-grown": "Compactions suggested",
+  "daily-budget-reached": "Daily budget notices",
+  "weekly-budget-reached": "Weekly budget notices",
 };
 
 const HOOKS: Column<HookHealth>[] = [
