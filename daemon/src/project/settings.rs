@@ -14,13 +14,15 @@ use crate::text::{self, json};
 
 const FILE: &str = "settings.json";
 /// Each after its section.
-const KEYS: [(&str, &str); 6] = [
+const KEYS: [(&str, &str); 8] = [
     ("rules", "trust"),
     ("rules", "accept_native"),
     ("rules", "store"),
     ("dashboard", "enabled"),
     ("dashboard", "port"),
     ("updates", "mode"),
+    ("budget", "daily_usd"),
+    ("budget", "weekly_usd"),
 ];
 /// JSON has no comments, so people use these keys.
 const REMARKS: [&str; 5] = ["$schema", "$comment", "comment", "_comment", "//"];
@@ -33,6 +35,7 @@ section! {
         rules: Rules = Rules::default(),
         dashboard: Dashboard = Dashboard::default(),
         updates: Updates = Updates::default(),
+        budget: Budget = Budget::default(),
         /// What is wrong with the file, and how to mend it.
         #[serde(skip)]
         problem: Option<String> = None,
@@ -57,6 +60,35 @@ section! {
 section! {
     Updates {
         mode: UpdateMode = UpdateMode::Compatible,
+    }
+}
+
+section! {
+    Budget {
+        daily_usd: Option<Dollars> = None,
+        weekly_usd: Option<Dollars> = None,
+    }
+}
+
+/// More than nothing.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Dollars(f64);
+
+impl TryFrom<Value> for Dollars {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_f64() {
+            Some(dollars) if dollars > 0.0 => Ok(Self(dollars)),
+            _ => Err("write dollars as a plain number above 0, such as 20, or null for no budget"),
+        }
+    }
+}
+
+impl From<Dollars> for f64 {
+    fn from(dollars: Dollars) -> Self {
+        dollars.0
     }
 }
 
@@ -249,5 +281,17 @@ mod tests {
         let settings = settings(r#"{"dashboard": {"enabled": false, "prot": 1}, "updates": {"mode": "off"}}"#);
         assert!(!settings.dashboard.enabled && settings.problem.is_some());
         assert_eq!(settings.updates.mode, UpdateMode::Off);
+    }
+
+    #[test]
+    fn a_budget_is_a_number_above_zero_or_null() {
+        let budget = settings(r#"{"budget": {"daily_usd": 20, "weekly_usd": null}}"#)
+            .budget
+            .clone();
+        assert_eq!((budget.daily_usd, budget.weekly_usd), (Some(Dollars(20.0)), None));
+        for wrong in ["0", "-5", r#""$20""#] {
+            let settings = settings(&format!(r#"{{"budget": {{"daily_usd": {wrong}}}}}"#));
+            assert!(settings.problem.as_ref().unwrap().contains("a plain number above 0"));
+        }
     }
 }
