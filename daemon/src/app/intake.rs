@@ -195,6 +195,9 @@ impl Intake<'_> {
         if is_enabled && arrival != Arrival::Replay {
             self.worktree.index.wake();
         }
+        if matches!(event.kind, Kind::AfterTool(..)) {
+            self.services.importing.note_work();
+        }
         if matches!(event.kind, Kind::SessionEnd) {
             self.state.contexts.end_session(&key);
         }

@@ -1,22 +1,20 @@
 //! Upkeep that the daemon does for each worktree in use. Due times are wall-clock times, so a job that was
 //! missed during sleep runs once on waking.
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
-use wolf_protocol::Home;
 
+use super::importing::import_usage;
 use super::job_switches;
 use super::services::Services;
 use super::worktree::Worktree;
 use crate::anatomy::live::Extent;
 use crate::error::Error;
 use crate::memory::{archive, journal, sessions};
-use crate::platform;
 use crate::project::{Project, unstaged};
 use crate::text::{self, count};
 
@@ -212,19 +210,6 @@ fn consolidate_memory(services: &Services, project: &Project, now: Timestamp) ->
         services.record_receipt(project, receipt);
     }
     Ok(format!("Archived {}.", count(archived.len(), "session")))
-}
-
-/// In a child, so that its memory goes back to the system.
-pub fn import_usage(home: &Home) -> Result<()> {
-    let output = platform::wolfd()?
-        .arg("--import")
-        .env("WOLF_HOME", home.dir())
-        .stdin(Stdio::null())
-        .output()?;
-    if !output.status.success() {
-        bail!("{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
-    }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 mod actor;
 pub mod advice;
 mod application;
+mod budgets;
 mod chores;
 mod client_folders;
 mod effects;
@@ -11,6 +12,7 @@ pub mod estimate;
 mod exit;
 pub mod file_watch;
 pub mod handoffs;
+pub mod importing;
 mod intake;
 mod job_switches;
 pub mod jobs;

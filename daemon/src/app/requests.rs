@@ -70,6 +70,8 @@ pub enum Request {
     CancelHandover {
         packet: String,
     },
+    /// Start reading the agents' logs, and do not wait for that.
+    ImportUsage,
     Stop,
 }
 
@@ -125,6 +127,7 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
                 now.as_microsecond(),
             )?;
         }
+        Request::ImportUsage => services.importing.at_once(),
         Request::Stop => services.exit.make(Exit::Stop),
         Request::Tidy => {
             app.catch_up();

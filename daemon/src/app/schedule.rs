@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -18,10 +17,17 @@ const TICK: Duration = Duration::from_secs(5);
 const TICKS_PER_LOOK: u64 = 12;
 const TICKS_PER_LOOK_AT_REST: u64 = 120;
 
-/// A job may take an hour, so tidying has a thread of its own.
+/// A job may take an hour, so tidying and importing each have a thread of their own.
 pub fn start(app: &Arc<App>) {
     let tidied = app.clone();
     std::thread::spawn(move || keep_tidy(&tidied));
+    let services = app.services.clone();
+    std::thread::spawn(move || {
+        loop {
+            let outcome = services.importing.run_next(&services.home);
+            outcome.or_warn("cannot import the agents' logs");
+        }
+    });
     let app = app.clone();
     std::thread::spawn(move || {
         let mut schedule = Schedule::default();
@@ -68,9 +74,6 @@ impl Schedule {
 
     fn tick(&mut self, app: &App) {
         let services = &app.services;
-        if services.has_new_usage.swap(false, Ordering::Relaxed) {
-            jobs::import_usage(&services.home).or_warn("cannot import the agents' logs");
-        }
         for root in self.roots_to_look_at(app) {
             let _entered = tracing::info_span!("jobs", project = %root.display()).entered();
             if let Some(worktree) = services.open_worktree(&root) {

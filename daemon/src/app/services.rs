@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -11,10 +11,12 @@ use wolf_protocol::envelope::{now_micros, var};
 use wolf_protocol::project::find_root;
 use wolf_protocol::{Envelope, Home};
 
+use super::budgets::Budgets;
 use super::chores::Chores;
 use super::client_folders::ClientFolders;
 use super::exit::ExitRequest;
 use super::file_watch::FileWatch;
+use super::importing::Importing;
 use super::moves;
 use super::panics::Panics;
 use super::seen_events::SeenEvents;
@@ -24,11 +26,13 @@ use crate::error::OrWarn;
 use crate::governor::repeat_calls::ShortenedCalls;
 use crate::governor::track_record::TrackRecords;
 use crate::harness;
+use crate::ledger::prices::{self, Prices};
 use crate::memory::fixes;
 use crate::memory::sessions::{Sessions, SharedSession};
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::project::settings::UserSettings;
+use crate::project::watched::Watched;
 use crate::receipts::{Receipt, Receipts};
 use crate::store::Store;
 use crate::text::count;
@@ -53,9 +57,10 @@ pub struct Services {
     pub(super) seen_events: SeenEvents,
     pub(super) client_folders: ClientFolders,
     pub(super) panics: Arc<Panics>,
-    /// A turn has ended since the agents' logs were last imported.
-    pub(super) has_new_usage: AtomicBool,
+    pub(super) importing: Importing,
+    pub(super) budgets: Budgets,
 
+    prices: Watched<Prices>,
     sessions: Sessions,
     /// By canonical root. They last for as long as an actor, a request or a job holds them.
     worktrees: Mutex<HashMap<PathBuf, Weak<Worktree>>>,
@@ -80,7 +85,9 @@ impl Services {
             seen_events: SeenEvents::default(),
             client_folders: ClientFolders::default(),
             panics: Arc::default(),
-            has_new_usage: AtomicBool::new(false),
+            importing: Importing::default(),
+            budgets: Budgets::default(),
+            prices: Watched::new(home.dir(), prices::OWN_FILE),
             sessions: Sessions::default(),
             file_watch: Arc::default(),
             worktrees: Mutex::default(),
@@ -151,6 +158,11 @@ impl Services {
 
     pub(super) fn session(&self, project: &Project, agent: &str, id: &str) -> SharedSession {
         self.sessions.of(&self.store, project, agent, id)
+    }
+
+    pub(super) fn prices(&self) -> Arc<Prices> {
+        // The file is the user's own and may be a link to anywhere, so it is read without confinement.
+        self.prices.get(|_, _| Prices::load(&self.home))
     }
 
     pub fn record_receipt(&self, project: &Project, receipt: Receipt) {

@@ -78,6 +78,10 @@ impl enrol::Daemon for Invocation {
     fn scan(&self, job: scan::Job) -> Result<scan::Outcome> {
         self.run_scan(job)
     }
+
+    fn start_import(&self) {
+        self.ask(&Request::ImportUsage, false);
+    }
 }
 
 pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {

@@ -11,7 +11,7 @@ use wolf_protocol::spill;
 use super::invocation::Invocation;
 use super::{daemon, format, output};
 use crate::app::reports::status::{self, Health, IndexStatus, Status, Summary};
-use crate::app::reports::{DaemonInfo, projects};
+use crate::app::reports::{DaemonInfo, projects, usage};
 use crate::app::requests::Request;
 use crate::project::Project;
 use crate::project::whereabouts::Whereabouts;
@@ -46,7 +46,8 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
 
 pub fn all(invocation: &Invocation) -> Result<ExitCode> {
     let home = &invocation.home;
-    import_recent_logs(invocation);
+    // A sandbox refuses the write, and there the ledger is read as it stands.
+    let _ = usage::refresh(home, &output::import_progress());
     let mut all = AllProjects {
         daemon: invocation.sync(true),
         projects: Vec::new(),
@@ -55,7 +56,7 @@ pub fn all(invocation: &Invocation) -> Result<ExitCode> {
     for known in projects::recorded(home)? {
         if known.exists() {
             let project = Project::open(&known.root)?;
-            let summary = status::summary(home, &project, all.daemon.clone(), &ZonedDateTime::now())?;
+            let summary = status::summary(home, &project, all.daemon.clone(), false, &ZonedDateTime::now())?;
             all.projects.push(summary);
         } else {
             all.gone.push(known.root);

@@ -48,12 +48,14 @@ pub trait Daemon {
     fn start(&self) -> Result<()>;
     fn take_in_records(&self) -> Result<Taken>;
     fn scan(&self, job: scan::Job) -> Result<scan::Outcome>;
+    /// It does not wait for the import.
+    fn start_import(&self);
 }
 
 pub struct Enrolled {
     pub outcome: Outcome,
     /// What a person has yet to do in their agents.
-    pub next_steps: Vec<&'static str>,
+    pub next_steps: Vec<String>,
 }
 
 /// An enrolment that is under way.
@@ -104,7 +106,7 @@ pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) ->
     }
     Ok(Enrolled {
         outcome: enrolment.finish()?,
-        next_steps: agents.iter().filter_map(|agent| agent.next_step(&root)).collect(),
+        next_steps: agents.iter().filter_map(|agent| agent.next_step(&setup)).collect(),
     })
 }
 
@@ -222,6 +224,7 @@ impl Enrolment<'_> {
             .scan(job)
             .context("the hooks are registered, but the first scan failed")?;
         self.outcome.scan = Some(scan);
+        daemon.start_import();
         self.back_up_anatomy()
     }
 

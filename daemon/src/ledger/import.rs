@@ -1,8 +1,10 @@
 //! Reading what is new in many logs, on several threads, into one writer.
 
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, SyncSender};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
@@ -17,6 +19,8 @@ use super::writer::Writer;
 use crate::error::OrWarn;
 use crate::store::{self, database::LEDGER};
 
+const LOCK_FILE: &str = "ledger.lock";
+const SHORT_IMPORT: Duration = Duration::from_millis(500);
 const BATCH: usize = 2048;
 const MOST_WAITING_BATCHES: usize = 4;
 const MOST_THREADS: usize = 3;
@@ -57,6 +61,33 @@ pub fn snapshot(home: &Home) -> Result<Connection> {
     }
 }
 
+/// When it was last changed. `None` before the first import.
+pub fn written_at(home: &Home) -> Option<SystemTime> {
+    // A commit changes only the write-ahead log.
+    LEDGER
+        .path(home)
+        .with_extension("db-wal")
+        .metadata()
+        .ok()?
+        .modified()
+        .ok()
+}
+
+/// It gives a short one a moment to end.
+pub fn is_under_way(home: &Home) -> bool {
+    let Ok(lock) = File::open(home.dir().join(LOCK_FILE)) else {
+        return false;
+    };
+    let started = Instant::now();
+    while matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)) {
+        if started.elapsed() > SHORT_IMPORT {
+            return true;
+        }
+        std::thread::sleep(SHORT_IMPORT / 20);
+    }
+    false
+}
+
 pub fn set_aside_if_damaged(home: &Home) -> Result<bool> {
     let _lock = lock(home)?;
     let is_damaged = LEDGER.is_damaged(home);
@@ -67,8 +98,8 @@ pub fn set_aside_if_damaged(home: &Home) -> Result<bool> {
 }
 
 /// It waits for as long as another import takes.
-fn lock(home: &Home) -> Result<std::fs::File> {
-    let path = home.dir().join("ledger.lock");
+fn lock(home: &Home) -> Result<File> {
+    let path = home.dir().join(LOCK_FILE);
     let lock = private_file().append(true).create(true).open(path)?;
     lock.lock()?;
     Ok(lock)

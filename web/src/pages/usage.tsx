@@ -10,6 +10,7 @@ import { current, go, near } from "../place";
 const DAY_MS = 86_400_000;
 const MOST_DAYS = 800;
 const NO_USAGE = "The agents' logs hold no usage for these days. Widen the range, or start an agent in this project.";
+const IMPORTING = "The agents' logs are still being read.";
 const COUNTS: [string, (totals: Totals) => string][] = [
   ["Requests", (totals) => whole(totals.requests)],
   ["Input", (totals) => whole(totals.input)],
@@ -94,9 +95,9 @@ function OverTime({ report, split, isCost }: { report: Report; split: string; is
   );
   return (
     <>
-      <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />
+      {!report.is_importing && <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />}
       {days.length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
-      <Table rows={sums} columns={[[words(split), ([name]) => name], ...columns]} empty={NO_USAGE} />
+      <Table rows={sums} columns={[[words(split), ([name]) => name], ...columns]} empty={report.is_importing ? IMPORTING : NO_USAGE} />
       {[`Cost is a list-price equivalent, at the prices of ${report.prices_date}.`, ...report.notes].map((text) => (
         <Note key={text} text={text} />
       ))}
@@ -185,7 +186,7 @@ function AllSessions(): JSX.Element {
         <Show of={sessions}>
           {({ items, has_more }) => (
             <>
-              <Table rows={items} columns={SESSIONS} empty="No session ended in these days." />
+              <Table rows={items} columns={SESSIONS} empty={report.value?.is_importing ? IMPORTING : "No session ended in these days."} />
               <Pager name="more" hasMore={has_more} />
             </>
           )}

@@ -22,6 +22,7 @@ use crate::ledger::rebuilds::{self, Rebuild};
 use crate::ledger::windows::Windows;
 use crate::project::Project;
 use crate::records::estimates;
+use crate::store::database::LEDGER;
 use crate::{ledger, store};
 
 const MOST_STEPS: usize = 2000;
@@ -51,6 +52,8 @@ pub struct Usage {
     pub prices_date: &'static str,
     /// What the figures leave out.
     pub notes: Vec<String>,
+    /// There are no rows yet, and the logs are still being read.
+    pub is_importing: bool,
     /// Only by block.
     pub current_blocks: Vec<CurrentBlock>,
     /// Only by block. They are of the whole account.
@@ -70,6 +73,9 @@ pub struct Group {
 /// Takes in whatever is new in the agents' logs. Whether anything was.
 pub fn refresh(home: &Home, progress: &ProgressBar) -> Result<bool> {
     let logs = logs::usage_logs(&logs::folders(&store::snapshot(home)?)?);
+    if logs.is_empty() && !LEDGER.path(home).exists() {
+        return Ok(false);
+    }
     import::run(home, &logs, &[], progress).context("the agents' logs could not be imported")
 }
 
@@ -174,6 +180,7 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, now: &Zo
         basis: "measured",
         by,
         totals,
+        is_importing: rows.is_empty() && import::is_under_way(home),
         rows,
         prices_date: prices.date(),
         notes,

@@ -14,6 +14,7 @@ use crate::error::OrWarn;
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
+use crate::ledger::import;
 
 #[derive(Deserialize, TS)]
 #[ts(optional_fields)]
@@ -24,12 +25,20 @@ pub struct ProjectsPage {
 }
 
 pub fn projects(call: &Call, ProjectsPage { page, zone }: ProjectsPage) -> Result<Page<Summary>> {
+    usage::catch_up(call.home());
+    let is_importing = import::is_under_way(call.home());
     let now = usage::now_in(zone.as_deref());
     let page = Window { query: None, page }.cut(call.visible_projects()?);
     let mut summaries = Vec::new();
     for worktree in page.items.iter().filter_map(|known| call.open(known)) {
         let daemon = daemon(call, &worktree);
-        summaries.push(status::summary(call.home(), &worktree.project, daemon, &now)?);
+        summaries.push(status::summary(
+            call.home(),
+            &worktree.project,
+            daemon,
+            is_importing,
+            &now,
+        )?);
     }
     Ok(Page {
         items: summaries,
@@ -50,7 +59,7 @@ pub fn activity(call: &Call, _: Nothing) -> Result<Activity> {
 pub fn status(call: &Call, _: Nothing) -> Result<Status> {
     let worktree = call.worktree()?;
     // Only its log shows a session that sends no event.
-    usage::import_unless_fresh(call.home()).or_warn("the agents' logs were not imported");
+    usage::catch_up(call.home());
     status::status(call.home(), &worktree.project, daemon(call, worktree), Timestamp::now())
 }
 

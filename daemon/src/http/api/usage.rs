@@ -11,17 +11,19 @@ use serde::Deserialize;
 use ts_rs::TS;
 use wolf_protocol::Home;
 
-use crate::app::jobs;
+use crate::app::importing;
 use crate::app::reports::days;
 use crate::app::reports::usage::{self, By, Session, Timeline, Usage};
 use crate::error::{Error, OrWarn};
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{self, Page};
+use crate::ledger::import;
 use crate::ledger::query::Filter;
 
 /// An import is a process, and a page may read twice a second.
 const FRESH_FOR: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// When the last import ended. It is held during one, so that a long import takes up no second worker.
 static LAST_IMPORT: Mutex<Option<Instant>> = Mutex::new(None);
@@ -58,6 +60,7 @@ impl Period {
 pub fn totals(call: &Call, period: Period) -> Result<Usage> {
     let now = now_in(period.zone.as_deref());
     let filter = period.filter(call, &now)?;
+    catch_up(call.home());
     let by = period.by.unwrap_or(By::Day);
     let mut usage = usage::usage(call.home(), &filter, by, period.then_by, &now)?;
     // These name the logs of any project.
@@ -69,6 +72,7 @@ pub fn totals(call: &Call, period: Period) -> Result<Usage> {
 
 pub fn sessions(call: &Call, period: Period) -> Result<Page<Session>> {
     let filter = period.filter(call, &now_in(period.zone.as_deref()))?;
+    catch_up(call.home());
     let sessions = usage::sessions(call.home(), &filter, paging::offset(period.page), paging::ITEMS_READ)?;
     Ok(Page::first_of(sessions))
 }
@@ -92,19 +96,20 @@ pub fn refresh(call: &Call, _: Nothing) -> Result<()> {
     import_if_older_than(call.home(), Duration::ZERO)
 }
 
-pub fn import_unless_fresh(home: &Home) -> Result<()> {
-    import_if_older_than(home, FRESH_FOR)
+/// Takes in what is new in the logs, unless that was done just now.
+pub fn catch_up(home: &Home) {
+    import_if_older_than(home, FRESH_FOR).or_warn("the agents' logs were not imported");
 }
 
-/// It does not wait for an import that is under way.
+/// It waits only briefly for an import that is under way.
 fn import_if_older_than(home: &Home, age: Duration) -> Result<()> {
-    let Some(mut last_import) = LAST_IMPORT.try_lock() else {
+    let Some(mut last_import) = LAST_IMPORT.try_lock_for(PATIENCE) else {
         return Ok(());
     };
-    if last_import.is_some_and(|ended| ended.elapsed() < age) {
+    if last_import.is_some_and(|ended| ended.elapsed() < age) || import::is_under_way(home) {
         return Ok(());
     }
-    let outcome = jobs::import_usage(home);
+    let outcome = importing::import_usage(home);
     *last_import = Some(Instant::now());
     outcome
 }

@@ -27,12 +27,19 @@ pub struct Summary {
     pub last_at: Option<Timestamp>,
     pub health: Health,
     pub problems: Vec<String>,
-    /// Of the whole repository, today and in the six days before. `None` if the ledger cannot be read.
+    /// Of the whole repository, today and in the six days before. `None` if that is not known yet.
     pub recent: Option<Totals>,
 }
 
-pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: &ZonedDateTime) -> Result<Summary> {
+pub fn summary(
+    home: &Home,
+    project: &Project,
+    daemon: DaemonInfo,
+    is_importing: bool,
+    now: &ZonedDateTime,
+) -> Result<Summary> {
     let status = status(home, project, daemon, now.timestamp())?;
+    let is_known = |totals: &Totals| totals.requests > 0 || !is_importing;
     Ok(Summary {
         key: projects::key(&project.root),
         name: projects::name(&project.root),
@@ -41,7 +48,9 @@ pub fn summary(home: &Home, project: &Project, daemon: DaemonInfo, now: &ZonedDa
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         health: status.health,
         problems: status.problems,
-        recent: last_seven_days(home, project, now).or_warn("the week's usage cannot be read"),
+        recent: last_seven_days(home, project, now)
+            .or_warn("the week's usage cannot be read")
+            .filter(is_known),
     })
 }
 
