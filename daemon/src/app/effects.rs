@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use jiff::ZonedDateTime;
+use rusqlite::Connection;
 
 use super::handoffs;
 use super::services::Services;
@@ -18,6 +18,7 @@ use crate::error::OrWarn;
 use crate::governor::cuts::Cut;
 use crate::governor::history;
 use crate::handover::arrivals::{self, Claim, WaitingPacket};
+use crate::ledger::{PlanLimit, limits};
 use crate::memory::native::Native;
 use crate::memory::sessions::{self, Session, SharedSession};
 use crate::memory::{journal, rules};
@@ -88,7 +89,8 @@ impl Executor<'_> {
             Effect::RefreshFixes => worktree.refresh_fixes(store),
             Effect::RefreshLessons(rules) => worktree.lessons.refresh(&rules),
             Effect::SyncNativeMemory { folder } => self.sync_native_memory(folder),
-            Effect::ImportUsage => services.has_new_usage.store(true, Ordering::Relaxed),
+            Effect::ImportUsage => services.importing.after_a_turn(),
+            Effect::RecordLimits(reported) => self.record_limits(reported),
             Effect::SelfTest => self.self_test(),
 
             Effect::CheckIndex => worktree.index.check_surroundings(),
@@ -121,6 +123,16 @@ impl Executor<'_> {
 
     fn estimate(&self, source: &'static str, figures: Figures) {
         estimates::add(&self.services.store, &self.account(), source, figures);
+    }
+
+    fn record_limits(&self, reported: Vec<PlanLimit>) {
+        let (agent, at) = (self.key.agent, self.at);
+        let write = move |db: &Connection| {
+            reported
+                .iter()
+                .try_for_each(|limit| limits::record(db, agent, limit, at))
+        };
+        self.services.store.writer.queue(write);
     }
 
     fn record_once_session_is_stored(&self, receipt: Receipt) {

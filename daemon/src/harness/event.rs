@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::host::Host;
+use crate::ledger::PlanLimit;
+use crate::ledger::outlook::Standing;
 use crate::memory::instructions::Layout;
 use crate::memory::todos::TodoChange;
 
@@ -91,10 +93,20 @@ pub enum Kind {
     BeforeCompaction,
     /// The model finished a text. Only a summary may have notes added to it.
     TextWritten,
-    StatusLine,
+    StatusLine(Box<Gauge>),
     TurnEnd,
     SessionEnd,
     Other,
+}
+
+/// An agent's own figures, as it gives them to its status line.
+#[derive(Debug, Default)]
+pub struct Gauge {
+    /// Whether it gives the size of its context at all.
+    pub gives_context: bool,
+    /// `None` before the first reply, and straight after a compaction.
+    pub standing: Option<Standing>,
+    pub limits: Vec<PlanLimit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -63,7 +63,7 @@ pub trait Harness: Sync {
     }
 
     /// What a person has yet to do after `init`.
-    fn next_step(&self, _root: &Path) -> Option<&'static str> {
+    fn next_step(&self, _setup: &Setup) -> Option<String> {
         None
     }
 

@@ -5,6 +5,7 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use super::holdings::Holdings;
+use super::meter::Meter;
 use super::note::{Note, Validity, WaitingNotes};
 use super::reads::Reads;
 use super::recent::Recent;
@@ -40,6 +41,8 @@ pub struct Context {
     pub denied: HashSet<String>,
     /// The files that were read or edited, the latest last. They outlast a compaction.
     pub in_flight: Recent<()>,
+    /// It outlasts a compaction.
+    pub meter: Meter,
 }
 
 impl Context {
@@ -54,6 +57,7 @@ impl Context {
             knows_its_start: self.knows_its_start,
             denied: take(&mut self.denied),
             in_flight: take(&mut self.in_flight),
+            meter: take(&mut self.meter),
             ..Self::default()
         };
     }

@@ -9,6 +9,7 @@ use crate::anatomy::touches::Touch;
 use crate::governor::cuts::Charge;
 use crate::governor::history;
 use crate::handover::arrivals::{Claim, WaitingPacket};
+use crate::ledger::PlanLimit;
 use crate::memory::rules::Rules;
 use crate::memory::sessions::SharedSession;
 use crate::receipts::{Receipt, Showing};
@@ -38,6 +39,7 @@ pub enum Effect {
         row: history::Replacement,
         shown: String,
     },
+    RecordLimits(Vec<PlanLimit>),
 
     // Receipts.
     Receipt(Receipt),

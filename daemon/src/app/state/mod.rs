@@ -6,6 +6,7 @@ mod contexts;
 pub mod effect;
 pub mod expected;
 pub mod holdings;
+pub mod meter;
 pub mod note;
 pub mod reads;
 mod recent;

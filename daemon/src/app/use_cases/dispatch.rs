@@ -5,7 +5,7 @@ use super::response::Response;
 use super::scope::Scope;
 use super::{
     advising, batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt,
-    read_result, receipts, restore, session_start, shell_result, todos, turn_end,
+    read_result, receipts, restore, session_start, shell_result, spending, status_line, todos, turn_end,
 };
 use crate::governor::Family;
 use crate::harness::event::{Call, Kind, Outcome, Tool};
@@ -22,6 +22,7 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
     response.effects.splice(..0, forgetting);
     session_start::make_up_for_a_lost_note(scope, &mut response);
     restore::add_late_changes(scope, &mut response);
+    spending::advise(scope);
     receipts::show_one(scope, &mut response);
     digest::repeat_rules_when_due(scope, &mut response);
     conclusion::conclude(scope, response)
@@ -42,7 +43,8 @@ fn run_use_case(scope: &mut Scope) -> Response {
         Kind::BeforeCompaction => compaction::handle(scope),
         Kind::TurnEnd => turn_end::end_turn(scope),
         Kind::SessionEnd => turn_end::end_session(scope),
-        Kind::TextWritten | Kind::StatusLine | Kind::Other => Response::default(),
+        Kind::StatusLine(gauge) => status_line::handle(scope, gauge),
+        Kind::TextWritten | Kind::Other => Response::default(),
     }
 }
 

@@ -64,7 +64,7 @@ fn decision_about(scope: &Scope, subject: &str, reason: Reason) -> Decision {
 
 fn reason_for(scope: &Scope, response: &Response, notes: &[Note]) -> Option<Reason> {
     let kind = &scope.event.kind;
-    if matches!(kind, Kind::StatusLine | Kind::Other) {
+    if matches!(kind, Kind::StatusLine(_) | Kind::Other) {
         return None;
     }
     if scope.arrival.is_from_spill() && matches!(kind, Kind::AfterTool(..)) {

@@ -18,7 +18,7 @@ pub fn forget_what_may_be_lost(scope: &mut Scope) -> Option<Effect> {
     if scope.context.known_drops.is_none() {
         scope.context.known_drops = Some(spill::dropped(&scope.services.home));
     }
-    if matches!(scope.event.kind, Kind::StatusLine | Kind::Other) && !is_from_spill {
+    if matches!(scope.event.kind, Kind::StatusLine(_) | Kind::Other) && !is_from_spill {
         return None;
     }
     let mut record = None;

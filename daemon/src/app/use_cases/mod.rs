@@ -33,7 +33,9 @@ mod session_start;
 mod shell_lessons;
 mod shell_result;
 mod shortening;
+mod spending;
 mod state_files;
+mod status_line;
 #[cfg(test)]
 mod tests;
 mod todos;

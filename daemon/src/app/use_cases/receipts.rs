@@ -17,9 +17,18 @@ fn visibility(scope: &Scope) -> Visibility {
     }
 }
 
+pub fn are_off(scope: &Scope) -> bool {
+    visibility(scope) == Visibility::Off
+}
+
+/// Whether the reply to this event has a place for one.
+pub fn can_be_shown(scope: &Scope) -> bool {
+    surface_for(scope.event, visibility(scope)).is_some()
+}
+
 /// `None` where receipts are off.
 pub fn receipt(scope: &Scope, operation: Operation, evidence: &[&str]) -> Option<Receipt> {
-    if visibility(scope) == Visibility::Off {
+    if are_off(scope) {
         return None;
     }
     let event = scope.event;
@@ -46,14 +55,18 @@ pub fn show_one(scope: &Scope, response: &mut Response) {
         && let Some(surface) = surface_for(event, mode)
         && let Some((text, showing)) = receipts.claim(&scope.project.id, session(), surface, Timestamp::now())
     {
-        response.notice = Some(text);
+        // The status line has its figures above it.
+        response.notice = Some(match response.notice.take() {
+            Some(figures) => format!("{figures}\n{text}"),
+            None => text,
+        });
         response.on_delivery.extend(showing.map(Effect::MarkReceiptShown));
     }
 }
 
 fn surface_for(event: &Event, mode: Visibility) -> Option<Surface> {
     match (&event.kind, event.agent.notices) {
-        (Kind::StatusLine, _) => Some(Surface::StatusLine),
+        (Kind::StatusLine(_), _) => Some(Surface::StatusLine),
         (Kind::SessionStart(_) | Kind::Prompt(_) | Kind::TurnEnd, Notices::Messages) => Some(Surface::Message {
             with_routine: mode == Visibility::Verbose,
         }),

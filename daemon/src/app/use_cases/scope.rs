@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use crate::app::advice::is_state;
 use crate::app::services::Services;
 use crate::app::state::Context;
+use crate::app::state::meter::SessionName;
 use crate::app::worktree::Worktree;
 use crate::harness::event::{Event, Kind};
 use crate::memory::review::Review;
@@ -84,6 +85,13 @@ impl<'a> Scope<'a> {
     pub fn session(&self) -> SharedSession {
         self.services
             .session(self.project, self.event.agent.name, &self.event.session)
+    }
+
+    pub fn session_name(&self) -> SessionName<'a> {
+        SessionName {
+            agent: self.event.agent.name,
+            id: &self.event.session,
+        }
     }
 
     /// The session is saved among the event's effects.

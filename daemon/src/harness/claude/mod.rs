@@ -4,6 +4,7 @@ mod auto_memory;
 mod calls;
 mod counts;
 mod folders;
+mod gauge;
 mod history;
 pub mod hook_places;
 mod host;
@@ -68,8 +69,8 @@ impl Harness for Claude {
         status_line::in_any_file(root)
     }
 
-    fn next_step(&self, root: &Path) -> Option<&'static str> {
-        status_line::is_taken(root).then_some(status_line::HOW_TO_COMPOSE)
+    fn next_step(&self, setup: &Setup) -> Option<String> {
+        status_line::is_taken(setup.root).then(|| status_line::how_to_compose(setup))
     }
 
     fn inspect(&self, project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {

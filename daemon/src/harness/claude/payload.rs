@@ -10,7 +10,7 @@ use super::hook_places::Places;
 use super::host::ClaudeHost;
 use super::profile::ABILITIES;
 use super::tools::{self, Response};
-use super::{auto_memory, registration, status_line, todos};
+use super::{auto_memory, gauge, registration, status_line, todos};
 use crate::harness::content::Content;
 use crate::harness::event::{Call, Delivery, Event, Kind, Outcome, ShellResult, Start};
 use crate::harness::hook_call::HookCall;
@@ -66,7 +66,7 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
     let mut event = call.bare_event(&ABILITIES);
     if call.argument() == status_line::ARGUMENT {
         event.name = "StatusLine".to_owned();
-        event.kind = Kind::StatusLine;
+        event.kind = Kind::StatusLine(Box::new(gauge::read(call.payload)));
         return Some(event);
     }
     if registration::is_duplicate(call.envelope, project) {

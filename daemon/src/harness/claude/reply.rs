@@ -47,7 +47,7 @@ struct KeptLines {
 }
 
 pub fn encode(event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
-    if matches!(event.kind, Kind::StatusLine) {
+    if matches!(event.kind, Kind::StatusLine(_)) {
         return reply.notice.map(String::into_bytes);
     }
     let result = reply.replacement.as_ref().and_then(|new| replaced(payload, new));

@@ -12,9 +12,7 @@ use crate::harness::{disk, lenient};
 
 /// With which the status line runs the client.
 pub const ARGUMENT: &str = "statusline";
-pub const HOW_TO_COMPOSE: &str = "Your status line was left as it is. To show wolfd's receipts in it, pipe its input \
-                                  to `wolf-hook statusline` and print the result.";
-/// Without a timer, a segment would outstay its five minutes in an idle session.
+/// Without a timer, the cache's countdown would stand still in an idle session.
 const REFRESH_SECONDS: u32 = 30;
 
 pub fn part(setup: &Setup, scope: Scope) -> Part {
@@ -22,6 +20,15 @@ pub fn part(setup: &Setup, scope: Scope) -> Part {
         Scope::Local => part_running(&format!("{} {ARGUMENT}", setup.quoted_client())),
         Scope::Shared => part_running(&guarded_command(Some(ARGUMENT))),
     }
+}
+
+pub fn how_to_compose(setup: &Setup) -> String {
+    format!(
+        "Your status line was left as it is. To show the context's size, its cost and the cache's time in it, add \
+         this line\nto its script, where $input is the JSON that the script has read, as by input=$(cat):\n  \
+         printf %s \"$input\" | {} {ARGUMENT}",
+        shlex::try_quote(&setup.client.to_string_lossy()).unwrap_or("wolf-hook".into())
+    )
 }
 
 fn part_running(command: &str) -> Part {

@@ -53,8 +53,8 @@ impl Harness for Codex {
         registration::files(setup)
     }
 
-    fn next_step(&self, _root: &Path) -> Option<&'static str> {
-        Some(registration::ADVICE)
+    fn next_step(&self, _setup: &Setup) -> Option<String> {
+        Some(registration::ADVICE.to_owned())
     }
 
     fn inspect(&self, project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {

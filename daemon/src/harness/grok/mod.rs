@@ -46,8 +46,8 @@ impl Harness for Grok {
         registration::files(setup)
     }
 
-    fn next_step(&self, _root: &Path) -> Option<&'static str> {
-        Some(registration::NEXT_STEP)
+    fn next_step(&self, _setup: &Setup) -> Option<String> {
+        Some(registration::NEXT_STEP.to_owned())
     }
 
     fn log_place(&self, variables: Variables) -> Option<PathBuf> {

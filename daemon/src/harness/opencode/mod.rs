@@ -50,8 +50,8 @@ impl Harness for OpenCode {
         registration::files(setup)
     }
 
-    fn next_step(&self, _root: &Path) -> Option<&'static str> {
-        Some(registration::FIRST_START)
+    fn next_step(&self, _setup: &Setup) -> Option<String> {
+        Some(registration::FIRST_START.to_owned())
     }
 
     fn inspect(&self, project: &Project, _problems: &mut Vec<String>) -> Vec<Registration> {

@@ -1,0 +1,77 @@
+//! What is known of the size of one session's context, beyond what the event at hand says.
+
+use std::time::SystemTime;
+
+use wolf_protocol::Home;
+
+use crate::error::OrWarn;
+use crate::ledger::outlook::{self, Logged, Standing};
+use crate::ledger::{self, PlanLimit};
+use crate::store::database::LEDGER;
+
+#[derive(Default)]
+pub struct Meter {
+    /// The smallest context that an event has shown.
+    smallest_seen: Option<i64>,
+    logged: Option<Logged>,
+    /// When the ledger had last been written, as of `logged`.
+    logged_as_of: Option<SystemTime>,
+    /// In microseconds. The ledger may not know of it yet.
+    pub compacted_at: i64,
+    /// The latest that were stored.
+    pub limits: Vec<PlanLimit>,
+}
+
+/// A session, as the ledger names it.
+#[derive(Clone, Copy)]
+pub struct SessionName<'a> {
+    pub agent: &'a str,
+    pub id: &'a str,
+}
+
+impl Meter {
+    /// What the agent gave, with the cache's time from the ledger if the agent gave none.
+    pub fn complete(&mut self, given: &Standing, home: &Home, session: SessionName) -> Standing {
+        self.smallest_seen = Some(given.context.min(self.smallest_seen.unwrap_or(i64::MAX)));
+        let mut standing = given.clone();
+        if standing.cache.is_none() && standing.uses_cache {
+            let of_same_request = self
+                .latest_logged(home, session)
+                .filter(|logged| logged.context == given.context);
+            standing.cache = of_same_request.and_then(|logged| logged.cache);
+        } else if self.logged.is_none() {
+            self.catch_up(home, session);
+        }
+        standing
+    }
+
+    pub fn latest_logged(&mut self, home: &Home, session: SessionName) -> Option<Standing> {
+        self.catch_up(home, session);
+        let logged = self
+            .logged
+            .as_ref()
+            .filter(|logged| logged.latest_at > self.compacted_at)?;
+        logged.standing.clone()
+    }
+
+    /// The context with which a new session would start.
+    pub fn opening(&self, standing: &Standing) -> i64 {
+        let logged = self
+            .logged
+            .as_ref()
+            .map(|logged| logged.opening)
+            .filter(|&opening| opening > 0);
+        standing.opening(logged.into_iter().chain(self.smallest_seen).min().unwrap_or(i64::MAX))
+    }
+
+    fn catch_up(&mut self, home: &Home, session: SessionName) {
+        let written_at = ledger::written_at(home);
+        if std::mem::replace(&mut self.logged_as_of, written_at) == written_at {
+            return;
+        }
+        // A ledger of an earlier release is left for the importer to migrate, since an answer waits here.
+        let Ok(db) = LEDGER.snapshot(home) else { return };
+        let logged = outlook::logged(&db, session.agent, session.id);
+        self.logged = logged.or_warn("a session's usage cannot be read").flatten();
+    }
+}
