@@ -16,3 +16,16 @@ CREATE TABLE budget_marks (
     budget  REAL NOT NULL,
     percent INTEGER NOT NULL
 ) WITHOUT ROWID;
+
+-- The sessions that began while the governor's experiment was on. `began_at` is in microseconds.
+CREATE TABLE experiment_sessions (
+    agent        TEXT NOT NULL,
+    session      TEXT NOT NULL,
+    project      TEXT NOT NULL,
+    began_at     INTEGER NOT NULL,
+    is_shortened INTEGER NOT NULL,
+    prompts      INTEGER NOT NULL DEFAULT 0,
+    refetches    INTEGER NOT NULL DEFAULT 0,
+    failed_edits INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (session, agent)
+) WITHOUT ROWID;

@@ -16,7 +16,7 @@ use super::worktree::Worktree;
 use crate::anatomy::touches;
 use crate::error::OrWarn;
 use crate::governor::cuts::Cut;
-use crate::governor::history;
+use crate::governor::{experiment, history};
 use crate::handover::arrivals::{self, Claim, WaitingPacket};
 use crate::ledger::{PlanLimit, limits};
 use crate::memory::native::Native;
@@ -71,6 +71,10 @@ impl Executor<'_> {
             Effect::RemoveSavedCopy(path) => {
                 std::fs::remove_file(path).or_warn("cannot remove a copy of shell output");
             }
+
+            Effect::JoinExperiment => experiment::join(store, self.account(), self.at),
+            Effect::LeaveExperiment => experiment::leave(store, self.account()),
+            Effect::CountInExperiment(counts) => experiment::count(store, self.account(), counts),
 
             Effect::RememberRefusal { path, source } => self.context.reads.refused.put(&path, source),
             Effect::ReleaseDenial { path } => {

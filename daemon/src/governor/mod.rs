@@ -15,6 +15,7 @@ mod condenser;
 pub mod cuts;
 mod diff;
 mod excerpt;
+pub mod experiment;
 mod family;
 pub mod fold;
 pub mod history;

@@ -14,7 +14,7 @@ use crate::text::{self, json};
 
 const FILE: &str = "settings.json";
 /// Each after its section.
-const KEYS: [(&str, &str); 8] = [
+const KEYS: [(&str, &str); 9] = [
     ("rules", "trust"),
     ("rules", "accept_native"),
     ("rules", "store"),
@@ -23,6 +23,7 @@ const KEYS: [(&str, &str); 8] = [
     ("updates", "mode"),
     ("budget", "daily_usd"),
     ("budget", "weekly_usd"),
+    ("governor", "experiment"),
 ];
 /// JSON has no comments, so people use these keys.
 const REMARKS: [&str; 5] = ["$schema", "$comment", "comment", "_comment", "//"];
@@ -36,6 +37,7 @@ section! {
         dashboard: Dashboard = Dashboard::default(),
         updates: Updates = Updates::default(),
         budget: Budget = Budget::default(),
+        governor: Governor = Governor::default(),
         /// What is wrong with the file, and how to mend it.
         #[serde(skip)]
         problem: Option<String> = None,
@@ -67,6 +69,12 @@ section! {
     Budget {
         daily_usd: Option<Dollars> = None,
         weekly_usd: Option<Dollars> = None,
+    }
+}
+
+section! {
+    Governor {
+        experiment: bool = false,
     }
 }
 

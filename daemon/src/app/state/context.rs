@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::holdings::Holdings;
 use super::meter::Meter;
 use super::note::{Note, Validity, WaitingNotes};
+use super::participation::Participation;
 use super::reads::Reads;
 use super::recent::Recent;
 use crate::memory::lessons::Task;
@@ -43,6 +44,8 @@ pub struct Context {
     pub in_flight: Recent<()>,
     /// It outlasts a compaction.
     pub meter: Meter,
+    /// It outlasts a compaction.
+    pub experiment: Participation,
 }
 
 impl Context {
@@ -58,6 +61,7 @@ impl Context {
             denied: take(&mut self.denied),
             in_flight: take(&mut self.in_flight),
             meter: take(&mut self.meter),
+            experiment: take(&mut self.experiment),
             ..Self::default()
         };
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::holdings::Sent;
 use crate::anatomy::touches::Touch;
 use crate::governor::cuts::Charge;
-use crate::governor::history;
+use crate::governor::{experiment, history};
 use crate::handover::arrivals::{Claim, WaitingPacket};
 use crate::ledger::PlanLimit;
 use crate::memory::rules::Rules;
@@ -63,6 +63,11 @@ pub enum Effect {
     /// The replacement is taken to have reached the model.
     BookReplacement(Box<Sent>),
     RemoveSavedCopy(PathBuf),
+
+    // The governor's experiment.
+    JoinExperiment,
+    LeaveExperiment,
+    CountInExperiment(experiment::Counts),
 
     // Reads.
     RememberRefusal {

@@ -8,6 +8,7 @@ pub mod expected;
 pub mod holdings;
 pub mod meter;
 pub mod note;
+mod participation;
 pub mod reads;
 mod recent;
 

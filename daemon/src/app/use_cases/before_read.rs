@@ -109,7 +109,7 @@ fn tokens_if_held_unchanged(scope: &mut Scope, relative: &str, path: &Path) -> O
 /// A context is refused each path once at most, so the retry always passes. Says whether it was refused now.
 fn refuse(scope: &mut Scope, response: &mut Response, refusal: Refusal) -> bool {
     let path = refusal.path.to_owned();
-    if !scope.context.denied.insert(path.clone()) {
+    if scope.context.experiment.is_left_unshortened || !scope.context.denied.insert(path.clone()) {
         return false;
     }
     let source = refusal.source;

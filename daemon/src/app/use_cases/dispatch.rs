@@ -4,8 +4,8 @@ use super::conclusion::{self, Conclusion};
 use super::response::Response;
 use super::scope::Scope;
 use super::{
-    advising, batch, before_edit, before_read, before_shell, compaction, digest, edit_result, forgetting, prompt,
-    read_result, receipts, restore, session_start, shell_result, spending, status_line, todos, turn_end,
+    advising, batch, before_edit, before_read, before_shell, compaction, digest, edit_result, experiment, forgetting,
+    prompt, read_result, receipts, restore, session_start, shell_result, spending, status_line, todos, turn_end,
 };
 use crate::governor::Family;
 use crate::harness::event::{Call, Kind, Outcome, Tool};
@@ -17,9 +17,11 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
         return Conclusion::default();
     }
     let forgetting = forgetting::forget_what_may_be_lost(scope);
+    let in_experiment = experiment::follow(scope);
     todos::keep_track(scope);
     let mut response = run_use_case(scope);
     response.effects.splice(..0, forgetting);
+    response.effects.extend(in_experiment);
     session_start::make_up_for_a_lost_note(scope, &mut response);
     restore::add_late_changes(scope, &mut response);
     spending::advise(scope);

@@ -13,6 +13,7 @@ mod conclusion;
 mod digest;
 mod dispatch;
 mod edit_result;
+mod experiment;
 mod explaining;
 mod forgetting;
 mod handover;

@@ -104,6 +104,8 @@ fn reason_to_leave_whole(scope: &mut Scope, read: &Read) -> Option<Whole> {
         Some(Whole::ShowsUndoneEdit)
     } else if result.content.lines().nth(LONGEST_QUOTED).is_none() {
         Some(Whole::Short)
+    } else if scope.context.experiment.is_left_unshortened {
+        Some(Whole::Experiment)
     } else if instructions::is_file(file) {
         Some(Whole::Instructions)
     } else if !scope.config.reads.fold {

@@ -194,6 +194,8 @@ fn reason_to_leave_whole(scope: &mut Scope, call: &str, result: &ShellResult) ->
         Some(Whole::Failed)
     } else if is_short || !scope.is_heard() && !has_many_lines {
         Some(Whole::Short)
+    } else if scope.context.experiment.is_left_unshortened {
+        Some(Whole::Experiment)
     } else if follows_failed_edit {
         Some(Whole::AfterFailedEdit)
     } else if shows_undone_edit {
