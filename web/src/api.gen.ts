@@ -1,20 +1,23 @@
 // Generated from daemon/src/http by `UPDATE_SNAPSHOTS=1 cargo test`.
 
-export type Action = { text: string, id: Fingerprint, session: Fingerprint | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Fingerprint, count: number, category: Category, release: [number, number, number] | null, };
+export type Action = { text: string, id: Fingerprint, session: Fingerprint | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Fingerprint, count: number, category: Category, release: [number, number, number] | null, advice: Advice | null, };
 export type Activity = { counts: { [key in Operation]?: number }, history: Array<Action>, mode: Visibility, version: string, update: Update | null, };
 export type Actor = "claude" | "codex" | "opencode" | "grok" | "wolfd";
+export type Advice = { "kind": "compact", context: number, each_request_usd: number, compaction_usd: number, requests: number, } | { "kind": "budget", period: BudgetPeriod, ends_at: string, percent: number, spent_usd: number, budget_usd: number, };
 export type Alternative = { parts: number, id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
 export type Ambiguity = { target: string, candidates: Array<Alternative>, };
 export type Approval = { id: string, blocks: boolean, };
 export type BackOff = { family: string, stage: ShorteningStage, results: number, fetched_again: number, until: string, };
 export type Block = { heading: string, body: string, archived: string | null, };
 export type Branch = { path: string, files: number, tokens: number, importance: number, };
+export type BudgetPeriod = "day" | "week";
 export type BugView = { key: string, elsewhere: boolean, id: string, error_message: string, fix: string, root_cause: string, files: Array<string>, tags: Array<string>, occurrences: number, last_seen: string, is_guess: boolean, };
-export type By = "day" | "week" | "month" | "session" | "subagent" | "model" | "agent" | "project" | "worktree";
-export type Category = "recovery" | "routine" | "dashboard";
+export type By = "day" | "week" | "month" | "session" | "subagent" | "model" | "agent" | "project" | "worktree" | "block";
+export type Category = "recovery" | "routine" | "advice" | "dashboard";
 export type Change = "removed" | "moved" | "changed" | "added";
 export type Choice = { key: string, name: string, };
 export type Comparison = { condensed: string, original: string | null, };
+export type CurrentBlock = { agent: string, starts_at: string, ends_at: string, totals: Totals, tokens_per_minute: number, usd_per_hour: number | null, projected_usd: number | null, };
 export type DaemonInfo = { running: boolean, pid: number | null, version: string | null, problems?: Array<string>, };
 export type Excerpt = { first_line: number, text: string, is_around_line: boolean, id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
 export type Failure = { target: string, error: string, };
@@ -25,7 +28,7 @@ export type Fingerprint = number;
 export type FixEdit = { id: string, error: string, cause: string, fix: string, };
 export type Found = { hits: Array<Hit>, unknown_name: string | null, more_namesakes: number, };
 export type Granted = { may_review: boolean, projects: Array<Choice>, };
-export type Group = { name: string, parts: { [key in string]: Totals }, requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, };
+export type Group = { name: string, parts: { [key in string]: Totals }, requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, agent_cost_usd: number | null, agent_priced: Array<string>, };
 export type Health = "waiting" | "healthy" | "problems";
 export type Hit = { id: string | null, path: string, start: number, end: number, kind: string, name: string, tokens: number, detail: string, };
 export type HookHealth = { agent: string, event: string, count: number, last_at: string, mean_latency_ms: number | null, max_latency_ms: number | null, errors: number, last_error: string | null, last_error_at: string | null, missed_deadlines: number, last_missed_at: string | null, };
@@ -42,7 +45,7 @@ export type LeftOutReason = "ignored" | "exclude_patterns" | "tooling" | "enviro
 export type Named = { target: string, };
 export type NewRule = { section: Section, text: string, };
 export type Nothing = Record<symbol, never>;
-export type Operation = "context-restored" | "fix-retrieved" | "rule-verified" | "memory-archived" | "map-preserved" | "checkpoint-saved" | "output-condensed" | "read-denied" | "runtime-ready" | "runtime-available";
+export type Operation = "context-restored" | "fix-retrieved" | "rule-verified" | "memory-archived" | "map-preserved" | "checkpoint-saved" | "output-condensed" | "read-denied" | "runtime-ready" | "runtime-available" | "context-grown" | "daily-budget-reached" | "weekly-budget-reached";
 export type Outcome = "completed";
 export type PacketImport = { id: string, allow_drift: boolean, };
 export type PacketStatus = "exported" | "waiting" | "delivered" | "cancelled" | "replaced" | "expired";
@@ -50,11 +53,13 @@ export type PacketView = { id: string, from: string, to: string, created_at: str
 export type Page<T> = { items: Array<T>, has_more: boolean, };
 export type Period = { since?: string, until?: string, zone?: string, by?: By, then_by?: By, page?: number, };
 export type Place = { id: string, path: string, line: number, kind: Kind, name: string, };
+export type ProjectsPage = { page?: number, zone?: string, };
 export type Rebuild = { agent: string, session: string, at: string, cause: string, tokens: number, extra_usd: number | null, };
 export type RecentSession = { agent: string, id: string, last_at: string, objective: string, };
 export type Reference = { path: string, line: number, certain: boolean, is_call: boolean, symbol: string | null, };
 export type Replacement = { id: number, at: string, family: string, command: string, baseline: number, entered: number, };
 export type ReplacementId = { id: number, };
+export type ReportedLimit = { agent: string, name: string, window_minutes: number, used_percent: number, resets_at: string, reported_at: string, };
 export type RuleEdit = { id: string, text: string, };
 export type RuleView = { id: string, patterns: Array<string>, commands: Array<string>, protected: Array<string>, paths: Array<string>, except: Array<string>, hits: number, reviewed: boolean, blocks: boolean, approved_patterns: Array<string> | null, too_long: boolean, hash: string, section: Section, text: string, date: string | null, line: number, topic: string | null, };
 export type Section = "do-not-repeat" | "preferences" | "learnings" | "decisions" | "other";
@@ -73,18 +78,18 @@ export type Symbol = { id: string, kind: Kind, name: string, owner: string, star
 export type Test = { path: string, certain: boolean, steps: number, through: string | null, };
 export type Timeline = { steps: Array<Step>, rebuilds: Array<[number | null, Rebuild]>, is_cut: boolean, };
 export type Topic = "events" | "usage" | "index" | "files";
-export type Totals = { requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, };
+export type Totals = { requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, agent_cost_usd: number | null, agent_priced: Array<string>, };
 export type Touched = { change: Change, moved_from: Place | null, references: Array<Reference>, id: string, path: string, line: number, kind: Kind, name: string, };
 export type Transfer = { agent: string, session: string, to: string, };
 export type Update = { release: string, stage: Stage, detail: string, at: string, };
-export type Usage = { basis: string, by: By, totals: Totals, rows: Array<Group>, prices_date: string, notes: Array<string>, };
+export type Usage = { basis: string, by: By, totals: Totals, rows: Array<Group>, prices_date: string, notes: Array<string>, is_importing: boolean, current_blocks: Array<CurrentBlock>, limits: Array<ReportedLimit>, };
 export type Uses = { definitions: Array<Place>, ambiguous: boolean, references: Array<Reference>, };
 export type Visibility = "quiet" | "verbose" | "off";
 export type Window = { query?: string, page?: number, };
 
 export interface Reads {
   "access": [Nothing, Granted];
-  "projects": [Window, Page<Summary>];
+  "projects": [ProjectsPage, Page<Summary>];
   "activity": [Nothing, Activity];
   "status": [Nothing, Status];
   "next-step": [Nothing, Array<string>];

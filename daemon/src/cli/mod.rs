@@ -30,6 +30,7 @@ mod person;
 mod range;
 mod report;
 mod report_advice;
+mod report_experiment;
 mod rule;
 mod rule_test;
 mod rule_text;

@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 use super::format::{self, section, thousands};
 use super::invocation::Invocation;
 use super::range::Range;
-use super::report_advice;
 use super::usage::{ask_ledger, cost};
+use super::{report_advice, report_experiment};
 use crate::app::reports::governor::Family;
 use crate::app::reports::report::{self, Hooks, Report};
 use crate::app::reports::usage;
@@ -51,7 +51,8 @@ fn as_text(report: &Report, filter: &Filter) -> String {
         }
         .to_owned();
     }
-    let text = from_the_logs + &own_records;
+    let experiment = report.experiment.as_ref().map(report_experiment::section);
+    let text = [from_the_logs, experiment.unwrap_or_default(), own_records].concat();
     format!("{}\n\n{}", text.trim_end(), report.notes.join("\n"))
 }
 

@@ -11,6 +11,7 @@ use serde::Serialize;
 use wolf_protocol::Home;
 
 use super::avoidable::{Avoidable, Tally};
+use super::experiment::{self, Experiment};
 use super::governor::{self, KeptOut};
 use super::price_notes::PriceNotes;
 use super::usage::{self, Session};
@@ -22,6 +23,7 @@ use crate::ledger::openings::UsualOpenings;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter, SessionTotals, Sightings, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
+use crate::project::settings::UserSettings;
 use crate::records::{estimates, health};
 use crate::text::secrets;
 use crate::{ledger, store};
@@ -38,6 +40,8 @@ pub struct Report {
     /// The costliest first.
     pub avoidable: Vec<Avoidable>,
     pub largest_results: Vec<LargeResult>,
+    /// `None` unless the governor's experiment is on, or has been.
+    pub experiment: Option<Experiment>,
     #[serde(flatten)]
     pub kept_out: KeptOut,
     /// As [`usage::share_kept_out`] gives it, of the sessions that are in the logs. `None` for a range of dates.
@@ -114,9 +118,11 @@ pub fn report(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
     sessions.sort_by_key(|session| Reverse(session.totals.weight()));
     sessions.truncate(MOST_LISTED);
 
+    let is_experiment_on = UserSettings::new(home).get().governor.experiment;
     let mut report = Report {
         avoidable: tally.ranked(&rebuilds, zone),
         largest_results: largest_results(&ledger, &prices, filter)?,
+        experiment: experiment::compare(&main, &ledger, &prices, filter, is_experiment_on)?,
         kept_out: governor::kept_out_of(&main, project)?,
         net_percent,
         notes: price_notes.in_words(&totals, &prices),
