@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from support.agents import Claude, Codex
-from support.logs import boundary, codex_usage, lines, reply, rollout_row, rollout_start
+from support.logs import boundary, codex_usage, lines, reply, rollout_row, rollout_start, write_transcript
 from support.world import FIXTURES, eventually
 
 COUNTS = ("input", "cache_read", "cache_write", "output")
@@ -22,10 +22,6 @@ def total(world, *arguments, **options):
 
 def groups(world, by, field="requests", *arguments, **options):
     return {row["name"]: row[field] for row in world.json("usage", "--by", by, *arguments, **options)["rows"]}
-
-
-def transcript(world, rows, name="s1.jsonl"):
-    return world.write(f".claude/projects/p/{name}", lines(rows), root=world.home)
 
 
 def real_logs(world):
@@ -115,7 +111,7 @@ def test_notes_are_verified_in_the_log_and_silent_hooks_in_our_own_record(world,
     world.ctl("init", "--agent", kind.name)
     world.rules("Never use `eval(`")
     agent = kind(world)
-    agent.run([agent.create("a.js", "eval(x)"), agent.shell("seq 1 1000")])
+    agent.run([agent.create("a.js", "eval(x)"), agent.shell("seq 1 1000") | {"usage": {"input": 20_000}}])
     report = world.json("report")
     hooks = report["hooks"][kind.name]
     assert (hooks["verified"]["notes"], hooks["verified"]["failures"]) == (2, 0) and hooks["fired"] > 6
@@ -126,18 +122,31 @@ def test_notes_are_verified_in_the_log_and_silent_hooks_in_our_own_record(world,
 
 def test_l1_a_reply_counts_once_at_its_final_size(wolf):
     rows = [reply(wolf.project, "m", tokens=(0, 0, 0, 0, output)) for output in (1, 1, 380)]
-    transcript(wolf, [rows[0] | {"agentId": "side"}], "s1/subagents/agent-side.jsonl")
+    write_transcript(wolf, [rows[0] | {"agentId": "side"}], "s1/subagents/agent-side.jsonl")
     assert total(wolf) == 1
-    transcript(wolf, rows)
+    write_transcript(wolf, rows)
     assert groups(wolf, "subagent", "output") == {"claude s1": 380}
     assert wolf.json("report")["totals"]["requests"] == 1
 
 
 def test_l2_deep_subagents_belong_to_their_parent_and_have_their_own_price(wolf):
-    transcript(wolf, [reply(wolf.project, "a", tokens=(0, 0, 0, 0, 1000))])
+    write_transcript(wolf, [reply(wolf.project, "a", tokens=(0, 0, 0, 0, 1000))])
     child = reply("/elsewhere", "b", model="claude-haiku-4-5-20251001", tokens=(0, 0, 0, 0, 1000), agentId="x")
-    transcript(wolf, [child], "s1/subagents/workflows/w1/agent-x.jsonl")
+    write_transcript(wolf, [child], "s1/subagents/workflows/w1/agent-x.jsonl")
     assert groups(wolf, "session", "cost_usd") == {"claude s1": pytest.approx(0.025 + 0.005)}
+
+
+def test_a_subagents_replies_that_are_wrapped_in_its_parents_log_count_once(wolf):
+    def child(output):
+        return reply(wolf.project, "b", 5, tokens=(0, 0, 0, 0, output))
+
+    wrapped = {"type": "progress", "sessionId": "s1", "data": {"agentId": "x", "message": child(1)}}
+    other = {"type": "progress", "data": {"message": "usage", "hookEvent": "Stop"}}
+    write_transcript(wolf, [reply(wolf.project, "a"), wrapped, other])
+    assert groups(wolf, "subagent", "output") == {"claude s1": 5, "claude s1 x": 1}
+    write_transcript(wolf, [child(70) | {"agentId": "x"}], "s1/subagents/agent-x.jsonl")
+    assert groups(wolf, "subagent", "output") == {"claude s1": 5, "claude s1 x": 70}
+    assert wolf.json("usage")["notes"] == []
 
 
 def test_l3_l4_running_totals_count_once_also_in_a_compressed_archived_fork(wolf):
@@ -165,7 +174,7 @@ def test_l3_l4_running_totals_count_once_also_in_a_compressed_archived_fork(wolf
 
 def test_l5_huge_damaged_and_unfinished_lines_under_a_memory_cap(wolf):
     last = lines([reply(wolf.project, "last")]).encode()
-    log = transcript(wolf, [reply(wolf.project, "long", content=[{"type": "text", "text": "x" * (3 << 20)}])])
+    log = write_transcript(wolf, [reply(wolf.project, "long", content=[{"type": "text", "text": "x" * (3 << 20)}])])
     append(log, b'{"message":{"usage": oops}\n')
     with log.open("r+b") as file:
         file.truncate(1 << 30)
@@ -188,7 +197,7 @@ def test_l6_each_kind_of_token_has_its_own_rate_and_an_unknown_model_has_none(wo
         row("fast", (1000, 0, 0, 0, 0), model="mine", usage={"speed": "fast"}),
         row("unknown", (1000, 0, 0, 0, 0), model="=claude-opus-9"),
     ]
-    transcript(wolf, rows)
+    write_transcript(wolf, rows)
     wolf.write("prices.json", {"models": {"Mine": {"input": 2, "multipliers": {"fast": 6}}}}, root=wolf.wolf_home)
     costs = {"writes": 0.005 + 0.005 + 0.0125 + 0.04 + 0.0025, "batch": 0.0025 + 0.00125, "long": 3.0045, "fast": 0.012}
     assert groups(wolf, "session", "cost_usd") == {
@@ -217,8 +226,8 @@ def test_l7_the_daemon_imports_by_itself_and_totals_outlive_the_logs(wolf):
 def test_m3_projects_never_mix_and_days_are_local(wolf):
     other = wolf.make_repository(wolf.base / "other/app")
     wolf.ctl("init", cwd=other)
-    transcript(wolf, [reply(wolf.project / "gone", "a", at=6.6 * 3600), reply(wolf.project, "b", at=6.4 * 3600)])
-    transcript(wolf, [reply(other, "c", session="s2")], "s2.jsonl")
+    write_transcript(wolf, [reply(wolf.project / "gone", "a", at=6.6 * 3600), reply(wolf.project, "b", at=6.4 * 3600)])
+    write_transcript(wolf, [reply(other, "c", session="s2")], "s2.jsonl")
     india = {"TZ": "Asia/Kolkata"}
     assert groups(wolf, "day", env=india) == {"2026-12-01": 1, "2026-12-02": 1}
     assert total(wolf, "--since", "20261202", env=india) == total(wolf, "--until", "2026/12/01", env=india) == 15
@@ -232,7 +241,7 @@ def test_rebuilds_are_priced_and_named(wolf):
     sonnet = {"model": "claude-sonnet-4-6"}
     steps = [(0, short, {}), (10, hit, {}), (400, long, {}), (1000, long, {}), (5000, short, {}), (5010, short, sonnet)]
     steps += [(5020, short, sonnet | {"version": "2.2.0"}), (5040, (0, 0, 20_000, 0, 1), sonnet | {"version": "2.2.0"})]
-    transcript(
+    write_transcript(
         wolf,
         [reply(wolf.project, str(at), at, tokens=tokens, **more) for at, tokens, more in steps]
         + [boundary(wolf.project, 5030)],
@@ -252,8 +261,8 @@ def test_rebuilds_are_priced_and_named(wolf):
 def test_usage_outlasts_git_init_and_writes_in_no_other_folder(world):
     shutil.rmtree(world.project / ".git")
     other = world.write("other/.wolf/config.json", {}, root=world.base).parent
-    transcript(world, [reply(world.project, "m1")])
-    transcript(world, [reply(other.parent, "m2", session="s2")], "s2.jsonl")
+    write_transcript(world, [reply(world.project, "m1")])
+    write_transcript(world, [reply(other.parent, "m2", session="s2")], "s2.jsonl")
     world.ctl("init")
     assert total(world) == 15 and not (other / "cache").exists()
     world.git("init", "-q")

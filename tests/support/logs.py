@@ -43,3 +43,38 @@ def rollout_start(cwd, thread, at=0, model="gpt-5.5", **meta):
 def codex_usage(whole, cached, output):
     counts = {"input_tokens": whole, "cached_input_tokens": cached, "output_tokens": output}
     return counts | {"reasoning_output_tokens": output // 2, "total_tokens": whole + output}
+
+
+def ago(seconds):
+    """A time for these rows that is so long before now."""
+    return (datetime.datetime.now(datetime.UTC) - START).total_seconds() - seconds
+
+
+def exchange(cwd, name, tool, given, result, at=0, session="s1", tokens=(10, 0, 0, 0, 5), is_error=False):
+    """A reply that calls one tool, and the tool's result a second later."""
+    use = {"type": "tool_use", "id": f"toolu_{name}", "name": tool, "input": given}
+    answer = {"type": "tool_result", "tool_use_id": use["id"], "content": result, "is_error": is_error}
+    row = {"type": "user", "message": {"role": "user", "content": [answer]}, "timestamp": stamp(at + 1)}
+    call = reply(cwd, name, at, session=session, tokens=tokens, content=[use])
+    return [call, row | {"cwd": str(cwd), "sessionId": session}]
+
+
+def codex_exchange(name, command, output, at=0):
+    call = {"name": "exec_command", "arguments": json.dumps({"cmd": command}), "call_id": name}
+    answer = f"Process exited with code 0\nOutput:\n{output}"
+    return [
+        rollout_row("response_item", at, type="function_call", **call),
+        rollout_row("response_item", at + 1, type="function_call_output", call_id=name, output=answer),
+    ]
+
+
+def codex_request(name, at, whole, cached=0, output=0):
+    return rollout_row("token_usage_record", at, response_id=name, usage=codex_usage(whole, cached, output))
+
+
+def write_transcript(world, rows, name="s1.jsonl"):
+    return world.write(f".claude/projects/p/{name}", lines(rows), root=world.home)
+
+
+def write_rollout(world, rows, name="a"):
+    return world.write(f".codex/sessions/rollout-{name}.jsonl", lines(rows), root=world.home)

@@ -67,11 +67,12 @@ impl Step {
             seconds => seconds,
         };
         let has_expired = self.at - before.at > lifetime * 1_000_000;
+        let is_updated = self.version != before.version && !self.version.is_empty() && !before.version.is_empty();
         if self.model != before.model {
             "model_switch"
         } else if was_compacted {
             "compaction"
-        } else if self.version != before.version {
+        } else if is_updated {
             "version_change"
         } else if has_expired {
             "cache_expired"
@@ -185,7 +186,8 @@ mod tests {
 
     #[test]
     fn the_surest_cause_is_named() {
-        let before = step(0, 0);
+        let mut before = step(0, 0);
+        before.version = "1".to_owned();
         let mut after = before.clone();
         after.at = 300_000_000;
         assert_eq!(after.cause_of_loss(&before, false), "unattributed");

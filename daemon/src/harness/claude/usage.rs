@@ -69,6 +69,20 @@ struct Row<'a> {
 }
 
 #[derive(Deserialize)]
+struct ProgressRow<'a> {
+    #[serde(borrow)]
+    data: Progress<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Progress<'a> {
+    agent_id: String,
+    #[serde(borrow)]
+    message: Row<'a>,
+}
+
+#[derive(Deserialize)]
 struct Message {
     id: Option<String>,
     model: Option<String>,
@@ -204,6 +218,21 @@ impl Row<'_> {
     }
 }
 
+/// Older versions wrap a subagent's replies in its parent's transcript, which may be the only log that is left.
+fn wrapped_reply(line: &[u8]) -> Option<Sighting> {
+    let ProgressRow { data: mut progress } = serde_json::from_slice(line).ok()?;
+    let reply = &mut progress.message;
+    if reply.kind != "assistant" {
+        return None;
+    }
+    Some(Sighting {
+        facts: reply.take_reply()?,
+        at: Some(reply.timestamp?),
+        session: None,
+        agent_id: Some(progress.agent_id),
+    })
+}
+
 fn session_costs(line: &[u8]) -> Option<Vec<IdentifiedFact>> {
     let state: CostState = lenient::read(&serde_json::from_slice(line).ok()?);
     let facts = state.costs().into_iter().map(|cost| IdentifiedFact {
@@ -222,6 +251,15 @@ impl State {
         self.latest_at = self.latest_at.max(row.timestamp);
         let (facts, at) = match &*row.kind {
             "assistant" => (row.take_reply().unwrap_or_default(), row.timestamp),
+            "progress" => {
+                if let Some(wrapped) = wrapped_reply(line) {
+                    return Some(Sighting {
+                        session: row.session_id,
+                        ..wrapped
+                    });
+                }
+                (Vec::new(), row.timestamp)
+            }
             "cost-state" => (session_costs(line)?, Some(self.latest_at.unwrap_or_default())),
             _ => (Vec::from_iter(self.fact_in(&mut row)), row.timestamp),
         };

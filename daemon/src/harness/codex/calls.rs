@@ -85,7 +85,10 @@ impl Calls {
             None if call.name == "apply_patch" => {
                 (Tool::Edit(patch::edits(call.input, &self.cwd)), call.name.to_owned())
             }
-            None => (Tool::Other, call.name.to_owned()),
+            None => {
+                let subject = first_scripted_command(call.input).unwrap_or_default();
+                (Tool::Other, format!("{} {subject}", call.name))
+            }
         };
         self.unanswered.insert(call.call_id.to_owned(), described);
     }
@@ -123,8 +126,7 @@ impl Calls {
 /// Also that of a script which runs one command and calls no other tool.
 fn command_of(call: &Payload) -> Option<String> {
     if call.name == "exec" && call.input.matches("tools.").count() == 1 {
-        let literal = regex!(r#"(?-u:\b)cmd"?[ \n]*:[ \n]*("(?:[^"\\]|\\.)*")"#).captures(call.input)?;
-        return serde_json::from_str(&literal[1]).ok();
+        return first_scripted_command(call.input);
     }
     let parsed: Value = serde_json::from_str(call.arguments).ok()?;
     let ShellArguments { cmd, command } = lenient::read(&parsed);
@@ -133,6 +135,11 @@ fn command_of(call: &Payload) -> Option<String> {
         (None, []) => None,
         (None, words) => shlex::try_join(words.iter().copied()).ok(),
     }
+}
+
+fn first_scripted_command(script: &str) -> Option<String> {
+    let literal = regex!(r#"(?-u:\b)cmd"?[ \n]*:[ \n]*("(?:[^"\\]|\\.)*")"#).captures(script)?;
+    serde_json::from_str(&literal[1]).ok()
 }
 
 /// The id of the call that this row answers, and the text that the model got.
