@@ -13,10 +13,12 @@ use crate::app::reports::report::{self, Hooks, Report};
 use crate::app::reports::usage;
 use crate::governor::track_record::{BackOff, Stage};
 use crate::ledger::query::Filter;
-use crate::text::count;
+use crate::text::{count, secrets};
 
 pub fn run(invocation: &Invocation, range: &Range) -> Result<()> {
     let filter = range.filter(invocation)?;
+    // The calls that the report names are masked.
+    std::thread::spawn(secrets::prepare);
     let zone = TimeZone::system();
     let mut report = ask_ledger(invocation, || report::report(&invocation.home, &filter, &zone))?;
     report.notes.extend(usage::gaps(&invocation.home)?);

@@ -96,6 +96,16 @@ pub struct Hooks {
 }
 
 pub fn report(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
+    // Naming the results takes reading their logs, which goes on beside the sums.
+    std::thread::scope(|scope| {
+        let naming = scope.spawn(|| largest_results(home, filter));
+        let mut report = without_results(home, filter, zone)?;
+        report.largest_results = naming.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        Ok(report)
+    })
+}
+
+fn without_results(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
     let main = store::snapshot(home)?;
     let ledger = ledger::snapshot(home)?;
     let prices = Prices::load(home);
@@ -121,7 +131,7 @@ pub fn report(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
     let is_experiment_on = UserSettings::new(home).get().governor.experiment;
     let mut report = Report {
         avoidable: tally.ranked(&rebuilds, zone),
-        largest_results: largest_results(&ledger, &prices, filter)?,
+        largest_results: Vec::new(),
         experiment: experiment::compare(&main, &ledger, &prices, filter, is_experiment_on)?,
         kept_out: governor::kept_out_of(&main, project)?,
         net_percent,
@@ -158,8 +168,9 @@ fn with_kept_out(by_session: SessionTotals, net_by_session: HashMap<(String, Str
     sessions
 }
 
-fn largest_results(ledger: &Connection, prices: &Prices, filter: &Filter) -> Result<Vec<LargeResult>> {
-    let mut resent = long_results::most_resent(ledger, prices, filter, RESULTS_COMPARED)?;
+fn largest_results(home: &Home, filter: &Filter) -> Result<Vec<LargeResult>> {
+    let mut resent =
+        long_results::most_resent(&ledger::snapshot(home)?, &Prices::load(home), filter, RESULTS_COMPARED)?;
     resent.sort_by_key(|result| Reverse((result.dollars.unwrap_or(0.0) * 1e6) as i64));
     let mut largest = Vec::new();
     for result in resent.into_iter().take(MOST_LISTED) {

@@ -23,6 +23,11 @@ pub fn label(text: &str, limit: usize) -> String {
     text::clip(&text::one_line(&mask(start_of(text))), limit).into_owned()
 }
 
+/// The patterns take some milliseconds to compile. A short command can have that done beside its other work.
+pub fn prepare() {
+    are_in("");
+}
+
 pub fn are_in(text: &str) -> bool {
     !forms::find(text, Origin::Captured).is_empty()
 }
