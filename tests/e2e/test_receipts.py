@@ -14,6 +14,7 @@ from support.world import context_of, denial_of
 
 ERROR = "ImportError: cannot import name 'secret_name' from 'ledger.core'"
 FOUND, RESTORED = "OpenWolf · Found a previous fix for this error", "OpenWolf · Restored saved context"
+FOUND_IN_STATUS_LINE = "wolfd · Found a previous fix for this error"
 OLD_SESSIONS = "".join(f"## Session: 2020-01-0{day} 10:00\n\nWork {day}\n\n" for day in range(1, 6))
 
 
@@ -59,7 +60,7 @@ def test_retries_subagents_resumes_and_restarts_count_once_and_keep_no_private_t
 @pytest.mark.parametrize(
     ("mode", "variable", "segment", "at_stop", "recorded"),
     [
-        ("quiet", None, FOUND, None, 1),
+        ("quiet", None, FOUND_IN_STATUS_LINE, None, 1),
         ("Verbose", None, "", FOUND, 1),
         ("off", None, "", None, 0),
         ("verbose", "off", "", None, 0),
@@ -77,7 +78,8 @@ def test_modes_change_what_is_shown_and_never_what_the_model_gets(known, mode, v
 
 def test_the_segment_belongs_to_its_session_and_stays(known):
     known.fail("./check", ERROR)
-    assert [status_line(known, session) for session in ("other", "s1", "s1", "other")] == ["", FOUND, FOUND, ""]
+    shown = [status_line(known, session) for session in ("other", "s1", "s1", "other")]
+    assert shown == ["", FOUND_IN_STATUS_LINE, FOUND_IN_STATUS_LINE, ""]
 
 
 @pytest.mark.parametrize("place", ["app/.claude/settings.json", ".claude/settings.json", "home/.claude/settings.json"])
@@ -108,7 +110,7 @@ def test_a_preview_is_no_receipt_and_an_archival_has_its_count(known):
     known.ctl("memory", "archive", "--dry-run")
     assert counts(known) == {}
     known.ctl("memory", "archive")
-    assert status_line(known) == "OpenWolf · Archived 4 old sessions · restorable"
+    assert status_line(known) == "wolfd · Archived 4 old sessions · restorable"
 
 
 def test_a_denial_is_recorded_and_not_repeated_in_the_terminal(known):
@@ -167,7 +169,8 @@ def test_the_model_gets_the_same_requests_in_every_mode(agent):
 
 
 @pytest.mark.parametrize(
-    ("kind", "ready", "shown"), [(Claude, "❯", FOUND), (Codex, "›", RESTORED), (OpenCode, "Ask anything", FOUND)]
+    ("kind", "ready", "shown"),
+    [(Claude, "❯", FOUND_IN_STATUS_LINE), (Codex, "›", RESTORED), (OpenCode, "Ask anything", FOUND)],
 )
 def test_a_receipt_renders_in_the_real_terminal(known, kind, ready, shown):
     agent = kind(known)
