@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import shutil
+import time
 import uuid
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from measure import percentiles, static_noop, table, throwaway_world
 
 from support.results import Context, figures
 from support.spawn import run_once
-from support.world import OPENWOLF, World, shell_result
+from support.world import FIXTURES, OPENWOLF, World, shell_result
 
 SOURCE = "export function add(a: number, b: number) {\n  return a + b;\n}\n"
 LONG_SOURCE = "".join(f"export const price{n} = scale(basePrice, {n});\n" for n in range(650))
 FOLDED = "ask: 30 KB read, folded"
+STATUS_LINE = "ask: status line"
 WARM_UP = 30
 
 
@@ -55,6 +57,13 @@ def after_a_first_read(world: World, payload: bytes) -> bytes:
     return json.dumps(json.loads(payload) | {"session_id": session}).encode()
 
 
+def status_line_payload(world: World) -> bytes:
+    """As Claude Code sent it after a turn, with a cache that is still warm."""
+    payload = json.loads((FIXTURES / "payloads/claude/statusLine.after-turn.json").read_text())
+    payload["prompt_cache"]["expires_at"] = int(time.time()) + 3600
+    return json.dumps(payload | {"cwd": str(world.project)}).encode()
+
+
 def main(world, runs):
     theirs = world.make_repository(world.base / "theirs")
     for root in (world.project, theirs):
@@ -73,6 +82,8 @@ def main(world, runs):
                 json.dumps(world.payload(event, cwd=root, tool_use_id="t", **fields)).encode(),
             )
 
+    entrants[STATUS_LINE, "wolfd"] = ([client, "statusline"], status_line_payload(world))
+
     samples, order = {key: [] for key in entrants}, random.Random(1)
     for _ in range(WARM_UP + runs):
         for name, owner in order.sample(list(entrants), len(entrants)):
@@ -82,7 +93,7 @@ def main(world, runs):
             env = world.environment({"CLAUDE_PROJECT_DIR": str(theirs if owner == "OpenWolf" else world.project)})
             samples[name, owner].append(run_once(argv, env, payload))
     status = world.json("status")
-    assert status["events"] == (len(cases(theirs)) + 3) * (WARM_UP + runs) and not status["problems"], status
+    assert status["events"] == (len(cases(theirs)) + 4) * (WARM_UP + runs) and not status["problems"], status
     assert figures(world, "read")["unconfirmed"] >= runs, "the reads were not folded"
 
     times = {key: percentiles(values[WARM_UP:]) for key, values in samples.items()}
@@ -91,6 +102,8 @@ def main(world, runs):
     for name in cases(theirs):
         ours, peer = times[name, "wolfd"], times[name, "OpenWolf"]
         rows.append([name, *ours, ours[0] / floor[0], *peer, peer[0] / ours[0]])
+    ours = times[STATUS_LINE, "wolfd"]
+    rows.append([STATUS_LINE, *ours, ours[0] / floor[0], "", "", ""])
     table(["hook", "p50 ms", "p95 ms", "× no-op", "OpenWolf p50", "OpenWolf p95", "× faster"], rows)
 
 
