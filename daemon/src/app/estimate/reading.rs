@@ -29,7 +29,7 @@ pub struct Batch {
     pub steps: Vec<LoggedStep>,
 }
 
-/// The oldest first, so that a call is met in its own session before it is met in a fork.
+/// In the order in which their work began, since a family backs off for what went before. A fork comes after its parent.
 pub fn call_logs() -> Vec<CallLog> {
     let mut found = Vec::new();
     for place in logs::folders_of_this_process() {
@@ -40,8 +40,21 @@ pub fn call_logs() -> Vec<CallLog> {
             found.extend(agent.call_reader().map(|reader| CallLog { agent, log, reader }));
         }
     }
-    found.sort_by_key(|one| one.log.stamp.changed_nanos);
+    found.sort_by_cached_key(|one| (one.first_call_at(), one.log.stamp.changed_nanos));
     found
+}
+
+impl CallLog {
+    /// `None` also for a log that cannot be read, which the replay then reports.
+    fn first_call_at(&self) -> Option<i64> {
+        let mut reader = self.agent.call_reader()?;
+        let mut lines = Lines::open(&self.log.path, 0).ok()?;
+        loop {
+            if let Some(LoggedStep::Call(call)) = reader.steps_in(lines.next_line().ok()??).first() {
+                return Some(call.at);
+            }
+        }
+    }
 }
 
 #[derive(Default)]
