@@ -97,7 +97,11 @@ function OverTime({ report, split, isCost }: { report: Report; split: string; is
     <>
       {!report.is_importing && <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />}
       {days.length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
-      <Table rows={sums} columns={[[words(split), ([name]) => name], ...columns]} empty={report.is_importing ? IMPORTING : NO_USAGE} />
+      <Table
+        rows={sums}
+        columns={[[words(split), ([name]) => name], ...columns]}
+        empty={report.is_importing ? IMPORTING : NO_USAGE}
+      />
       {[`Cost is a list-price equivalent, at the prices of ${report.prices_date}.`, ...report.notes].map((text) => (
         <Note key={text} text={text} />
       ))}
@@ -186,7 +190,11 @@ function AllSessions(): JSX.Element {
         <Show of={sessions}>
           {({ items, has_more }) => (
             <>
-              <Table rows={items} columns={SESSIONS} empty={report.value?.is_importing ? IMPORTING : "No session ended in these days."} />
+              <Table
+                rows={items}
+                columns={SESSIONS}
+                empty={report.value?.is_importing ? IMPORTING : "No session ended in these days."}
+              />
               <Pager name="more" hasMore={has_more} />
             </>
           )}
