@@ -71,10 +71,8 @@ pub struct Prices {
 pub enum Missing {
     Model,
     Tier(String),
-    /// Rates for contexts over this size.
-    Band(i64),
-    /// By its key in `prices.json`.
-    Rate(&'static str),
+    /// A rate, or the rates for long contexts, by the keys that lead to it in the model's entry.
+    Rate(String),
 }
 
 impl fmt::Display for Missing {
@@ -82,7 +80,6 @@ impl fmt::Display for Missing {
         match self {
             Self::Model => write!(out, "not listed"),
             Self::Tier(tier) => write!(out, "no {tier:?} in \"tiers\" or \"multipliers\""),
-            Self::Band(size) => write!(out, "no \"{size}\" in \"above\""),
             Self::Rate(key) => write!(out, "no {key:?} rate"),
         }
     }
@@ -116,19 +113,22 @@ impl Price {
 
     fn cost(&self, rate: Rate, tokens: &Tokens) -> Result<f64, Vec<Missing>> {
         let mut price = self;
+        let mut path = String::new();
         let mut factor = PER_MILLION;
         for word in rate.tier.split_whitespace() {
             match (self.tiers.get(word), self.multipliers.get(word)) {
-                (Some(tier), _) => price = tier,
+                (Some(tier), _) => (price, path) = (tier, format!("tiers.{word}.")),
                 (None, Some(multiplier)) => factor *= multiplier,
                 (None, None) => return Err(vec![Missing::Tier(word.to_owned())]),
             }
         }
         if let Some((&threshold, _)) = self.above.range(..=rate.band).next_back() {
+            path += &format!("above.{threshold}");
             price = price
                 .above
                 .get(&threshold)
-                .ok_or_else(|| vec![Missing::Band(threshold)])?;
+                .ok_or_else(|| vec![Missing::Rate(path.clone())])?;
+            path += ".";
         }
 
         let mut dollars = 0.0;
@@ -136,7 +136,7 @@ impl Price {
         for (count, (key, per_million)) in tokens.counts().into_iter().zip(price.rates()) {
             match per_million {
                 Some(per_million) => dollars += count as f64 * per_million * factor,
-                None if count > 0 => missing.push(Missing::Rate(key)),
+                None if count > 0 => missing.push(Missing::Rate(format!("{path}{key}"))),
                 None => {}
             }
         }
@@ -286,8 +286,25 @@ mod tests {
         let missing = prices(OWN).cost_or_missing(rate, &Tokens::from_inclusive(9, 5, 1, 1));
         assert_eq!(
             missing,
-            Err(vec![Missing::Rate("cache_read"), Missing::Rate("cache_write")])
+            Err(["cache_read", "cache_write"]
+                .map(|key| Missing::Rate(key.to_owned()))
+                .into())
         );
+    }
+
+    #[test]
+    fn a_missing_rate_of_a_tier_or_a_size_is_named_by_all_its_keys() {
+        let missing = |tier, band| {
+            let rate = Rate {
+                model: "mine",
+                tier,
+                band,
+            };
+            let outcome = prices(OWN).cost_or_missing(rate, &Tokens::from_inclusive(1, 0, 0, 1));
+            outcome.unwrap_err()[0].to_string()
+        };
+        assert_eq!(missing("", 200_000), r#"no "above.200000.output" rate"#);
+        assert_eq!(missing("batch", 200_000), r#"no "tiers.batch.above.200000" rate"#);
     }
 
     #[test]
