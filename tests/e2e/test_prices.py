@@ -64,6 +64,13 @@ def test_an_advisor_counts_once_at_its_own_price_and_is_no_step_of_the_conversat
     assert costs(wolf) == {"claude-fable-5": pytest.approx(0.085), "claude-opus-4-8": pytest.approx(0.0075)}
 
 
+def test_a_reply_that_called_the_model_twice_is_not_one_context_of_twice_the_size(wolf):
+    calls = [{"type": "message", "cache_read_input_tokens": 150_000}] * 2
+    write_transcript(wolf, [reply(wolf.project, "m", tokens=(0, 300_000, 0, 0, 0), usage={"iterations": calls})])
+    report = wolf.json("report")
+    assert (report["totals"]["requests"], report["totals"]["cache_read"], report["avoidable"]) == (2, 300_000, [])
+
+
 def test_a_tier_that_only_a_replys_last_row_names_still_counts(wolf):
     first = reply(wolf.project, "m", tokens=(1000, 0, 0, 0, 0))
     write_transcript(wolf, [first])
@@ -113,6 +120,12 @@ def test_claudes_own_sum_stands_in_for_a_list_price_and_says_so(wolf):
         assert "$3.00+*" in text and "the agent's own figure, $3.00 in all" in text
     [table] = csv.DictReader(io.StringIO(wolf.ctl("usage", "--by", "model", "--csv").stdout))
     assert table["agent_cost_usd"] == "3.000000"
+
+
+def test_requests_after_claudes_own_sum_are_left_out_of_it(wolf):
+    before, after = (reply(wolf.project, str(at), at, model="new-model", tokens=(0, 0, 0, 0, at)) for at in (100, 800))
+    write_transcript(wolf, [before, cost_state("s1", 1, 100), after])
+    assert "$1.00+*" in wolf.ctl("usage").stdout
 
 
 def test_a_negative_rate_is_refused_and_a_missing_one_is_named(wolf):

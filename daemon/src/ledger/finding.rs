@@ -6,6 +6,9 @@ use sha2::{Digest, Sha256};
 
 use super::tokens::Tokens;
 
+/// Totals are kept by the quarter hour, which fits the days of every time zone.
+pub(super) const QUARTER_MICROS: i64 = 900 * 1_000_000;
+
 /// One conversation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Thread {
@@ -52,7 +55,7 @@ pub struct Request {
     pub version: String,
     /// How long its cache entry lives; 0 if the log does not say.
     pub cache_seconds: i64,
-    /// For a sum.
+    /// For a sum, and for a turn that called the model more than once.
     pub calls: i64,
     pub tokens: Tokens,
     /// What the agent itself logged for it, in US dollars.

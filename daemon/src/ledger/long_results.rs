@@ -6,9 +6,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Connection, Row, params};
 
-use super::finding::{CallPlace, Finding};
+use super::finding::{CallPlace, Finding, QUARTER_MICROS};
 use super::prices::{Prices, Rate};
-use super::query::{Filter, QUARTER_MICROS};
+use super::query::Filter;
 use super::tokens::Tokens;
 use crate::text;
 
@@ -160,7 +160,7 @@ fn results_of(db: &Connection, thread: i64) -> rusqlite::Result<Vec<LongResult>>
 
 fn turns_of(db: &Connection, thread: i64) -> rusqlite::Result<Vec<Turn>> {
     let mut select = db.prepare_cached(
-        "SELECT key, at, input + cache_read + write_5m + write_1h, model, tier, band
+        "SELECT key, at, (input + cache_read + write_5m + write_1h) / calls, model, tier, band
          FROM requests WHERE thread = ? AND kind = 'turn' ORDER BY at",
     )?;
     let mut turns: Vec<Turn> = select.query_map([thread], Turn::from_row)?.collect::<Result<_, _>>()?;

@@ -8,12 +8,10 @@ use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
 
 use super::agent_costs::{SessionCosts, Subject};
+use super::finding::QUARTER_MICROS;
 use super::prices::{Missing, Prices, Rate};
 use super::tokens::Tokens;
 use crate::text;
-
-/// Totals are kept by the quarter hour, which fits the days of every time zone.
-pub(super) const QUARTER_MICROS: i64 = 900 * 1_000_000;
 
 #[derive(Clone, Default)]
 pub struct Filter {
@@ -94,7 +92,19 @@ pub enum Cost {
     Listed(f64),
     /// There is no list price, and this is what the agent logged.
     Agents(f64),
+    /// The same, for only the first of the requests.
+    PartlyAgents(f64, Vec<Missing>),
     Unpriced(Vec<Missing>),
+}
+
+impl Cost {
+    /// Empty if all of it has a price.
+    pub fn missing(&self) -> &[Missing] {
+        match self {
+            Self::Listed(_) | Self::Agents(_) => &[],
+            Self::PartlyAgents(_, missing) | Self::Unpriced(missing) => missing,
+        }
+    }
 }
 
 /// One thread's use of one model at one price, in one quarter hour.
@@ -110,7 +120,7 @@ pub struct Slice<'a> {
     pub calls: i64,
     pub tokens: Tokens,
     pub cost: Cost,
-    /// The context of its thread's first turn. 0 for an agent that logs only sums.
+    /// The smallest context of its thread's turns, which is usually the first's. 0 for an agent that logs only sums.
     pub opening: i64,
     /// Estimated: the tokens of long results that it sent again.
     pub resent: i64,
@@ -158,8 +168,12 @@ impl<'a> Slice<'a> {
             session: self.session.to_owned(),
             model: self.rate.model.to_owned(),
         };
-        if let Some(dollars) = costs.share(db, subject, self.at.as_microsecond(), &self.tokens)? {
-            self.cost = Cost::Agents(dollars);
+        match costs.share(db, subject, self.at.as_microsecond(), &self.tokens)? {
+            Some(share) if share.is_partial => {
+                self.cost = Cost::PartlyAgents(share.dollars, self.cost.missing().into())
+            }
+            Some(share) => self.cost = Cost::Agents(share.dollars),
+            None => {}
         }
         Ok(())
     }
@@ -176,12 +190,15 @@ impl Totals {
         self.output += tokens.output;
         match slice.cost {
             Cost::Listed(dollars) => *self.cost_usd.get_or_insert(0.0) += dollars,
-            Cost::Agents(dollars) => {
+            Cost::Agents(dollars) | Cost::PartlyAgents(dollars, _) => {
                 *self.cost_usd.get_or_insert(0.0) += dollars;
                 *self.agent_cost_usd.get_or_insert(0.0) += dollars;
                 self.agent_priced.insert(slice.model_and_tier());
             }
-            Cost::Unpriced(_) => _ = self.unpriced.insert(slice.model_and_tier()),
+            Cost::Unpriced(_) => {}
+        }
+        if !slice.cost.missing().is_empty() {
+            self.unpriced.insert(slice.model_and_tier());
         }
     }
 

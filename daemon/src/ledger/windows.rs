@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, Result};
 
-use super::query::{Filter, QUARTER_MICROS};
+use super::finding::QUARTER_MICROS;
+use super::query::Filter;
 
 pub const LENGTH: SignedDuration = SignedDuration::from_hours(5);
 const HOUR_MICROS: i64 = 4 * QUARTER_MICROS;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ledger::prices::{Missing, Prices};
-use crate::ledger::query::{Cost, Slice, Totals};
+use crate::ledger::query::{Slice, Totals};
 use crate::text;
 
 const RATES: &str = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
@@ -16,7 +16,8 @@ pub struct PriceNotes {
 
 impl PriceNotes {
     pub fn add(&mut self, slice: &Slice) {
-        if let Cost::Unpriced(missing) = &slice.cost {
+        let missing = slice.cost.missing();
+        if !missing.is_empty() {
             let of_model = self.missing.entry(text::one_line(slice.rate.model)).or_default();
             of_model.extend(missing.iter().cloned());
         }
@@ -31,17 +32,27 @@ impl PriceNotes {
     }
 
     fn on_unpriced(&self, prices: &Prices) -> Option<String> {
-        let first_model = self.missing.keys().next()?;
+        if self.missing.is_empty() {
+            return None;
+        }
         let mut models = Vec::new();
         for (model, missing) in &self.missing {
             let reasons: Vec<String> = missing.iter().map(Missing::to_string).collect();
             models.push(format!("{model} ({})", reasons.join(", ")));
         }
+        // An example for a model that has a price would replace that price if it were pasted.
+        let how = match self
+            .missing
+            .iter()
+            .find(|(_, missing)| missing.contains(&Missing::Model))
+        {
+            Some((model, _)) => format!(r#", as in {{"models": {{{model:?}: {RATES}}}}}"#),
+            None => ". An entry there stands in for the listed one, so it needs all of the model's rates.".to_owned(),
+        };
         Some(format!(
-            "The cost leaves out what has no price: {}. Add dollars per million tokens to {}, as in {}",
+            "The cost leaves out what has no price: {}. Add dollars per million tokens to {}{how}",
             models.join(", "),
             prices.own_file.display(),
-            format_args!(r#"{{"models": {{{first_model:?}: {RATES}}}}}"#),
         ))
     }
 }

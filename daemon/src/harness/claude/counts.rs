@@ -39,10 +39,24 @@ impl Usage {
             tier: tier([&self.service_tier, &self.speed, &self.inference_geo]),
             version: version.to_owned(),
             cache_seconds: cache_seconds(&tokens),
-            calls: 1,
+            calls: self.calls(),
             tokens,
             agent_cost: None,
         }
+    }
+
+    /// Around an advisor, the model is called twice, and the reply's counts are then of two contexts.
+    pub fn calls(&self) -> i64 {
+        let own = || {
+            self.iterations
+                .iter()
+                .flatten()
+                .filter(|call| call.kind.as_deref() == Some("message"))
+        };
+        let inputs = own().map(|call| call.tokens()).filter(Tokens::is_plausible);
+        let (tokens, summed) = (self.tokens(), inputs.map(|tokens| tokens.context()).sum::<i64>());
+        let is_their_sum = tokens.is_plausible() && summed == tokens.context();
+        if is_their_sum { own().count().max(1) as i64 } else { 1 }
     }
 
     /// The calls that the reply's own counts leave out: an advisor's, and a compaction by the API.

@@ -72,7 +72,8 @@ pub fn read(payload: &Value) -> Gauge {
 
 impl Payload<'_> {
     fn standing(&self) -> Option<Standing> {
-        let tokens = self.context_window.as_ref()?.current_usage.as_ref()?.tokens();
+        let usage = self.context_window.as_ref()?.current_usage.as_ref()?;
+        let tokens = usage.tokens();
         if !tokens.is_plausible() || tokens.context() == 0 {
             return None;
         }
@@ -82,7 +83,7 @@ impl Payload<'_> {
         Some(Standing {
             model: text::clip(self.model.id, LONGEST_MODEL).into_owned(),
             tier: if self.fast_mode { "fast" } else { "" }.to_owned(),
-            context: tokens.context(),
+            context: tokens.context() / usage.calls(),
             uses_cache,
             cache: cache.and_then(PromptCache::entry).filter(|_| uses_cache),
         })
