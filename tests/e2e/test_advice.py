@@ -60,6 +60,11 @@ def test_a_session_that_opens_with_history_carries_only_the_usual_opening(wolf):
     assert avoidable(wolf) == {"opening_context": pytest.approx(3 * 0.01 * 6.25)}
 
 
+def test_a_lone_session_that_opens_very_large_is_not_blamed_on_the_system_prompt(wolf):
+    write_transcript(wolf, growing(wolf, [150_000, 151_000]))
+    assert avoidable(wolf) == {}
+
+
 def test_a_result_is_priced_by_its_resends_until_a_compaction_and_its_text_stays_in_the_log(wolf):
     secret = "ghp_" + "a1B2c3D4e5" * 4
     cached = (0, 90_000, 0, 0, 0)

@@ -15,6 +15,7 @@ pub fn conclusion(report: &Report) -> String {
         return String::new();
     }
     let whole = match totals.cost_usd {
+        Some(_) if totals.agent_cost_usd.is_some() => cost(totals),
         Some(_) => format!("{} at list prices", cost(totals)),
         None => format!("{} tokens without a price", thousands(totals.context() + totals.output)),
     };

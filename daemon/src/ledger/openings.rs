@@ -7,6 +7,9 @@ use rusqlite::Connection;
 
 use super::query::{Filter, Slice};
 
+/// A conversation that was never smaller has been given a long prompt, or another session's history.
+pub(super) const LARGEST_OPENING: i64 = 100_000;
+
 /// The contexts with which a project's conversations usually open, whatever the dates.
 #[derive(Default)]
 pub struct UsualOpenings {
@@ -18,7 +21,7 @@ impl UsualOpenings {
     pub fn of(db: &Connection, filter: &Filter) -> Result<Self> {
         let mut select = db.prepare(&format!(
             "SELECT agent, iif(project = '', root, project), subagent != '', opening FROM threads
-             WHERE {} AND opening > 0",
+             WHERE {} AND opening BETWEEN 1 AND {LARGEST_OPENING}",
             filter.threads()
         ))?;
         let mut openings = HashMap::<(String, String, bool), Vec<i64>>::new();
@@ -35,8 +38,8 @@ impl UsualOpenings {
         Ok(usual)
     }
 
-    /// What each request of the slice carried from before the first prompt. A conversation that opens with more
-    /// than usual may have been given a long prompt, or another's history.
+    /// What each request of the slice carried from before the first prompt. What a conversation opens with
+    /// beyond the usual is taken to be its prompt.
     pub fn carried_by(&self, slice: &Slice) -> i64 {
         let project = if slice.project.is_empty() {
             slice.root

@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension};
 
+use super::openings::LARGEST_OPENING;
 use super::prices::{Prices, Rate, band_of};
 use super::tokens::Tokens;
 
@@ -11,14 +12,13 @@ use super::tokens::Tokens;
 const SUMMARY_TOKENS: i64 = 3000;
 const CARRIED_OVER: i64 = 11_000;
 const CACHED_ANEW: i64 = 26_000;
-/// The median opening in those logs. A first request with far more has been given another session's history.
+/// The median opening in those logs.
 const USUAL_OPENING: i64 = 40_000;
-const LARGEST_OPENING: i64 = 100_000;
 /// The most requests within which a compaction has to pay. Up to the long size, the session may soon end or be
 /// compacted anyway.
 const FEW_REQUESTS: u32 = 5;
 const FEW_REQUESTS_WHEN_LONG: u32 = 10;
-const LONG_CONTEXT: i64 = 200_000;
+pub const LONG_CONTEXT: i64 = 200_000;
 
 /// A conversation as of its latest request.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -135,7 +135,7 @@ impl Standing {
 pub fn logged(db: &Connection, agent: &str, session: &str) -> rusqlite::Result<Option<Logged>> {
     // A request that only reads the cache does not say how long the entry lasts, so an earlier one has to.
     let sql = "
-        SELECT input, cache_read, write_5m, write_1h, output, opening, at, model, tier,
+        SELECT input, cache_read, write_5m, write_1h, output, calls, opening, at, model, tier,
             (SELECT cache_seconds FROM requests
              WHERE thread = id AND kind = 'turn' AND cache_seconds > 0 ORDER BY at DESC LIMIT 1) AS seconds,
             EXISTS (SELECT 1 FROM marks
@@ -155,7 +155,7 @@ pub fn logged(db: &Connection, agent: &str, session: &str) -> rusqlite::Result<O
         let standing = Standing {
             model: row.get("model")?,
             tier: row.get("tier")?,
-            context: tokens.context(),
+            context: tokens.context() / row.get::<_, i64>("calls")?,
             uses_cache: tokens.context() > tokens.input,
             cache,
         };

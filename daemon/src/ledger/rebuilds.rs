@@ -13,7 +13,7 @@ const SMALLEST_TOKENS: i64 = 5000;
 /// Of the context that the two requests have in common, at most.
 const SMALLEST_PERCENT: i64 = 30;
 /// In seconds, for a log that does not say how long its cache lasts.
-const LONGEST_USUAL_LIFETIME: i64 = 3600;
+pub const LONGEST_USUAL_LIFETIME: i64 = 3600;
 
 #[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Rebuild {
@@ -68,14 +68,15 @@ impl Step {
         };
         let has_expired = self.at - before.at > lifetime * 1_000_000;
         let is_updated = self.version != before.version && !self.version.is_empty() && !before.version.is_empty();
-        if self.model != before.model {
-            "model_switch"
-        } else if was_compacted {
+        // After a compaction or an expiry, the cache would have been lost whatever else changed.
+        if was_compacted {
             "compaction"
-        } else if is_updated {
-            "version_change"
         } else if has_expired {
             "cache_expired"
+        } else if self.model != before.model {
+            "model_switch"
+        } else if is_updated {
+            "version_change"
         } else {
             "unattributed"
         }
@@ -185,19 +186,19 @@ mod tests {
     }
 
     #[test]
-    fn the_surest_cause_is_named() {
+    fn a_cause_that_would_have_lost_the_cache_anyway_comes_first() {
         let mut before = step(0, 0);
         before.version = "1".to_owned();
         let mut after = before.clone();
         after.at = 300_000_000;
         assert_eq!(after.cause_of_loss(&before, false), "unattributed");
-        after.at += 1;
-        assert_eq!(after.cause_of_loss(&before, false), "cache_expired");
         after.version = "2".to_owned();
         assert_eq!(after.cause_of_loss(&before, false), "version_change");
-        assert_eq!(after.cause_of_loss(&before, true), "compaction");
         after.model = "other".to_owned();
-        assert_eq!(after.cause_of_loss(&before, true), "model_switch");
+        assert_eq!(after.cause_of_loss(&before, false), "model_switch");
+        after.at += 1;
+        assert_eq!(after.cause_of_loss(&before, false), "cache_expired");
+        assert_eq!(after.cause_of_loss(&before, true), "compaction");
     }
 
     #[test]

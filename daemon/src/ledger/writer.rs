@@ -8,8 +8,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::cursor::{Cursor, Log};
-use super::finding::{Fact, Finding, Request, Thread};
-use super::query::QUARTER_MICROS;
+use super::finding::{Fact, Finding, QUARTER_MICROS, Request, Thread};
 use super::tokens::LARGEST_COUNT;
 use super::{agent_costs, attribution, limits, long_results, prices, rebuilds};
 use crate::error::OrWarn;
@@ -244,8 +243,8 @@ impl Writer {
         let mark_clean = "
             UPDATE threads SET is_dirty = 0, last_at = ifnull((SELECT max(at) FROM requests WHERE thread = ?1), 0),
                 opening = ifnull((
-                    SELECT input + cache_read + write_5m + write_1h FROM requests
-                    WHERE thread = ?1 AND kind = 'turn' ORDER BY at LIMIT 1), 0)
+                    SELECT min((input + cache_read + write_5m + write_1h) / calls) FROM requests
+                    WHERE thread = ?1 AND kind = 'turn'), 0)
             WHERE id = ?1";
         for sql in [drop_superseded, drop_totals, &add_totals, mark_clean] {
             self.db.prepare_cached(sql)?.execute([thread])?;

@@ -8,12 +8,12 @@ use serde::Serialize;
 use crate::ledger::Tokens;
 use crate::ledger::long_results::LONG_FROM_TOKENS;
 use crate::ledger::openings::UsualOpenings;
+use crate::ledger::outlook::LONG_CONTEXT;
 use crate::ledger::prices::{Prices, Rate};
 use crate::ledger::query::{Cost, Slice};
 use crate::ledger::rebuilds::Rebuild;
 use crate::text::{self, counted, thousands};
 
-const LONG_CONTEXT: i64 = 200_000;
 /// An agent's own prompt and tools, which nobody can trim. Few sessions in published logs open with less.
 const BARE_OPENING: i64 = 15_000;
 /// Advice is not worth reading for less.
@@ -183,7 +183,7 @@ impl<'a> Tally<'a> {
     fn add_long_requests(&mut self, slice: &Slice) {
         let paid = match slice.cost {
             Cost::Listed(dollars) => Some(dollars),
-            Cost::Agents(_) | Cost::Unpriced(_) => None,
+            _ => None,
         };
         let excess = slice
             .tokens
