@@ -23,11 +23,11 @@ pub struct Range {
 }
 
 fn first_day(text: &str) -> Result<Date, &'static str> {
-    days::first_day(text, ZonedDateTime::now().date()).ok_or(days::HOW_TO_WRITE)
+    days::first_day(text, ZonedDateTime::now().datetime()).ok_or(days::HOW_TO_WRITE)
 }
 
 fn last_day(text: &str) -> Result<Date, &'static str> {
-    days::last_day(text, ZonedDateTime::now().date()).ok_or(days::HOW_TO_WRITE)
+    days::last_day(text, ZonedDateTime::now().datetime()).ok_or(days::HOW_TO_WRITE)
 }
 
 impl Range {

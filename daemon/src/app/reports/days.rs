@@ -1,7 +1,7 @@
 //! Ranges of local days. Every view takes its dates from here.
 
 use anyhow::Result;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ToSpan};
 
@@ -10,17 +10,21 @@ use crate::ledger::query::Filter;
 
 pub const HOW_TO_WRITE: &str = "write the year first, as in 2026-12-01, or a span such as 7d";
 
-/// A span ends with today, so `7d` starts six days ago.
-pub fn first_day(text: &str, today: Date) -> Option<Date> {
-    match written_date(text) {
-        Some(date) => Some(date),
-        None => Some(first_of_last(span(text)?, today)),
+/// A span of days ends with today, so `7d` starts six days ago. One of hours starts with the day that it reaches.
+pub fn first_day(text: &str, now: DateTime) -> Option<Date> {
+    let Some(span) = span(text) else {
+        return written_date(text);
+    };
+    let is_of_days = span.get_hours() == 0 && span.get_minutes() == 0;
+    if is_of_days {
+        return Some(first_of_last(span, now.date()));
     }
+    last_day(text, now)
 }
 
-/// The day before a span starts, so from `14d` until `7d` is the week before `7d`.
-pub fn last_day(text: &str, today: Date) -> Option<Date> {
-    written_date(text).or_else(|| today.checked_sub(span(text)?).ok())
+/// The day that a span reaches back to, so from `14d` until `7d` is the week before `7d`.
+pub fn last_day(text: &str, now: DateTime) -> Option<Date> {
+    written_date(text).or_else(|| Some(now.checked_sub(span(text)?).ok()?.date()))
 }
 
 pub fn first_of_last(span: Span, today: Date) -> Date {
@@ -68,18 +72,22 @@ mod tests {
 
     #[test]
     fn a_day_is_a_date_with_the_year_first_or_a_span_that_ends_with_today() {
-        let read = |text| first_day(text, date(2026, 3, 31));
+        let read = |text| first_day(text, date(2026, 3, 31).at(9, 0, 0, 0));
         for text in ["2026-03-01", "2026/03/01", "2026.03.01", "20260301", "31d", "1mo"] {
             assert_eq!(read(text), Some(date(2026, 3, 1)), "{text}");
         }
-        assert_eq!(["7d", "1w", "168h"].map(read), [Some(date(2026, 3, 25)); 3]);
+        assert_eq!(["7d", "1w"].map(read), [Some(date(2026, 3, 25)); 2]);
+        assert_eq!(["10h", "24h"].map(read), [Some(date(2026, 3, 30)); 2]);
         assert_eq!(["1d", "0d", "5h"].map(read), [Some(date(2026, 3, 31)); 3]);
         assert_eq!(["03/01/2026", "2026-02-30", "soon", ""].map(read), [None; 4]);
     }
 
     #[test]
     fn until_a_span_ends_just_before_since_that_span_starts() {
-        assert_eq!(last_day("7d", date(2026, 3, 31)), Some(date(2026, 3, 24)));
+        assert_eq!(
+            last_day("7d", date(2026, 3, 31).at(9, 0, 0, 0)),
+            Some(date(2026, 3, 24))
+        );
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use parking_lot::Mutex;
@@ -48,8 +48,8 @@ pub fn now_in(zone: Option<&str>) -> ZonedDateTime {
 
 impl Period {
     fn filter(&self, call: &Call, now: &ZonedDateTime) -> Result<Filter> {
-        let day = |text: &Option<String>, read: fn(&str, Date) -> Option<Date>| {
-            let read = |text| read(text, now.date()).context(Error::usage(days::HOW_TO_WRITE));
+        let day = |text: &Option<String>, read: fn(&str, DateTime) -> Option<Date>| {
+            let read = |text| read(text, now.datetime()).context(Error::usage(days::HOW_TO_WRITE));
             text.as_deref().map(read).transpose()
         };
         let (since, until) = (day(&self.since, days::first_day)?, day(&self.until, days::last_day)?);
@@ -63,9 +63,10 @@ pub fn totals(call: &Call, period: Period) -> Result<Usage> {
     catch_up(call.home());
     let by = period.by.unwrap_or(By::Day);
     let mut usage = usage::usage(call.home(), &filter, by, period.then_by, &now)?;
-    // These name the logs of any project.
-    if call.access.project.is_none() {
-        usage.notes.extend(usage::gaps(call.home())?);
+    // The gaps name the logs of any project, and the limits are of the whole account.
+    match call.access.project {
+        None => usage.notes.extend(usage::gaps(call.home())?),
+        Some(_) => usage.limits.clear(),
     }
     Ok(usage)
 }
