@@ -1,10 +1,14 @@
 """Five-hour blocks, plan limits, budgets, and the import that keeps them up to date."""
 
+import datetime
+import fcntl
 import json
 import time
+import zoneinfo
 
 import pytest
 
+from support.dashboard import Site
 from support.logs import ago, codex_request, reply, rollout_row, rollout_start, write_rollout, write_transcript
 from support.world import eventually
 
@@ -54,6 +58,8 @@ def test_the_latest_limits_that_each_agent_reports_are_shown_until_they_reset(wo
         ("claude", 300, 41.5),
         ("codex", 10080, 12),
     ]
+    assert len(Site(wolf).get("usage", by="block")["limits"]) == 2
+    assert Site(wolf, "--project").get("usage", by="block")["limits"] == []
     text = wolf.ctl("usage", "--by", "block", "--agent", "codex").stdout
     assert "codex reports 12% of its 7-day limit used" in text and "claude" not in text
 
@@ -75,11 +81,13 @@ def test_a_budget_gives_one_receipt_at_each_mark_in_whichever_project_and_never_
     spend(7)
     assert told(first) is None
     spend(8)
-    assert told(first) == f"wolfd · Reached 80% of your {period} budget: $8.00 of $10.00, at list prices"
+    assert told(first) == f"wolfd · Reached 80% of your {period} budget: $8.00 of $10.00"
     spend(9)
     wolf.ctl("daemon", "restart")
     assert told(second) is None
     spend(11)
+    # The first project's noise budget is spent, so the news waits for one that can show it.
+    assert told(first) is None
     assert told(second).startswith(f"wolfd · Reached 100% of your {period} budget: $11.00")
     spend(30)
     assert [told(first), told(second), wolf.edit("a.js", "more")] == [None] * 3
@@ -100,3 +108,27 @@ def test_logs_are_read_unasked_after_init_and_after_the_daemons_start(world):
     write_transcript(world, [reply(world.project, "b", session="s2")], "s2.jsonl")
     world.ctl("daemon", "restart")
     eventually(lambda: imported_requests(world) == 2)
+
+
+def test_seven_days_are_the_same_in_every_view_and_none_waits_for_an_import(wolf):
+    zone = "Pacific/Kiritimati"
+    now = datetime.datetime.now(zoneinfo.ZoneInfo(zone))
+    into_today = (now - now.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds()
+    rows = [reply(wolf.project, str(offset), ago(into_today + 6 * 86400 + offset)) for offset in (-60, 60)]
+    write_transcript(wolf, rows)
+    site = Site(wolf)
+    [project] = site.get("projects", zone=zone)["items"]
+    assert project["recent"]["requests"] == 1
+    assert project["recent"] == site.get("usage", since="7d", zone=zone)["totals"]
+    for command in ("usage", "report"):
+        assert project["recent"] == wolf.json(command, "--since", "7d", env={"TZ": zone})["totals"]
+    assert project["recent"] == wolf.json("status", "--all", env={"TZ": zone})["projects"][0]["recent"]
+
+
+def test_a_view_says_that_logs_are_being_read_and_not_that_there_are_none(wolf):
+    site = Site(wolf)
+    with (wolf.wolf_home / "ledger.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        write_transcript(wolf, [reply(wolf.project, "a", ago(0))])
+        assert site.get("usage")["is_importing"] and site.get("projects")["items"][0]["recent"] is None
+    assert site.get("usage")["totals"]["requests"] == 1

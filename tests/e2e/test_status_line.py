@@ -61,10 +61,16 @@ def test_a_grown_context_gets_one_receipt_until_it_is_compacted(wolf):
     assert wolf.json("activity")["counts"] == {"context-grown": 1} and wolf.hook("Stop") is None
 
     wolf.hook("PreCompact")
-    assert WOULD_PAY not in status_line(wolf, 40_000)
-    # The next one is made, and waits for the noise budget.
-    assert WOULD_PAY not in status_line(wolf, 400_000)
-    assert wolf.json("activity")["counts"] == {"context-grown": 2}
+    # Until the compaction has ended, Claude Code goes on giving the old size.
+    assert [WOULD_PAY in status_line(wolf, context) for context in (500_000, 40_000)] == [False, False]
+    assert wolf.json("activity")["counts"] == {"context-grown": 1}
+    assert "costly_context" not in str(wolf.rows("SELECT * FROM sessions"))
+
+
+def test_the_receipt_goes_once_the_cache_has_expired_and_another_session_waits_for_the_noise_budget(wolf):
+    assert [WOULD_PAY in status_line(wolf, 400_000, left) for left in (60, 60, -60)] == [True, True, False]
+    assert WOULD_PAY not in status_line(wolf, 400_000, session="other")
+    assert wolf.json("activity")["counts"] == {"context-grown": 1}
 
 
 def test_an_agent_without_a_status_line_gets_the_receipt_as_a_message_for_the_person(world):

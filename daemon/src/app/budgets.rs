@@ -1,6 +1,7 @@
 //! The user's daily and weekly budgets, over every folder and agent. Each mark is news once, in whichever project.
 
-use std::time::SystemTime;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use jiff::civil::Date;
@@ -9,26 +10,33 @@ use parking_lot::Mutex;
 use rusqlite::OptionalExtension;
 use wolf_protocol::Home;
 
+use super::chores::Chores;
 use super::reports::days;
-use crate::error::OrWarn;
 use crate::ledger;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Filter};
 use crate::project::settings::Budget;
 use crate::receipts::{Advice, Period};
 use crate::store::Store;
-use crate::store::database::LEDGER;
 
 /// In percent, the highest first.
 const MARKS: [u8; 2] = [100, 80];
 
-#[derive(Default)]
-pub struct Budgets(Mutex<Known>);
+pub struct Budgets {
+    home: Home,
+    store: Arc<Store>,
+    /// A busy week takes longer to sum than a hook may wait.
+    summing: Chores,
+    known: Arc<Mutex<Known>>,
+}
 
 #[derive(Default)]
 struct Known {
-    /// What the last look depended on.
-    looked_at: Option<(SystemTime, Budget, Date)>,
+    /// What the latest sums depend on.
+    summed_for: Option<(SystemTime, Budget, Date)>,
+    is_summing: bool,
+    /// The marks that have been reached, and were not stored as told when they were summed.
+    reached: Vec<Mark>,
     /// Those told since the daemon's start. They are ahead of the database.
     told: Vec<Mark>,
 }
@@ -39,6 +47,7 @@ struct Mark {
     ends_at: Timestamp,
     budget: f64,
     percent: u8,
+    spent: f64,
 }
 
 impl Mark {
@@ -48,97 +57,117 @@ impl Mark {
             && self.percent >= other.percent
     }
 
-    fn period_name(&self) -> &'static str {
-        match self.period {
+    /// As a row of `budget_marks`.
+    fn columns(&self) -> (&'static str, i64, f64, u8) {
+        let period = match self.period {
             Period::Day => "day",
             Period::Week => "week",
-        }
+        };
+        (period, self.ends_at.as_microsecond(), self.budget, self.percent)
     }
 
     fn is_stored(&self, store: &Store) -> rusqlite::Result<bool> {
         let sql = "SELECT 1 FROM budget_marks WHERE (period, ends_at, budget) = (?, ?, ?) AND percent >= ?";
-        let values = (
-            self.period_name(),
-            self.ends_at.as_microsecond(),
-            self.budget,
-            self.percent,
-        );
-        Ok(store.read().query_row(sql, values, |_| Ok(())).optional()?.is_some())
-    }
-
-    fn store(self, store: &Store) {
-        store.writer.queue(move |db| {
-            let values = (
-                self.period_name(),
-                self.ends_at.as_microsecond(),
-                self.budget,
-                self.percent,
-            );
-            db.execute("INSERT OR REPLACE INTO budget_marks VALUES (?, ?, ?, ?)", values)?;
-            Ok(())
-        });
-    }
-}
-
-impl Budgets {
-    /// The marks that have been reached since the last call. The caller has to tell them.
-    pub fn news(&self, home: &Home, store: &Store, budget: &Budget, now: &ZonedDateTime) -> Vec<Advice> {
-        // If another worktree is looking, the news is its to tell.
-        let (Some(mut known), Some(written_at)) = (self.0.try_lock(), ledger::written_at(home)) else {
-            return Vec::new();
-        };
-        let depends_on = Some((written_at, budget.clone(), now.date()));
-        if known.looked_at == depends_on {
-            return Vec::new();
-        }
-        known.looked_at = depends_on;
-        let mut news = Vec::new();
-        for (period, dollars) in [(Period::Day, budget.daily_usd), (Period::Week, budget.weekly_usd)] {
-            if let Some(dollars) = dollars {
-                let found = known.look(home, store, period, dollars.into(), now);
-                news.extend(found.or_warn("a budget cannot be checked").flatten());
-            }
-        }
-        news
+        Ok(store
+            .read()
+            .query_row(sql, self.columns(), |_| Ok(()))
+            .optional()?
+            .is_some())
     }
 }
 
 impl Known {
-    fn look(
-        &mut self,
-        home: &Home,
-        store: &Store,
-        period: Period,
-        budget: f64,
-        now: &ZonedDateTime,
-    ) -> Result<Option<Advice>> {
+    fn untold(&self) -> Option<Mark> {
+        let is_told = |mark: &Mark| self.told.iter().any(|told| told.includes(mark));
+        self.reached.iter().copied().find(|mark| !is_told(mark))
+    }
+}
+
+impl Budgets {
+    pub fn new(home: Home, store: Arc<Store>, summing: Chores) -> Self {
+        Self {
+            home,
+            store,
+            summing,
+            known: Arc::default(),
+        }
+    }
+
+    /// Whether a mark has been reached that nobody has been told of. It waits only so long for new sums.
+    pub fn has_news(&self, budget: &Budget, now: ZonedDateTime, patience: Duration) -> bool {
+        let Some(written_at) = ledger::written_at(&self.home) else {
+            return false;
+        };
+        let depends_on = Some((written_at, budget.clone(), now.date()));
+        let mut known = self.known.lock();
+        if known.summed_for != depends_on && !known.is_summing {
+            known.reached.retain(|mark| mark.ends_at > now.timestamp());
+            (known.summed_for, known.is_summing) = (depends_on, true);
+            drop(known);
+            self.start_summing(budget.clone(), now);
+            self.summing.finish_within(patience);
+            known = self.known.lock();
+        }
+        known.untold().is_some()
+    }
+
+    fn start_summing(&self, budget: Budget, now: ZonedDateTime) {
+        let (home, store, known) = (self.home.clone(), self.store.clone(), self.known.clone());
+        self.summing.add("Checking the budgets", move || {
+            let reached = marks_reached(&home, &store, &budget, &now);
+            let mut known = known.lock();
+            known.is_summing = false;
+            known.reached = reached?;
+            Ok(())
+        });
+    }
+
+    /// One mark, which counts as told from now on.
+    pub fn take_news(&self) -> Option<Advice> {
+        let mut known = self.known.lock();
+        let mark = known.untold()?;
+        known.told.retain(|told| told.period != mark.period);
+        known.told.push(mark);
+        drop(known);
+        self.store.writer.queue(move |db| {
+            db.execute(
+                "INSERT OR REPLACE INTO budget_marks VALUES (?, ?, ?, ?)",
+                mark.columns(),
+            )?;
+            Ok(())
+        });
+        Some(Advice::Budget {
+            period: mark.period,
+            percent: mark.percent,
+            spent_usd: mark.spent,
+            budget_usd: mark.budget,
+        })
+    }
+}
+
+fn marks_reached(home: &Home, store: &Store, budget: &Budget, now: &ZonedDateTime) -> Result<Vec<Mark>> {
+    let (db, prices) = (ledger::snapshot(home)?, Prices::load(home));
+    let mut reached = Vec::new();
+    for (period, dollars) in [(Period::Day, budget.daily_usd), (Period::Week, budget.weekly_usd)] {
+        let Some(budget) = dollars.map(f64::from) else { continue };
         let (first, last) = days_of(period, now.date());
         let filter = days::dated(Filter::default(), Some(first), Some(last), now.time_zone())?;
-        let totals = query::totals(&LEDGER.snapshot(home)?, &Prices::load(home), &filter)?;
-        let spent = totals.cost_usd.unwrap_or(0.0);
+        let spent = query::totals(&db, &prices, &filter)?.cost_usd.unwrap_or(0.0);
         let (Some(percent), Some(ends_at)) = (highest_mark(spent, budget), filter.until) else {
-            return Ok(None);
+            continue;
         };
         let mark = Mark {
             period,
             ends_at,
             budget,
             percent,
+            spent,
         };
-        if self.told.iter().any(|told| told.includes(&mark)) || mark.is_stored(store)? {
-            return Ok(None);
+        if !mark.is_stored(store)? {
+            reached.push(mark);
         }
-        self.told.retain(|told| told.period != period);
-        self.told.push(mark);
-        mark.store(store);
-        Ok(Some(Advice::Budget {
-            period,
-            ends_at,
-            percent,
-            spent_usd: spent,
-            budget_usd: budget,
-        }))
     }
+    Ok(reached)
 }
 
 /// The first and the last.

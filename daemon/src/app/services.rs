@@ -73,6 +73,7 @@ pub struct Services {
 impl Services {
     pub fn new(home: Home, store: Store) -> Self {
         let store = Arc::new(store);
+        let panics = Arc::<Panics>::default();
         Self {
             settings: UserSettings::new(&home),
             receipts: Arc::new(Receipts::new(store.clone())),
@@ -84,9 +85,8 @@ impl Services {
             sightings: Sightings::default(),
             seen_events: SeenEvents::default(),
             client_folders: ClientFolders::default(),
-            panics: Arc::default(),
             importing: Importing::default(),
-            budgets: Budgets::default(),
+            budgets: Budgets::new(home.clone(), store.clone(), Chores::new(panics.clone())),
             prices: Watched::new(home.dir(), prices::OWN_FILE),
             sessions: Sessions::default(),
             file_watch: Arc::default(),
@@ -95,6 +95,7 @@ impl Services {
             known_variables: Mutex::default(),
             home,
             store,
+            panics,
         }
     }
 

@@ -34,6 +34,9 @@ pub struct Session {
     /// The note of its latest start, until that has arrived.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owed_start: Option<StartNote>,
+    /// The size of the context when a compaction was suggested, until it has shrunk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub costly_context: Option<i64>,
     /// What has yet to go into `memory.md`.
     pub unwritten: Vec<Row>,
     /// Since the last summary there.

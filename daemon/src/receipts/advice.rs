@@ -1,6 +1,5 @@
 //! The figures of a receipt that is about money.
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{self, cents};
@@ -26,8 +25,6 @@ pub enum Advice {
     },
     Budget {
         period: Period,
-        #[ts(as = "String")]
-        ends_at: Timestamp,
         /// The mark that has been reached.
         percent: u8,
         spent_usd: f64,
@@ -36,10 +33,6 @@ pub enum Advice {
 }
 
 impl Advice {
-    pub(super) fn is_outdated(self, now: Timestamp) -> bool {
-        matches!(self, Self::Budget { ends_at, .. } if ends_at <= now)
-    }
-
     pub(super) fn words(self) -> String {
         match self {
             Self::Compact {
@@ -61,7 +54,7 @@ impl Advice {
                 budget_usd,
                 ..
             } => format!(
-                "Reached {percent}% of your {} budget: {} of {}, at list prices",
+                "Reached {percent}% of your {} budget: {} of {}",
                 if period == Period::Day { "daily" } else { "weekly" },
                 cents(spent_usd),
                 cents(budget_usd)

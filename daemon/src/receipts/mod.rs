@@ -68,11 +68,17 @@ impl Receipts {
         });
     }
 
+    pub fn has_room_for_advice(&self, project: &str, session: Fingerprint, surface: Surface, now: Timestamp) -> bool {
+        let has_room = |book: &Book| !book.is_being_shown() && book.state.has_room_for_advice(session, surface, now);
+        self.with_book(project, |_, book| has_room(book)) == Some(true)
+    }
+
     /// The session's receipts of this kind no longer hold, so they are not shown. They stay in the history.
     pub fn withdraw(&self, project: &str, session: Fingerprint, operation: Operation) {
         self.with_book(project, |shared, book| {
-            book.state.withdraw(session, operation);
-            self.save(shared, book);
+            if book.state.withdraw(session, operation) {
+                self.save(shared, book);
+            }
         });
     }
 

@@ -11,6 +11,8 @@ const MOST_HISTORY: usize = 100;
 const MOST_PENDING: usize = 256;
 const MOST_IDENTITIES: usize = 256;
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(24);
+/// Advice is made only when it can be shown, so it waits only after a reply that was missed. Its figures soon age.
+const ADVICE_PENDING_FOR: SignedDuration = SignedDuration::from_mins(15);
 const INTERVAL: SignedDuration = SignedDuration::from_mins(5);
 const MOST_PER_TURN: u8 = 3;
 
@@ -98,10 +100,12 @@ impl State {
         self.turns.len() < turns_before
     }
 
-    pub fn withdraw(&mut self, session: Fingerprint, operation: Operation) {
+    /// Whether there was any.
+    pub fn withdraw(&mut self, session: Fingerprint, operation: Operation) -> bool {
         let is_meant = |receipt: &Receipt| receipt.session == Some(session) && receipt.operation == operation;
+        let was_waiting = self.pending.iter().any(is_meant);
         self.pending.retain(|receipt| !is_meant(receipt));
-        self.segment.take_if(|(_, shown)| is_meant(shown));
+        self.segment.take_if(|(_, shown)| is_meant(shown)).is_some() || was_waiting
     }
 
     /// What the session's status line goes on showing.
@@ -145,6 +149,13 @@ impl State {
         Some(claim)
     }
 
+    /// Whether advice that is added now would be the next to show.
+    pub fn has_room_for_advice(&self, session: Fingerprint, surface: Surface, now: Timestamp) -> bool {
+        let next = self.choose(session, surface, now);
+        let is_held_up = next.is_some_and(|next| self.urgency(&next.shown, session) < Urgency::Routine);
+        self.has_budget(session, now) && !is_held_up
+    }
+
     pub fn settle(&mut self, claim: &Claim) {
         self.pending.retain(|receipt| !claim.ids.contains(&receipt.id));
         if claim.uses_budget {
@@ -163,8 +174,12 @@ impl State {
     fn waiting_for(&self, session: Fingerprint, now: Timestamp) -> impl Iterator<Item = &Receipt> {
         self.pending.iter().filter(move |receipt| {
             let is_theirs = receipt.session.is_none_or(|owner| owner == session);
-            let is_outdated = receipt.advice.is_some_and(|advice| advice.is_outdated(now));
-            is_theirs && !is_outdated && now.duration_since(receipt.at) < PENDING_FOR
+            let waits_for = if receipt.advice.is_some() {
+                ADVICE_PENDING_FOR
+            } else {
+                PENDING_FOR
+            };
+            is_theirs && now.duration_since(receipt.at) < waits_for
         })
     }
 
@@ -333,7 +348,6 @@ mod tests {
     fn add_budget_receipt(state: &mut State, percent: u8, seconds: i64) {
         let advice = Advice::Budget {
             period: Period::Day,
-            ends_at: at(1000),
             percent,
             spent_usd: f64::from(percent) / 10.0,
             budget_usd: 10.0,
@@ -350,8 +364,10 @@ mod tests {
         assert_eq!(first, show(&mut state, "a", QUIET, 0));
         assert_eq!(
             first.unwrap(),
-            "wolfd · Reached 80% of your daily budget: $8.00 of $10.00, at list prices"
+            "wolfd · Reached 80% of your daily budget: $8.00 of $10.00"
         );
+        let has_room = |seconds| state.has_room_for_advice(Fingerprint::of(&["claude", "a"]), QUIET, at(seconds));
+        assert_eq!([299, 300].map(has_room), [false, true]);
         add_budget_receipt(&mut state, 100, 10);
         assert_eq!(show(&mut state, "a", QUIET, 299), None);
         assert_eq!(show(&mut state.clone(), "a", QUIET, 1000), None);

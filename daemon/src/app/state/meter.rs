@@ -6,6 +6,7 @@ use wolf_protocol::Home;
 
 use crate::error::OrWarn;
 use crate::ledger::outlook::{self, Logged, Standing};
+use crate::ledger::rebuilds::LONGEST_USUAL_LIFETIME;
 use crate::ledger::{self, PlanLimit};
 use crate::store::database::LEDGER;
 
@@ -18,6 +19,8 @@ pub struct Meter {
     logged_as_of: Option<SystemTime>,
     /// In microseconds. The ledger may not know of it yet.
     pub compacted_at: i64,
+    /// A copy of the session's `costly_context`, which spares the status line a look at it. `None` until it is read.
+    pub costly_context: Option<Option<i64>>,
     /// The latest that were stored.
     pub limits: Vec<PlanLimit>,
 }
@@ -52,6 +55,12 @@ impl Meter {
             .as_ref()
             .filter(|logged| logged.latest_at > self.compacted_at)?;
         logged.standing.clone()
+    }
+
+    /// Whether the ledger's latest request is so old that any cache has expired.
+    pub fn is_log_cold(&self, now_micros: i64) -> bool {
+        let age = self.logged.as_ref().map(|logged| now_micros - logged.latest_at);
+        age > Some(LONGEST_USUAL_LIFETIME * 1_000_000)
     }
 
     /// The context with which a new session would start.

@@ -21,9 +21,14 @@ pub fn are_off(scope: &Scope) -> bool {
     visibility(scope) == Visibility::Off
 }
 
-/// Whether the reply to this event has a place for one.
-pub fn can_be_shown(scope: &Scope) -> bool {
-    surface_for(scope.event, visibility(scope)).is_some()
+/// Whether the reply to this event would show advice that is recorded now.
+pub fn has_room_for_advice(scope: &Scope) -> bool {
+    let event = scope.event;
+    let session = Fingerprint::of(&[event.agent.name, &event.session]);
+    surface_for(event, visibility(scope)).is_some_and(|surface| {
+        let receipts = &scope.services.receipts;
+        receipts.has_room_for_advice(&scope.project.id, session, surface, Timestamp::now())
+    })
 }
 
 /// `None` where receipts are off.
