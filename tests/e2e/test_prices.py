@@ -36,9 +36,10 @@ def cost_state(session, dollars, output, is_guessed=False):
     return {"type": "cost-state", "sessionId": session, "modelUsage": usage, "hasUnknownModelCost": is_guessed}
 
 
-def test_a_real_claude_session_on_its_default_model_costs_what_claude_says(wolf):
+@pytest.mark.parametrize("arguments", [[], ["--model", "sonnet"], ["--model", "haiku"]])
+def test_a_real_claude_session_costs_what_claude_says(wolf, arguments):
     usage = {"input": 300, "output": 70, "read": 9000, "write_5m": 500, "write_1h": 2000}
-    Claude(wolf).run([Claude(wolf).shell("true") | {"usage": usage}])
+    Claude(wolf).run([Claude(wolf).shell("true") | {"usage": usage}], arguments=arguments)
     [log] = wolf.home.rglob("projects/*/*.jsonl")
     [own_sum] = [row for row in map(json.loads, log.read_text().splitlines()) if row["type"] == "cost-state"]
     totals = wolf.json("usage")["totals"]

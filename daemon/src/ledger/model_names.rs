@@ -33,10 +33,10 @@ pub fn spelling(model: &str) -> String {
 }
 
 fn without_provider(model: &str) -> String {
-    // A router's `anthropic/`, or the path of an ARN; then Bedrock's region and vendor.
-    let prefix = regex!(r"^(.*/)?(([a-z-]+\.)?(anthropic|openai|xai|google)\.)?");
+    // A router's `anthropic/`, or the path of an ARN; then a cloud's region and vendor.
+    let prefix = regex!(r"^(.*/)?(([a-z-]+\.)?(anthropic|openai|xai|google)(\.|--)|databricks-)?");
     // Claude Code's mark of a large window, Bedrock's version, and a router's way of calling the same model.
-    let suffix = regex!(r"(-v[0-9]+(:[0-9]+k?)*|:thinking|:beta|@default|@latest)?(\[[0-9]+[km]\])?$");
+    let suffix = regex!(r"(-v[0-9]+(:[0-9]+k?)*|[:-]thinking|:beta|@default|@latest)?(\[[0-9]+[km]\])?$");
     let model = prefix.replace(model, "");
     let model = suffix.replace(&model, "");
     // Vertex puts the date after an `@`.
@@ -62,6 +62,9 @@ mod tests {
             "openrouter/anthropic/claude-4.5-sonnet-20250929",
             "Claude-Sonnet-4-5[1M]",
             "claude-sonnet-4-5-latest",
+            "anthropic--claude-4.5-sonnet",
+            "databricks-claude-sonnet-4-5",
+            "claude-sonnet-4-5-20250929-thinking",
         ] {
             assert_eq!(plain(name), "claude-sonnet-4-5", "{name}");
         }

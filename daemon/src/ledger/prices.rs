@@ -21,6 +21,7 @@ use crate::text::json;
 const BANDS: [i64; 4] = [100_000, 128_000, 200_000, 272_000];
 
 const PER_MILLION: f64 = 1e-6;
+const LARGEST_RATE: f64 = 1e6;
 const MOST_LOOKED_UP: usize = 256;
 /// In the daemon's folder.
 pub const OWN_FILE: &str = "prices.json";
@@ -43,7 +44,7 @@ struct OwnList {
 
 /// In US dollars per million tokens.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "an object of rates")]
 struct Price {
     input: Option<f64>,
     cache_read: Option<f64>,
@@ -78,7 +79,7 @@ pub enum Missing {
 impl fmt::Display for Missing {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Model => write!(out, "not listed"),
+            Self::Model => write!(out, "no usable entry"),
             Self::Tier(tier) => write!(out, "no {tier:?} in \"tiers\" or \"multipliers\""),
             Self::Rate(key) => write!(out, "no {key:?} rate"),
         }
@@ -143,11 +144,26 @@ impl Price {
         if missing.is_empty() { Ok(dollars) } else { Err(missing) }
     }
 
+    fn has_no_rates(&self) -> bool {
+        self.rates().iter().all(|(_, rate)| rate.is_none())
+    }
+
+    fn with_extras_of(mut self, other: Self) -> Self {
+        self.above.extend(other.above);
+        self.tiers.extend(other.tiers);
+        self.multipliers.extend(other.multipliers);
+        self
+    }
+
     fn check(&self) -> Result<()> {
         let rates = self.rates().map(|(key, rate)| (key, rate.unwrap_or(0.0)));
         let multipliers = self.multipliers.iter().map(|(key, &factor)| (key.as_str(), factor));
         for (key, number) in rates.into_iter().chain(multipliers) {
             ensure!(number >= 0.0, "{key:?} is negative ({number}), so write 0 or more");
+            ensure!(
+                number <= LARGEST_RATE,
+                "{key:?} is over {LARGEST_RATE}, which no price is"
+            );
         }
         let has_known_bands = self.above.keys().all(|size| BANDS.contains(size));
         ensure!(has_known_bands, "\"above\" takes only {BANDS:?}");
@@ -199,7 +215,9 @@ impl Prices {
     }
 
     fn look_up(&self, model: &str) -> Option<Price> {
-        let listed = |name: &str| Some(serde_json::from_str(LISTED.models.get(name)?.get()).expect("it is a price"));
+        let listed = |name: &str| -> Option<Price> {
+            Some(serde_json::from_str(LISTED.models.get(name)?.get()).expect("it is a price"))
+        };
         // Most names stand in the list as they are, and then need none of the patterns for other spellings.
         if self.own.is_empty()
             && let Some(price) = listed(model)
@@ -208,7 +226,11 @@ impl Prices {
         }
         let names = model_names::candidates(model);
         let own = names.iter().find_map(|name| self.own.get(name).cloned());
-        own.or_else(|| names.iter().find_map(|name| listed(name)))
+        let listed = names.iter().find_map(|name| listed(name));
+        match (own, listed) {
+            (Some(own), Some(listed)) if own.has_no_rates() => Some(listed.with_extras_of(own)),
+            (own, listed) => own.or(listed),
+        }
     }
 
     /// In dollars, if every count that is not zero has its own rate.
@@ -323,6 +345,20 @@ mod tests {
             let problem = &prices.problems[0];
             assert!(problem.contains("\"Mine\"") && problem.contains(named), "{problem}");
         }
+    }
+
+    #[test]
+    fn an_entry_without_rates_adds_to_the_listed_one() {
+        let prices = prices(r#"{"models": {"claude-sonnet-4.6": {"multipliers": {"fast": 3}}}}"#);
+        let cents = |tier| {
+            let rate = Rate {
+                model: "claude-sonnet-4-6",
+                tier,
+                band: 0,
+            };
+            (prices.cost(rate, &input(100_000)).unwrap() * 100.0).round()
+        };
+        assert_eq!(["", "us", "fast"].map(cents), [30.0, 33.0, 90.0]);
     }
 
     #[test]

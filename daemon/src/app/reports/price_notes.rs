@@ -8,6 +8,9 @@ use crate::text;
 
 const RATES: &str = r#"{"input": 5, "output": 25, "cache_read": 0.5, "cache_write": 6.25, "cache_write_1h": 10}"#;
 
+const ADDING_TO_AN_ENTRY: &str =
+    r#". An entry with rates replaces the listed one, and one with only "multipliers", "tiers" or "above" adds to it."#;
+
 #[derive(Default)]
 pub struct PriceNotes {
     /// By model.
@@ -47,7 +50,7 @@ impl PriceNotes {
             .find(|(_, missing)| missing.contains(&Missing::Model))
         {
             Some((model, _)) => format!(r#", as in {{"models": {{{model:?}: {RATES}}}}}"#),
-            None => ". An entry there stands in for the listed one, so it needs all of the model's rates.".to_owned(),
+            None => ADDING_TO_AN_ENTRY.to_owned(),
         };
         Some(format!(
             "The cost leaves out what has no price: {}. Add dollars per million tokens to {}{how}",
