@@ -17,7 +17,7 @@ CREATE TABLE session_costs (
     PRIMARY KEY (session, agent, model)
 ) WITHOUT ROWID;
 
--- The smallest context of its turns, which is usually the first's.
+-- The smallest context of its turns, which is usually the first's, less the `marks` of its first prompt.
 ALTER TABLE threads ADD COLUMN opening INTEGER NOT NULL DEFAULT 0;
 -- An estimate of the tokens of `long_results` that these requests sent again.
 ALTER TABLE totals ADD COLUMN resent INTEGER NOT NULL DEFAULT 0;

@@ -10,7 +10,9 @@ from support.logs import (
     codex_request,
     exchange,
     reply,
+    rollout_row,
     rollout_start,
+    stamp,
     write_rollout,
     write_transcript,
 )
@@ -58,6 +60,21 @@ def test_a_session_that_opens_with_history_carries_only_the_usual_opening(wolf):
     for session, opening in (("a", 25_000), ("b", 25_000), ("resumed", 150_000)):
         write_transcript(wolf, growing(wolf, [opening], session), f"{session}.jsonl")
     assert avoidable(wolf) == {"opening_context": pytest.approx(3 * 0.01 * 6.25)}
+
+
+def test_a_long_first_prompt_is_no_part_of_the_opening(wolf):
+    pasted = "x" * 245_000
+    prompt = {"type": "user", "uuid": "p", "timestamp": stamp(-1), "cwd": str(wolf.project), "sessionId": "s1"}
+    write_transcript(wolf, [prompt | {"message": {"content": pasted}}, *growing(wolf, [95_000])])
+    said = rollout_row("response_item", 1, type="message", role="user", content=[{"text": pasted}])
+    write_rollout(wolf, [*rollout_start(wolf.project, "t"), said, codex_request("r", 2, 95_000)])
+    assert avoidable(wolf) == {"opening_context": pytest.approx(0.01 * (6.25 + 5))}
+    assert wolf.json("report")["hooks"] == {}
+
+
+def test_a_rebuild_without_a_known_cause_is_mentioned_and_not_ranked(wolf):
+    write_transcript(wolf, [reply(wolf.project, str(at), at, tokens=(0, 0, 10_000, 0, 0)) for at in (0, 10)])
+    assert avoidable(wolf) == {} and "1 request lost the cache for a reason" in wolf.ctl("report").stdout
 
 
 def test_a_lone_session_that_opens_very_large_is_not_blamed_on_the_system_prompt(wolf):

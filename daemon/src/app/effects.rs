@@ -134,7 +134,7 @@ impl Executor<'_> {
         let write = move |db: &Connection| {
             reported
                 .iter()
-                .try_for_each(|limit| limits::record(db, agent, limit, at))
+                .try_for_each(|limit| limits::record_repeated(db, agent, limit, at))
         };
         self.services.store.writer.queue(write);
     }

@@ -37,7 +37,9 @@ fn current_block(block: &CurrentBlock) -> String {
 }
 
 fn limit(limit: &ReportedLimit) -> String {
-    let window = match limit.window_minutes {
+    // Some versions of Codex give a minute less than the round figure.
+    let is_a_minute_short = limit.window_minutes % MINUTES_PER_HOUR == MINUTES_PER_HOUR - 1;
+    let window = match limit.window_minutes + i64::from(is_a_minute_short) {
         minutes if minutes % MINUTES_PER_DAY == 0 => format!("{}-day", minutes / MINUTES_PER_DAY),
         minutes if minutes % MINUTES_PER_HOUR == 0 => format!("{}-hour", minutes / MINUTES_PER_HOUR),
         minutes => format!("{minutes}-minute"),

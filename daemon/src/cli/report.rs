@@ -60,7 +60,7 @@ fn as_text(report: &Report, filter: &Filter) -> String {
 
 fn sessions(report: &Report, filter: &Filter) -> String {
     let title = "Costliest sessions (measured, at list prices; kept out is estimated)";
-    let header = ["Session", "Requests", "Input", "Cost", "Net kept out"];
+    let header = ["Session", "Requests", "All input", "Cost", "Net kept out"];
     let rows = report.sessions.iter().map(|session| {
         let kept_out = if filter.has_dates() {
             "-".to_owned()

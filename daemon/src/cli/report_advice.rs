@@ -20,7 +20,7 @@ pub fn conclusion(report: &Report) -> String {
         None => format!("{} tokens without a price", thousands(totals.context() + totals.output)),
     };
     if report.avoidable.is_empty() {
-        return format!("No avoidable cost stands out in {whole}.\n\n");
+        return format!("No avoidable cost stands out in {whole}.\n\n{}", unexplained(report));
     }
     let mut out = format!("Avoidable costs, out of {whole}");
     if report.avoidable.len() > 1 {
@@ -37,7 +37,20 @@ pub fn conclusion(report: &Report) -> String {
             avoidable.action
         );
     }
-    out
+    out + &unexplained(report)
+}
+
+/// These rebuilds can be a large cost, but with no cause known, they are not ranked as avoidable.
+fn unexplained(report: &Report) -> String {
+    let Some(rebuilds) = report.rebuilds.get("unattributed") else {
+        return String::new();
+    };
+    format!(
+        "Besides, {} lost the cache for a reason that the logs do not show. The extra cost is {}.\n\
+         A change of MCP servers, tools or settings within a session can do that, and so can the provider.\n\n",
+        text::counted(rebuilds.count, "request"),
+        format::dollars(rebuilds.extra_usd, rebuilds.unpriced > 0)
+    )
 }
 
 fn amount(avoidable: &Avoidable, whole: Option<f64>) -> String {

@@ -98,6 +98,8 @@ pub enum Fact {
     /// Of about this many tokens.
     LongResult(i64, CallPlace),
     PlanLimit(PlanLimit),
+    /// About this many tokens of a conversation's first request were its prompt.
+    FirstPrompt(i64),
     Compacted,
     HookAnswered,
     HookFailed,

@@ -22,15 +22,25 @@ pub struct ReportedLimit {
     pub reported_at: Timestamp,
 }
 
-/// `at` is in microseconds.
-pub fn record(db: &Connection, agent: &str, limit: &PlanLimit, at: i64) -> Result<()> {
+/// From a log, which says when it was true. `at` is in microseconds.
+pub fn record_logged(db: &Connection, agent: &str, limit: &PlanLimit, at: i64) -> Result<()> {
+    record(db, agent, limit, at, "?6 >= at")
+}
+
+/// From a hook. An idle session repeats what it heard long ago, so only a later window or a higher share is news.
+pub fn record_repeated(db: &Connection, agent: &str, limit: &PlanLimit, at: i64) -> Result<()> {
+    let is_news = "?5 > resets_at + 600 OR (?5 >= resets_at - 600 AND ?4 > used_percent)";
+    record(db, agent, limit, at, is_news)
+}
+
+fn record(db: &Connection, agent: &str, limit: &PlanLimit, at: i64, is_news: &str) -> Result<()> {
     if limit.minutes <= 0 || limit.used_percent < 0.0 || Timestamp::from_second(limit.resets_at).is_err() {
         return Ok(());
     }
-    let mut upsert = db.prepare_cached(
+    let mut upsert = db.prepare_cached(&format!(
         "INSERT INTO plan_limits VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT DO UPDATE SET used_percent = ?4, resets_at = ?5, at = ?6 WHERE ?6 >= at",
-    )?;
+         ON CONFLICT DO UPDATE SET used_percent = ?4, resets_at = ?5, at = ?6 WHERE {is_news}"
+    ))?;
     let name = text::clip(&limit.name, LONGEST_NAME);
     upsert.execute((agent, name, limit.minutes, limit.used_percent, limit.resets_at, at))?;
     Ok(())

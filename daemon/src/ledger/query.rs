@@ -120,7 +120,7 @@ pub struct Slice<'a> {
     pub calls: i64,
     pub tokens: Tokens,
     pub cost: Cost,
-    /// The smallest context of its thread's turns, which is usually the first's. 0 for an agent that logs only sums.
+    /// The smallest context of its thread's turns, less its first prompt. 0 for an agent that logs only sums.
     pub opening: i64,
     /// Estimated: the tokens of long results that it sent again.
     pub resent: i64,
@@ -354,7 +354,8 @@ pub struct Sightings {
 /// By agent.
 pub fn sightings(db: &Connection, project: &str) -> Result<BTreeMap<String, Sightings>> {
     let mut select = db.prepare(
-        "SELECT agent, sum(kind = 'answer'), sum(kind = 'failure'), sum(kind = 'note'), sum(tokens)
+        "SELECT agent, sum(kind = 'answer'), sum(kind = 'failure'), sum(kind = 'note'),
+            sum(iif(kind = 'note', tokens, 0))
          FROM threads CROSS JOIN marks ON thread = id WHERE project = ? GROUP BY agent",
     )?;
     let mut rows = select.query([project])?;

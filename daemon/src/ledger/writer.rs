@@ -90,7 +90,8 @@ impl Writer {
                 Fact::Request(request) => self.add_request(finding, thread, request)?,
                 Fact::SessionCost(cost) => agent_costs::record(&self.db, &finding.thread, finding.at, cost)?,
                 Fact::LongResult(tokens, place) => long_results::record(&self.db, finding, thread, *tokens, place)?,
-                Fact::PlanLimit(limit) => limits::record(&self.db, &finding.thread.agent, limit, finding.at)?,
+                Fact::PlanLimit(limit) => limits::record_logged(&self.db, &finding.thread.agent, limit, finding.at)?,
+                Fact::FirstPrompt(tokens) => self.add_mark(finding, thread, "prompt", *tokens)?,
                 Fact::Compacted => self.add_mark(finding, thread, "compaction", 0)?,
                 Fact::HookAnswered => self.add_mark(finding, thread, "answer", 0)?,
                 Fact::HookFailed => self.add_mark(finding, thread, "failure", 0)?,
@@ -242,9 +243,10 @@ impl Writer {
         );
         let mark_clean = "
             UPDATE threads SET is_dirty = 0, last_at = ifnull((SELECT max(at) FROM requests WHERE thread = ?1), 0),
-                opening = ifnull((
+                opening = max(0, ifnull((
                     SELECT min((input + cache_read + write_5m + write_1h) / calls) FROM requests
                     WHERE thread = ?1 AND kind = 'turn'), 0)
+                    - ifnull((SELECT sum(tokens) FROM marks WHERE thread = ?1 AND kind = 'prompt'), 0))
             WHERE id = ?1";
         for sql in [drop_superseded, drop_totals, &add_totals, mark_clean] {
             self.db.prepare_cached(sql)?.execute([thread])?;

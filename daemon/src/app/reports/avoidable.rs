@@ -221,13 +221,13 @@ impl<'a> Tally<'a> {
                 is_partial,
                 ..
             } => format!(
-                ", and cost {}{}",
+                " and cost {}{} in all",
                 text::dollars(dollars),
                 if is_partial { "+" } else { "" }
             ),
         };
         let evidence = format!(
-            "{} had over {} tokens of context{whole_cost}. This is the price of the {} tokens past that size.",
+            "{} had over {} tokens of context{whole_cost}. The avoidable part is the {} tokens past that size.",
             counted(self.long_requests, "request"),
             thousands(LONG_CONTEXT),
             thousands(self.past_long_context.tokens),
@@ -237,8 +237,8 @@ impl<'a> Tally<'a> {
 
     fn openings(&self) -> Avoidable {
         let evidence = format!(
-            "{} each carried about {} tokens of system prompt, tools and instructions. This is the price of all but \
-             the {} that an agent needs for itself.",
+            "{} each carried about {} tokens of system prompt, tools and instructions. The avoidable part is at most \
+             all but the {} that an agent needs for itself.",
             counted(self.requests_with_openings, "request"),
             thousands(self.opening_tokens / self.requests_with_openings.max(1)),
             thousands(BARE_OPENING),

@@ -48,7 +48,7 @@ impl CurrentBlock {
     }
 }
 
-/// At most one for each agent. Each is whole, whatever the filter's dates.
+/// At most one for each agent. Each is whole, and there is none for dates that are past.
 pub fn current(
     db: &Connection,
     prices: &Prices,
@@ -57,6 +57,9 @@ pub fn current(
     now: Timestamp,
 ) -> Result<Vec<CurrentBlock>> {
     let mut blocks = Vec::new();
+    if filter.until.is_some_and(|until| until <= now) {
+        return Ok(blocks);
+    }
     for agent in windows.agents().filter(|agent| filter.allows_agent(agent)) {
         let Some(starts_at) = windows.start(agent, now) else {
             continue;

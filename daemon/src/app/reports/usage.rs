@@ -22,7 +22,6 @@ use crate::ledger::rebuilds::{self, Rebuild};
 use crate::ledger::windows::Windows;
 use crate::project::Project;
 use crate::records::estimates;
-use crate::store::database::LEDGER;
 use crate::{ledger, store};
 
 const MOST_STEPS: usize = 2000;
@@ -73,9 +72,6 @@ pub struct Group {
 /// Takes in whatever is new in the agents' logs. Whether anything was.
 pub fn refresh(home: &Home, progress: &ProgressBar) -> Result<bool> {
     let logs = logs::usage_logs(&logs::folders(&store::snapshot(home)?)?);
-    if logs.is_empty() && !LEDGER.path(home).exists() {
-        return Ok(false);
-    }
     import::run(home, &logs, &[], progress).context("the agents' logs could not be imported")
 }
 

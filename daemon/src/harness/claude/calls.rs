@@ -83,6 +83,15 @@ impl Row {
         }
     }
 
+    /// Without the results of tools.
+    pub fn text(&self) -> String {
+        let content = self
+            .message
+            .as_ref()
+            .map(|message| lenient::read::<Content>(&message.content));
+        content.unwrap_or_default().joined("")
+    }
+
     /// The estimated tokens of each result in it, with the id of its call.
     pub fn result_sizes(&self) -> Vec<(&str, i64)> {
         let results = self.blocks().into_iter().filter(|block| block.kind == "tool_result");

@@ -17,7 +17,7 @@ use crate::harness::lenient::{self, Maybe};
 use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
 use crate::ledger::import::{Cursor, Found, Log};
 use crate::ledger::{Fact, Finding, Kind, Thread, key, long_results};
-use crate::text::logfile;
+use crate::text::{self, logfile};
 
 /// A line without any of these is not parsed.
 static MARKERS: LazyLock<Regex> =
@@ -34,11 +34,14 @@ struct State {
     /// Of the latest row that was parsed. Some rows have no time of their own.
     latest_at: Option<Timestamp>,
     cwd: Option<String>,
+    /// Until then every row is parsed, for the first prompt.
+    has_reply: bool,
     /// Of the side request whose answer is yet to come.
     side_model: String,
 }
 
 /// What one row says, and of which conversation.
+#[derive(Default)]
 struct Sighting {
     facts: Vec<IdentifiedFact>,
     at: Option<Timestamp>,
@@ -131,10 +134,11 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
     let mut thread = Arc::<Thread>::default();
     cursor.read_lines(path, |state: &mut State, line, offset| {
         let sighting = match long_results_in(line, path, offset) {
-            Some(sighting) if state.cwd.is_some() => sighting,
-            _ if state.cwd.is_some() && !MARKERS.is_match(line) => return Some(()),
+            Some(sighting) if state.has_reply => sighting,
             // The cursor counts a damaged line, and the report shows that count.
-            _ => state.sighting_in(line)?,
+            _ if state.cwd.is_none() || MARKERS.is_match(line) => state.sighting_in(line)?,
+            _ if state.has_reply => return Some(()),
+            _ => state.sighting_in(line).unwrap_or_default(),
         };
         if sighting.facts.is_empty() {
             return Some(());
@@ -218,6 +222,18 @@ impl Row<'_> {
     }
 }
 
+fn first_prompt(line: &[u8], row: &Row) -> Option<IdentifiedFact> {
+    let with_text: calls::Row = serde_json::from_slice(line).ok()?;
+    let at = row.timestamp?;
+    Some(IdentifiedFact {
+        identity: row
+            .uuid
+            .clone()
+            .unwrap_or_else(|| format!("prompt {:?} {at}", row.session_id)),
+        fact: Fact::FirstPrompt(text::tokens(&with_text.text())),
+    })
+}
+
 /// Older versions wrap a subagent's replies in its parent's transcript, which may be the only log that is left.
 fn wrapped_reply(line: &[u8]) -> Option<Sighting> {
     let ProgressRow { data: mut progress } = serde_json::from_slice(line).ok()?;
@@ -249,7 +265,9 @@ impl State {
         self.cwd = self.cwd.take().or(row.cwd.take());
         self.started_at = self.started_at.or(row.timestamp);
         self.latest_at = self.latest_at.max(row.timestamp);
+        self.has_reply |= row.kind == "assistant";
         let (facts, at) = match &*row.kind {
+            "user" if !self.has_reply => (Vec::from_iter(first_prompt(line, &row)), row.timestamp),
             "assistant" => (row.take_reply().unwrap_or_default(), row.timestamp),
             "progress" => {
                 if let Some(wrapped) = wrapped_reply(line) {

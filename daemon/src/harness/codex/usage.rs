@@ -15,6 +15,7 @@ use super::{calls, limits};
 use crate::harness::content::TextBlock;
 use crate::harness::lenient::{self, Maybe, Present};
 use crate::harness::log_reading::{self, IdentifiedFact, Variables, markers, note_tokens};
+use crate::harness::prompts;
 use crate::ledger::import::{Cursor, Found, Log};
 use crate::ledger::{Fact, Finding, Request, Thread, Tokens, key, long_results};
 use crate::text;
@@ -33,6 +34,7 @@ static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
 /// These matter only in a rollout that has no records.
 static RUNNING_TOTAL: LazyLock<Regex> = LazyLock::new(|| markers(&["token_count"]));
 static RESULT: LazyLock<Regex> = LazyLock::new(|| markers(&["_call_output"]));
+static FROM_USER: LazyLock<Regex> = LazyLock::new(|| markers(&["user"]));
 static LIMITS: LazyLock<Regex> = LazyLock::new(|| markers(&["used_percent"]));
 
 /// What is kept of a rollout's earlier lines between imports.
@@ -50,6 +52,8 @@ struct State {
     /// The thread that a chain of forks started from.
     origin: String,
     has_records: bool,
+    /// Until then, what the person says is the first prompt.
+    has_request: bool,
     /// As [`Counts::stored`] gives it.
     running_total: Option<[i64; 4]>,
 }
@@ -145,13 +149,17 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
             thread.get_or_insert_with(|| Arc::new(state.ledger_thread()));
         }
         let is_long_result = is_long && RESULT.is_match(line);
-        let may_matter = is_long_result || MARKERS.is_match(line) || !state.has_records && RUNNING_TOTAL.is_match(line);
+        let may_be_first_prompt = !state.has_request && FROM_USER.is_match(line);
+        let may_matter = is_long_result
+            || may_be_first_prompt
+            || MARKERS.is_match(line)
+            || !state.has_records && RUNNING_TOTAL.is_match(line);
         if !may_matter {
             return Some(());
         }
         let parsed: Value = match serde_json::from_slice(line) {
             Ok(parsed) => parsed,
-            Err(_) if is_long_result => return Some(()),
+            Err(_) if is_long_result || may_be_first_prompt => return Some(()),
             // The cursor counts a damaged line, and the report shows that count.
             Err(_) => return None,
         };
@@ -201,7 +209,8 @@ fn report_limits(line: &[u8], thread: &Arc<Thread>, found: Found) {
 fn priced_tier(logged: &str) -> String {
     match logged {
         "default" | "auto" | "standard" => String::new(),
-        tier => tier.replace("fast", "priority"),
+        "fast" => "priority".to_owned(),
+        tier => tier.to_owned(),
     }
 }
 
@@ -269,6 +278,16 @@ impl State {
                 identity: self.identity_by_time(row.timestamp),
                 fact: Fact::Compacted,
             }),
+            "response_item" if payload.role == "user" && !self.has_request => {
+                let words = payload
+                    .content
+                    .iter()
+                    .filter_map(|block| prompts::own_words(block.text));
+                Some(IdentifiedFact {
+                    fact: Fact::FirstPrompt(words.map(|words| text::tokens(&words)).reduce(i64::saturating_add)?),
+                    identity: format!("prompt {}", self.identity_by_time(row.timestamp)),
+                })
+            }
             "response_item" if payload.role == "developer" => Some(IdentifiedFact {
                 fact: Fact::NoteDelivered(note_tokens(payload.content.iter().map(|block| block.text))?),
                 identity: payload.id.get()?.to_owned(),
@@ -297,7 +316,8 @@ impl State {
         })
     }
 
-    fn request(&self, counts: Counts) -> Fact {
+    fn request(&mut self, counts: Counts) -> Fact {
+        self.has_request = true;
         let model = if self.model.is_empty() { "unknown" } else { &self.model };
         Fact::Request(Request {
             model: model.to_owned(),
