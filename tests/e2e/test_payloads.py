@@ -44,6 +44,9 @@ def test_replies(world, name):
         if name == "opencode":
             replies[path.stem] = plugin_reply(world, payload)
             continue
+        if "prompt_cache" in payload:
+            # The status line would otherwise depend on today's date.
+            payload["prompt_cache"]["expires_at"] = 1
         payload, env = payload.get("stdin", payload), payload.get("env")
         argument = ["statusline"] if path.stem.startswith("statusLine") else ["codex"] if name == "codex" else []
         reply = world.run(

@@ -32,6 +32,21 @@ def test_it_counts_down_and_then_sets_going_on_beside_a_fresh_start(wolf):
     assert status_line(wolf, 30_000, env={"OPENWOLF_VISIBILITY": "off"}) == ""
 
 
+def test_after_a_change_of_model_the_cache_is_cold_until_the_next_request(wolf):
+    status_line(wolf, 150_000)
+    assert "cache expires" in status_line(wolf, 150_000, model={"id": "claude-opus-5-6[1m]"})
+    other = {"id": "claude-opus-4-8"}
+    cold = "Context 150k · not cached for this model · going on ≥ $1.50, a fresh start ~$0.40"
+    assert status_line(wolf, 150_000, model=other) == cold
+    assert "cache expires" in status_line(wolf, 151_000, model=other)
+
+
+def test_init_gives_the_slot_back_to_a_status_line_that_was_set_later(wolf):
+    wolf.write(".claude/settings.json", {"statusLine": {"type": "command", "command": "mine"}}, root=wolf.home)
+    wolf.ctl("init")
+    assert list(json.loads(wolf.read(".claude/settings.local.json"))) == ["hooks"]
+
+
 def test_it_follows_the_users_own_prices(wolf):
     assert status_line(wolf, 100_000, model={"id": "mine"}) == "Context 100k · cache expires in 50 min"
     wolf.write("prices.json", {"models": {"mine": {"cache_read": 7}}}, root=wolf.wolf_home)

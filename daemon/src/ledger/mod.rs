@@ -7,7 +7,7 @@ mod finding;
 pub mod import;
 pub mod limits;
 pub mod long_results;
-mod model_names;
+pub mod model_names;
 pub mod openings;
 pub mod outlook;
 pub mod prices;

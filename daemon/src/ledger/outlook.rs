@@ -62,6 +62,12 @@ impl Standing {
         self.cache.is_some_and(|cache| cache.expires_at <= now)
     }
 
+    pub fn lose_cache(&mut self) {
+        if let Some(cache) = &mut self.cache {
+            cache.expires_at = Timestamp::UNIX_EPOCH;
+        }
+    }
+
     /// For its context alone.
     pub fn next_request(&self, prices: &Prices, now: Timestamp) -> Option<f64> {
         if self.uses_cache && !self.has_expired(now) {
@@ -72,16 +78,6 @@ impl Standing {
 
     pub fn fresh_start(&self, prices: &Prices, opening: i64) -> Option<f64> {
         self.uncached(prices, opening, opening)
-    }
-
-    /// `smallest_known` is the smallest context that the conversation is known to have had.
-    pub fn opening(&self, smallest_known: i64) -> i64 {
-        let opening = smallest_known.min(self.context);
-        if opening > LARGEST_OPENING {
-            USUAL_OPENING
-        } else {
-            opening
-        }
     }
 
     /// `None` unless a compaction now would pay for itself within a few requests.
@@ -130,6 +126,13 @@ impl Standing {
         };
         prices.cost(rate, &tokens)
     }
+}
+
+/// The context with which a new session would start, by that with which this one did, if that is known.
+pub fn opening(logged: Option<i64>) -> i64 {
+    logged
+        .filter(|&opening| opening <= LARGEST_OPENING)
+        .unwrap_or(USUAL_OPENING)
 }
 
 pub fn logged(db: &Connection, agent: &str, session: &str) -> rusqlite::Result<Option<Logged>> {
@@ -218,9 +221,10 @@ mod tests {
     }
 
     #[test]
-    fn a_conversation_that_was_first_seen_large_is_given_the_usual_opening() {
-        let opening = |context, smallest_known| standing(context, 0, 0).opening(smallest_known);
-        assert_eq!([opening(500_000, 25_000), opening(500_000, 400_000)], [25_000, 40_000]);
-        assert_eq!(opening(20_000, 25_000), 20_000);
+    fn an_opening_that_is_unknown_or_very_large_is_taken_to_be_the_usual_one() {
+        assert_eq!(
+            [Some(95_000), Some(400_000), None].map(opening),
+            [95_000, 40_000, 40_000]
+        );
     }
 }

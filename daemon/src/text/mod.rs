@@ -1,5 +1,6 @@
 //! Small facts about text that every capability needs.
 
+mod figures;
 pub mod json;
 pub mod logfile;
 pub mod marked;
@@ -10,6 +11,8 @@ pub mod sentences;
 use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
+
+pub use figures::*;
 
 pub const CHARS_PER_CODE_TOKEN: f64 = 3.5;
 
@@ -77,43 +80,6 @@ pub fn count(number: usize, noun: &str) -> String {
         "s"
     };
     format!("{number} {noun}{ending}")
-}
-
-/// A small amount keeps its digits.
-pub fn dollars(amount: f64) -> String {
-    let decimals = if amount.abs() < 0.1 { 4 } else { 2 };
-    let sign = if amount < 0.0 { "-" } else { "" };
-    format!("{sign}${:.decimals$}", amount.abs())
-}
-
-/// For a glance: to the cent, or to two figures below five cents.
-pub fn cents(amount: f64) -> String {
-    let decimals = match amount {
-        0.0495.. => 2,
-        0.00995.. => 3,
-        _ => 4,
-    };
-    format!("${amount:.decimals$}")
-}
-
-/// "950", "23k", "1.05M".
-pub fn in_short(number: i64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        1000..999_500 => format!("{}k", (number + 500) / 1000),
-        _ => format!("{:.2}M", number as f64 / 1e6),
-    }
-}
-
-pub fn thousands(number: i64) -> String {
-    let sign = if number < 0 { "-" } else { "" };
-    format!("{sign}{}", indicatif::HumanCount(number.unsigned_abs()))
-}
-
-/// As [`count`] for a regular noun, with the thousands grouped.
-pub fn counted(number: i64, noun: &str) -> String {
-    let ending = if number == 1 { "" } else { "s" };
-    format!("{} {noun}{ending}", thousands(number))
 }
 
 /// A pattern that is compiled on first use, and then stays in memory. Each Unicode `\w` in it takes a few hundred KB,

@@ -7,13 +7,15 @@ use wolf_protocol::Home;
 use crate::error::OrWarn;
 use crate::ledger::outlook::{self, Logged, Standing};
 use crate::ledger::rebuilds::LONGEST_USUAL_LIFETIME;
-use crate::ledger::{self, PlanLimit};
+use crate::ledger::{self, PlanLimit, model_names};
 use crate::store::database::LEDGER;
 
 #[derive(Default)]
 pub struct Meter {
     /// The smallest context that an event has shown.
     smallest_seen: Option<i64>,
+    /// The size of the latest request that an event has shown, and the model that was chosen then.
+    latest_request: Option<(i64, String)>,
     logged: Option<Logged>,
     /// When the ledger had last been written, as of `logged`.
     logged_as_of: Option<SystemTime>,
@@ -48,6 +50,19 @@ impl Meter {
         standing
     }
 
+    /// Whether the model has been changed since the latest request. A cache serves only the model that wrote it.
+    pub fn has_changed_model(&mut self, given: &Standing) -> bool {
+        match &self.latest_request {
+            Some((context, model)) if *context == given.context => {
+                *model != given.model && model_names::plain(model) != model_names::plain(&given.model)
+            }
+            _ => {
+                self.latest_request = Some((given.context, given.model.clone()));
+                false
+            }
+        }
+    }
+
     pub fn latest_logged(&mut self, home: &Home, session: SessionName) -> Option<Standing> {
         self.catch_up(home, session);
         let logged = self
@@ -70,7 +85,7 @@ impl Meter {
             .as_ref()
             .map(|logged| logged.opening)
             .filter(|&opening| opening > 0);
-        standing.opening(logged.into_iter().chain(self.smallest_seen).min().unwrap_or(i64::MAX))
+        outlook::opening(logged).min(self.smallest_seen.unwrap_or(standing.context))
     }
 
     fn catch_up(&mut self, home: &Home, session: SessionName) {

@@ -9,7 +9,7 @@ use crate::app::state::effect::Effect;
 use crate::harness::event::Gauge;
 use crate::ledger::outlook::Standing;
 use crate::ledger::prices::Prices;
-use crate::text::{cents, in_short};
+use crate::text::{cents, cents_at_least, in_short};
 
 pub fn handle(scope: &mut Scope, gauge: &Gauge) -> Response {
     let mut response = Response::default();
@@ -27,26 +27,35 @@ pub fn handle(scope: &mut Scope, gauge: &Gauge) -> Response {
         None if gauge.gives_context => None,
         None => meter.latest_logged(home, session),
     };
-    if let Some(standing) = standing {
+    if let Some(mut standing) = standing {
+        let mut why_cold = "cache expired";
+        if meter.has_changed_model(&standing) {
+            standing.lose_cache();
+            why_cold = "not cached for this model";
+        }
         let (opening, prices) = (meter.opening(&standing), scope.services.prices());
-        response.notice = Some(in_words(&standing, opening, &prices, scope.time()));
+        response.notice = Some(in_words(&standing, opening, why_cold, &prices, scope.time()));
         spending::suggest_compaction(scope, &standing, &prices);
     }
     response
 }
 
-fn in_words(standing: &Standing, opening: i64, prices: &Prices, now: Timestamp) -> String {
+fn in_words(standing: &Standing, opening: i64, why_cold: &str, prices: &Prices, now: Timestamp) -> String {
     let mut parts = vec![format!("Context {}", in_short(standing.context))];
     let next_request = standing.next_request(prices, now);
     if standing.has_expired(now) {
-        parts.push("cache expired".to_owned());
+        parts.push(why_cold.to_owned());
         parts.push(match next_request.zip(standing.fresh_start(prices, opening)) {
-            Some((going_on, fresh)) => format!("going on ≥ {}, a fresh start ~{}", cents(going_on), cents(fresh)),
+            Some((going_on, fresh)) => format!(
+                "going on ≥ {}, a fresh start ~{}",
+                cents_at_least(going_on),
+                cents(fresh)
+            ),
             None => format!("going on sends all of it again, a fresh start ~{}", in_short(opening)),
         });
         return parts.join(" · ");
     }
-    parts.extend(next_request.map(|dollars| format!("next request ≥ {}", cents(dollars))));
+    parts.extend(next_request.map(|dollars| format!("next request ≥ {}", cents_at_least(dollars))));
     if let Some(cache) = standing.cache {
         parts.push(match cache.expires_at.duration_since(now).as_mins() {
             0 => "cache expires in under 1 min".to_owned(),
@@ -75,7 +84,7 @@ mod tests {
             ..Standing::default()
         };
         let prices = Prices::load(&Home::at(tempfile::tempdir().unwrap().path()));
-        in_words(&standing, 30_000, &prices, Timestamp::UNIX_EPOCH)
+        in_words(&standing, 30_000, "cache expired", &prices, Timestamp::UNIX_EPOCH)
     }
 
     #[test]

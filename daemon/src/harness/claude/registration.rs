@@ -41,11 +41,9 @@ const ADVICE: &str = "Start Claude Code in this project and trust the folder. If
 
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let mut files = files_without_status_line(setup);
-    if !status_line::is_taken(setup.root) {
-        let name = settings_name(setup);
-        let part = status_line::part(setup, setup.destination(name).scope);
-        files.push(ManagedFile::in_project(setup.root, name, part));
-    }
+    let name = settings_name(setup);
+    let part = status_line::part(setup, setup.destination(name).scope);
+    files.extend(part.map(|part| ManagedFile::in_project(setup.root, name, part)));
     files
 }
 

@@ -12,13 +12,17 @@ use crate::harness::{disk, lenient};
 
 /// With which the status line runs the client.
 pub const ARGUMENT: &str = "statusline";
+const KEYS: &[&str] = &["statusLine"];
 /// Without a timer, the cache's countdown would stand still in an idle session.
 const REFRESH_SECONDS: u32 = 30;
 
-pub fn part(setup: &Setup, scope: Scope) -> Part {
-    match scope {
-        Scope::Local => part_running(&format!("{} {ARGUMENT}", setup.quoted_client())),
-        Scope::Shared => part_running(&guarded_command(Some(ARGUMENT))),
+/// One that a person has set since gets the slot back, but a team's file is not changed for one person's sake.
+pub fn part(setup: &Setup, scope: Scope) -> Option<Part> {
+    match (scope, is_taken(setup.root)) {
+        (Scope::Local, false) => Some(part_running(&format!("{} {ARGUMENT}", setup.quoted_client()))),
+        (Scope::Shared, false) => Some(part_running(&guarded_command(Some(ARGUMENT)))),
+        (Scope::Local, true) => Some(Part::NoMember(KEYS)),
+        (Scope::Shared, true) => None,
     }
 }
 
@@ -33,7 +37,7 @@ pub fn how_to_compose(setup: &Setup) -> String {
 
 fn part_running(command: &str) -> Part {
     let line = json!({ "type": "command", "command": command, "refreshInterval": REFRESH_SECONDS });
-    Part::Member(&["statusLine"], line)
+    Part::Member(KEYS, line)
 }
 
 /// For taking ours out, even where a person has set their own since.

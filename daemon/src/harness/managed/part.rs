@@ -11,6 +11,8 @@ pub enum Part {
     Hooks(Vec<(&'static str, Value)>),
     /// One value in a JSON file, under these keys. It runs a binary of ours.
     Member(&'static [&'static str], Value),
+    /// No value of ours under these keys any more.
+    NoMember(&'static [&'static str]),
     /// The whole file. One that a person wrote or changed is left alone.
     Whole(String),
     /// Lines between two markers.
@@ -28,6 +30,7 @@ impl Part {
         match self {
             Self::Hooks(groups) => hooks::put_in(text, groups),
             Self::Member(keys, value) => member::put_in(text, keys, value),
+            Self::NoMember(keys) => member::take_out(text, keys),
             Self::Whole(body) => Ok(whole::put_in(text, body)),
             Self::Block(markers, body) => Ok(marked::put_in(text, markers, body)),
             Self::IgnoreLine { line, .. } => Ok(marked::put_in(text, &Markers::of_ignored(line), line)),
@@ -37,7 +40,7 @@ impl Part {
     pub(super) fn take_out(&self, text: &str) -> Result<String> {
         match self {
             Self::Hooks(_) => hooks::take_out(text),
-            Self::Member(keys, _) => member::take_out(text, keys),
+            Self::Member(keys, _) | Self::NoMember(keys) => member::take_out(text, keys),
             Self::Whole(_) => Ok(whole::take_out(text)),
             Self::Block(markers, _) => Ok(marked::take_out(text, markers)),
             Self::IgnoreLine {
