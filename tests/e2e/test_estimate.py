@@ -83,7 +83,7 @@ def test_codex_is_promised_nothing_and_told_what_another_agent_would_get(world):
     write_rollout(world, rollout_start(world.project, "t") + codex_exchange("c", "grep -rn needle src", FOUND))
     estimate = world.json("estimate")
     assert (estimate["results"], estimate["kept_out"]) == (1, 0) and estimate["kept_out_if_replaceable"] > 2000
-    assert "none, because it lets no hook replace a result" in world.ctl("estimate").stdout
+    assert "kept out none: codex lets no hook replace a result" in world.ctl("estimate").stdout
 
 
 @pytest.mark.parametrize(("kind", "folder"), [(Claude, "CLAUDE_CONFIG_DIR"), (Codex, "CODEX_HOME")])
@@ -100,7 +100,9 @@ def test_damaged_logs_cost_only_their_own_lines_and_no_log_gets_a_hint(world):
     log = write_transcript(world, shell(world, "a", "grep -rn needle src", FOUND))
     log.write_bytes(b'\xef\xbb\xbf{"type":"tool_use" oops\r\n\xff\n' + log.read_bytes().replace(b"\n", b"\r\n") + b"{")
     world.write(".codex/sessions/rollout-x.jsonl.zst", "not compressed", root=world.home)
-    assert kinds(world) == {"grep_flood": 1} and "rollout-x.jsonl.zst cannot be read" in world.ctl("estimate").stdout
+    text = world.ctl("estimate").stdout
+    assert kinds(world) == {"grep_flood": 1} and "rollout-x.jsonl.zst cannot be read" in text
+    assert "Skipped 2 lines" in text
 
 
 def test_a_terminal_sees_its_progress(world):

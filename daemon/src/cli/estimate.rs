@@ -68,9 +68,11 @@ fn verdict(figures: &AgentFigures) -> String {
             "{agent}: to {results}, wolfd's notes would have added {} in all.",
             thousands(-kept_out)
         ),
-        (false, ..=0) => format!("{agent}: of {results}, none, because it lets no hook replace a result."),
+        (false, ..=0) => {
+            format!("{agent}: of {results}, wolfd would have kept out none: {agent} lets no hook replace a result.")
+        }
         (false, _) => format!(
-            "{agent}: of {results}, none, because it lets no hook replace a result.\n  \
+            "{agent}: of {results}, wolfd would have kept out none: {agent} lets no hook replace a result.\n  \
              The same work in an agent that does would have been spared {amount}."
         ),
     }

@@ -63,6 +63,8 @@ pub struct Reading {
     /// Hashes of their ids. A fork repeats the calls of its parent.
     known_calls: HashSet<u64>,
     logs_begun: usize,
+    /// Lines that are plainly no row, or over the limit.
+    pub damaged_lines: u64,
 }
 
 impl Reading {
@@ -79,6 +81,7 @@ impl Reading {
         let mut lines = Lines::open(&log.log.path, 0)?;
         let mut steps = Vec::new();
         while let Some(line) = lines.next_line()? {
+            self.damaged_lines += u64::from(!line.starts_with(b"{") || !line.ends_with(b"}"));
             steps.extend(
                 log.reader
                     .steps_in(line)
@@ -89,6 +92,7 @@ impl Reading {
                 send(std::mem::take(&mut steps));
             }
         }
+        self.damaged_lines += lines.skipped;
         send(steps);
         Ok(())
     }

@@ -21,7 +21,7 @@ use crate::governor::Family;
 use crate::harness::agent_named;
 use crate::project::config::{Config, Governing};
 use crate::store::Store;
-use crate::text::CHARS_PER_CODE_TOKEN;
+use crate::text::{self, CHARS_PER_CODE_TOKEN};
 
 const MOST_WAITING_BATCHES: usize = 16;
 const MOST_NAMED_FAILURES: usize = 5;
@@ -113,6 +113,12 @@ fn feed(feeds: Vec<SyncSender<Arc<Batch>>>, progress: &ProgressBar) -> Estimate 
                 .push(format!("{} cannot be read: {error}.", path.display()));
         }
         progress.inc(bytes);
+    }
+    if reading.damaged_lines > 0 {
+        let lines = text::counted(reading.damaged_lines as i64, "line");
+        estimate
+            .notes
+            .push(format!("Skipped {lines} in the logs: damaged, or over 16 MiB."));
     }
     estimate
 }
