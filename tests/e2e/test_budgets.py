@@ -50,9 +50,11 @@ def test_the_latest_limits_that_each_agent_reports_are_shown_until_they_reset(wo
     now = int(time.time())
     write_rollout(wolf, [*rollout_start(wolf.project, "a"), codex_limits(90, 10), codex_limits(10, 12.0)], "a")
     write_rollout(wolf, [*rollout_start(wolf.project, "b"), codex_limits(50, 11.0)], "b")
-    limits = {"five_hour": {"used_percentage": 41.5, "resets_at": now + HOUR}}
-    payload = {"session_id": "s1", "cwd": str(wolf.project), "rate_limits": limits}
-    wolf.run(wolf.bin / "wolf-hook", "statusline", input=json.dumps(payload))
+    # The last two sessions are idle, and repeat what they heard earlier.
+    for session, percent, hours in (("a", 30, 1), ("a", 41.5, 1), ("b", 3, 1), ("c", 90, -4)):
+        limits = {"five_hour": {"used_percentage": percent, "resets_at": now + hours * HOUR}}
+        payload = {"session_id": session, "cwd": str(wolf.project), "rate_limits": limits}
+        wolf.run(wolf.bin / "wolf-hook", "statusline", input=json.dumps(payload))
     reported = wolf.json("usage", "--by", "block")["limits"]
     assert [(one["agent"], one["window_minutes"], one["used_percent"]) for one in reported] == [
         ("claude", 300, 41.5),
@@ -79,7 +81,7 @@ def test_a_budget_gives_one_receipt_at_each_mark_in_whichever_project_and_never_
     wolf.ctl("init", cwd=second)
     wolf.user_settings(budget={f"{period}_usd": 10})
     spend(7)
-    assert told(first) is None
+    assert told(first) is None and f"{period} budget of $10.00, $7.00 is spent" in wolf.ctl("usage").stdout
     spend(8)
     assert told(first) == f"wolfd · Reached 80% of your {period} budget: $8.00 of $10.00"
     spend(9)

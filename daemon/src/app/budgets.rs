@@ -4,19 +4,17 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use jiff::ZonedDateTime;
 use jiff::civil::Date;
-use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use parking_lot::Mutex;
 use rusqlite::OptionalExtension;
 use wolf_protocol::Home;
 
 use super::chores::Chores;
-use super::reports::days;
+use super::reports::spending::{self, Spending};
 use crate::ledger;
-use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter};
 use crate::project::settings::Budget;
-use crate::receipts::{Advice, Period};
+use crate::receipts::Advice;
 use crate::store::Store;
 
 /// In percent, the highest first.
@@ -43,27 +41,26 @@ struct Known {
 
 #[derive(Clone, Copy)]
 struct Mark {
-    period: Period,
-    ends_at: Timestamp,
-    budget: f64,
+    spending: Spending,
     percent: u8,
-    spent: f64,
 }
 
 impl Mark {
     /// A budget that is changed starts afresh.
     fn includes(&self, other: &Self) -> bool {
-        (self.period, self.ends_at, self.budget) == (other.period, other.ends_at, other.budget)
-            && self.percent >= other.percent
+        let of_which = |mark: &Self| (mark.spending.period, mark.spending.ends_at, mark.spending.budget);
+        of_which(self) == of_which(other) && self.percent >= other.percent
     }
 
     /// As a row of `budget_marks`.
     fn columns(&self) -> (&'static str, i64, f64, u8) {
-        let period = match self.period {
-            Period::Day => "day",
-            Period::Week => "week",
-        };
-        (period, self.ends_at.as_microsecond(), self.budget, self.percent)
+        let Spending {
+            period,
+            ends_at,
+            budget,
+            ..
+        } = self.spending;
+        (period.adjective(), ends_at.as_microsecond(), budget, self.percent)
     }
 
     fn is_stored(&self, store: &Store) -> rusqlite::Result<bool> {
@@ -101,7 +98,7 @@ impl Budgets {
         let depends_on = Some((written_at, budget.clone(), now.date()));
         let mut known = self.known.lock();
         if known.summed_for != depends_on && !known.is_summing {
-            known.reached.retain(|mark| mark.ends_at > now.timestamp());
+            known.reached.retain(|mark| mark.spending.ends_at > now.timestamp());
             (known.summed_for, known.is_summing) = (depends_on, true);
             drop(known);
             self.start_summing(budget.clone(), now);
@@ -126,7 +123,7 @@ impl Budgets {
     pub fn take_news(&self) -> Option<Advice> {
         let mut known = self.known.lock();
         let mark = known.untold()?;
-        known.told.retain(|told| told.period != mark.period);
+        known.told.retain(|told| told.spending.period != mark.spending.period);
         known.told.push(mark);
         drop(known);
         self.store.writer.queue(move |db| {
@@ -137,45 +134,25 @@ impl Budgets {
             Ok(())
         });
         Some(Advice::Budget {
-            period: mark.period,
+            period: mark.spending.period,
             percent: mark.percent,
-            spent_usd: mark.spent,
-            budget_usd: mark.budget,
+            spent_usd: mark.spending.spent,
+            budget_usd: mark.spending.budget,
         })
     }
 }
 
 fn marks_reached(home: &Home, store: &Store, budget: &Budget, now: &ZonedDateTime) -> Result<Vec<Mark>> {
-    let (db, prices) = (ledger::snapshot(home)?, Prices::load(home));
     let mut reached = Vec::new();
-    for (period, dollars) in [(Period::Day, budget.daily_usd), (Period::Week, budget.weekly_usd)] {
-        let Some(budget) = dollars.map(f64::from) else { continue };
-        let (first, last) = days_of(period, now.date());
-        let filter = days::dated(Filter::default(), Some(first), Some(last), now.time_zone())?;
-        let spent = query::totals(&db, &prices, &filter)?.cost_usd.unwrap_or(0.0);
-        let (Some(percent), Some(ends_at)) = (highest_mark(spent, budget), filter.until) else {
-            continue;
-        };
-        let mark = Mark {
-            period,
-            ends_at,
-            budget,
-            percent,
-            spent,
-        };
-        if !mark.is_stored(store)? {
-            reached.push(mark);
+    for spending in spending::against(home, budget, now)? {
+        if let Some(percent) = highest_mark(spending.spent, spending.budget) {
+            let mark = Mark { spending, percent };
+            if !mark.is_stored(store)? {
+                reached.push(mark);
+            }
         }
     }
     Ok(reached)
-}
-
-/// The first and the last.
-fn days_of(period: Period, today: Date) -> (Date, Date) {
-    match period {
-        Period::Day => (today, today),
-        Period::Week => (days::monday_of(today), days::monday_of(today).saturating_add(6.days())),
-    }
 }
 
 fn highest_mark(spent: f64, budget: f64) -> Option<u8> {
@@ -188,21 +165,11 @@ fn highest_mark(spent: f64, budget: f64) -> Option<u8> {
 
 #[cfg(test)]
 mod tests {
-    use jiff::civil::date;
-
     use super::*;
 
     #[test]
     fn the_marks_are_at_eighty_and_a_hundred_percent() {
         let marks = [7.99, 0.1 + 7.9, 9.99, 10.0, 99.0].map(|spent| highest_mark(spent, 10.0));
         assert_eq!(marks, [None, Some(80), Some(80), Some(100), Some(100)]);
-    }
-
-    #[test]
-    fn a_week_runs_from_monday_to_sunday() {
-        assert_eq!(
-            days_of(Period::Week, date(2026, 12, 31)),
-            (date(2026, 12, 28), date(2027, 1, 3))
-        );
     }
 }

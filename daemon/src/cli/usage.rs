@@ -8,9 +8,11 @@ use super::format::{self, thousands};
 use super::invocation::Invocation;
 use super::range::Range;
 use super::{blocks, output};
+use crate::app::reports::spending::{self, Spending};
 use crate::app::reports::usage::{self, By, Group, Usage};
 use crate::harness;
 use crate::ledger::query::Totals;
+use crate::project::settings::UserSettings;
 
 #[derive(clap::Args)]
 #[command(
@@ -43,6 +45,9 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
         let note = "This is the project's part of each five-hour block. A plan counts every folder, as --all does.";
         usage.notes.push(note.to_owned());
     }
+    let budget = &UserSettings::new(&invocation.home).get().budget;
+    let against_budgets = spending::against(&invocation.home, budget, &ZonedDateTime::now())?;
+    usage.notes.extend(against_budgets.iter().map(Spending::in_words));
     usage.notes.extend(usage::gaps(&invocation.home)?);
     if !options.csv {
         return invocation.show(&usage, as_text);

@@ -32,6 +32,15 @@ pub enum Advice {
     },
 }
 
+impl Period {
+    pub fn adjective(self) -> &'static str {
+        match self {
+            Self::Day => "daily",
+            Self::Week => "weekly",
+        }
+    }
+}
+
 impl Advice {
     pub(super) fn words(self) -> String {
         match self {
@@ -45,7 +54,7 @@ impl Advice {
                 cents(compaction_usd),
                 text::count(requests as usize, "request"),
                 text::in_short(context),
-                cents(each_request_usd)
+                text::cents_at_least(each_request_usd)
             ),
             Self::Budget {
                 period,
@@ -55,7 +64,7 @@ impl Advice {
                 ..
             } => format!(
                 "Reached {percent}% of your {} budget: {} of {}",
-                if period == Period::Day { "daily" } else { "weekly" },
+                period.adjective(),
                 cents(spent_usd),
                 cents(budget_usd)
             ),

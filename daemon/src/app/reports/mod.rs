@@ -23,6 +23,7 @@ pub mod rule_reach;
 pub mod rule_trial;
 pub mod rules;
 pub mod sessions;
+pub mod spending;
 pub mod status;
 pub mod usage;
 

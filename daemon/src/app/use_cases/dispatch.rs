@@ -19,12 +19,12 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
     let forgetting = forgetting::forget_what_may_be_lost(scope);
     let in_experiment = experiment::follow(scope);
     todos::keep_track(scope);
+    spending::advise(scope);
     let mut response = run_use_case(scope);
     response.effects.splice(..0, forgetting);
     response.effects.extend(in_experiment);
     session_start::make_up_for_a_lost_note(scope, &mut response);
     restore::add_late_changes(scope, &mut response);
-    spending::advise(scope);
     receipts::show_one(scope, &mut response);
     digest::repeat_rules_when_due(scope, &mut response);
     conclusion::conclude(scope, response)

@@ -16,6 +16,7 @@ use crate::receipts::{Advice, Fingerprint, Operation, Receipt};
 /// For the sums of a budget. If they take longer, a later event tells of them.
 const PATIENCE: Duration = Duration::from_millis(10);
 
+/// Comes before every use case, so that news of a budget goes before the status line's own advice.
 pub fn advise(scope: &mut Scope) {
     let event = scope.event;
     if !event.subagent.is_empty() {
@@ -31,6 +32,9 @@ pub fn advise(scope: &mut Scope) {
     if !scope.is_heard() || receipts::are_off(scope) {
         return;
     }
+    if matches!(event.kind, Kind::Prompt(_) | Kind::TurnEnd | Kind::StatusLine(_)) {
+        tell_of_a_budget(scope);
+    }
     if matches!(event.kind, Kind::Prompt(_) | Kind::TurnEnd) {
         let (session, meter) = (scope.session_name(), &mut scope.context.meter);
         if let Some(standing) = meter.latest_logged(&scope.services.home, session)
@@ -38,9 +42,6 @@ pub fn advise(scope: &mut Scope) {
         {
             suggest_compaction(scope, &standing, &scope.services.prices());
         }
-    }
-    if matches!(event.kind, Kind::Prompt(_) | Kind::TurnEnd | Kind::StatusLine(_)) {
-        tell_of_a_budget(scope);
     }
 }
 
