@@ -54,12 +54,13 @@ def test_it_follows_the_users_own_prices(wolf):
 
 
 def test_what_an_older_claude_leaves_out_comes_from_its_log(wolf):
-    first = reply(wolf.project, "a", ago(900), tokens=(0, 0, 20_000, 0, 1))
-    write_transcript(wolf, [first, reply(wolf.project, "b", ago(800), tokens=(0, 120_000, 0, 0, 1))])
+    model = CAPTURED["model"]["id"]
+    first = reply(wolf.project, "a", ago(900), model, tokens=(0, 0, 20_000, 0, 1))
+    write_transcript(wolf, [first, reply(wolf.project, "b", ago(800), model, tokens=(0, 120_000, 0, 0, 1))])
     wolf.ctl("usage")
     expired = "Context 120k · cache expired · going on ≥ $0.60, a fresh start ~$0.10"
     assert status_line(wolf, 120_000, prompt_cache=None) == expired
-    assert status_line(wolf, 0, prompt_cache=None, context_window=None).startswith("Context 120k · cache expired")
+    assert status_line(wolf, 0, prompt_cache=None, context_window=None) == expired
     # The log has not caught up with this request, so its time says nothing.
     assert status_line(wolf, 125_000, prompt_cache=None) == "Context 125k · next request ≥ $0.025"
 
