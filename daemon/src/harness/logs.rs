@@ -129,10 +129,17 @@ pub fn read(source: &Source, listener: Listener) -> Result<()> {
 
 /// The tool and the main argument of a call, not masked. `None` once the log is gone.
 pub fn description_of_call(agent: &str, place: &CallPlace) -> Option<String> {
-    const FARTHEST_FROM_RESULT: u64 = 512 << 10;
+    // A call stands just before its result, unless others were made along with it.
+    let bytes_before_result = [16 << 10, 1 << 20];
+    bytes_before_result
+        .into_iter()
+        .find_map(|bytes| description_within(agent, place, bytes))
+}
+
+fn description_within(agent: &str, place: &CallPlace, bytes_before_result: u64) -> Option<String> {
     let mut reader = agent_named(agent)?.call_reader()?;
     let log = Path::new(&place.log);
-    let mut lines = disk::if_present(Lines::open(log, place.offset.saturating_sub(FARTHEST_FROM_RESULT)), log)?;
+    let mut lines = disk::if_present(Lines::open(log, place.offset.saturating_sub(bytes_before_result)), log)?;
     let id = memchr::memmem::Finder::new(&place.call);
     while lines.offset <= place.offset {
         let line = disk::if_present(lines.next_line(), log)??;

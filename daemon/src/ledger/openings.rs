@@ -1,8 +1,7 @@
 //! What a conversation holds before its first prompt: the system prompt, tools, instructions and skills.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::Connection;
 
 use super::query::{Filter, Slice};
@@ -24,7 +23,7 @@ impl UsualOpenings {
              WHERE {} AND opening BETWEEN 1 AND {LARGEST_OPENING}",
             filter.threads()
         ))?;
-        let mut openings = HashMap::<(String, String, bool), Vec<i64>>::new();
+        let mut openings = HashMap::<(String, String, bool), Vec<i64>>::default();
         for row in select.query_map(filter.parameters(), |row| row.try_into())? {
             let (agent, project, is_subagent, opening) = row?;
             openings.entry((agent, project, is_subagent)).or_default().push(opening);

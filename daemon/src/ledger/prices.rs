@@ -64,7 +64,7 @@ pub struct Prices {
     /// What of the user's file is not used, and why.
     pub problems: Vec<String>,
     /// By the name in the log.
-    looked_up: Mutex<HashMap<String, Option<Price>>>,
+    looked_up: Mutex<foldhash::HashMap<String, Option<Price>>>,
 }
 
 /// What keeps a request from having a price.
@@ -235,17 +235,22 @@ impl Prices {
 
     /// In dollars, if every count that is not zero has its own rate.
     pub fn cost_or_missing(&self, rate: Rate, tokens: &Tokens) -> Result<f64, Vec<Missing>> {
-        let mut looked_up = self.looked_up.lock();
-        if !looked_up.contains_key(rate.model) {
-            if looked_up.len() >= MOST_LOOKED_UP {
-                looked_up.clear();
-            }
-            looked_up.insert(rate.model.to_owned(), self.look_up(rate.model));
-        }
-        match &looked_up[rate.model] {
+        let cost_at = |price: &Option<Price>| match price {
             Some(price) => price.cost(rate, tokens),
             None => Err(vec![Missing::Model]),
+        };
+        let mut looked_up = self.looked_up.lock();
+        if let Some(price) = looked_up.get(rate.model) {
+            return cost_at(price);
         }
+        if looked_up.len() >= MOST_LOOKED_UP {
+            looked_up.clear();
+        }
+        cost_at(
+            looked_up
+                .entry(rate.model.to_owned())
+                .or_insert(self.look_up(rate.model)),
+        )
     }
 
     pub fn cost(&self, rate: Rate, tokens: &Tokens) -> Option<f64> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
@@ -215,7 +216,7 @@ impl Totals {
 
 /// By agent and session, subagents included.
 #[derive(Default)]
-pub struct SessionTotals(pub BTreeMap<(String, String), SessionSum>);
+pub struct SessionTotals(pub IndexMap<(String, String), SessionSum>);
 
 #[derive(Default)]
 pub struct SessionSum {
@@ -226,8 +227,14 @@ pub struct SessionSum {
 
 impl SessionTotals {
     pub fn add(&mut self, slice: &Slice) {
-        let name = (slice.agent.to_owned(), slice.session.to_owned());
-        let sum = self.0.entry(name).or_default();
+        // A conversation's slices come in a row, so most need no search.
+        let sum = match self.0.last_mut() {
+            Some(((agent, session), sum)) if agent == slice.agent && session == slice.session => sum,
+            _ => self
+                .0
+                .entry((slice.agent.to_owned(), slice.session.to_owned()))
+                .or_default(),
+        };
         sum.totals.add(slice);
         sum.last_at = sum.last_at.max(slice.thread_last_at);
     }
