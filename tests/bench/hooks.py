@@ -106,6 +106,12 @@ def main(world, runs):
     rows.append([STATUS_LINE, *ours, ours[0] / floor[0], "", "", ""])
     table(["hook", "p50 ms", "p95 ms", "× no-op", "OpenWolf p50", "OpenWolf p95", "× faster"], rows)
 
+    # Without the peer's runs in between, the processor's caches stay warm.
+    pair = [entrants["no-op", "floor"], entrants[STATUS_LINE, "wolfd"]]
+    rounds = [[run_once(argv, world.env, payload) for argv, payload in pair] for _ in range(runs)]
+    no_op, status_line = (percentiles(column)[0] for column in zip(*rounds))
+    print(f"In turn with the no-op alone, the status line takes {status_line / no_op:.2f} times as long.")
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

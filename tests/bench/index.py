@@ -118,7 +118,8 @@ def beside_parsing(project, rounds):
 
 def grow(world, size):
     """Real source files, repeated in numbered folders, each copy with its own capitalised names."""
-    seeds = sorted(path for path in CORPUS.rglob("*") if path.suffix in SOURCE_KINDS and path.is_file())
+    everything = (path for project in corpus_projects() for path in project.rglob("*"))
+    seeds = sorted(path for path in everything if path.suffix in SOURCE_KINDS and path.is_file())
     seeds = seeds[:: len(seeds) // 1000][:1000]
     templates = [re.sub(rb"\b[A-Z][a-z]+[A-Z]\w+", b"\\g<0>\0", path.read_bytes()) for path in seeds]
     for copy in range(size // 1000):
