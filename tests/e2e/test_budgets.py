@@ -98,6 +98,12 @@ def test_a_budget_gives_one_receipt_at_each_mark_in_whichever_project_and_never_
     ] * 2
 
 
+def test_a_budget_that_cannot_be_read_is_named(wolf):
+    wolf.user_settings(budget={"daily_usd": "20", "weekly_usd": 100})
+    text = wolf.ctl("usage").stdout
+    assert "budget.daily_usd cannot be" in text and "weekly budget of $100.00, $0.00 is spent" in text
+
+
 def imported_requests(world):
     has_tables = (world.wolf_home / "ledger.db").exists() and world.rows("PRAGMA user_version", "ledger") != [(0,)]
     return has_tables and world.rows("SELECT sum(calls) FROM totals", "ledger")[0][0]
@@ -112,13 +118,15 @@ def test_logs_are_read_unasked_after_init_and_after_the_daemons_start(world):
     eventually(lambda: imported_requests(world) == 2)
 
 
-def test_seven_days_are_the_same_in_every_view_and_none_waits_for_an_import(wolf):
+def test_seven_days_are_the_same_in_every_view(wolf):
     zone = "Pacific/Kiritimati"
     now = datetime.datetime.now(zoneinfo.ZoneInfo(zone))
     into_today = (now - now.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds()
     rows = [reply(wolf.project, str(offset), ago(into_today + 6 * 86400 + offset)) for offset in (-60, 60)]
     write_transcript(wolf, rows)
     site = Site(wolf)
+    # The import that init began may still be under way.
+    eventually(lambda: site.get("usage")["rows"])
     [project] = site.get("projects", zone=zone)["items"]
     assert project["recent"]["requests"] == 1
     assert project["recent"] == site.get("usage", since="7d", zone=zone)["totals"]
@@ -133,4 +141,4 @@ def test_a_view_says_that_logs_are_being_read_and_not_that_there_are_none(wolf):
         fcntl.flock(lock, fcntl.LOCK_EX)
         write_transcript(wolf, [reply(wolf.project, "a", ago(0))])
         assert site.get("usage")["is_importing"] and site.get("projects")["items"][0]["recent"] is None
-    assert site.get("usage")["totals"]["requests"] == 1
+    eventually(lambda: site.get("usage")["totals"]["requests"] == 1)

@@ -45,8 +45,10 @@ pub fn run(invocation: &Invocation, options: Options) -> Result<()> {
         let note = "This is the project's part of each five-hour block. A plan counts every folder, as --all does.";
         usage.notes.push(note.to_owned());
     }
-    let budget = &UserSettings::new(&invocation.home).get().budget;
-    let against_budgets = spending::against(&invocation.home, budget, &ZonedDateTime::now())?;
+    let settings = UserSettings::new(&invocation.home).get();
+    // A mistake there may have switched a budget off.
+    usage.notes.extend(settings.problem.clone());
+    let against_budgets = spending::against(&invocation.home, &settings.budget, &ZonedDateTime::now())?;
     usage.notes.extend(against_budgets.iter().map(Spending::in_words));
     usage.notes.extend(usage::gaps(&invocation.home)?);
     if !options.csv {

@@ -2,7 +2,7 @@
 
 /// A small amount keeps its digits.
 pub fn dollars(amount: f64) -> String {
-    let decimals = if amount.abs() < 0.09995 { 4 } else { 2 };
+    let decimals = if amount != 0.0 && amount.abs() < 0.09995 { 4 } else { 2 };
     let sign = if amount < 0.0 { "-" } else { "" };
     format!("{sign}${:.decimals$}", amount.abs())
 }
