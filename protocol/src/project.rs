@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::platform;
+use crate::platform::{self, real_path};
 
 pub const WOLF_DIR: &str = ".wolf";
 
@@ -45,15 +45,15 @@ fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path) -> Opt
 
 /// A `.wolf/` in the home folder, above it, or in a place like `/tmp` has nothing to do with the repositories below.
 fn may_adopt(root: &Path, repository: &Path) -> bool {
-    let Ok(root) = root.canonicalize() else { return false };
-    let home = std::env::var_os(platform::HOME_VAR).and_then(|home| fs::canonicalize(home).ok());
+    let Ok(root) = real_path(root) else { return false };
+    let home = std::env::var_os(platform::HOME_VAR).and_then(|home| real_path(home).ok());
     let holds_the_home = home.is_some_and(|home| home.starts_with(&root));
     !holds_the_home && !platform::is_open_to_strangers(&root, repository)
 }
 
 /// The same for every spelling of the path.
 pub fn canonical_root(cwd: &Path) -> Option<PathBuf> {
-    find_root(cwd)?.canonicalize().ok()
+    real_path(find_root(cwd)?).ok()
 }
 
 /// A link named `.wolf` does not count: a clone could aim it anywhere.
@@ -85,7 +85,7 @@ impl GitDirs {
             work_tree.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim())
         };
         let common = match fs::read_to_string(own.join("commondir")) {
-            Ok(relative) => own.join(relative.trim()).canonicalize().ok()?,
+            Ok(relative) => real_path(own.join(relative.trim())).ok()?,
             Err(_) => own.clone(),
         };
         Some(Self {
@@ -123,8 +123,8 @@ impl GitDirs {
     }
 
     pub fn is_same_repository(&self, other: &Self) -> bool {
-        let common = self.common.canonicalize();
-        common.is_ok_and(|common| other.common.canonicalize().is_ok_and(|other| other == common))
+        let common = real_path(&self.common);
+        common.is_ok_and(|common| real_path(&other.common).is_ok_and(|other| other == common))
     }
 
     /// In the order of their paths.
@@ -140,7 +140,7 @@ impl GitDirs {
                 && let Ok(dot_git) = fs::read_to_string(entry.path().join("gitdir"))
                 && let Some(worktree) = entry.path().join(dot_git.trim()).parent()
             {
-                worktrees.extend(worktree.canonicalize());
+                worktrees.extend(real_path(worktree));
             }
         }
         worktrees.sort();
@@ -154,7 +154,7 @@ mod tests {
 
     fn tree(folders: &[&str]) -> (tempfile::TempDir, PathBuf) {
         let dir = tempfile::tempdir().unwrap();
-        let base = dir.path().canonicalize().unwrap();
+        let base = real_path(dir.path()).unwrap();
         for folder in folders {
             fs::create_dir_all(base.join(folder)).unwrap();
         }

@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn a_listener_hears_of_its_folder_after_another_has_left() {
         let dir = tempfile::tempdir().unwrap();
-        let folder = dir.path().canonicalize().unwrap();
+        let folder = wolf_protocol::platform::real_path(dir.path()).unwrap();
         let watch = Arc::<FileWatch>::default();
         let (changed, changes) = std::sync::mpsc::channel();
         let leaving = watch.subscribe(folder.clone(), |_| {}).unwrap();

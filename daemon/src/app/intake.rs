@@ -250,7 +250,7 @@ mod tests {
     #[test]
     fn a_panic_while_decoding_is_recorded_as_a_failed_event() {
         let dir = tempfile::tempdir().unwrap();
-        let root = dir.path().canonicalize().unwrap();
+        let root = wolf_protocol::platform::real_path(dir.path()).unwrap();
         std::fs::create_dir(root.join(".wolf")).unwrap();
         let home = Home::at(&root);
         let services = Services::new(home.clone(), Store::open(&home).unwrap());

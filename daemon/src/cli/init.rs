@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValuesParser;
+use wolf_protocol::platform::real_path;
 
 use super::invocation::Invocation;
 use super::{changes, code, each_project};
@@ -98,7 +99,7 @@ pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
 }
 
 fn existing_folder(given: &Path) -> Result<PathBuf> {
-    match given.canonicalize() {
+    match real_path(given) {
         Ok(folder) if folder.is_dir() => Ok(folder),
         _ => bail!(Error::usage(format!("{} is not a folder", given.display()))),
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use regex::bytes::Regex;
 use serde::Deserialize;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::find_root;
 
 use super::disk;
@@ -78,7 +79,7 @@ pub fn is_in(cwd: &str, project: &Project) -> bool {
     let Some(root) = find_root(&cwd) else {
         return false;
     };
-    disk::if_present(root.canonicalize(), root).is_some_and(|root| root == project.root)
+    disk::if_present(real_path(root), root).is_some_and(|root| root == project.root)
 }
 
 pub fn modified_at(file: &Path) -> Option<Timestamp> {

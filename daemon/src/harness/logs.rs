@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rusqlite::Connection;
+use wolf_protocol::platform::real_path;
 
 use super::agents::{AGENTS, agent_named};
 use super::disk;
@@ -82,7 +83,7 @@ fn folders_with(mut candidates: Folders) -> Folders {
     for LogPlace { agent, path } in candidates {
         let Some(known) = agent_named(&agent) else { continue };
         for path in known.with_related_places(path) {
-            if let Some(path) = disk::if_present(path.canonicalize(), &path) {
+            if let Some(path) = disk::if_present(real_path(&path), &path) {
                 let agent = agent.clone();
                 existing.insert(LogPlace { agent, path });
             }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use wolf_protocol::launch;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
 
 use crate::error::Error;
@@ -19,7 +20,7 @@ pub fn client() -> Result<PathBuf> {
 /// clone or a submodule becomes a project of its own: an agent that is started there needs its own hooks.
 pub fn root_for(cwd: &Path) -> Result<PathBuf> {
     let home = user_home();
-    root_outside(disk::if_present(home.canonicalize(), &home).as_deref(), cwd)
+    root_outside(disk::if_present(real_path(&home), &home).as_deref(), cwd)
 }
 
 /// The project that the repository at `root` belongs to, for lack of a `.wolf/` of its own.
@@ -41,7 +42,7 @@ fn root_outside(user_home: Option<&Path>, cwd: &Path) -> Result<PathBuf> {
         .into_iter()
         .chain(repository)
         .find(|root| !holds_the_home(root));
-    let root = around.as_deref().unwrap_or(cwd).canonicalize()?;
+    let root = real_path(around.as_deref().unwrap_or(cwd))?;
     if user_home == Some(&root) {
         bail!(Error::usage("this is your home folder").hint("Run the command inside a project."));
     }

@@ -5,6 +5,7 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use rusqlite::{Connection, Result};
 use wolf_protocol::Home;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::find_root;
 
 use crate::error::OrWarn;
@@ -23,7 +24,7 @@ impl Enrolled {
         if !Path::new(&cwd).is_absolute() {
             return None;
         }
-        let root = find_root(Path::new(&cwd))?.canonicalize();
+        let root = real_path(find_root(Path::new(&cwd))?);
         let root = root.or_warn("a folder's usage is given to no project")?;
         let project = project::known_id(&root)?;
         Some(Self { cwd, project, root })

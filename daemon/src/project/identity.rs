@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wolf_protocol::EventId;
 use wolf_protocol::envelope::now_micros;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::{GitDirs, find_root};
 
 use super::files;
@@ -18,7 +19,7 @@ const ID_LENGTH: usize = 32;
 /// A home folder that is a repository of dotfiles does not count for the projects below it.
 pub fn repository_around(root: &Path) -> Option<GitDirs> {
     let git = GitDirs::around(root)?;
-    let is_home = user_home().canonicalize().is_ok_and(|home| home == git.work_tree);
+    let is_home = real_path(user_home()).is_ok_and(|home| home == git.work_tree);
     if is_home { None } else { Some(git) }
 }
 
@@ -31,7 +32,7 @@ pub fn known_id(root: &Path) -> Option<String> {
 /// Whether the project has a worktree at this very path, and not just a link to one.
 pub fn is_root_of(id: &str, root: &Path) -> bool {
     find_root(root) == Some(root)
-        && root.canonicalize().is_ok_and(|real| real == root)
+        && real_path(root).is_ok_and(|real| real == root)
         && known_id(root).as_deref() == Some(id)
 }
 

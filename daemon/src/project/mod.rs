@@ -26,6 +26,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::{GitDirs, find_root};
 
 use crate::error::{Error, OrWarn};
@@ -62,7 +63,7 @@ impl Project {
     }
 
     pub fn open(root: &Path) -> io::Result<Self> {
-        let root = root.canonicalize()?;
+        let root = real_path(root)?;
         let git = repository_around(&root);
         if git.is_none() {
             cache::prepare(&root).or_warn("the folder for a project's id cannot be made");

@@ -2,12 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use wolf_protocol::platform::real_path;
+
 /// Empty if the user has none.
 pub fn user_home() -> PathBuf {
-    match directories::BaseDirs::new() {
-        Some(dirs) => dirs.home_dir().to_owned(),
-        None => PathBuf::new(),
-    }
+    std::env::home_dir().unwrap_or_default()
 }
 
 /// Resolves `.` and `..` without asking the file system.
@@ -43,7 +42,7 @@ pub fn name_within(root: &Path, real: &Path) -> Option<String> {
 pub fn resolve_links(path: &Path) -> Option<PathBuf> {
     let path = normalise(path);
     for ancestor in path.ancestors() {
-        if let Ok(real) = ancestor.canonicalize() {
+        if let Ok(real) = real_path(ancestor) {
             return Some(real.join(path.strip_prefix(ancestor).ok()?));
         }
     }
@@ -57,7 +56,7 @@ mod tests {
     #[test]
     fn a_file_that_does_not_exist_yet_has_a_name_in_its_project() {
         let dir = tempfile::tempdir().unwrap();
-        let root = dir.path().canonicalize().unwrap();
+        let root = real_path(dir.path()).unwrap();
         let name_of = |path| relative(&root, &root.join(path));
         assert_eq!(name_of("src/./old/../new.rs").as_deref(), Some("src/new.rs"));
         assert_eq!(name_of("../elsewhere.rs"), None);

@@ -76,7 +76,8 @@ mod tests {
     #[test]
     fn a_move_is_told_from_a_copy() {
         let dir = tempfile::tempdir().unwrap();
-        let [first, moved, copy] = ["first", "moved", "copy"].map(|name| dir.path().canonicalize().unwrap().join(name));
+        let [first, moved, copy] =
+            ["first", "moved", "copy"].map(|name| wolf_protocol::platform::real_path(dir.path()).unwrap().join(name));
         std::fs::create_dir(&first).unwrap();
         Project::open(&first).unwrap().record_place(None).unwrap();
         std::fs::rename(&first, &moved).unwrap();

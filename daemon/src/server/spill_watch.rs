@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use notify::event::{EventKind, ModifyKind};
+use wolf_protocol::platform::real_path;
 use wolf_protocol::{Home, launch};
 
 use crate::app::App;
@@ -36,7 +37,7 @@ pub fn start(app: Arc<App>) {
 
 fn watch(app: &App, changed: mpsc::SyncSender<()>) -> notify::Result<Subscription> {
     // Some systems report a path with its links resolved.
-    let folder = app.services.home.spill_dir().canonicalize()?;
+    let folder = real_path(app.services.home.spill_dir())?;
     app.services.file_watch.subscribe(folder, move |event| {
         if matches!(
             event.kind,

@@ -10,6 +10,7 @@ use std::thread::{Scope, ScopedJoinHandle};
 use anyhow::{Context, Result, anyhow};
 use indicatif::ProgressBar;
 use wolf_protocol::Home;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::WOLF_DIR;
 
 use super::figures::{AgentFigures, Estimate, KindFigures, SettingFigures};
@@ -36,7 +37,7 @@ const OPT_INS: [(Family, Governing, &str); 4] = [
 /// `scratch` is an empty folder, which gets a database of hashes and counts.
 pub fn estimate(scratch: &Path, progress: &ProgressBar) -> Result<Estimate> {
     let home = Home::at(scratch);
-    let root = scratch.canonicalize()?.join("project");
+    let root = real_path(scratch)?.join("project");
     std::fs::create_dir_all(root.join(WOLF_DIR)).context("cannot make a scratch folder")?;
     let services = Services::new(home.clone(), Store::open(&home)?);
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use wolf_protocol::Home;
 use wolf_protocol::envelope::now_micros;
+use wolf_protocol::platform::real_path;
 
 use super::conclusion::Conclusion;
 use super::dispatch::respond;
@@ -38,7 +39,7 @@ struct Rig {
 impl Rig {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("app");
+        let root = real_path(folder.path()).unwrap().join("app");
         std::fs::create_dir_all(root.join(".wolf")).unwrap();
         std::fs::write(
             root.join(".wolf/cerebrum.md"),

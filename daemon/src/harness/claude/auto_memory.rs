@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::GitDirs;
 
 use super::folders::{self, CONFIG_VARIABLE, LOCAL_SETTINGS, SHARED_SETTINGS};
@@ -141,7 +142,7 @@ impl SettingsFile {
         let Some(path) = &self.in_project else {
             return false;
         };
-        let real = path.canonicalize().unwrap_or_else(|_gone| path.clone());
+        let real = real_path(&path).unwrap_or_else(|_gone| path.clone());
         let (Some(dir), Some(name)) = (real.parent(), real.file_name()) else {
             return true;
         };

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use wolf_protocol::platform::real_path;
+
 use crate::harness::disk;
 use crate::project::{normalise, user_home};
 use crate::text::regex;
@@ -44,7 +46,7 @@ impl Folders<'_> {
         let found = candidates.find(|file| file.is_file())?;
         // A program installed by a package manager is a link into its package.
         if found.is_symlink() && !is_system_program(&found) {
-            return disk::if_present(found.canonicalize(), &found);
+            return disk::if_present(real_path(&found), &found);
         }
         Some(found)
     }

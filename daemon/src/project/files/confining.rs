@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
+use wolf_protocol::platform::real_path;
+
 /// `root/relative` with links resolved, provided that it stays in the project and out of `.git`.
 pub fn confine(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
     let relative = relative.as_ref();
@@ -18,7 +20,7 @@ pub fn confine(root: &Path, relative: impl AsRef<Path>) -> io::Result<PathBuf> {
             _ => return Err(escapes()),
         }
         if path.is_symlink() {
-            path = path.canonicalize().map_err(|_| escapes())?;
+            path = real_path(&path).map_err(|_| escapes())?;
             if !path.starts_with(root) || path.starts_with(root.join(".git")) {
                 return Err(escapes());
             }

@@ -6,6 +6,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
+use wolf_protocol::platform::real_path;
 use wolf_protocol::project::{GitDirs, WOLF_DIR};
 
 use super::confining::confine;
@@ -61,7 +62,7 @@ pub fn follow_any(folder: &Path, name: &str) -> io::Result<Location> {
 /// The work tree. A home folder that is a repository of dotfiles is the user's own, and no clone.
 fn repository_holding(folder: &Path) -> Option<PathBuf> {
     let work_tree = GitDirs::around(folder)?.work_tree;
-    let is_home = user_home().canonicalize().is_ok_and(|home| home == work_tree);
+    let is_home = real_path(user_home()).is_ok_and(|home| home == work_tree);
     (!is_home).then_some(work_tree)
 }
 

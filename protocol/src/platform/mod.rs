@@ -1,11 +1,14 @@
 //! Everything in this crate that differs between operating systems.
 
+mod real_path;
+
 use std::io;
 use std::path::Path;
 
 use interprocess::local_socket::{Listener, ListenerNonblockingMode, ListenerOptions};
 
 pub use imp::*;
+pub use real_path::real_path;
 
 /// The daemon's end, which never blocks and admits only its owner.
 pub fn listen(socket: &Path) -> io::Result<Listener> {
