@@ -62,20 +62,20 @@ impl Delivery {
     }
 
     fn exchange(&self, deadline: &Deadline) -> io::Result<()> {
-        let stream = self.home.connect()?;
+        let mut stream = platform::connect(&self.home)?;
         deadline
-            .bound_after_first(&stream)
+            .bound_after_first(&mut stream)
             .write_all(&frame::encode(&self.envelope))?;
         if self.envelope.verb != Verb::ASK {
             return Ok(());
         }
-        let reply = frame::read_reply(&mut deadline.bound(&stream))?;
+        let reply = frame::read_reply(&mut deadline.bound(&mut stream))?;
         if reply.is_empty() {
             return Ok(());
         }
         if deadline.bound_after_first(platform::stdout()).write_all(&reply).is_ok() {
             // The daemon has the event either way; without this it only books nothing for the reply.
-            let _ = (&stream).write_all(&frame::encode(&self.envelope.acknowledgement()));
+            let _ = stream.write_all(&frame::encode(&self.envelope.acknowledgement()));
         }
         Ok(())
     }

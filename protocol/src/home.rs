@@ -5,10 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use interprocess::ConnectWaitMode;
-use interprocess::local_socket::{ConnectOptions, Stream};
-
-use crate::platform;
+use crate::platform::{self, Stream};
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -35,7 +32,7 @@ impl Home {
     }
 
     pub fn socket(&self) -> PathBuf {
-        self.0.join("wolfd.sock")
+        platform::socket_place(self.0.join("wolfd.sock"))
     }
 
     /// Held for as long as the daemon lives.
@@ -58,25 +55,12 @@ impl Home {
 
     /// Connects to the daemon, and refuses one that another user runs.
     pub fn connect(&self) -> io::Result<Stream> {
-        self.connect_waiting(ConnectWaitMode::Unbounded)
+        platform::connect(&self.socket(), None)
     }
 
     /// A daemon that has stopped accepting would otherwise hold the caller for good.
     pub fn connect_within(&self, limit: Duration) -> io::Result<Stream> {
-        self.connect_waiting(ConnectWaitMode::Timeout(limit))
-    }
-
-    fn connect_waiting(&self, mode: ConnectWaitMode) -> io::Result<Stream> {
-        let stream = platform::with_socket_name(&self.socket(), |name| {
-            ConnectOptions::new().name(name).wait_mode(mode).connect_sync()
-        })?;
-        if !platform::peer_is_same_user(&stream) {
-            return Err(io::Error::new(
-                ErrorKind::PermissionDenied,
-                "the socket belongs to another user",
-            ));
-        }
-        Ok(stream)
+        platform::connect(&self.socket(), Some(limit))
     }
 
     /// Whether a daemon holds the lock. A recorded process id would prove nothing.

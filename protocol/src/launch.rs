@@ -8,8 +8,6 @@ use std::time::Duration;
 
 use crate::{Home, platform};
 
-/// All that the daemon inherits. A hook's environment holds credentials and one-off settings.
-const INHERITED: [&str; 3] = [platform::HOME_VAR, "PATH", "SystemRoot"];
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 
 pub fn bin_dir() -> io::Result<PathBuf> {
@@ -29,7 +27,7 @@ pub fn spawn(home: &Home, dir: &Path) -> io::Result<Child> {
         .arg("--on-demand")
         .env_clear()
         .envs(
-            INHERITED
+            platform::INHERITED_VARS
                 .iter()
                 .filter_map(|name| Some((name, std::env::var_os(name)?))),
         )
@@ -38,8 +36,7 @@ pub fn spawn(home: &Home, dir: &Path) -> io::Result<Child> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    platform::detach(&mut command);
-    command.spawn()
+    platform::spawn_detached(&mut command)
 }
 
 /// Starts the daemon for a hook, unless it is alive, was stopped on purpose, or was tried too recently.
@@ -58,10 +55,7 @@ fn attempts_file(home: &Home) -> PathBuf {
 /// Books one start attempt if the back-off allows it. The file's length counts the attempts since the
 /// last good start, and the wait doubles with each.
 pub fn claim_attempt(home: &Home) -> io::Result<bool> {
-    let file = platform::private_file()
-        .append(true)
-        .create(true)
-        .open(attempts_file(home))?;
+    let file = platform::lockable_file().open(attempts_file(home))?;
     if file.try_lock().is_err() {
         return Ok(false);
     }

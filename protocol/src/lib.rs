@@ -5,6 +5,7 @@ pub mod frame;
 pub mod home;
 pub mod launch;
 pub mod misses;
+mod path_hash;
 pub mod platform;
 pub mod project;
 pub mod route;

@@ -6,7 +6,7 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::{Home, platform, tally};
+use crate::{Home, path_hash, platform, tally};
 
 const TOLERATED: u64 = 3;
 
@@ -16,19 +16,10 @@ fn folder(home: &Home) -> PathBuf {
     home.dir().join("misses")
 }
 
-/// FNV-1a, which every release computes alike.
-fn name_of(root: &Path) -> String {
-    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
-    for byte in root.as_os_str().as_encoded_bytes() {
-        hash = (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-    }
-    format!("{hash:016x}")
-}
-
 impl Misses {
     /// `root` is canonical.
     pub fn of(home: &Home, root: &Path) -> Self {
-        Self(folder(home).join(name_of(root)))
+        Self(folder(home).join(path_hash::of(root)))
     }
 
     pub fn count(&self) -> u64 {

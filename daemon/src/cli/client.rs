@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use interprocess::local_socket::{Stream, prelude::*};
 use serde::de::DeserializeOwned;
 use wolf_protocol::misses::Misses;
+use wolf_protocol::platform::{Stream, limit_waiting};
 use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
@@ -47,8 +47,11 @@ pub const IN_INBOX: &str =
 pub const STOPPED: &str =
     "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
-const END_IT: &str = "If that lasts, end the wolfd process with `kill -9`; `pgrep -x wolfd` finds it";
-const FROZEN: &str = "The daemon is running but does not answer, so this may be stale. If that lasts, end the wolfd process with `kill -9`; a new one starts on demand.";
+const END_IT: &str = if cfg!(windows) {
+    "If that lasts, end wolfd.exe in the Task Manager"
+} else {
+    "If that lasts, end the wolfd process with `kill -9`; `pgrep -x wolfd` finds it"
+};
 
 /// One command may ask several times, and waits out only the first silence.
 static WAS_FROZEN: AtomicBool = AtomicBool::new(false);
@@ -67,12 +70,12 @@ fn ping_patience(home: &Home) -> Duration {
 fn connect_and_ping(home: &Home) -> io::Result<Stream> {
     let patience = ping_patience(home);
     let mut stream = home.connect_within(patience)?;
-    // Named pipes have no timeouts.
-    let _ = stream.set_recv_timeout(Some(patience));
+    // macOS refuses a limit once the other end has closed, which the read then shows.
+    let _ = limit_waiting(&mut stream, Some(patience));
     let ping = Envelope::new(Verb::CONTROL, "", Path::new(""), Vec::new());
     stream.write_all(&frame::encode(&ping))?;
     frame::read_reply(&mut stream)?;
-    let _ = stream.set_recv_timeout(None);
+    let _ = limit_waiting(&mut stream, None);
     WAS_FROZEN.store(false, Ordering::Relaxed);
     Ok(stream)
 }
@@ -137,6 +140,10 @@ fn no_answer() -> Error {
     Error::environment("the daemon is running but did not answer").hint(END_IT)
 }
 
+fn frozen() -> String {
+    format!("The daemon is running but does not answer, so this may be stale. {END_IT}. A new one starts on demand.")
+}
+
 fn is_unseen() -> bool {
     std::env::var("OPENWOLF_VISIBILITY").is_ok_and(|mode| mode.eq_ignore_ascii_case("off"))
 }
@@ -165,9 +172,8 @@ fn last_log_line(home: &Home) -> String {
 }
 
 impl Invocation {
-    pub(super) fn send<T: DeserializeOwned>(&self, stream: Stream, request: &Request) -> Result<T> {
-        // Named pipes have no timeouts.
-        let _ = stream.set_recv_timeout(Some(PATIENCE));
+    pub(super) fn send<T: DeserializeOwned>(&self, mut stream: Stream, request: &Request) -> Result<T> {
+        let _ = limit_waiting(&mut stream, Some(PATIENCE));
         self.exchange(stream, request)
     }
 
@@ -198,7 +204,7 @@ impl Invocation {
                 Reach::Absent => Ok(DaemonInfo::default()),
                 Reach::Stopped => Ok(unreachable(STOPPED.to_owned())),
                 Reach::Refused => Ok(unreachable(REFUSED.to_owned())),
-                Reach::Frozen => Ok(unreachable(FROZEN.to_owned())),
+                Reach::Frozen => Ok(unreachable(frozen())),
             })
         };
         again_if_cut_off(attempt).unwrap_or_else(|error| unreachable(format!("{error:#}")))
@@ -273,7 +279,7 @@ impl Invocation {
         mark.with_context(|| format!("cannot write in {}", self.home.dir().display()))?;
         let started = Instant::now();
         while self.home.daemon_is_alive() {
-            match self.home.connect() {
+            match self.home.connect_within(PATIENCE) {
                 _ if started.elapsed() > PATIENCE => bail!(Error::environment("the daemon did not stop").hint(END_IT)),
                 Ok(stream) => drop(self.send::<DaemonInfo>(stream, &Request::Stop)),
                 Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),

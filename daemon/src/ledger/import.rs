@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use rusqlite::Connection;
 use wolf_protocol::Home;
-use wolf_protocol::platform::private_file;
+use wolf_protocol::platform::lockable_file;
 
 use super::attribution;
 pub use super::cursor::{Cursor, Found, Log};
@@ -100,7 +100,7 @@ pub fn set_aside_if_damaged(home: &Home) -> Result<bool> {
 /// It waits for as long as another import takes.
 fn lock(home: &Home) -> Result<File> {
     let path = home.dir().join(LOCK_FILE);
-    let lock = private_file().append(true).create(true).open(path)?;
+    let lock = lockable_file().open(path)?;
     lock.lock()?;
     Ok(lock)
 }

@@ -3,6 +3,7 @@
 pub mod allocator;
 pub mod crash;
 mod daemon;
+pub mod listening;
 pub mod process_group;
 pub mod protected_store;
 pub mod separators;
@@ -86,10 +87,7 @@ pub fn become_process(mut command: Command) -> io::Result<()> {
     #[cfg(unix)]
     return Err(std::os::unix::process::CommandExt::exec(&mut command));
     #[cfg(windows)]
-    {
-        wolf_protocol::platform::detach(&mut command);
-        command.spawn().map(drop)
-    }
+    wolf_protocol::platform::spawn_detached(&mut command).map(drop)
 }
 
 /// Renames `new` over `old`, which may be running. Windows lets a running program be moved, but not replaced.

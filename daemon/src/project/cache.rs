@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use wolf_protocol::platform::{create_private_dir, private_file};
+use wolf_protocol::platform::{create_private_dir, lockable_file};
 
 use super::files;
 use super::patience::Patience;
@@ -36,7 +36,7 @@ pub fn subfolder(root: &Path, name: &str) -> io::Result<PathBuf> {
 pub fn lock(root: &Path, longest_wait: Duration) -> io::Result<File> {
     prepare(root)?;
     let path = files::confine(root, LOCK)?;
-    let lock = shared_files::never_blocking(private_file().append(true).create(true)).open(path)?;
+    let lock = shared_files::never_blocking(&mut lockable_file()).open(path)?;
     let mut patience = Patience::of(longest_wait);
     loop {
         match lock.try_lock() {

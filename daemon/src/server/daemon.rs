@@ -67,10 +67,7 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
 
 /// `None` if another daemon serves this home. The lock is held until the process ends, as its databases are open.
 fn take_lock(home: &Home) -> Result<Option<&'static File>> {
-    let lock = wolf_protocol::platform::private_file()
-        .append(true)
-        .create(true)
-        .open(home.lock())?;
+    let lock = wolf_protocol::platform::lockable_file().open(home.lock())?;
     let started = Instant::now();
     while lock.try_lock().is_err() {
         if home.connect_within(LOCK_WAIT).is_ok() || started.elapsed() > LOCK_WAIT {

@@ -11,11 +11,11 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 use wolf_protocol::Home;
-use wolf_protocol::platform::{listen_with, peer_is_same_user};
 
 use super::connection::{Connection, Handlers};
 use crate::app::Exit;
 use crate::error::OrWarn;
+use crate::platform::listening::{is_own_client, listen};
 
 /// Below the usual limit of 1,024 open files. Past it the oldest client is dropped.
 const MOST_CONNECTIONS: usize = 512;
@@ -57,7 +57,9 @@ impl Listener {
         while let Ok(accepted @ Ok(_)) = timeout(SHORT_WAIT, self.socket.accept()).await {
             self.admit(accepted).await;
         }
-        if timeout(LONGEST_DRAIN, self.finish_connections()).await.is_err() {
+        // A named pipe cannot be unlinked, so this is what turns new clients away from it.
+        drop(self.socket);
+        if timeout(LONGEST_DRAIN, finish(self.connections)).await.is_err() {
             tracing::warn!("some clients were still connected at the end");
         }
         exit
@@ -67,7 +69,7 @@ impl Listener {
         let Some(stream) = accepted.or_warn("cannot accept a client") else {
             return sleep(SHORT_WAIT).await;
         };
-        if !peer_is_same_user(&stream) {
+        if !is_own_client(&stream) {
             return tracing::warn!("refused a client of another user");
         }
         let connection = Connection::new(stream, self.handlers.clone());
@@ -87,12 +89,6 @@ impl Listener {
         }
     }
 
-    async fn finish_connections(&mut self) {
-        for task in self.connections.drain(..) {
-            task.await.or_warn("a connection failed");
-        }
-    }
-
     fn bind_again(&mut self, home: &Home) {
         if !home.socket().exists()
             && let Some(socket) = bind(home).or_warn("the socket stays away")
@@ -102,12 +98,17 @@ impl Listener {
     }
 }
 
+async fn finish(connections: VecDeque<JoinHandle<()>>) {
+    for task in connections {
+        task.await.or_warn("a connection failed");
+    }
+}
+
 fn bind(home: &Home) -> Result<local_socket::Listener> {
     // Whatever is there is stale: we hold the lock.
     unlink(home);
     let socket = home.socket();
-    listen_with(&socket, |options| options.create_tokio())
-        .with_context(|| format!("cannot listen on {}", socket.display()))
+    listen(&socket).with_context(|| format!("cannot listen on {}", socket.display()))
 }
 
 fn unlink(home: &Home) {

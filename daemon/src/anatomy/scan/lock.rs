@@ -14,10 +14,7 @@ pub fn for_scan(path: &Path) -> Result<File> {
     if let Some(folder) = path.parent() {
         platform::create_private_dir(folder)?;
     }
-    let lock = platform::private_file()
-        .append(true)
-        .create(true)
-        .open(path.with_extension("lock"))?;
+    let lock = platform::lockable_file().open(path.with_extension("lock"))?;
     lock.lock()?;
     Ok(lock)
 }
