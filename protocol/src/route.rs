@@ -13,7 +13,7 @@ const START_DEADLINE: Duration = Duration::from_secs(1);
 /// A payload over this size may hold a result worth condensing.
 pub const FLOOD_BYTES: usize = 8000;
 
-const SHELL_TOOLS: [&str; 3] = ["Bash", "bash", "run_terminal_command"];
+const SHELL_TOOLS: [&str; 4] = ["Bash", "PowerShell", "bash", "run_terminal_command"];
 const READ_TOOLS: [&str; 3] = ["Read", "read", "read_file"];
 const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
 /// A read of no more lines is never folded.

@@ -19,7 +19,7 @@ use crate::memory::lessons::{Census, Library, Occasion, Task};
 use crate::memory::rules::Rules;
 use crate::memory::{buglog, cerebrum, journal};
 use crate::project::config::Governor;
-use crate::syntax::{self, Language, TimeLimit, shell_edits, shell_steps};
+use crate::syntax::{self, Language, Script, TimeLimit, shell_edits, shell_steps};
 
 pub const TARGETS: [&str; 7] = ["frame", "spill", "classifier", "condensers", "rules", "logs", "sources"];
 
@@ -33,12 +33,18 @@ pub fn run(target: &str, bytes: &[u8]) {
     match target {
         "frame" => frames(bytes),
         "spill" => spill_records(bytes),
-        "classifier" => _ = Plan::of(&text, SCRATCH.path()).family(),
+        "classifier" => shell_lines(&text),
         "condensers" => condensers(first, &second.repeat(1 + LONG_OUTPUT_BYTES / (second.len() + 1))),
         "rules" => memory_files(first, second),
         "logs" => log_readers(bytes),
         "sources" => source_file(first, second),
         _ => panic!("the target is one of {TARGETS:?}"),
+    }
+}
+
+fn shell_lines(text: &str) {
+    for script in [Script::of_bash(text), Script::of_powershell(text)] {
+        Plan::of(script.in_bash(), SCRATCH.path()).family();
     }
 }
 

@@ -143,7 +143,11 @@ impl ReadRange {
 
 #[derive(Clone, Debug)]
 pub enum Tool {
+    /// Bash, or a shell like it.
     Shell {
+        command: String,
+    },
+    PowerShell {
         command: String,
     },
     Read {
@@ -157,6 +161,22 @@ pub enum Tool {
     },
     Edit(Vec<FileEdit>),
     Other,
+}
+
+impl Tool {
+    /// For an agent that runs its commands in PowerShell on Windows, whatever it calls the tool.
+    pub fn in_native_shell(command: &str) -> Self {
+        let command = command.to_owned();
+        if cfg!(windows) {
+            Self::PowerShell { command }
+        } else {
+            Self::Shell { command }
+        }
+    }
+
+    pub fn is_shell(&self) -> bool {
+        matches!(self, Self::Shell { .. } | Self::PowerShell { .. })
+    }
 }
 
 #[derive(Clone, Debug)]

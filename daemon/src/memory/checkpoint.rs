@@ -158,6 +158,7 @@ mod tests {
         let mut checkpoint: Checkpoint = serde_json::from_str(stored).unwrap();
         for (command, remaining) in [("pytest", 1), ("make", 0)] {
             checkpoint.on_command(&Finished {
+                written: command,
                 command,
                 output: "",
                 has_failed: Some(false),

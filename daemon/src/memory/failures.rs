@@ -30,6 +30,9 @@ pub struct Failure {
 
 /// A command that has finished.
 pub struct Finished<'a> {
+    /// As the agent gave it.
+    pub written: &'a str,
+    /// The same in bash.
     pub command: &'a str,
     pub output: &'a str,
     /// By its exit status. `None` where the agent does not say.
@@ -72,7 +75,7 @@ impl Finished<'_> {
     /// The output says that a look failed, or that the command was mistyped or never ran.
     fn is_slip(&self, steps: &[Step]) -> bool {
         let never_ran = regex!(
-            r"(?i-u)command not found|: not found$|no matches found|unrecognized (subcommand|option|arguments)|unknown (command|option|flag)|missing script|no task (?u:.*) found|no such (sub)?command|can't open file|^(bash|sh|zsh|\(eval\)):(?u:.*)no such file"
+            r"(?i-u)command not found|is not recognized as |: not found$|no matches found|unrecognized (subcommand|option|arguments)|unknown (command|option|flag)|missing script|no task (?u:.*) found|no such (sub)?command|can't open file|^(bash|sh|zsh|\(eval\)):(?u:.*)no such file"
         );
         let mut lines = self
             .output
@@ -138,7 +141,7 @@ pub fn follow(open: &mut Vec<Failure>, finished: &Finished) -> Vec<Failure> {
     let shows_failure = finished.may_have_failed() && work.iter().any(Step::is_check);
     if finished.has_failed == Some(true) || shows_failure {
         if !finished.is_slip(&steps) {
-            let failure = Failure::new(finished.command, finished.output);
+            let failure = Failure::new(finished.written, finished.output);
             add(open, Failure { steps: work, ..failure });
         }
         return Vec::new();
@@ -148,7 +151,7 @@ pub fn follow(open: &mut Vec<Failure>, finished: &Finished) -> Vec<Failure> {
         return Vec::new();
     }
     let has_all_passed = work.iter().all(|step| passed.contains(step));
-    resolve(open, &brief(finished.command), &passed, has_all_passed)
+    resolve(open, &brief(finished.written), &passed, has_all_passed)
 }
 
 /// The exit status says nothing of what comes before a `;`, a `|`, a `||`, a `&` or a line's end.
@@ -257,6 +260,7 @@ mod tests {
         follow(
             open,
             &Finished {
+                written: command,
                 command,
                 output,
                 has_failed,

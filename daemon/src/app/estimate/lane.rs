@@ -190,7 +190,7 @@ impl Exchange<'_> {
         };
         let notes_before = match logged.tool {
             Tool::Other => return Reply::default(),
-            Tool::Shell { .. } => self.answer(Kind::BeforeTool(call())).notes,
+            Tool::Shell { .. } | Tool::PowerShell { .. } => self.answer(Kind::BeforeTool(call())).notes,
             Tool::Read { .. } | Tool::Search { .. } | Tool::Edit(_) => Vec::new(),
         };
         let mut reply = self.answer(Kind::AfterTool(call(), logged.outcome.clone()));

@@ -12,7 +12,7 @@ use crate::memory::cerebrum;
 use crate::memory::lessons::{Moment, Occasion, Task};
 use crate::memory::rules::{Ban, Rule};
 use crate::receipts::Operation;
-use crate::syntax::shell_steps;
+use crate::syntax::Script;
 
 const MOST_BANS_PER_CALL: usize = 5;
 
@@ -30,22 +30,22 @@ pub fn before_edit(scope: &mut Scope, response: &mut Response, edits: &[RuledEdi
     }
 }
 
-pub fn before_command(scope: &mut Scope, response: &mut Response, command: &str) {
+pub fn before_command(scope: &mut Scope, response: &mut Response, script: &Script) {
     if let Some(adviser) = adviser(scope) {
-        let judgement = adviser.judge_command(&shell_steps::steps(command), &scope.event.cwd);
+        let judgement = adviser.judge_command(&script.steps(), &scope.event.cwd);
         tell(scope, response, &adviser, judgement);
     }
 }
 
-pub fn after_command(scope: &mut Scope, response: &mut Response, command: &str, result: &ShellResult) {
+pub fn after_command(scope: &mut Scope, response: &mut Response, script: &Script, result: &ShellResult) {
     // A pipe hides the exit status.
-    if result.has_failed == Some(false) && !command.contains('|') {
+    if result.has_failed == Some(false) && !script.written.contains('|') {
         return;
     }
     let Some(adviser) = adviser(scope) else { return };
     let steps = match result.has_failed {
-        Some(true) => Some(shell_steps::steps(command)),
-        _ => Occasion::shows_failure(|| shell_steps::steps(command), &result.text),
+        Some(true) => Some(script.steps()),
+        _ => Occasion::shows_failure(|| script.steps(), &result.text),
     };
     if let Some(steps) = steps {
         teach(scope, response, &adviser, &[Occasion::failure(&steps, &result.text)]);

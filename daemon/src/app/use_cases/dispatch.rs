@@ -8,7 +8,8 @@ use super::{
     prompt, read_result, receipts, restore, session_start, shell_result, spending, status_line, todos, turn_end,
 };
 use crate::governor::Family;
-use crate::harness::event::{Call, Kind, Outcome, Tool};
+use crate::harness::event::{Call, Kind, Outcome, ShellResult, Tool};
+use crate::syntax::Script;
 
 pub fn respond(scope: &mut Scope) -> Conclusion {
     if !scope.config.enabled {
@@ -52,7 +53,8 @@ fn run_use_case(scope: &mut Scope) -> Response {
 
 fn before_tool(scope: &mut Scope, call: &Call) -> Response {
     match &call.tool {
-        Tool::Shell { command } => before_shell::handle(scope, &call.id, command),
+        Tool::Shell { command } => before_shell::handle(scope, &call.id, &Script::of_bash(command)),
+        Tool::PowerShell { command } => before_shell::handle(scope, &call.id, &Script::of_powershell(command)),
         Tool::Read { path, range } => before_read::handle(scope, path, range),
         Tool::Edit(edits) => before_edit::handle(scope, &call.id, edits),
         Tool::Search { .. } | Tool::Other => Response::default(),
@@ -62,9 +64,10 @@ fn before_tool(scope: &mut Scope, call: &Call) -> Response {
 fn after_tool(scope: &mut Scope, call: &Call, outcome: &Outcome) -> Response {
     match (&call.tool, outcome) {
         (Tool::Shell { command }, Outcome::Shell(result)) => {
-            let mut response = shell_result::after_command(scope, &call.id, command, result);
-            advising::after_command(scope, &mut response, command, result);
-            response
+            after_script(scope, call, &Script::of_bash(command), result)
+        }
+        (Tool::PowerShell { command }, Outcome::Shell(result)) => {
+            after_script(scope, call, &Script::of_powershell(command), result)
         }
         (Tool::Search { search, lists_files }, Outcome::Shell(result)) => {
             let family = if *lists_files { Family::Listing } else { Family::Search };
@@ -76,4 +79,10 @@ fn after_tool(scope: &mut Scope, call: &Call, outcome: &Outcome) -> Response {
         (Tool::Edit(edits), Outcome::Failed) => edit_result::after_failure(scope, &call.id, edits),
         _ => Response::default(),
     }
+}
+
+fn after_script(scope: &mut Scope, call: &Call, script: &Script, result: &ShellResult) -> Response {
+    let mut response = shell_result::after_command(scope, &call.id, script, result);
+    advising::after_command(scope, &mut response, script, result);
+    response
 }

@@ -106,7 +106,7 @@ fn is_refetch(scope: &mut Scope, tool: &Tool) -> bool {
     let state = &mut scope.context.experiment;
     let (subject, seen) = match tool {
         Tool::Read { path, .. } => (path.to_string_lossy(), &mut state.files_read),
-        Tool::Shell { command: call } | Tool::Search { search: call, .. } => {
+        Tool::Shell { command: call } | Tool::PowerShell { command: call } | Tool::Search { search: call, .. } => {
             (call.trim().into(), &mut state.calls_made)
         }
         Tool::Edit(_) | Tool::Other => return false,

@@ -34,7 +34,7 @@ pub fn subject(scope: &Scope) -> String {
             .to_string()
     };
     match &call.tool {
-        Tool::Shell { command } => secrets::start_of(command).to_owned(),
+        Tool::Shell { command } | Tool::PowerShell { command } => secrets::start_of(command).to_owned(),
         Tool::Search { search, .. } => secrets::start_of(search).to_owned(),
         Tool::Read { path, range } => format!("read {} {}", name(path), range.words),
         Tool::Edit(edits) => {

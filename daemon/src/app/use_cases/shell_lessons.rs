@@ -8,6 +8,7 @@ use crate::governor::Plan;
 use crate::harness::event::ShellResult;
 use crate::memory::failures::{Failure, Finished};
 use crate::memory::{buglog, cerebrum, status};
+use crate::syntax::Script;
 
 struct StateFile {
     name: &'static str,
@@ -30,7 +31,8 @@ const STATE_FILES: [StateFile; 3] = [
     },
 ];
 
-pub fn learn(scope: &mut Scope, response: &mut Response, command: &str, result: &ShellResult) {
+pub fn learn(scope: &mut Scope, response: &mut Response, script: &Script, result: &ShellResult) {
+    let command = script.in_bash();
     // It may have changed the branch, and a deletion counts only where the fix was seen.
     response.effects.push(Effect::RefreshFixes);
     if own_state::is_named_in(command) {
@@ -42,7 +44,7 @@ pub fn learn(scope: &mut Scope, response: &mut Response, command: &str, result: 
     if scope.is_heard() {
         offer_fixes(scope, response, command, result);
     }
-    follow_failures(scope, command, result);
+    follow_failures(scope, script, result);
 }
 
 fn after_command_on_our_state(scope: &mut Scope, response: &mut Response, command: &str) {
@@ -79,9 +81,10 @@ fn offer_fixes(scope: &mut Scope, response: &mut Response, command: &str, result
     }
 }
 
-fn follow_failures(scope: &mut Scope, command: &str, result: &ShellResult) {
+fn follow_failures(scope: &mut Scope, script: &Script, result: &ShellResult) {
     let finished = Finished {
-        command,
+        written: script.written,
+        command: script.in_bash(),
         output: &result.text,
         has_failed: result.has_failed,
     };

@@ -17,6 +17,7 @@ use crate::governor::track_record::Stage;
 use crate::governor::{Family, Plan, Whole, history, instructions, saved};
 use crate::harness::event::{Replacement, ShellResult};
 use crate::project::config::Governing;
+use crate::syntax::Script;
 use crate::text::{self, CHARS_PER_CODE_TOKEN, regex};
 
 /// Such calls are kept as text, within a context's limit.
@@ -25,24 +26,24 @@ const LONGEST_CALL_WITH_CD: usize = 256;
 /// Most results are short, and are passed on without a parse of their command.
 type LazyPlan<'a> = LazyCell<Plan, Box<dyn FnOnce() -> Plan + 'a>>;
 
-pub fn after_command(scope: &mut Scope, call_id: &str, command: &str, result: &ShellResult) -> Response {
+pub fn after_command(scope: &mut Scope, call_id: &str, script: &Script, result: &ShellResult) -> Response {
     let mut response = Response::default();
     let started_in = scope.context.started_in.take(call_id);
     let cwd = started_in.as_ref().unwrap_or(&scope.event.cwd);
-    let plan: LazyPlan = LazyCell::new(Box::new(|| Plan::of(command, cwd)));
-    let call = as_first_given(&mut scope.context.holdings, command.trim(), &result.text);
+    let plan: LazyPlan = LazyCell::new(Box::new(|| Plan::of(script.in_bash(), cwd)));
+    let call = as_first_given(&mut scope.context.holdings, script.written.trim(), &result.text);
 
     let stage = govern(scope, &mut response, call_id, &call, &plan, result);
     if stage.is_some() {
         remember_opening_cd(&mut scope.context.holdings, &call, &result.text);
     }
-    count_if_long(&mut response, command, result);
-    if stage != Some(Stage::Condense) && result.preview.is_none() && may_print_files(command) {
+    count_if_long(&mut response, script.written, result);
+    if stage != Some(Stage::Condense) && result.preview.is_none() && may_print_files(script.in_bash()) {
         for (path, text) in plan.printed_files(&result.text) {
             after_print(scope, &mut response, call_id, path, &text);
         }
     }
-    shell_lessons::learn(scope, &mut response, command, result);
+    shell_lessons::learn(scope, &mut response, script, result);
     response
 }
 

@@ -174,7 +174,7 @@ fn without_reminders(text: String) -> String {
 
 fn outcome(tool: &Tool, text: String, is_error: bool) -> Outcome {
     match tool {
-        Tool::Shell { .. } | Tool::Search { .. } => {
+        Tool::Shell { .. } | Tool::PowerShell { .. } | Tool::Search { .. } => {
             let is_preview = text.starts_with("<persisted-output>");
             Outcome::Shell(ShellResult {
                 preview: is_preview.then_some(text.len()),

@@ -123,7 +123,7 @@ impl Payload<'_> {
     }
 
     fn failure(&self) -> Outcome {
-        if self.tool_name != tools::SHELL {
+        if !tools::is_shell(self.tool_name) {
             return Outcome::Failed;
         }
         Outcome::Shell(ShellResult {

@@ -61,7 +61,7 @@ fn replaced(payload: &Value, replacement: &Replacement) -> Option<Value> {
         Replacement::Lines(kept) => Changes::Read {
             file: kept_lines(&response.file, kept),
         },
-        Replacement::Text(text) if call.tool_name == tools::SHELL => Changes::Shell {
+        Replacement::Text(text) if tools::is_shell(call.tool_name) => Changes::Shell {
             stdout: text,
             stderr: response.stderr,
             interrupted: false,

@@ -12,7 +12,9 @@ use crate::harness::event::{FileEdit, Outcome, ReadResult, ShellResult, Tool};
 use crate::harness::hook_call::{read_range, search_tool};
 use crate::harness::lenient::{self, Maybe};
 
-pub const SHELL: &str = "Bash";
+const BASH: &str = "Bash";
+/// Its input, its results and its failures have the same form as Bash's.
+const POWERSHELL: &str = "PowerShell";
 /// How much of a persisted output Claude shows the model.
 const PREVIEW_BYTES: usize = 2000;
 
@@ -69,11 +71,18 @@ pub struct ReadFile<'a> {
     truncated_by_token_cap: bool,
 }
 
+pub fn is_shell(name: &str) -> bool {
+    [BASH, POWERSHELL].contains(&name)
+}
+
 pub fn tool(name: &str, given: &Value, cwd: &Path) -> Tool {
     let input: Input = lenient::read(given);
     let path = cwd.join(input.file_path);
     match name {
-        SHELL => Tool::Shell {
+        BASH => Tool::Shell {
+            command: input.command.to_owned(),
+        },
+        POWERSHELL => Tool::PowerShell {
             command: input.command.to_owned(),
         },
         "Read" => Tool::Read {
@@ -102,7 +111,7 @@ pub fn tool(name: &str, given: &Value, cwd: &Path) -> Tool {
 impl Response<'_> {
     pub fn outcome(&self, tool: &str, envelope: &Envelope) -> Outcome {
         match tool {
-            SHELL => Outcome::Shell(self.shell_result()),
+            BASH | POWERSHELL => Outcome::Shell(self.shell_result()),
             "Grep" | "Glob" if self.mode != "count" => Outcome::Shell(self.search_result()),
             "Read" if self.kind == "text" => Outcome::Read(self.file.result(envelope)),
             "Read" if self.kind == "file_unchanged" => Outcome::Unchanged,

@@ -80,7 +80,7 @@ impl Calls {
         let described = match command_of(call) {
             Some(command) => {
                 let description = format!("{} {command}", call.name);
-                (Tool::Shell { command }, description)
+                (Tool::in_native_shell(&command), description)
             }
             None if call.name == "apply_patch" => {
                 (Tool::Edit(patch::edits(call.input, &self.cwd)), call.name.to_owned())
@@ -100,7 +100,7 @@ impl Calls {
         let text = output.trim_matches('\n');
         let has_failed = regex!("code:? [1-9]").is_match(header);
         let outcome = match tool {
-            Tool::Shell { .. } => Outcome::Shell(ShellResult {
+            Tool::Shell { .. } | Tool::PowerShell { .. } => Outcome::Shell(ShellResult {
                 text: text.to_owned(),
                 is_replaceable: !has_failed,
                 has_failed: Some(has_failed),

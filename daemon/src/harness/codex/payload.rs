@@ -89,16 +89,14 @@ impl Payload<'_> {
             return Tool::Other;
         }
         match self.tool_name {
-            "Bash" => Tool::Shell {
-                command: self.tool_input.command.to_owned(),
-            },
+            "Bash" => Tool::in_native_shell(self.tool_input.command),
             "apply_patch" => Tool::Edit(patch::edits(self.tool_input.command, cwd)),
             _ => Tool::Other,
         }
     }
 
     fn outcome(&self, tool: &Tool) -> Outcome {
-        if !matches!(tool, Tool::Shell { .. }) {
+        if !tool.is_shell() {
             // A patch that does not apply gets no such event.
             return Outcome::Edited;
         }
