@@ -10,6 +10,7 @@ use wolf_protocol::project::WOLF_DIR;
 
 use super::scan;
 use crate::error::OrWarn;
+use crate::platform;
 
 /// A change to one of these can take its whole folder into the index or out of it.
 const DECIDING_NAMES: [&str; 5] = [".gitignore", ".ignore", "pyvenv.cfg", "CACHEDIR.TAG", ".git"];
@@ -35,14 +36,21 @@ pub struct FolderWatch {
     root: PathBuf,
     on_change: OnChange,
     state: Mutex<State>,
+    /// Where the whole tree is watched, the folders whose changes are passed on.
+    wanted: Option<Arc<Mutex<HashSet<PathBuf>>>>,
 }
 
 impl FolderWatch {
     pub fn new(root: PathBuf, on_change: impl Fn(Change) + Send + Sync + 'static) -> Self {
+        Self::with(root, Arc::new(on_change), platform::WATCHES_WHOLE_TREES)
+    }
+
+    fn with(root: PathBuf, on_change: OnChange, watches_whole_tree: bool) -> Self {
         Self {
             root,
-            on_change: Arc::new(on_change),
+            on_change,
             state: Mutex::new(State::NotStarted),
+            wanted: watches_whole_tree.then(Arc::default),
         }
     }
 
@@ -55,6 +63,14 @@ impl FolderWatch {
         let State::Watching(watcher) = &mut *state else {
             return Vec::new();
         };
+        if let Some(wanted) = &self.wanted {
+            let mut wanted = wanted.lock();
+            let before = std::mem::replace(&mut *wanted, folders.iter().map(|name| self.root.join(name)).collect());
+            return folders
+                .into_iter()
+                .filter(|name| !before.contains(&self.root.join(name)))
+                .collect();
+        }
         let watched = watcher
             .watched_paths()
             .or_warn("cannot list the watches")
@@ -106,14 +122,31 @@ impl FolderWatch {
     }
 
     fn start(&self) -> State {
-        let on_change = self.on_change.clone();
-        let config = notify::Config::default()
-            .with_event_kinds(EventKindMask::CORE)
-            .with_follow_symlinks(false);
-        match RecommendedWatcher::new(move |event| pass_on(event, &*on_change), config) {
+        match self.new_watcher() {
             Ok(watcher) => State::Watching(watcher),
             Err(error) => State::Failed(error.to_string()),
         }
+    }
+
+    fn new_watcher(&self) -> notify::Result<RecommendedWatcher> {
+        let (on_change, wanted) = (self.on_change.clone(), self.wanted.clone());
+        let on_event = move |mut event: notify::Result<notify::Event>| {
+            if let (Ok(event), Some(wanted)) = (&mut event, &wanted) {
+                let wanted = wanted.lock();
+                event
+                    .paths
+                    .retain(|path| path.parent().is_some_and(|folder| wanted.contains(folder)));
+            }
+            pass_on(event, &*on_change);
+        };
+        let config = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE)
+            .with_follow_symlinks(false);
+        let mut watcher = RecommendedWatcher::new(on_event, config)?;
+        if self.wanted.is_some() {
+            watcher.watch(&self.root, RecursiveMode::Recursive)?;
+        }
+        Ok(watcher)
     }
 }
 
@@ -130,6 +163,46 @@ fn pass_on(event: notify::Result<notify::Event>, on_change: &dyn Fn(Change)) {
             on_change(Change::Temporary(path));
         } else if name != WOLF_DIR {
             on_change(Change::At(path));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::time::Duration;
+
+    use wolf_protocol::platform::real_path;
+
+    use super::*;
+
+    #[test]
+    fn either_way_of_watching_passes_on_only_the_changes_in_the_given_folders() {
+        for watches_whole_tree in [false, true] {
+            let dir = tempfile::tempdir().unwrap();
+            let root = real_path(dir.path()).unwrap();
+            for folder in ["src/deep", "node_modules/left-pad"] {
+                fs::create_dir_all(root.join(folder)).unwrap();
+            }
+            let (sender, changes) = std::sync::mpsc::channel();
+            let report = move |change: Change| {
+                if let Change::At(path) = change
+                    && path.is_file()
+                {
+                    _ = sender.send(path.to_owned());
+                }
+            };
+            let watch = FolderWatch::with(root.clone(), Arc::new(report), watches_whole_tree);
+            let folders = |names: &[&str]| Vec::from_iter(names.iter().map(|name| (*name).to_owned()));
+            assert_eq!(watch.watch_only(folders(&["", "src"])), ["", "src"]);
+            assert_eq!(watch.watch_only(folders(&["", "src", "src/deep"])), ["src/deep"]);
+            for file in ["node_modules/left-pad/index.js", "src/deep/a.rs"] {
+                fs::write(root.join(file), "text").unwrap();
+            }
+            assert_eq!(
+                changes.recv_timeout(Duration::from_secs(60)).unwrap(),
+                root.join("src/deep/a.rs")
+            );
         }
     }
 }

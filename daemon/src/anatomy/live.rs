@@ -304,8 +304,9 @@ impl LiveIndex {
             if let Some(paths) = &mut job.only {
                 paths.append(&mut new_folders);
             }
+            // A rebuild puts a new file in the old one's place, which on Windows must not be open.
+            *self.reader.lock() = None;
             let outcome = job.clone().run_until(&self.home, cancellation)?;
-            // A rebuild puts a new file in the old one's place.
             *self.reader.lock() = None;
             let mut work = self.work.lock();
             work.kept = outcome.evidence_of_keeping();
@@ -325,7 +326,7 @@ impl LiveIndex {
         Ok(())
     }
 
-    /// Watches the index's folders one by one, and so never an ignored one. Returns those that are new.
+    /// Hears only of the index's folders, and so never of an ignored one. Returns those that are new.
     fn watch_folders(&self, changed: Option<&HashSet<String>>) -> Vec<String> {
         let folders = self.folders_unless_watched(changed);
         match folders.or_warn("cannot list the folders to watch") {

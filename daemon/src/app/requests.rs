@@ -24,6 +24,7 @@ use crate::error::{self, Error};
 use crate::handover::arrivals;
 use crate::install::takeover;
 use crate::memory::buglog::Bug;
+use crate::platform::consent;
 use crate::receipts::Receipt;
 use crate::syntax::shell_steps;
 use crate::text::count;
@@ -103,8 +104,10 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
     services.learn_log_folders(envelope);
     let cwd = Path::new(&envelope.cwd);
     let worktree = || {
-        app.worktree(cwd)
-            .context(Error::usage("this folder is not in an enrolled project"))
+        app.worktree(cwd).with_context(|| match consent::lacking_for(cwd) {
+            Some(advice) => Error::environment(advice),
+            None => Error::usage("this folder is not in an enrolled project"),
+        })
     };
     let now = Timestamp::now();
 
@@ -167,7 +170,9 @@ fn sync(app: &App, cwd: &Path) -> Vec<String> {
     if services.store.writer.commit().is_ok() {
         let _ = services.store.writer.commit();
     }
-    services.problems()
+    let mut problems = services.problems();
+    problems.extend(consent::lacking_for(cwd));
+    problems
 }
 
 fn inspect(app: &App, worktree: &Arc<Worktree>) -> Vec<String> {

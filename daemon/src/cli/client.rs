@@ -20,6 +20,7 @@ use crate::error::Error;
 use crate::handover::arrivals::WaitingPacket;
 use crate::memory::checkpoint::Checkpoint;
 use crate::memory::inbox;
+use crate::platform::HOW_TO_END_THE_DAEMON;
 use crate::project::Project;
 use crate::receipts::Receipt;
 
@@ -47,11 +48,6 @@ pub const IN_INBOX: &str =
 pub const STOPPED: &str =
     "The daemon was stopped, so events wait in the spill and this may be stale. Run `wolfctl daemon start`.";
 pub const REFUSED: &str = "A sandbox refuses the daemon's socket, so this is read from stored state and may be stale.";
-const END_IT: &str = if cfg!(windows) {
-    "If that lasts, end wolfd.exe in the Task Manager"
-} else {
-    "If that lasts, end the wolfd process with `kill -9`; `pgrep -x wolfd` finds it"
-};
 
 /// One command may ask several times, and waits out only the first silence.
 static WAS_FROZEN: AtomicBool = AtomicBool::new(false);
@@ -137,11 +133,13 @@ fn again_if_cut_off<T>(request: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 fn no_answer() -> Error {
-    Error::environment("the daemon is running but did not answer").hint(END_IT)
+    Error::environment("the daemon is running but did not answer").hint(HOW_TO_END_THE_DAEMON)
 }
 
 fn frozen() -> String {
-    format!("The daemon is running but does not answer, so this may be stale. {END_IT}. A new one starts on demand.")
+    format!(
+        "The daemon is running but does not answer, so this may be stale. {HOW_TO_END_THE_DAEMON}. A new one starts on demand."
+    )
 }
 
 fn is_unseen() -> bool {
@@ -280,7 +278,9 @@ impl Invocation {
         let started = Instant::now();
         while self.home.daemon_is_alive() {
             match self.home.connect_within(PATIENCE) {
-                _ if started.elapsed() > PATIENCE => bail!(Error::environment("the daemon did not stop").hint(END_IT)),
+                _ if started.elapsed() > PATIENCE => {
+                    bail!(Error::environment("the daemon did not stop").hint(HOW_TO_END_THE_DAEMON))
+                }
                 Ok(stream) => drop(self.send::<DaemonInfo>(stream, &Request::Stop)),
                 Err(error) if !home::is_absent(&error) => return Err(error).context("cannot reach the daemon"),
                 Err(_) => {}

@@ -167,7 +167,7 @@ impl Tool {
     /// For an agent that runs its commands in PowerShell on Windows, whatever it calls the tool.
     pub fn in_native_shell(command: &str) -> Self {
         let command = command.to_owned();
-        if cfg!(windows) {
+        if crate::platform::SHELL_IS_POWERSHELL {
             Self::PowerShell { command }
         } else {
             Self::Shell { command }

@@ -11,6 +11,25 @@ pub const SOCKETS_ARE_FILES: bool = cfg!(unix);
 /// Whether the file watcher can be asked to pass on every change so far. Elsewhere a query checks all metadata.
 pub const WATCHER_CATCHES_UP: bool = cfg!(target_os = "linux");
 
+/// FSEvents takes few paths, and on Windows a watched folder's parent cannot be renamed. Both watch a tree at no cost.
+pub const WATCHES_WHOLE_TREES: bool = !cfg!(target_os = "linux");
+
+/// macOS starts a process with 256, and clients, databases and scans need more. It refuses an unlimited number.
+pub fn allow_enough_descriptors() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit, setrlimit};
+        const ENOUGH: u64 = if cfg!(target_os = "macos") { 10_240 } else { 1024 };
+        let mut limit = getrlimit(Resource::Nofile);
+        let wanted = ENOUGH.min(limit.maximum.unwrap_or(ENOUGH));
+        if limit.current.is_some_and(|current| current < wanted) {
+            limit.current = Some(wanted);
+            setrlimit(Resource::Nofile, limit)?;
+        }
+    }
+    Ok(())
+}
+
 /// On Windows the folder inherits the profile's access list.
 pub fn create_home(home: &Home) -> io::Result<()> {
     home.create()?;

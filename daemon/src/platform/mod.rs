@@ -1,9 +1,12 @@
 //! All that differs between operating systems, other than what the client shares in `protocol/`.
 
 pub mod allocator;
+mod command_lines;
+pub mod consent;
 pub mod crash;
 mod daemon;
 pub mod listening;
+mod own_program;
 pub mod process_group;
 pub mod protected_store;
 pub mod separators;
@@ -12,20 +15,34 @@ pub mod shared_files;
 pub mod thread_time;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use wolf_protocol::launch;
-
+pub use command_lines::arguments_of;
 pub use daemon::*;
+pub use own_program::{is_replaced, keep_own_program, next_daemon, wolfd};
 
 /// Whether a file can be renamed over while another process has it open.
 pub const REPLACES_OPEN_FILES: bool = cfg!(unix);
+
+/// Whether an agent that uses the system's own shell runs its commands in PowerShell.
+pub const SHELL_IS_POWERSHELL: bool = cfg!(windows);
+pub const HOW_TO_END_THE_DAEMON: &str = if cfg!(windows) {
+    "If that lasts, end wolfd.exe in the Task Manager"
+} else {
+    "If that lasts, end the wolfd process with `kill -9`; `pgrep -x wolfd` finds it"
+};
 
 /// For long work that nobody's tool call should wait behind. Threads that start later inherit it.
 pub fn lower_priority() {
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::System::Threading::{BELOW_NORMAL_PRIORITY_CLASS, GetCurrentProcess, SetPriorityClass};
+        // SAFETY: both calls take plain numbers.
+        unsafe { SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS) };
+    }
 }
 
 /// Takes away what a file grants to anyone but its owner. On Windows the profile's access list does that.
@@ -48,40 +65,6 @@ pub fn descriptor(_socket: &tokio::net::TcpStream) -> u64 {
     0
 }
 
-/// Another process's command line, where the system shows it.
-pub fn arguments_of(process: u32) -> Option<Vec<String>> {
-    if cfg!(target_os = "linux") {
-        let line = std::fs::read(format!("/proc/{process}/cmdline")).ok()?;
-        return Some(String::from_utf8_lossy(&line).split('\0').map(str::to_owned).collect());
-    }
-    // `ps` joins the arguments with spaces, so a path that holds one is not found, which errs towards caution.
-    let shown = Command::new("ps")
-        .args(["-ww", "-o", "args=", "-p", &process.to_string()])
-        .output()
-        .ok()?;
-    shown.status.success().then(|| {
-        String::from_utf8_lossy(&shown.stdout)
-            .split_whitespace()
-            .map(str::to_owned)
-            .collect()
-    })
-}
-
-/// Whether this is a daemon whose file is no longer at its path. Only Linux says.
-pub fn is_replaced() -> bool {
-    std::env::current_exe().is_ok_and(|path| path.ends_with("wolfd (deleted)"))
-}
-
-/// The wolfd that does a child's work. On Linux a daemon whose file was replaced goes on using its own
-/// program, so that a candidate touches no data before it is verified.
-pub fn wolfd() -> io::Result<Command> {
-    Ok(Command::new(if is_replaced() {
-        "/proc/self/exe".into()
-    } else {
-        launch::binary(&launch::bin_dir()?, "wolfd")
-    }))
-}
-
 /// Becomes `command`, so that a service manager sees one process throughout. Windows can only start it.
 pub fn become_process(mut command: Command) -> io::Result<()> {
     #[cfg(unix)]
@@ -92,8 +75,13 @@ pub fn become_process(mut command: Command) -> io::Result<()> {
 
 /// Renames `new` over `old`, which may be running. Windows lets a running program be moved, but not replaced.
 pub fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
-    if cfg!(windows) {
-        let _ = std::fs::rename(old, old.with_extension("old"));
+    if cfg!(unix) || !old.exists() {
+        return std::fs::rename(new, old);
     }
-    std::fs::rename(new, old)
+    // One that was moved aside earlier may still run, as an agent's `wolfctl mcp` does.
+    let is_free = |aside: &PathBuf| !aside.exists() || std::fs::remove_file(aside).is_ok();
+    let mut names = (1..100).map(|number| old.with_extension(format!("{number}.old")));
+    let aside = names.find(is_free).ok_or(io::ErrorKind::ResourceBusy)?;
+    std::fs::rename(old, &aside)?;
+    std::fs::rename(new, old).or_else(|error| std::fs::rename(&aside, old).and(Err(error)))
 }

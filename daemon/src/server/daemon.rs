@@ -40,6 +40,9 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     }
     log::start(home);
     platform::use_little_memory();
+    platform::allow_enough_descriptors().or_warn("few files can be open at once");
+    platform::keep_own_program(home).or_warn("scans will start whichever wolfd is installed");
+    MAIN.set_aside_if_condemned(home)?;
 
     let app = App::new(home.clone(), Store::open(home)?);
     abrupt_end::note_start(home).or_warn("an abrupt end would go unnoticed");
@@ -54,10 +57,10 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     let mut successor = match exit {
         Exit::Stop | Exit::HomeRemoved => return committed,
         Exit::HandOver(folder) => Command::new(launch::binary(&folder, "wolfd")),
-        Exit::LogPinned => platform::wolfd()?,
+        Exit::LogPinned => platform::next_daemon()?,
         Exit::Damaged => {
-            MAIN.set_aside(home)?;
-            platform::wolfd()?
+            MAIN.condemn(home)?;
+            platform::next_daemon()?
         }
     };
     // The successor waits for the lock, which goes with this program.

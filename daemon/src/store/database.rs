@@ -85,6 +85,25 @@ impl Database {
         Ok(set_aside(&self.path(home), &format!("corrupt-{}", now_micros()))?)
     }
 
+    /// Has the next daemon set it aside. This one still has it open, and Windows renames no open database.
+    pub fn condemn(&self, home: &Home) -> Result<()> {
+        Ok(std::fs::write(self.condemnation(home), "")?)
+    }
+
+    pub fn set_aside_if_condemned(&self, home: &Home) -> Result<()> {
+        if self.condemnation(home).exists() {
+            if self.path(home).exists() {
+                self.set_aside(home)?;
+            }
+            std::fs::remove_file(self.condemnation(home))?;
+        }
+        Ok(())
+    }
+
+    fn condemnation(&self, home: &Home) -> PathBuf {
+        self.path(home).with_extension("damaged")
+    }
+
     fn open_migrated(&self, path: &Path) -> Result<Connection> {
         let version = if path.exists() {
             schema_version(&open_read_only(path)?)?
