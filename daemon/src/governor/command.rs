@@ -10,6 +10,7 @@ use super::print::Source;
 use super::search::{Input, Request};
 use super::shape::Shape;
 use super::{diff, listing, print, runners};
+use crate::platform::separators::from_shell;
 use crate::project::normalise;
 use crate::syntax::shell::Command;
 use crate::text::regex;
@@ -78,7 +79,7 @@ pub fn only_records(command: &Command) -> bool {
 
 /// An unexpanded folder gives a path that names no file, so nothing is looked up under it.
 fn enter(dir: &Path, target: &str) -> PathBuf {
-    normalise(&dir.join(target))
+    normalise(&dir.join(from_shell(target)))
 }
 
 /// The shape of a command that starts a pipeline, if it is one whose output we can read.

@@ -6,6 +6,7 @@ use super::excerpt;
 use super::plan::{Part, Plan};
 use super::shape::Shape;
 use super::whole::Whole;
+use crate::platform::separators::with_forward_slashes;
 
 /// A cut result, its pointer included, may be at most this share of the original.
 pub const LARGEST_SHARE: f64 = 0.7;
@@ -63,7 +64,8 @@ pub fn summarise(plan: &Plan, output: &str, limit: usize) -> Result<String, Whol
 }
 
 pub fn pointer(copy: &Path) -> String {
-    format!("[wolfd] Full output: {}", copy.display())
+    // Git Bash would take backslashes for escapes, and every tool on Windows reads forward slashes.
+    format!("[wolfd] Full output: {}", with_forward_slashes(&copy.to_string_lossy()))
 }
 
 #[cfg(test)]

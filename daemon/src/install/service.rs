@@ -33,7 +33,7 @@ pub fn definition(manager: Manager, home: &Home) -> Result<String> {
 pub fn install(home: &Home) -> Result<()> {
     let file = file(home);
     home.create()?;
-    files::replace(&file, &definition(NATIVE, home)?)?;
+    files::replace_bytes(&file, &NATIVE.encoded(&definition(NATIVE, home)?))?;
     NATIVE.enable(&file).with_context(|| {
         let file = file.display();
         Error::environment(format!(

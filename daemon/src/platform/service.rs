@@ -62,6 +62,17 @@ impl Manager {
         Ok(text::regex!("@[A-Z]+@").replace_all(self.template(), fill).into_owned())
     }
 
+    /// The Task Scheduler reads only UTF-16, with its mark.
+    pub fn encoded(self, definition: &str) -> Vec<u8> {
+        match self {
+            Self::Systemd | Self::Launchd => definition.into(),
+            Self::Windows => {
+                let document = format!("\u{feff}<?xml version=\"1.0\" encoding=\"UTF-16\"?>\n{definition}");
+                document.encode_utf16().flat_map(u16::to_le_bytes).collect()
+            }
+        }
+    }
+
     fn template(self) -> &'static str {
         match self {
             Self::Systemd => include_str!("../../../packaging/service/wolfd.service"),
@@ -171,6 +182,17 @@ mod tests {
                 .unwrap()
                 .contains("/a&amp;&lt;b&gt;/wolfd")
         );
+    }
+
+    #[test]
+    fn a_task_is_stored_as_utf16_and_says_so() {
+        let bytes = Manager::Windows.encoded("<Task>é</Task>");
+        let units: Vec<u16> = bytes
+            .chunks(2)
+            .map(|pair| u16::from_le_bytes([pair[0], pair[1]]))
+            .collect();
+        let expected = "\u{feff}<?xml version=\"1.0\" encoding=\"UTF-16\"?>\n<Task>é</Task>";
+        assert_eq!(String::from_utf16(&units).unwrap(), expected);
     }
 
     #[test]

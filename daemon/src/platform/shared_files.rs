@@ -13,10 +13,25 @@ pub fn never_blocking(options: &mut OpenOptions) -> &mut OpenOptions {
 
 /// A temporary file with the permissions that any new file would get.
 pub fn draft_in(dir: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    builder.suffix(".tmp").tempfile_in(dir)
+    // The library's own kind would be private, and on Windows would stay marked as temporary after a rename.
+    tempfile::Builder::new()
+        .suffix(".tmp")
+        .make_in(dir, |path| File::create_new(path))
+}
+
+/// On Windows it fails while a virus scanner or a reader has either file open, which is rarely for long.
+pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+    const IN_USE: [i32; 2] = [5, 32];
+    const MOST_RETRIES: u32 = if cfg!(windows) { 100 } else { 0 };
+    let mut retries = 0..MOST_RETRIES;
+    loop {
+        let outcome = fs::rename(from, to);
+        let is_in_use = |error: &io::Error| error.raw_os_error().is_some_and(|code| IN_USE.contains(&code));
+        if !outcome.as_ref().is_err_and(is_in_use) || retries.next().is_none() {
+            return outcome;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
 }
 
 /// When the file last changed, in nanoseconds since the Unix epoch. No program can set this time back.
@@ -57,11 +72,11 @@ fn exchange_in_steps(spare: &Path, path: &Path) -> io::Result<()> {
         // The file system has no hard links.
         fs::copy(path, &second_name)?;
     }
-    if let Err(error) = fs::rename(spare, path) {
+    if let Err(error) = rename_over(spare, path) {
         fs::remove_file(&second_name)?;
         return Err(error);
     }
-    fs::rename(&second_name, spare)
+    rename_over(&second_name, spare)
 }
 
 /// Whether any program has a file open for writing.

@@ -30,6 +30,7 @@ use wolf_protocol::platform::real_path;
 use wolf_protocol::project::{GitDirs, find_root};
 
 use crate::error::{Error, OrWarn};
+use crate::platform::separators::replace_folder;
 use crate::text;
 use crate::text::secrets;
 use config::Config;
@@ -158,14 +159,12 @@ impl Project {
 
     /// Paths in the project become relative to it, and others in the user's home start with `~`.
     pub fn with_portable_paths(&self, text: &str) -> String {
-        // Joining nothing adds the separator at the end.
-        let root = self.root.join("");
-        let home = user_home().join("");
-        let without_root = text.replace(&*root.to_string_lossy(), "");
+        let without_root = replace_folder(text, &self.root, "");
+        let home = user_home();
         if home.parent().is_none() {
             return without_root;
         }
-        without_root.replace(&*home.to_string_lossy(), "~/")
+        replace_folder(&without_root, &home, "~/")
     }
 
     /// During a rebase, merge, cherry-pick or bisect, a changed tracked file would get in git's way.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::shell_steps::{Step, program_of};
+use crate::platform::separators::from_shell;
 
 /// One for each step. `None` after a `cd` to a folder that the line does not spell out.
 pub fn folders(steps: &[Step], cwd: &Path) -> Vec<Option<PathBuf>> {
@@ -36,8 +37,9 @@ pub fn resolve(folder: Option<&Path>, path: &str) -> Option<PathBuf> {
     if is_expanded(path) {
         return None;
     }
-    if Path::new(path).has_root() {
-        return Some(path.into());
+    let path = from_shell(path);
+    if path.has_root() {
+        return Some(path);
     }
     Some(folder?.join(path))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::OrWarn;
 use crate::governor::instructions;
 use crate::governor::line_range::Lines;
+use crate::platform::separators::from_shell;
 use crate::project::{files, git, normalise};
 use crate::text::regex;
 
@@ -31,7 +32,7 @@ impl Source {
     pub(super) fn on_disk(name: &str, dir: &Path, lines: Lines) -> Self {
         Self {
             name: name.to_owned(),
-            place: Place::Disk(normalise(&dir.join(name))),
+            place: Place::Disk(normalise(&dir.join(from_shell(name)))),
             lines,
             is_numbered: false,
         }

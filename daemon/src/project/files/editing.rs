@@ -14,6 +14,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::{reading, writing};
 use crate::error::Error;
+use crate::platform;
 use crate::platform::shared_files::{self, Writers};
 use crate::project::patience::Patience;
 
@@ -132,7 +133,7 @@ impl<'a> Exchange<'a> {
         let Some(current) = reading::open_if_present(path)? else {
             return Ok(None);
         };
-        let _lease = wait_for_writers(&current)?;
+        let lease = wait_for_writers(&current)?;
         let expected = reading::bytes_of(&current)?;
         let Some(new_lines) = appended(before, &expected) else {
             return Ok(None);
@@ -140,6 +141,10 @@ impl<'a> Exchange<'a> {
         draft.write_all(new_lines)?;
         let placed = [after, new_lines].concat();
         let spare = draft.into_temp_path();
+        if !platform::REPLACES_OPEN_FILES {
+            drop(lease);
+            drop(current);
+        }
         match shared_files::exchange(&spare, path) {
             Ok(()) => Ok(Some(Self {
                 path,

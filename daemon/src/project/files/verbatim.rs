@@ -22,8 +22,7 @@ pub fn read(path: &Path) -> io::Result<Option<String>> {
 
 /// As [`super::replace`].
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    writing::draft(path, encode(text))?.persist(path)?;
-    Ok(())
+    writing::replace_bytes(path, &encode(text))
 }
 
 /// As [`super::replace_if_still`].

@@ -10,7 +10,13 @@ use crate::platform::shared_files;
 
 /// Replaces the file in one step, keeping its permissions. For a file that others write to, see `edit`.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    draft(path, text)?.persist(path)?;
+    replace_bytes(path, text.as_bytes())
+}
+
+pub fn replace_bytes(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = draft(path, bytes)?.into_temp_path();
+    shared_files::rename_over(&draft, path)?;
+    draft.disable_cleanup(true);
     Ok(())
 }
 
