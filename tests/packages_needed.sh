@@ -15,3 +15,12 @@ need_packages() {
   done
   stop_if_missing
 }
+
+install_python_tools() {
+  if ! cmp -s tests/requirements.txt .tools/venv/requirements.txt; then
+    python3 -m venv .tools/venv
+    .tools/venv/bin/pip install -q -r tests/requirements.txt
+    cp tests/requirements.txt .tools/venv/
+  fi
+  export PATH=$PWD/.tools/venv/bin:$PATH
+}

@@ -9,11 +9,7 @@ need python3 "Python 3.11 or later, with venv"
 need unshare "util-linux; the tests run on Linux, in a network namespace"
 need_packages chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd
 
-if ! cmp -s tests/requirements.txt .tools/venv/requirements.txt; then
-  python3 -m venv .tools/venv
-  .tools/venv/bin/pip install -q -r tests/requirements.txt
-  cp tests/requirements.txt .tools/venv/
-fi
+install_python_tools
 if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
   mkdir -p .tools/peers
   cp tests/peers/package.json .tools/peers/
@@ -27,5 +23,4 @@ if ! cmp -s web/package-lock.json web/node_modules/installed.json; then
   npm ci --prefix web --ignore-scripts --no-audit --no-fund --loglevel error
   cp web/package-lock.json web/node_modules/installed.json
 fi
-export PATH=$PWD/.tools/venv/bin:$PATH
 cargo build --release --locked

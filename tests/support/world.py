@@ -9,6 +9,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 import uuid
 from pathlib import Path
@@ -18,7 +19,7 @@ BIN = REPOSITORY / "target/release"
 PEERS = REPOSITORY / ".tools/peers/node_modules"
 OPENWOLF = PEERS / ".bin/openwolf"
 # Not merely the root of a user namespace.
-IS_ROOT = os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[2] != "1"
+IS_ROOT = sys.platform == "linux" and os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[2] != "1"
 FIXTURES = REPOSITORY / "tests/fixtures"
 
 
@@ -92,7 +93,8 @@ class World:
             [str(word) for word in argv],
             cwd=cwd or self.project,
             env=self.environment(env),
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=options.pop("stderr", subprocess.PIPE),
             encoding="utf-8",
             timeout=timeout,
             **self.account,
@@ -145,10 +147,13 @@ class World:
     def payload(self, event, session="s1", cwd=None, **fields):
         return {"session_id": session, "cwd": str(cwd or self.project), "hook_event_name": event, **fields}
 
+    def client(self):
+        return [self.bin / "wolf-hook"]
+
     def send(self, payload, *arguments, client=None, **options):
         """Runs the client, holds it to its contract, and returns its reply or None."""
         text = payload if isinstance(payload, str) else json.dumps(payload)
-        done = self.run(client or self.bin / "wolf-hook", *arguments, input=text, **options)
+        done = self.run(*([client] if client else self.client()), *arguments, input=text, **options)
         assert done.stderr == ""
         return json.loads(done.stdout) if done.stdout else None
 
