@@ -10,6 +10,7 @@ mod deadline;
 mod delivery;
 mod input;
 mod platform;
+mod root;
 
 use std::ffi::{c_char, c_int};
 use std::io::Write;
@@ -19,10 +20,11 @@ use std::time::Duration;
 use wolf_protocol::envelope::var;
 use wolf_protocol::misses::Misses;
 use wolf_protocol::route::{self, Route};
-use wolf_protocol::{Envelope, Home, Release, Verb, project};
+use wolf_protocol::{Envelope, Home, Release, Verb, global};
 
 use delivery::Delivery;
 use input::Input;
+use root::Root;
 
 const USAGE: &str =
     "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
@@ -45,15 +47,18 @@ fn run() -> Option<()> {
     let Input { payload, route } = input::read(&agent).unwrap_or_else(rejection);
     let stated_cwd = route.cwd.map(PathBuf::from).filter(|cwd| cwd.is_absolute());
     let cwd = stated_cwd.or_else(|| std::env::current_dir().ok())?;
-    let root = project::canonical_root(&cwd)?;
     let home = Home::from_env()?;
 
     let mut envelope = Envelope::new(route.verb, &agent, &cwd, payload);
-    if let Some(root) = root.to_str() {
+    if std::env::args_os().nth(2).is_some_and(|word| word == global::ARGUMENT) {
+        envelope.vars.push((var::GLOBAL.to_owned(), "1".to_owned()));
+    }
+    let root = Root::of(&home, &cwd, &envelope)?;
+    if let Some(root) = root.path.to_str().filter(|_| root.is_settled) {
         envelope.vars.push((var::ROOT.to_owned(), root.to_owned()));
     }
     let delivery = Delivery {
-        misses: Misses::of(&home, &root),
+        misses: Misses::of(&home, &root.path),
         allowed: chosen_deadline().unwrap_or(route.deadline),
         waits_for_start: route.waits_for_start,
         home,

@@ -16,6 +16,8 @@ pub const MAX_PAYLOAD: usize = 16 << 20;
 pub mod var {
     /// Set by a registration that travels in git, so that the daemon can tell it from a local one.
     pub const SHARED: &str = "WOLF_SHARED";
+    /// Present on a call that says it comes from the user's global hooks.
+    pub const GLOBAL: &str = "WOLF_GLOBAL";
     /// The folder of the sending binary, where a newer daemon would be found.
     pub const BIN_DIR: &str = "WOLF_BIN_DIR";
     /// The canonical root of the sender's project, so that the daemon can route the event without a look at the disk.

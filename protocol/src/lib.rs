@@ -2,6 +2,7 @@
 
 pub mod envelope;
 pub mod frame;
+pub mod global;
 pub mod home;
 pub mod launch;
 pub mod misses;

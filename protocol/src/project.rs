@@ -3,13 +3,59 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::Home;
+use crate::global::{self, Proof};
 use crate::platform::{self, real_path};
 
 pub const WOLF_DIR: &str = ".wolf";
 
+/// The root of the project that serves `cwd`. Under global hooks, that is a guest repository where none is enrolled.
+pub fn find_root(cwd: &Path) -> Option<&Path> {
+    match global::in_force() {
+        Some(home) => proven_root(home, cwd).or_else(|| guest_root(cwd)),
+        None => nearest_wolf(cwd),
+    }
+}
+
+/// As [`nearest_wolf`], but it passes over each `.wolf/` that may be a stranger's.
+pub fn proven_root<'a>(home: &Home, cwd: &'a Path) -> Option<&'a Path> {
+    nearest(cwd, &|dir| has_wolf(dir) && proof(home, dir).is_some())
+}
+
+/// What shows that the `.wolf/` in `root` is the user's own.
+pub fn proof(home: &Home, root: &Path) -> Option<Proof> {
+    // A repository of dotfiles vouches for none of the folders below it.
+    let git = GitDirs::around(root).filter(|git| git.work_tree == root || !holds_the_home(&git.work_tree));
+    let of_repository = git.and_then(|git| Proof::of_repository(&git.common));
+    of_repository.or_else(|| Proof::of_folder(home, root))
+}
+
+/// The repository around `cwd`, or the one that it is a submodule of. Never one that holds the home folder.
+pub fn guest_root(cwd: &Path) -> Option<&Path> {
+    let mut repositories = cwd.ancestors().filter_map(|dir| {
+        let git = GitDirs::at(dir).filter(|git| git.own.join("HEAD").exists())?;
+        Some((dir, git))
+    });
+    let (mut root, mut git) = repositories.next()?;
+    while let Some((outer_root, outer)) = repositories.next()
+        && git.is_submodule_of(&outer)
+        && may_adopt(outer_root, root)
+    {
+        (root, git) = (outer_root, outer);
+    }
+    may_adopt(root, cwd).then_some(root)
+}
+
 /// The nearest folder with `.wolf/` at or above `cwd`. A linked worktree is enrolled wherever its repository is.
 /// Any other repository without a `.wolf/`, such as a submodule, belongs to the project around it.
-pub fn find_root(cwd: &Path) -> Option<&Path> {
+pub fn nearest_wolf(cwd: &Path) -> Option<&Path> {
+    nearest(cwd, &has_wolf)
+}
+
+/// Says whether a folder has a `.wolf/` that counts.
+type IsEnrolled<'a> = &'a dyn Fn(&Path) -> bool;
+
+fn nearest<'a>(cwd: &'a Path, is_enrolled: IsEnrolled) -> Option<&'a Path> {
     let mut passed_repository = None;
     for dir in cwd.ancestors() {
         let is_enrolled_here = is_enrolled(dir);
@@ -19,7 +65,7 @@ pub fn find_root(cwd: &Path) -> Option<&Path> {
         let root = if is_enrolled_here {
             Some(dir)
         } else {
-            enrolled_through_another_checkout(dir, cwd)
+            enrolled_through_another_checkout(dir, cwd, is_enrolled)
         };
         match (root, passed_repository) {
             (Some(root), Some(repository)) => return may_adopt(root, repository).then_some(root),
@@ -31,7 +77,7 @@ pub fn find_root(cwd: &Path) -> Option<&Path> {
 }
 
 /// The folder from `cwd` up to `work_tree` that has a `.wolf/` in another checkout of the repository.
-fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path) -> Option<&'a Path> {
+fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path, is_enrolled: IsEnrolled) -> Option<&'a Path> {
     let enrolled_by = |checkout: &PathBuf| {
         let is_enrolled_there = |subfolder| is_enrolled(&checkout.join(subfolder));
         cwd.ancestors()
@@ -45,10 +91,13 @@ fn enrolled_through_another_checkout<'a>(work_tree: &Path, cwd: &'a Path) -> Opt
 
 /// A `.wolf/` in the home folder, above it, or in a place like `/tmp` has nothing to do with the repositories below.
 fn may_adopt(root: &Path, repository: &Path) -> bool {
-    let Ok(root) = real_path(root) else { return false };
+    !holds_the_home(root) && !platform::is_open_to_strangers(root, repository)
+}
+
+/// Whether it is the user's home folder, or one above that.
+pub fn holds_the_home(folder: &Path) -> bool {
     let home = std::env::var_os(platform::HOME_VAR).and_then(|home| real_path(home).ok());
-    let holds_the_home = home.is_some_and(|home| home.starts_with(&root));
-    !holds_the_home && !platform::is_open_to_strangers(&root, repository)
+    home.is_some_and(|home| real_path(folder).is_ok_and(|folder| home.starts_with(folder)))
 }
 
 /// The same for every spelling of the path.
@@ -57,7 +106,7 @@ pub fn canonical_root(cwd: &Path) -> Option<PathBuf> {
 }
 
 /// A link named `.wolf` does not count: a clone could aim it anywhere.
-fn is_enrolled(dir: &Path) -> bool {
+fn has_wolf(dir: &Path) -> bool {
     dir.join(WOLF_DIR)
         .symlink_metadata()
         .is_ok_and(|metadata| metadata.is_dir())
@@ -127,6 +176,11 @@ impl GitDirs {
         common.is_ok_and(|common| real_path(&other.common).is_ok_and(|other| other == common))
     }
 
+    fn is_submodule_of(&self, outer: &Self) -> bool {
+        let modules = real_path(outer.own.join("modules"));
+        modules.is_ok_and(|modules| real_path(&self.own).is_ok_and(|own| own.starts_with(modules)))
+    }
+
     /// In the order of their paths.
     pub fn other_linked_worktrees(&self) -> Vec<PathBuf> {
         let mut worktrees = Vec::new();
@@ -174,6 +228,36 @@ mod tests {
         let (_dir, base) = tree(&["app/.wolf", "app/a/.git", "app/a/b/.git", "app/c/.git", "app/c/.wolf"]);
         assert_eq!(find_root(&base.join("app/a/b")), Some(&*base.join("app")));
         assert_eq!(find_root(&base.join("app/c")), Some(&*base.join("app/c")));
+    }
+
+    #[test]
+    fn a_wolf_folder_without_a_proof_is_passed_over() {
+        let (_dir, base) = tree(&[
+            "app/.git",
+            "app/.wolf",
+            "app/clone/.git",
+            "app/clone/.wolf",
+            "plain/.wolf",
+        ]);
+        let (home, clone) = (Home::at(base.join("home")), base.join("app/clone"));
+        assert_eq!(proven_root(&home, &clone), None);
+        assert_eq!(proven_root(&home, &base.join("plain")), None);
+        fs::write(global::repository_proof(&base.join("app/.git")), Proof::Init.word()).unwrap();
+        assert_eq!(proven_root(&home, &clone), Some(&*base.join("app")));
+        assert_eq!(nearest_wolf(&clone), Some(&*clone));
+    }
+
+    #[test]
+    fn a_guest_is_the_nearest_repository_with_its_submodules() {
+        let gits = ["app/.git", "app/clone/.git", "app/.git/modules/lib"];
+        let (_dir, base) = tree(&[&gits[..], &["app/lib/src", "plain/.git"]].concat());
+        for git in gits {
+            fs::write(base.join(git).join("HEAD"), "").unwrap();
+        }
+        fs::write(base.join("app/lib/.git"), "gitdir: ../.git/modules/lib\n").unwrap();
+        assert_eq!(guest_root(&base.join("app/lib/src")), Some(&*base.join("app")));
+        assert_eq!(guest_root(&base.join("app/clone")), Some(&*base.join("app/clone")));
+        assert_eq!(guest_root(&base.join("plain")), None);
     }
 
     #[test]

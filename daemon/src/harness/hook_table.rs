@@ -85,7 +85,7 @@ impl<'a> Handler<'a> {
         let local_form = regex!(
             r"(?x) ^ ( \[\ -x\ .*\ \]\ &&\ exec\  )?
               ( '.*[/\\]wolf-hook(\.exe)?' | [^\ ]*[/\\]wolf-hook(\.exe)? )
-              ( \ [a-z]+ )?
+              ( \ [a-z]+ ){0,2}
               ( ;\ exit\ 0 )? $"
         );
         local_form.is_match(command)
@@ -110,6 +110,7 @@ mod tests {
         assert!(is_ours(
             "[ -x '/bin/wolf-hook' ] && exec '/bin/wolf-hook' codex; exit 0"
         ));
+        assert!(is_ours("'/bin/wolf-hook' codex global"));
         assert!(!is_ours("time /bin/wolf-hook"));
         assert!(!is_ours("/bin/wolf-hook statusline | cut -c1-20"));
     }

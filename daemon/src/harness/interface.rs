@@ -12,7 +12,7 @@ use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
-use super::setup::{Registration, Setup};
+use super::setup::{GlobalHooks, Registration, Setup};
 use crate::handover::Source;
 use crate::ledger::import::Log;
 use crate::project::Project;
@@ -47,6 +47,11 @@ pub trait Harness: Sync {
         Some(call.event_of_unknown_agent())
     }
 
+    /// A top-level key in whose value two registrations' payloads for one event may differ.
+    fn key_that_hooks_change(&self) -> Option<&'static str> {
+        None
+    }
+
     /// What the client prints, if anything.
     fn encode(&self, _event: &Event, _payload: &Value, _reply: Reply) -> Option<Vec<u8>> {
         None
@@ -56,6 +61,11 @@ pub trait Harness: Sync {
 
     /// What `init` writes: hooks, skills and context files.
     fn files(&self, setup: &Setup) -> Vec<ManagedFile>;
+
+    /// What `init --global` writes, where these variables are set.
+    fn global_hooks(&self, _client: &Path, _variables: Variables) -> Option<GlobalHooks> {
+        None
+    }
 
     /// What an earlier `init` may have written, although [`Self::files`] would not write it now.
     fn earlier_files(&self, _root: &Path) -> Vec<ManagedFile> {

@@ -46,4 +46,4 @@ mod todo_lists;
 pub use agents::*;
 pub use hook::*;
 pub use interface::Agent;
-pub use setup::{Registration, Scope, Setup};
+pub use setup::{GlobalHooks, Registration, Scope, Setup};

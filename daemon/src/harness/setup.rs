@@ -44,6 +44,19 @@ pub struct Destination<'a> {
     pub scope: Scope,
 }
 
+/// An agent's hooks in the user's own settings, where they serve every repository.
+///
+/// Their command gives the client [`wolf_protocol::global::ARGUMENT`] after the agent's name. Without that, a call
+/// would pass for one of the project's own, and vouch for its `.wolf/`. The daemon handles an event that both send once.
+pub struct GlobalHooks {
+    pub file: PathBuf,
+    pub part: Part,
+    /// What a person has yet to do after `init --global`.
+    pub next_step: Option<&'static str>,
+    /// What to check if no event arrives.
+    pub advice: &'static str,
+}
+
 /// One settings file's hook registration, as `status` sees it.
 pub struct Registration {
     pub agent: &'static str,
@@ -91,8 +104,13 @@ impl Setup<'_> {
 
     /// The client's path, for a shell.
     pub fn quoted_client(&self) -> String {
-        format!("'{}'", self.client.to_string_lossy().replace('\'', r"'\''"))
+        quoted(self.client)
     }
+}
+
+/// A program's path, for a shell.
+pub fn quoted(program: &Path) -> String {
+    format!("'{}'", program.to_string_lossy().replace('\'', r"'\''"))
 }
 
 impl Destination<'_> {

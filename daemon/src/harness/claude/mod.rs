@@ -33,7 +33,7 @@ use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
-use super::setup::{Registration, Setup};
+use super::setup::{GlobalHooks, Registration, Setup};
 use crate::handover::Source;
 use crate::ledger::import::Log;
 use crate::project::Project;
@@ -67,6 +67,10 @@ impl Harness for Claude {
 
     fn earlier_files(&self, root: &Path) -> Vec<ManagedFile> {
         status_line::in_any_file(root)
+    }
+
+    fn global_hooks(&self, client: &Path, variables: Variables) -> Option<GlobalHooks> {
+        Some(registration::global_hooks(client, variables))
     }
 
     fn next_step(&self, setup: &Setup) -> Option<String> {

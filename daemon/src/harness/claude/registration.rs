@@ -7,12 +7,13 @@ use wolf_protocol::Envelope;
 use wolf_protocol::envelope::var;
 use wolf_protocol::project::GitDirs;
 
-use super::folders::{LOCAL_SETTINGS, SHARED_SETTINGS};
+use super::folders::{self, LOCAL_SETTINGS, SHARED_SETTINGS};
 use super::profile::NAME;
 use super::status_line;
 use crate::harness::hook_table::{Handler, Settings};
+use crate::harness::log_reading::Variables;
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::setup::{Destination, Registration, Scope, Setup, guarded_command};
+use crate::harness::setup::{GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
 use crate::harness::{disk, lenient};
 use crate::project::Project;
 
@@ -39,6 +40,10 @@ const ADVICE: &str = "Start Claude Code in this project and trust the folder. If
                       wolf-hook, that no settings file sets disableAllHooks or allowManagedHooksOnly, and that the agent \
                       has the same HOME and WOLF_HOME as this shell.";
 
+const GLOBAL_ADVICE: &str = "Start Claude Code here. If you have, check that /hooks lists wolf-hook, that no settings \
+                             file sets disableAllHooks or allowManagedHooksOnly, and that the agent has the same \
+                             CLAUDE_CONFIG_DIR, HOME and WOLF_HOME as `wolfctl init --global` had.";
+
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let mut files = files_without_status_line(setup);
     let name = settings_name(setup);
@@ -50,9 +55,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 /// All that an agent needs which runs Claude's hooks.
 pub fn files_without_status_line(setup: &Setup) -> Vec<ManagedFile> {
     let settings = setup.destination(settings_name(setup));
-    let handler = handler(setup, &settings);
-    let groups = EVENTS.map(|event| (event, hooks::group(matcher(event), handler.clone())));
-    let mut files = settings.holding(Part::Hooks(groups.into()));
+    let mut files = settings.holding(all_hooks(setup.client, settings.scope));
     files.extend(setup.skills(SKILLS));
     if setup.with_mcp {
         let config = setup.destination(MCP);
@@ -60,6 +63,26 @@ pub fn files_without_status_line(setup: &Setup) -> Vec<ManagedFile> {
         files.extend(config.holding(Part::Member(&["mcpServers", "wolfd"], server)));
     }
     files
+}
+
+pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
+    GlobalHooks {
+        file: folders::config_dir(variables(folders::CONFIG_VARIABLE).as_deref()).join("settings.json"),
+        part: global_part(client),
+        next_step: None,
+        advice: GLOBAL_ADVICE,
+    }
+}
+
+/// The same as in a project. The agent runs identical handlers once, so an enrolled project pays for no second process.
+pub fn global_part(client: &Path) -> Part {
+    all_hooks(client, Scope::Local)
+}
+
+fn all_hooks(client: &Path, scope: Scope) -> Part {
+    let handler = handler(client, scope);
+    let groups = EVENTS.map(|event| (event, hooks::group(matcher(event), handler.clone())));
+    Part::Hooks(groups.into())
 }
 
 fn settings_name(setup: &Setup) -> &'static str {
@@ -77,13 +100,13 @@ fn matcher(event: &str) -> Option<&'static str> {
     }
 }
 
-fn handler(setup: &Setup, settings: &Destination) -> Value {
-    let client = setup.client.to_string_lossy();
-    if settings.scope == Scope::Shared {
+fn handler(program: &Path, scope: Scope) -> Value {
+    let client = program.to_string_lossy();
+    if scope == Scope::Shared {
         json!({ "type": "command", "command": guarded_command(None), "timeout": TIMEOUT_SECONDS })
     } else if client.contains([' ', '$']) {
         // Grok reads this file too, ignores `args`, and hands such a command to a shell.
-        json!({ "type": "command", "command": setup.quoted_client(), "timeout": TIMEOUT_SECONDS })
+        json!({ "type": "command", "command": quoted(program), "timeout": TIMEOUT_SECONDS })
     } else {
         json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
     }

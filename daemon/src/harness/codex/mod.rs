@@ -25,7 +25,7 @@ use super::logged_calls::CallReader;
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
-use super::setup::{Registration, Setup};
+use super::setup::{GlobalHooks, Registration, Setup};
 use crate::handover::Source;
 use crate::ledger::import::Log;
 use crate::project::Project;
@@ -51,6 +51,10 @@ impl Harness for Codex {
 
     fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
         registration::files(setup)
+    }
+
+    fn global_hooks(&self, client: &Path, variables: Variables) -> Option<GlobalHooks> {
+        Some(registration::global_hooks(client, variables))
     }
 
     fn next_step(&self, _setup: &Setup) -> Option<String> {

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use wolf_protocol::global;
 
 use super::profile::NAME;
 use crate::harness::hook_table::Settings;
 use crate::harness::lenient;
+use crate::harness::log_reading::{self, Variables};
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::setup::{AGENTS_FILE, Registration, Scope, Setup, guarded_command};
+use crate::harness::setup::{AGENTS_FILE, GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
 use crate::project::{Project, files};
 use crate::text::marked::Markers;
 
@@ -33,6 +35,8 @@ const EVENTS: [HookedEvent; 8] = [
     },
 ];
 pub const ADVICE: &str = "Codex skips hooks until you trust them. Start `codex` in this folder, trust the folder, then choose \
+    \"Trust all and continue\" (or use /hooks). `codex exec` skips untrusted hooks without a word.";
+const GLOBAL_ADVICE: &str = "Codex skips hooks until you trust them. Start `codex` once, and choose \
     \"Trust all and continue\" (or use /hooks). `codex exec` skips untrusted hooks without a word.";
 const MEND: &str = "Run `wolfctl init --agent codex` again.";
 
@@ -66,12 +70,10 @@ impl HookedEvent {
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let hooks_file = setup.destination(HOOKS);
     let command = match hooks_file.scope {
-        // Codex always uses a shell, and would report a missing program on every call.
-        Scope::Local => format!("[ -x {0} ] && exec {0} {NAME}; exit 0", setup.quoted_client()),
+        Scope::Local => local_command(setup.client, NAME),
         Scope::Shared => guarded_command(Some(NAME)),
     };
-    let groups = EVENTS.map(|event| (event.name, event.group(&command)));
-    let mut files = hooks_file.holding(Part::Hooks(groups.into()));
+    let mut files = hooks_file.holding(all_hooks(&command));
     files.extend(setup.skills(SKILLS));
     files.push(setup.instruction_block(AGENTS_FILE));
     if setup.with_mcp {
@@ -81,6 +83,24 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
         files.extend(config.holding(Part::Block(Markers::in_toml(), server)));
     }
     files
+}
+
+pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
+    GlobalHooks {
+        file: log_reading::chosen_folder(variables("CODEX_HOME"), ".codex").join("hooks.json"),
+        part: all_hooks(&local_command(client, &format!("{NAME} {}", global::ARGUMENT))),
+        next_step: Some(GLOBAL_ADVICE),
+        advice: GLOBAL_ADVICE,
+    }
+}
+
+/// Codex always uses a shell, and would report a missing program on every call.
+fn local_command(client: &Path, arguments: &str) -> String {
+    format!("[ -x {0} ] && exec {0} {arguments}; exit 0", quoted(client))
+}
+
+fn all_hooks(command: &str) -> Part {
+    Part::Hooks(EVENTS.map(|event| (event.name, event.group(command))).into())
 }
 
 /// Codex takes nothing from a file that is not UTF-8.

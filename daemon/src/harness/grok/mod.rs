@@ -19,7 +19,7 @@ use super::interface::Harness;
 use super::log_reading::Variables;
 use super::managed::ManagedFile;
 use super::profile::Profile;
-use super::setup::Setup;
+use super::setup::{GlobalHooks, Setup};
 use crate::ledger::import::Log;
 use crate::project::Project;
 
@@ -44,6 +44,10 @@ impl Harness for Grok {
 
     fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
         registration::files(setup)
+    }
+
+    fn global_hooks(&self, client: &Path, variables: Variables) -> Option<GlobalHooks> {
+        Some(registration::global_hooks(client, variables))
     }
 
     fn next_step(&self, _setup: &Setup) -> Option<String> {

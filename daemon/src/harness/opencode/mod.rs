@@ -22,7 +22,7 @@ use super::log_reading::{Listener, Variables};
 use super::managed::ManagedFile;
 use super::openwolf::OpenWolfFiles;
 use super::profile::Profile;
-use super::setup::{Registration, Setup};
+use super::setup::{GlobalHooks, Registration, Setup};
 use crate::handover::Source;
 use crate::ledger::import::Log;
 use crate::project::Project;
@@ -42,12 +42,21 @@ impl Harness for OpenCode {
         Some(payload::decode(call, project))
     }
 
+    /// Plugins run in turn, and each gets the result as the one before left it.
+    fn key_that_hooks_change(&self) -> Option<&'static str> {
+        Some("output")
+    }
+
     fn encode(&self, _event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(payload, reply)
     }
 
     fn files(&self, setup: &Setup) -> Vec<ManagedFile> {
         registration::files(setup)
+    }
+
+    fn global_hooks(&self, client: &Path, variables: Variables) -> Option<GlobalHooks> {
+        Some(registration::global_hooks(client, variables))
     }
 
     fn next_step(&self, _setup: &Setup) -> Option<String> {

@@ -1,10 +1,14 @@
 //! Our plugin in `.opencode/`.
 
+use std::path::Path;
+
 use serde_json::json;
+use wolf_protocol::global;
 
 use super::profile::NAME;
+use crate::harness::log_reading::{self, Variables};
 use crate::harness::managed::{ManagedFile, Part};
-use crate::harness::setup::{Registration, Setup};
+use crate::harness::setup::{GlobalHooks, Registration, Setup};
 use crate::harness::{claude, disk};
 use crate::project::Project;
 
@@ -13,6 +17,7 @@ const CONFIG: &str = ".opencode/opencode.json";
 const SOURCE: &str = include_str!("../../../../packaging/opencode/wolfd.ts");
 /// How the source names the client, first in its list of those to try.
 const CLIENT_ON_PATH: &str = "\"wolf-hook\"";
+const ARGUMENTS: &str = "[\"opencode\"]";
 pub const FIRST_START: &str = "With any plugin present, OpenCode installs its SDK from npm at its next start. \
                                Offline, set npm_config_offline=true, or it waits 70 s.";
 const ADVICE: &str = "Start OpenCode in this project, with the same HOME and WOLF_HOME as this shell.";
@@ -29,6 +34,18 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
         files.extend(config.holding(Part::Member(&["mcp", "wolfd"], server)));
     }
     files
+}
+
+pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
+    let source = SOURCE
+        .replacen(ARGUMENTS, &json!([NAME, global::ARGUMENT]).to_string(), 1)
+        .replacen(CLIENT_ON_PATH, &json!(client.to_string_lossy()).to_string(), 1);
+    GlobalHooks {
+        file: log_reading::chosen_folder(variables("XDG_CONFIG_HOME"), ".config").join("opencode/plugins/wolfd.ts"),
+        part: Part::Whole(source),
+        next_step: Some(FIRST_START),
+        advice: "Start OpenCode here, with the same XDG_CONFIG_HOME, HOME and WOLF_HOME as `wolfctl init --global` had.",
+    }
 }
 
 pub fn inspect(project: &Project) -> Option<Registration> {
