@@ -31,6 +31,14 @@ for program in "$release"/bin/*; do
   mv -f "$bin_dir/.wolfd.new" "$bin_dir/${program##*/}"
 done
 cp -R "$release/share/." "$HOME/.local/share/"
+# What `wolfctl uninstall --self` removes. The files of earlier installations stay listed.
+list=$HOME/.local/share/doc/wolfd/installed-files.txt
+mkdir -p "${list%/*}"
+{
+  for program in "$release"/bin/*; do printf '%s\n' "$bin_dir/${program##*/}"; done
+  (cd "$release" && find share -type f) | while read -r file; do printf '%s\n' "$HOME/.local/$file"; done
+} >>"$list"
+sort -u -o "$list" "$list"
 echo "Installed wolfd, wolfctl and wolf-hook in $bin_dir"
 case :$PATH: in
   *:"$bin_dir":*) ;;
