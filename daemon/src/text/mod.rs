@@ -7,6 +7,7 @@ pub mod marked;
 pub mod merging;
 pub mod secrets;
 pub mod sentences;
+pub mod spelling;
 
 use std::borrow::Cow;
 
