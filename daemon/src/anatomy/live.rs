@@ -144,8 +144,9 @@ impl LiveIndex {
     }
 
     fn surroundings(&self) -> Vec<Option<Stamp>> {
-        let in_wolf = [".wolf/config.json", export::MARKDOWN_FILE, export::JSON_FILE];
+        let in_wolf = [export::MARKDOWN_FILE, export::JSON_FILE];
         let mut files = Vec::from(in_wolf.map(|name| self.project.root.join(name)));
+        files.extend(self.project.settings_files());
         if let Some(git) = &self.project.git {
             files.extend([
                 git.own.join("HEAD"),

@@ -12,6 +12,7 @@ use wolf_protocol::{Envelope, Home, spill};
 
 use super::chores::Chores;
 use super::mailbox::{Answer, Mailbox, Message, Origin, STUCK_AFTER};
+use super::personal_watch::PersonalWatch;
 use super::registry::Registry;
 use super::services::Services;
 use super::worktree::Worktree;
@@ -26,6 +27,7 @@ const PATIENCE_AT_EXIT: Duration = Duration::from_secs(5);
 pub struct App {
     pub services: Arc<Services>,
     pub(super) registry: Registry,
+    pub(super) personal_watch: PersonalWatch,
     /// Held while the spill is taken in.
     pub(super) replaying: Mutex<()>,
     /// For the file work of routing, which the transport must not do.
@@ -37,6 +39,7 @@ impl App {
         let services = Arc::new(Services::new(home, store));
         Arc::new(Self {
             registry: Registry::new(services.clone()),
+            personal_watch: PersonalWatch::start(services.personal.clone(), services.file_watch.clone()),
             replaying: Mutex::default(),
             routing: Chores::new(services.panics.clone()),
             services,

@@ -23,8 +23,8 @@ use crate::memory::native::Native;
 use crate::memory::sessions::{self, Session, SharedSession};
 use crate::memory::{journal, rules};
 use crate::receipts::Receipt;
-use crate::records::decisions;
 use crate::records::estimates::{self, Account, Figures};
+use crate::records::{decisions, runs_off};
 
 /// Everything that the effects of one event act on.
 pub struct Executor<'a> {
@@ -95,6 +95,7 @@ impl Executor<'_> {
             Effect::SyncNativeMemory { folder } => self.sync_native_memory(folder),
             Effect::ImportUsage => services.importing.after_a_turn(),
             Effect::RecordLimits(reported) => self.record_limits(reported),
+            Effect::RecordRunOff => runs_off::record(store, project.id.clone(), self.key.agent, self.at),
             Effect::SelfTest => self.self_test(),
 
             Effect::CheckIndex => worktree.index.check_surroundings(),

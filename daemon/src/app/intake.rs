@@ -14,6 +14,7 @@ use super::seen_events::Stored;
 use super::services::Services;
 use super::state::effect::Effect;
 use super::state::{ContextKey, WorktreeState};
+use super::switch;
 use super::use_cases::{self, Arrival, Scope};
 use super::worktree::Worktree;
 use crate::error::OrWarn;
@@ -147,11 +148,12 @@ impl Intake<'_> {
                 let span = tracing::Span::current();
                 span.record("agent", hook.event.agent.name);
                 span.record("name", &hook.event.name);
+                let is_run_off = envelope.var(switch::VARIABLE).is_some_and(switch::is_asked_by);
                 let mut send_and_time = |answer| {
                     answered_at = Some(now_micros());
                     send(answer)
                 };
-                record.error = panics::caught(|| self.respond(&hook, arrival, &mut send_and_time)).err();
+                record.error = panics::caught(|| self.respond(&hook, arrival, is_run_off, &mut send_and_time)).err();
                 record.agent = hook.event.agent.name;
                 record.session = hook.event.session;
                 record.subagent = hook.event.subagent;
@@ -168,20 +170,28 @@ impl Intake<'_> {
         Stored::Row
     }
 
-    fn respond(&mut self, hook: &Hook, arrival: Arrival, send: &mut dyn FnMut(Answer) -> Result<(), Answer>) {
+    fn respond(
+        &mut self,
+        hook: &Hook,
+        arrival: Arrival,
+        is_run_off: bool,
+        send: &mut dyn FnMut(Answer) -> Result<(), Answer>,
+    ) {
         let event = &hook.event;
         let key = ContextKey::of(event);
         let context = self.state.contexts.of(&key);
         let mut scope = Scope::new(self.services, self.worktree, event, arrival, context);
+        scope.is_run_off = is_run_off;
         let conclusion = use_cases::respond(&mut scope);
-        let is_enabled = scope.config.enabled;
+        let is_silent = !scope.config.enabled || scope.is_off;
 
         let reply = SentReply {
             context: key.clone(),
             at: event.at,
             booking: conclusion.booking,
         };
-        let bytes = if is_enabled && arrival == Arrival::Ask {
+        let may_speak = !is_silent || conclusion.reply.denial.is_some();
+        let bytes = if may_speak && arrival == Arrival::Ask {
             hook.encode(conclusion.reply)
         } else {
             None
@@ -192,7 +202,7 @@ impl Intake<'_> {
         if let Sending::NotSent(reply) = sending {
             self.settle(*reply, false);
         }
-        if is_enabled && arrival != Arrival::Replay {
+        if !is_silent && arrival != Arrival::Replay {
             self.worktree.index.wake();
         }
         if matches!(event.kind, Kind::AfterTool(..)) {

@@ -137,7 +137,7 @@ impl Job {
 
 pub fn run_due(services: &Services, worktree: &Worktree, now: Timestamp) -> Result<()> {
     let project = &worktree.project;
-    if !project.config().enabled {
+    if !project.config().enabled || services.is_off(project, now) {
         return Ok(());
     }
     for job in Job::ALL {

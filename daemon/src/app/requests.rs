@@ -73,6 +73,8 @@ pub enum Request {
     },
     /// Start reading the agents' logs, and do not wait for that.
     ImportUsage,
+    /// The person's settings or pauses have changed, and have to hold for the next event.
+    Reload,
     Stop,
 }
 
@@ -131,6 +133,7 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
             )?;
         }
         Request::ImportUsage => services.importing.at_once(),
+        Request::Reload => app.personal_watch.reload(),
         Request::Stop => services.exit.make(Exit::Stop),
         Request::Tidy => {
             app.catch_up();

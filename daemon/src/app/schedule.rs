@@ -44,6 +44,7 @@ fn keep_tidy(app: &App) {
     let mut was_in_use = false;
     loop {
         std::thread::sleep(TICK);
+        app.personal_watch.poll_unless_watched();
         app.registry.tidy(Instant::now());
         let is_in_use = !app.registry.active_roots().is_empty();
         if was_in_use && !is_in_use {

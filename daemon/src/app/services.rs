@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use wolf_protocol::envelope::{now_micros, var};
 use wolf_protocol::project::find_root;
@@ -31,6 +32,7 @@ use crate::memory::fixes;
 use crate::memory::sessions::{Sessions, SharedSession};
 use crate::project::Project;
 use crate::project::config::Visibility;
+use crate::project::personal::Personal;
 use crate::project::settings::UserSettings;
 use crate::project::watched::Watched;
 use crate::receipts::{Receipt, Receipts};
@@ -44,6 +46,7 @@ pub struct Services {
     pub store: Arc<Store>,
     pub file_watch: Arc<FileWatch>,
     pub settings: UserSettings,
+    pub personal: Arc<Personal>,
     pub receipts: Arc<Receipts>,
     pub exit: ExitRequest,
     /// Clients that are connected and silent.
@@ -76,6 +79,7 @@ impl Services {
         let panics = Arc::<Panics>::default();
         Self {
             settings: UserSettings::new(&home),
+            personal: Personal::new(&home),
             receipts: Arc::new(Receipts::new(store.clone())),
             exit: ExitRequest::default(),
             stalled_clients: AtomicUsize::new(0),
@@ -111,6 +115,7 @@ impl Services {
             return None;
         }
         let project = Project::open(root).or_warn("cannot open a project")?;
+        let project = project.with_settings_of(self.personal.clone());
         self.record_worktree(&project);
         let shared_fixes = self.shared_fixes(&project.id);
         let chores = Chores::new(self.panics.clone());
@@ -166,8 +171,13 @@ impl Services {
         self.prices.get(|_, _| Prices::load(&self.home))
     }
 
+    /// By `wolfctl off`.
+    pub fn is_off(&self, project: &Project, now: Timestamp) -> bool {
+        self.personal.pauses().is_off(&project.id, now)
+    }
+
     pub fn record_receipt(&self, project: &Project, receipt: Receipt) {
-        if project.config().visibility() != Visibility::Off {
+        if project.config().visibility() != Visibility::Off && !self.is_off(project, Timestamp::now()) {
             self.receipts.record(&project.id, receipt);
         }
     }

@@ -6,7 +6,9 @@ use clap::{Parser, Subcommand};
 use wolf_protocol::Release;
 
 use super::range::Range;
-use super::{bug, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, usage};
+use super::{
+    bug, config, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, switch, usage,
+};
 use crate::app::reports::code::MAP_TOKENS;
 
 /// Set up and inspect wolfd, the quiet middleware for coding agents.
@@ -43,6 +45,18 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// Switch wolfd off in this project; approved blocks stay in force
+    #[command(after_help = switch::OFF_HELP)]
+    Off(switch::OffOptions),
+    /// Switch wolfd on again in this project
+    On {
+        /// In every project, whichever way each was switched off
+        #[arg(long)]
+        all: bool,
+    },
+    /// See and change settings
+    #[command(subcommand)]
+    Config(config::Command),
     /// Open the local dashboard for all projects
     Dashboard(dashboard::Options),
     /// Locate code by a name, a path, some words or a sentence

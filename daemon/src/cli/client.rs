@@ -13,9 +13,11 @@ use wolf_protocol::project::canonical_root;
 use wolf_protocol::{Envelope, Home, Verb, frame, home, launch};
 
 use super::invocation::Invocation;
+use super::output;
 use crate::app::handoffs::{CheckpointUpdate, HandoffRequest};
 use crate::app::reports::{self, DaemonInfo};
 use crate::app::requests::Request;
+use crate::app::switch;
 use crate::error::Error;
 use crate::handover::arrivals::WaitingPacket;
 use crate::memory::checkpoint::Checkpoint;
@@ -142,8 +144,12 @@ fn frozen() -> String {
     )
 }
 
+pub fn is_off_in_this_shell() -> bool {
+    std::env::var(switch::VARIABLE).is_ok_and(|value| switch::is_asked_by(&value))
+}
+
 fn is_unseen() -> bool {
-    std::env::var("OPENWOLF_VISIBILITY").is_ok_and(|mode| mode.eq_ignore_ascii_case("off"))
+    is_off_in_this_shell() || std::env::var("OPENWOLF_VISIBILITY").is_ok_and(|mode| mode.eq_ignore_ascii_case("off"))
 }
 
 pub fn log_text(home: &Home) -> io::Result<String> {
@@ -206,6 +212,18 @@ impl Invocation {
             })
         };
         again_if_cut_off(attempt).unwrap_or_else(|error| unreachable(format!("{error:#}")))
+    }
+
+    /// Has a running daemon read the person's files again, so that a change holds for the very next event.
+    /// One that is out of reach sees the change for itself.
+    pub(super) fn reload(&self) {
+        let attempt = || match reach(&self.home, false)? {
+            Reach::Daemon(stream) => self.send::<DaemonInfo>(stream, &Request::Reload).map(drop),
+            Reach::Absent | Reach::Stopped | Reach::Refused | Reach::Frozen => Ok(()),
+        };
+        if let Err(error) = again_if_cut_off(attempt) {
+            output::warn(format!("this is saved, but may not hold yet: {error:#}"));
+        }
     }
 
     /// Losing a receipt never fails its operation.

@@ -9,6 +9,7 @@ use wolf_protocol::Home;
 use super::output;
 use crate::error::Error;
 use crate::project::Project;
+use crate::project::personal::Personal;
 
 pub struct Invocation {
     pub home: Home,
@@ -35,7 +36,7 @@ impl Invocation {
     }
 
     pub fn project(&self) -> Result<Project> {
-        Project::around(&self.cwd)
+        Ok(Project::around(&self.cwd)?.with_settings_of(Personal::new(&self.home)))
     }
 
     /// Prints a command's result, as JSON if that was asked for.

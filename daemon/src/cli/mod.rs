@@ -8,6 +8,7 @@ mod changes;
 mod checkpoint;
 mod client;
 mod code;
+mod config;
 mod cron;
 mod daemon;
 mod dashboard;
@@ -36,6 +37,7 @@ mod rule_test;
 mod rule_text;
 mod service;
 mod status;
+mod switch;
 mod takeover;
 mod usage;
 
@@ -75,6 +77,9 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Cron(command) => return cron::run(&invocation, command),
         Command::MergeDriver(files) => return merge::run(&files),
 
+        Command::Off(options) => switch::off(&invocation, &options)?,
+        Command::On { all } => switch::on(&invocation, all)?,
+        Command::Config(command) => config::run(&invocation, command)?,
         Command::Dashboard(options) => dashboard::run(&invocation, &options)?,
         Command::Service(command) => service::run(&invocation, command)?,
         Command::Upgrade(options) => service::upgrade(&invocation, options)?,

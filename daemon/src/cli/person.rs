@@ -1,4 +1,4 @@
-//! Whether a person is at the keyboard. Only a person may review rules.
+//! Whether a person is at the keyboard. Only a person may review rules, or weaken what a review set up.
 
 use std::io::{self, IsTerminal};
 
@@ -10,11 +10,18 @@ pub fn is_present() -> bool {
 }
 
 pub fn ensure_present() -> Result<(), Error> {
+    ensure_present_for("a review")
+}
+
+/// `what` is the subject of the refusal's sentence.
+pub fn ensure_present_for(what: &str) -> Result<(), Error> {
     if harness::is_agent_shell() {
-        return Err(Error::usage("a review cannot be done inside an agent's shell").hint("Use your own terminal"));
+        return Err(
+            Error::usage(format!("{what} cannot be done inside an agent's shell")).hint("Use your own terminal")
+        );
     }
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-        return Err(Error::usage("a review needs a person at a terminal"));
+        return Err(Error::usage(format!("{what} needs a person at a terminal")));
     }
     Ok(())
 }

@@ -9,15 +9,18 @@ use serde::Serialize;
 use wolf_protocol::spill;
 
 use super::invocation::Invocation;
-use super::{daemon, format, output};
+use super::{daemon, format, output, switch};
 use crate::app::reports::status::{self, Health, IndexStatus, Status, Summary};
 use crate::app::reports::{DaemonInfo, projects, usage};
 use crate::app::requests::Request;
 use crate::project::Project;
+use crate::project::personal::Personal;
 use crate::project::whereabouts::Whereabouts;
 use crate::records::health::HookHealth;
 use crate::text::count;
 
+const SILENCED: &str =
+    "         silenced by \"enabled\": false, approved blocks included; `wolfctl config get enabled` says where";
 const MOST_UNPARSED_NAMED: usize = 10;
 
 #[derive(Serialize)]
@@ -39,7 +42,8 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
         let in_this_worktree = invocation.ask(&Request::Inspect, false);
         daemon.problems.extend(in_this_worktree.problems);
     }
-    let status = status::status(&invocation.home, &project, daemon, Timestamp::now())?;
+    let mut status = status::status(&invocation.home, &project, daemon, Timestamp::now())?;
+    status.off.extend(switch::in_this_shell());
     invocation.show(&status, as_text)?;
     Ok(output::failure_if(status.health == Health::Problems))
 }
@@ -55,7 +59,7 @@ pub fn all(invocation: &Invocation) -> Result<ExitCode> {
     };
     for known in projects::recorded(home)? {
         if known.exists() {
-            let project = Project::open(&known.root)?;
+            let project = Project::open(&known.root)?.with_settings_of(Personal::new(home));
             let summary = status::summary(home, &project, all.daemon.clone(), false, &ZonedDateTime::now())?;
             all.projects.push(summary);
         } else {
@@ -77,6 +81,7 @@ fn all_as_text(all: &AllProjects) -> String {
     let mut lines = vec![format!("The daemon is {}.", daemon::describe(&all.daemon))];
     for project in &all.projects {
         lines.push(format!("{}: {}", project.root.display(), in_short(project)));
+        lines.extend(project.off.iter().map(|off| format!("  off {}", switch::describe(off))));
         lines.extend(project.problems.iter().map(|problem| format!("  - {problem}")));
     }
     for root in &all.gone {
@@ -114,7 +119,16 @@ fn as_text(status: &Status) -> String {
 fn facts(status: &Status) -> Vec<String> {
     let mut lines = vec![format!("Project  {}", status.project.display())];
     if !status.enabled {
-        lines.push("         silenced by \"enabled\": false in .wolf/config.json".to_owned());
+        lines.push(SILENCED.to_owned());
+    }
+    lines.extend(
+        status
+            .off
+            .iter()
+            .map(|off| format!("Off      {}", switch::describe(off))),
+    );
+    if status.enabled && !status.off.is_empty() {
+        lines.push("         rules that were approved as blocks stay in force".to_owned());
     }
     lines.push(format!("Daemon   {}", daemon::describe(&status.daemon)));
     lines.push(format!(

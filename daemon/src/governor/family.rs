@@ -11,7 +11,6 @@ macro_rules! families {
         }
 
         impl Family {
-            #[cfg(test)]
             pub const ALL: [Self; [$($key),+].len()] = [$(Self::$name),+];
 
             /// Its name in the configuration and in reports.

@@ -18,7 +18,7 @@ use crate::store::database::{LEDGER, MAIN};
 const TICK: Duration = Duration::from_millis(500);
 /// The page has nothing to say.
 const LARGEST_MESSAGE: usize = 1024;
-const HOME_FILES: [&str; 2] = ["approvals", "update.json"];
+const HOME_FILES: [&str; 3] = ["approvals", "personal", "update.json"];
 const PROJECT_FILES: [&str; 6] = [
     cerebrum::FILE,
     buglog::FILE,

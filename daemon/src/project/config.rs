@@ -1,12 +1,19 @@
-//! `.wolf/config.json`, with OpenWolf's keys. Unknown keys are normal.
+//! `.wolf/config.json`, with OpenWolf's keys. Unknown keys are normal. A person's own files have the same form.
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::declaring::{choice, section};
 use crate::text;
+
+pub const FILE: &str = ".wolf/config.json";
+/// The keys sit under this one.
+pub const SECTION: &str = "openwolf";
+pub const MOST_LISTED: usize = 500;
 
 /// What `init` writes. A test keeps it equal to the defaults below.
 pub const TEMPLATE: &str = include_str!("../../../packaging/templates/config.json");
@@ -27,7 +34,7 @@ section! {
         anatomy: Anatomy = Anatomy::default(),
         reads: Reads = Reads::default(),
         bash: Bash = Bash::default(),
-        /// Why the file was not used.
+        /// Why a file was not used.
         #[serde(skip)]
         problem: Option<String> = None,
     }
@@ -102,21 +109,81 @@ section! {
 
 impl Anatomy {
     pub fn most_listed(&self) -> usize {
-        const USUAL: usize = 500;
         match self.max_files {
             Some(0) => self.max_listed.unwrap_or(0),
             Some(most) => most,
-            None => self.max_listed.unwrap_or(USUAL),
+            None => self.max_listed.unwrap_or(MOST_LISTED),
         }
     }
 }
 
 #[derive(Deserialize)]
 struct File {
-    #[serde(default)]
-    openwolf: Config,
+    #[serde(default, rename = "openwolf")]
+    _checked: Config,
     /// It belongs under `openwolf`, but whoever puts it here means the same.
     enabled: Option<bool>,
+}
+
+/// What one file says.
+#[derive(Debug)]
+pub struct Layer {
+    /// All of it. Null if it is absent or no JSON.
+    pub document: Value,
+    /// What it has under `openwolf`. Nothing, if it has a mistake.
+    pub values: Value,
+    problem: Option<String>,
+    is_shared: bool,
+}
+
+impl Layer {
+    pub fn of_project(text: io::Result<Option<String>>) -> Self {
+        Self::read(text, true, &format!("{FILE} is not used, so defaults apply"))
+    }
+
+    pub fn of_person(file: &Path, text: io::Result<Option<String>>) -> Self {
+        Self::read(text, false, &format!("{} is not used", file.display()))
+    }
+
+    fn read(text: io::Result<Option<String>>, is_shared: bool, if_broken: &str) -> Self {
+        let mut layer = Self {
+            document: Value::Null,
+            values: json!({}),
+            problem: None,
+            is_shared,
+        };
+        if let Err(error) = layer.take_in(text) {
+            layer.problem = Some(format!("{if_broken}: {error}"));
+        }
+        layer
+    }
+
+    fn take_in(&mut self, text: io::Result<Option<String>>) -> io::Result<()> {
+        let Some(text) = text? else { return Ok(()) };
+        let text = text::without_bom(&text);
+        self.document = serde_json::from_str(text)?;
+        // Only the text gives a mistake's position.
+        let file: File = serde_json::from_str(text)?;
+        if self.document[SECTION].is_object() {
+            self.values = self.document[SECTION].clone();
+        }
+        if file.enabled == Some(false) {
+            self.values["enabled"] = false.into();
+        }
+        Ok(())
+    }
+}
+
+/// Sections are merged key by key. Anything else is replaced, lists included.
+fn lay_over(below: &mut Value, above: &Value) {
+    match (below, above) {
+        (Value::Object(below), Value::Object(above)) => {
+            for (key, value) in above {
+                lay_over(below.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (below, above) => *below = above.clone(),
+    }
 }
 
 impl Config {
@@ -129,23 +196,27 @@ impl Config {
         }
     }
 
+    /// Of a project's file alone.
     pub fn from_file(text: io::Result<Option<String>>) -> Self {
-        Self::parse(text).unwrap_or_else(|error| Self {
-            problem: Some(format!(".wolf/config.json is not used, so defaults apply: {error}")),
-            ..Self::default()
-        })
+        Self::of(&[&Layer::of_project(text)])
     }
 
-    fn parse(text: io::Result<Option<String>>) -> io::Result<Self> {
-        let Some(text) = text? else {
-            return Ok(Self::default());
-        };
-        let file: File = serde_json::from_str(text::without_bom(&text))?;
-        let mut config = file.openwolf;
-        if file.enabled == Some(false) {
-            config.enabled = false;
+    /// Each layer overrides those before it.
+    pub fn of(layers: &[&Layer]) -> Self {
+        let mut merged = json!(Self::default());
+        for layer in layers {
+            // A project's list is whole, so that it can do without a default budget.
+            if layer.is_shared && layer.values["context"].get("state_budgets").is_some() {
+                merged["context"]["state_budgets"] = json!({});
+            }
+            lay_over(&mut merged, &layer.values);
         }
-        Ok(config)
+        let problems = Vec::from_iter(layers.iter().filter_map(|layer| layer.problem.as_deref()));
+        Self {
+            problem: (!problems.is_empty()).then(|| problems.join(". ")),
+            // Each layer has been read by itself, so together they can be too.
+            ..serde_json::from_value(merged).unwrap_or_default()
+        }
     }
 }
 
@@ -185,6 +256,33 @@ mod tests {
     fn enabled_counts_at_the_top_level_too() {
         assert!(!config(r#"{"enabled": false, "openwolf": {"enabled": true}}"#).enabled);
         assert!(!config(r#"{"enabled": true, "openwolf": {"enabled": false}}"#).enabled);
+    }
+
+    fn with_own(shared: &str, own: &str) -> Config {
+        let own = Layer::of_person(Path::new("mine.json"), Ok(Some(own.to_owned())));
+        Config::of(&[&Layer::of_project(Ok(Some(shared.to_owned()))), &own])
+    }
+
+    #[test]
+    fn a_person_overrides_only_the_keys_that_they_name() {
+        let config = with_own(
+            r#"{"enabled": false, "openwolf": {"reads": {"fold": false, "outline_first": true},
+                "context": {"state_budgets": {".wolf/a.md": 1}}, "anatomy": {"exclude_patterns": ["a"]}}}"#,
+            r#"{"openwolf": {"enabled": true, "reads": {"fold": true},
+                "context": {"state_budgets": {".wolf/b.md": 2}}, "anatomy": {"exclude_patterns": ["b"]}}}"#,
+        );
+        assert!(config.enabled && config.reads.fold && config.reads.outline_first);
+        assert_eq!(Vec::from_iter(config.context.state_budgets.into_values()), [1, 2]);
+        assert_eq!(config.anatomy.exclude_patterns, ["b"]);
+    }
+
+    #[test]
+    fn a_broken_file_costs_only_its_own_values() {
+        let sound = r#"{"openwolf": {"reads": {"fold": false}}}"#;
+        for (config, file) in [(with_own(sound, "{"), "mine.json"), (with_own("{", sound), FILE)] {
+            assert!(!config.reads.fold);
+            assert!(config.problem.unwrap().starts_with(file));
+        }
     }
 
     #[test]

@@ -11,6 +11,10 @@ macro_rules! choice {
             $($variant),*
         }
 
+        impl $name {
+            pub const WORDS: &'static [&'static str] = &[$first_word $($(, $word)+)*];
+        }
+
         impl TryFrom<String> for $name {
             type Error = String;
 
@@ -18,7 +22,7 @@ macro_rules! choice {
                 match word.trim().to_lowercase().as_str() {
                     $first_word => Ok(Self::$first),
                     $($($word)|+ => Ok(Self::$variant),)*
-                    _ => Err(format!("{word:?} is not one of {}", [$first_word $($(, $word)+)*].join(", "))),
+                    _ => Err(format!("{word:?} is not one of {}", Self::WORDS.join(", "))),
                 }
             }
         }
@@ -28,7 +32,7 @@ macro_rules! choice {
 /// A section whose keys are all optional.
 macro_rules! section {
     ($name:ident { $($(#[$attribute:meta])* $key:ident: $kind:ty = $default:expr),* $(,)? }) => {
-        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default)]
         pub struct $name {
             $($(#[$attribute])* pub $key: $kind,)*

@@ -8,9 +8,12 @@ pub mod files;
 pub mod git;
 pub mod head;
 mod identity;
+mod layers;
 pub mod nested;
 mod paths;
 mod patience;
+pub mod pauses;
+pub mod personal;
 mod places;
 pub mod privacy;
 pub mod settings;
@@ -33,9 +36,11 @@ use crate::error::{Error, OrWarn};
 use crate::platform::separators::replace_folder;
 use crate::text;
 use crate::text::secrets;
-use config::Config;
+use config::{Config, Layer};
 pub use identity::{former_roots, is_root_of, known_id, repository_around};
+use layers::Layers;
 pub use paths::{normalise, user_home};
+use personal::Personal;
 use watched::{Stamp, Watched};
 
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(10);
@@ -51,7 +56,8 @@ pub struct Project {
     id_stamp: Option<Stamp>,
     has_left: AtomicBool,
     former_roots: OnceLock<Vec<PathBuf>>,
-    config: Watched<Config>,
+    config: Watched<Layer>,
+    layers: Layers,
 }
 
 impl Project {
@@ -87,7 +93,8 @@ impl Project {
             id_file,
             has_left: AtomicBool::new(false),
             former_roots: OnceLock::new(),
-            config: Watched::new(&root, ".wolf/config.json"),
+            config: Watched::new(&root, config::FILE),
+            layers: Layers::default(),
             root,
         })
     }
@@ -101,7 +108,8 @@ impl Project {
             id_stamp: None,
             has_left: AtomicBool::new(false),
             former_roots: OnceLock::new(),
-            config: Watched::new(root, ".wolf/config.json"),
+            config: Watched::new(root, config::FILE),
+            layers: Layers::default(),
             root: root.to_owned(),
         }
     }
@@ -111,8 +119,28 @@ impl Project {
         !self.has_left.load(Ordering::Relaxed) && Stamp::of(&self.id_file) == self.id_stamp
     }
 
+    /// Whoever reads its settings for a person has to open it with this.
+    pub fn with_settings_of(self, personal: Arc<Personal>) -> Self {
+        Self {
+            layers: Layers::with(personal),
+            ..self
+        }
+    }
+
+    /// As they apply, with the person's own over the project's.
     pub fn config(&self) -> Arc<Config> {
-        self.config.get(|text, _| Config::from_file(text))
+        self.layers.over(self.shared_settings(), &self.id)
+    }
+
+    pub fn shared_settings(&self) -> Arc<Layer> {
+        self.config.get(|text, _| Layer::of_project(text))
+    }
+
+    /// Every file that a setting may come from.
+    pub fn settings_files(&self) -> Vec<PathBuf> {
+        let mut files = self.layers.personal_files(&self.id);
+        files.push(self.root.join(config::FILE));
+        files
     }
 
     /// A file's text; `None` if it is absent.

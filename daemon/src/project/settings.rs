@@ -7,26 +7,15 @@ use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 use wolf_protocol::Home;
 
+use super::config::Config;
 use super::declaring::{choice, section};
 use super::files;
 use super::watched::Watched;
-use crate::text::{self, json};
+use crate::text::{self, json, regex, spelling};
 
 const FILE: &str = "settings.json";
-/// Each after its section.
-const KEYS: [(&str, &str); 9] = [
-    ("rules", "trust"),
-    ("rules", "accept_native"),
-    ("rules", "store"),
-    ("dashboard", "enabled"),
-    ("dashboard", "port"),
-    ("updates", "mode"),
-    ("budget", "daily_usd"),
-    ("budget", "weekly_usd"),
-    ("governor", "experiment"),
-];
-/// JSON has no comments, so people use these keys.
-const REMARKS: [&str; 5] = ["$schema", "$comment", "comment", "_comment", "//"];
+/// JSON has no comments, so people use keys of this form.
+pub const REMARK: &str = r"^(//|#|\$schema$|[$_]?comment$)";
 
 choice!(UpdateMode { Compatible = "compatible", All = "all", Notify = "notify", Off = "off" });
 choice!(Trust { Notes = "notes", Reviewed = "reviewed" });
@@ -79,7 +68,7 @@ section! {
 }
 
 /// More than nothing.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Dollars(f64);
 
@@ -100,25 +89,15 @@ impl From<Dollars> for f64 {
     }
 }
 
-impl Settings {
-    fn read(path: &Path) -> Self {
-        let mut reading = Reading::default();
-        if let Err(error) = reading.take_file(path) {
-            reading.mistakes.push(format!("{error:#}"));
-        }
-        // Each key has been read by itself, so together they can be too.
-        let mut settings: Self = serde_json::from_value(reading.understood).unwrap_or_default();
-        if !reading.mistakes.is_empty() {
-            settings.be_strict();
-            settings.problem = Some(format!(
-                "Only reviewed rules apply until {} is mended: {}",
-                path.display(),
-                reading.mistakes.join("; ")
-            ));
-        }
-        settings
-    }
+pub fn file(home: &Home) -> PathBuf {
+    home.dir().join(FILE)
+}
 
+pub fn is_remark(key: &str) -> bool {
+    regex!(REMARK).is_match(key)
+}
+
+impl Settings {
     /// What was not understood may have asked for this.
     fn be_strict(&mut self) {
         self.rules.trust = Trust::Reviewed;
@@ -131,13 +110,49 @@ impl Settings {
 
 /// The file key by key, so that one mistake does not undo the other settings.
 #[derive(Default)]
-struct Reading {
-    understood: Value,
+pub struct Reading {
+    pub understood: Value,
     /// Each with its remedy.
     mistakes: Vec<String>,
 }
 
 impl Reading {
+    pub fn of_file(path: &Path) -> Self {
+        Self::after(|reading| reading.take_file(path))
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        Self::after(|reading| reading.take_text(text))
+    }
+
+    fn after(take: impl FnOnce(&mut Self) -> Result<()>) -> Self {
+        let mut reading = Self::default();
+        if let Err(error) = take(&mut reading) {
+            reading.mistakes.push(format!("{error:#}"));
+        }
+        reading
+    }
+
+    /// As if there were no mistake.
+    pub fn as_written(&self) -> Settings {
+        // Each key has been read by itself, so together they can be too.
+        serde_json::from_value(self.understood.clone()).unwrap_or_default()
+    }
+
+    /// `path` is what a problem calls the file.
+    pub fn in_effect(&self, path: &Path) -> Settings {
+        let mut settings = self.as_written();
+        if !self.mistakes.is_empty() {
+            settings.be_strict();
+            settings.problem = Some(format!(
+                "Only reviewed rules apply until {} is mended: {}",
+                path.display(),
+                self.mistakes.join("; ")
+            ));
+        }
+        settings
+    }
+
     fn take_file(&mut self, path: &Path) -> Result<()> {
         let Some(text) = files::read(path)? else {
             ensure!(
@@ -146,13 +161,17 @@ impl Reading {
             );
             return Ok(());
         };
-        let document = json::parse(&text)?;
+        self.take_text(&text)
+    }
+
+    fn take_text(&mut self, text: &str) -> Result<()> {
+        let document = json::parse(text)?;
         for (section, content) in without_remarks(&document) {
             self.take_section(section, content);
         }
-        if self.mistakes.is_empty() && !text::without_bom(&text).trim().is_empty() {
+        if self.mistakes.is_empty() && !text::without_bom(text).trim().is_empty() {
             // Only the text shows a key that is given twice, where the later one would win unnoticed.
-            if let Err(error) = serde_json::from_str::<Settings>(text::without_bom(&text)) {
+            if let Err(error) = serde_json::from_str::<Settings>(text::without_bom(text)) {
                 self.mistakes.push(format!("{error}; give each key once"));
             }
         }
@@ -161,13 +180,14 @@ impl Reading {
 
     fn take_section(&mut self, section: &str, content: &Value) {
         let keys = without_remarks(content);
-        let is_known = KEYS.iter().any(|(known, _)| *known == section);
+        let defaults = json!(Settings::default());
+        let is_known = defaults.get(section).is_some();
         if !content.is_object() || (!is_known && keys.is_empty()) {
             self.mistakes.push(not_a_setting(section, section));
         }
         for (key, value) in keys {
             let name = format!("{section}.{key}");
-            if !KEYS.contains(&(section, key)) {
+            if defaults[section].get(key).is_none() {
                 self.mistakes.push(not_a_setting(&name, key));
             } else if let Err(error) = serde_json::from_value::<Settings>(json!({ section: { key: value } })) {
                 self.mistakes
@@ -183,7 +203,7 @@ impl Reading {
 fn without_remarks(object: &Value) -> Vec<(&str, &Value)> {
     let fields = object.as_object().into_iter().flat_map(Map::iter);
     let fields = fields.map(|(key, value)| (key.as_str(), value));
-    fields.filter(|(key, _)| !REMARKS.contains(key)).collect()
+    fields.filter(|(key, _)| !is_remark(key)).collect()
 }
 
 /// The error for a wrong word lists the right ones, but that for another type does not.
@@ -195,19 +215,43 @@ fn choices_for(key: &str, value: &Value) -> &'static str {
 }
 
 fn not_a_setting(name: &str, last_part: &str) -> String {
-    let spelt_out = |(section, key): &(&str, &str)| format!("{{{section:?}: {{{key:?}: …}}}}");
-    let letters = text::letters(last_part);
-    let is_meant = |(section, key): &&(&str, &str)| letters.contains(&text::letters(key)) || letters == *section;
-    match KEYS.iter().find(is_meant) {
-        Some(meant) => format!("{name:?} is not understood, so write it as {}", spelt_out(meant)),
-        None => {
-            let all: Vec<String> = KEYS.iter().map(spelt_out).collect();
-            format!(
-                "{name:?} is no setting, so remove it or write one of {}",
-                all.join(", ")
-            )
-        }
+    let of_projects = json!(Config::default());
+    if of_projects.pointer(&format!("/{}", name.replace('.', "/"))).is_some() {
+        return format!("{name:?} is a setting of projects, so remove it and use `wolfctl config set --user`");
     }
+    let names = names();
+    let all = || names.iter().map(String::as_str);
+    let letters = text::letters(last_part);
+    let is_named_in_part = |known: &&str| known.split('.').any(|part| letters == text::letters(part));
+    let nearest = spelling::nearest(name, all()).expect("there are settings");
+    let close = nearest.is_close.then_some(nearest.name);
+    let Some(meant) = close.or_else(|| all().find(is_named_in_part)) else {
+        let (nearest, all) = (nearest.name, Vec::from_iter(all().map(spelt_out)).join(", "));
+        return format!("{name:?} is no setting (the nearest is {nearest}), so remove it or write one of {all}");
+    };
+    format!(
+        "{name:?} is not understood (the nearest is {meant}), so write it as {}",
+        spelt_out(meant)
+    )
+}
+
+/// Each with its section and a dot before it.
+fn names() -> Vec<String> {
+    let defaults = json!(Settings::default());
+    let mut names = Vec::new();
+    for (section, content) in without_remarks(&defaults) {
+        names.extend(
+            without_remarks(content)
+                .iter()
+                .map(|(key, _)| format!("{section}.{key}")),
+        );
+    }
+    names
+}
+
+fn spelt_out(name: &str) -> String {
+    let (section, key) = name.split_once('.').unwrap_or_default();
+    format!("{{{section:?}: {{{key:?}: …}}}}")
 }
 
 pub struct UserSettings {
@@ -218,14 +262,15 @@ pub struct UserSettings {
 impl UserSettings {
     pub fn new(home: &Home) -> Self {
         Self {
-            path: home.dir().join(FILE),
+            path: file(home),
             watched: Watched::new(home.dir(), FILE),
         }
     }
 
     pub fn get(&self) -> Arc<Settings> {
         // This file is the user's own and may be a link to anywhere, so it is read here without confinement.
-        self.watched.get(|_, _| Settings::read(&self.path))
+        self.watched
+            .get(|_, _| Reading::of_file(&self.path).in_effect(&self.path))
     }
 }
 
@@ -271,6 +316,8 @@ mod tests {
             (r#"{"rules": ["reviewed"]}"#, right_way),
             (r#"{"openwolf": {"rules": {"trust": "reviewed"}}}"#, right_way),
             (r#"{"dashboard": {"trust": "reviewed"}}"#, right_way),
+            (r#"{"budget": {"dayly_usd": 5}}"#, "the nearest is budget.daily_usd"),
+            (r#"{"visibility": {"mode": "off"}}"#, "wolfctl config set --user"),
             (r#"{"rules": {"trust": "reviewd"}}"#, "notes, reviewed"),
             (r#"{"rules": {"trust": true}}"#, r#""notes" or "reviewed""#),
             (r#"{"rules": {"trust": null}}"#, r#""notes" or "reviewed""#),

@@ -4,3 +4,4 @@ pub mod abrupt_end;
 pub mod decisions;
 pub mod estimates;
 pub mod health;
+pub mod runs_off;

@@ -33,7 +33,7 @@ impl Patterns {
         Self::new(&project.config().anatomy.exclude_patterns, &project.root)
     }
 
-    fn new(written: &[String], root: &Path) -> Self {
+    pub fn new(written: &[String], root: &Path) -> Self {
         let mut chosen: Vec<&str> = written.iter().map(|pattern| pattern.trim()).collect();
         let defaults = take_defaults(&mut chosen);
         let mut builder = GitignoreBuilder::new(".");

@@ -12,6 +12,7 @@ use crate::anatomy::index;
 use crate::error::{Error, OrWarn};
 use crate::platform::allocator;
 use crate::project::Project;
+use crate::project::personal::Personal;
 use crate::{store, syntax};
 
 /// Takes a job from stdin and reports on stdout.
@@ -37,7 +38,7 @@ fn exit_when_the_parent_is_gone() {
 }
 
 fn update_or_rebuild(home: &Home, job: &Job) -> Result<Outcome> {
-    let project = Project::open(&job.root)?;
+    let project = Project::open(&job.root)?.with_settings_of(Personal::new(home));
     if !home.dir().exists() {
         bail!(Error::environment(format!("{} is gone", home.dir().display())));
     }

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::mem::take;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::holdings::Holdings;
 use super::meter::Meter;
 use super::note::{Note, Validity, WaitingNotes};
@@ -38,6 +40,8 @@ pub struct Context {
     pub late_changes: Option<Lookup>,
     /// How many events had been dropped when it last looked. `None` before its first event.
     pub known_drops: Option<u64>,
+    /// When its latest event was sent. It outlasts a compaction.
+    pub heard_at: Option<Timestamp>,
     /// Paths for which a read was denied. They outlast a compaction.
     pub denied: HashSet<String>,
     /// The files that were read or edited, the latest last. They outlast a compaction.
@@ -57,6 +61,7 @@ impl Context {
             waiting: take(&mut self.waiting),
             holdings: take(&mut self.holdings),
             known_drops: self.known_drops,
+            heard_at: self.heard_at,
             knows_its_start: self.knows_its_start,
             denied: take(&mut self.denied),
             in_flight: take(&mut self.in_flight),
@@ -70,6 +75,21 @@ impl Context {
     pub fn forget_results(&mut self) {
         self.reads = Reads::default();
         self.holdings.forget();
+    }
+
+    /// wolfd is or was switched off. What was due to be said is dropped, and may be said anew when there is cause.
+    pub fn fall_silent(&mut self) {
+        self.forget_results();
+        for note in self.waiting.take_all() {
+            if let Validity::Call { once: Some(key) } | Validity::Session { key } = &note.validity {
+                self.said.remove(key);
+            }
+        }
+        self.task = Task::default();
+        self.late_changes = None;
+        self.is_summarising = false;
+        self.is_owed_a_packet = false;
+        self.has_mended_a_failure = false;
     }
 
     /// For the notes of a reply that did not reach the agent.

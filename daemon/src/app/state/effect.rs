@@ -40,6 +40,8 @@ pub enum Effect {
         shown: String,
     },
     RecordLimits(Vec<PlanLimit>),
+    /// The agent runs with `WOLF_OFF`.
+    RecordRunOff,
 
     // Receipts.
     Receipt(Receipt),
@@ -107,6 +109,15 @@ pub enum Effect {
         path: String,
     },
     ExportEdits,
+}
+
+impl Effect {
+    pub fn writes_in_the_project(&self) -> bool {
+        matches!(
+            self,
+            Self::FlushJournal | Self::ExportEdits | Self::SyncNativeMemory { .. } | Self::SelfTest
+        )
+    }
 }
 
 /// A result that reached the model in a shorter form.

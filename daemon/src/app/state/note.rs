@@ -85,6 +85,10 @@ impl WaitingNotes {
         }
     }
 
+    pub fn take_all(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.0)
+    }
+
     pub fn keep_only_those_for_the_session(&mut self) {
         self.0.retain(|note| matches!(note.validity, Validity::Session { .. }));
     }

@@ -6,7 +6,7 @@ use super::scope::Scope;
 use crate::app::advice::{Adviser, Finding, Judgement, RuledEdit, Standing};
 use crate::app::reports::rules::short_id;
 use crate::app::state::effect::Effect;
-use crate::harness::event::ShellResult;
+use crate::harness::event::{ShellResult, Tool};
 use crate::harness::prompts;
 use crate::memory::cerebrum;
 use crate::memory::lessons::{Moment, Occasion, Task};
@@ -34,6 +34,27 @@ pub fn before_command(scope: &mut Scope, response: &mut Response, script: &Scrip
     if let Some(adviser) = adviser(scope) {
         let judgement = adviser.judge_command(&script.steps(), &scope.event.cwd);
         tell(scope, response, &adviser, judgement);
+    }
+}
+
+/// All that is left of the rules while wolfd is off.
+pub fn refuse_if_blocked(scope: &Scope, response: &mut Response, tool: &Tool) {
+    let (steps, edits) = match tool {
+        Tool::Shell { command } => (Some(Script::of_bash(command).steps()), &[][..]),
+        Tool::PowerShell { command } => (Some(Script::of_powershell(command).steps()), &[][..]),
+        Tool::Edit(edits) => (None, &edits[..]),
+        Tool::Read { .. } | Tool::Search { .. } | Tool::Other => return,
+    };
+    let Some(adviser) = adviser(scope) else { return };
+    let edits = Vec::from_iter(edits.iter().filter_map(|edit| RuledEdit::of(scope.project, edit)));
+    let judgement = match steps {
+        Some(steps) => adviser.judge_command(&steps, &scope.event.cwd),
+        None => adviser.judge_edits(&edits),
+    };
+    if let Some(finding) = judgement.findings.first()
+        && finding.standing == Standing::Blocking
+    {
+        refuse(scope, response, finding);
     }
 }
 

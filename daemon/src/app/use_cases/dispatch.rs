@@ -1,11 +1,14 @@
 //! From an event to its use case, with the steps that every event goes through.
 
+use jiff::Timestamp;
+
 use super::conclusion::{self, Conclusion};
 use super::response::Response;
 use super::scope::Scope;
 use super::{
     advising, batch, before_edit, before_read, before_shell, compaction, digest, edit_result, experiment, forgetting,
     prompt, read_result, receipts, restore, session_start, shell_result, spending, status_line, todos, turn_end,
+    while_off,
 };
 use crate::governor::Family;
 use crate::harness::event::{Call, Kind, Outcome, ShellResult, Tool};
@@ -17,6 +20,11 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
         scope.context.forget_results();
         return Conclusion::default();
     }
+    let now = Timestamp::now();
+    if let Some(cause) = while_off::cause(scope, now) {
+        return while_off::respond(scope, cause);
+    }
+    while_off::catch_up_with_a_pause(scope);
     let forgetting = forgetting::forget_what_may_be_lost(scope);
     let in_experiment = experiment::follow(scope);
     todos::keep_track(scope);
@@ -28,6 +36,7 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
     restore::add_late_changes(scope, &mut response);
     receipts::show_one(scope, &mut response);
     digest::repeat_rules_when_due(scope, &mut response);
+    while_off::spare_the_files(scope, &mut response, now);
     conclusion::conclude(scope, response)
 }
 

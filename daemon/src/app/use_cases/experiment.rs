@@ -15,7 +15,8 @@ pub fn follow(scope: &mut Scope) -> Vec<Effect> {
     if !event.agent.replaces_output || scope.is_rehearsal || matches!(event.kind, Kind::StatusLine(_) | Kind::Other) {
         return Vec::new();
     }
-    let mut effects = Vec::from_iter(join_or_leave(scope));
+    let is_on = scope.services.settings.get().governor.experiment;
+    let mut effects = Vec::from_iter(join_or_leave(scope, is_on));
     if scope.context.experiment.takes_part {
         let counts = counts_in(scope);
         if counts != Counts::default() {
@@ -25,9 +26,13 @@ pub fn follow(scope: &mut Scope) -> Vec<Effect> {
     effects
 }
 
+/// For a session of which wolfd misses a part.
+pub fn leave(scope: &mut Scope) -> Option<Effect> {
+    join_or_leave(scope, false)
+}
+
 /// Only a session that is in the experiment from its start to its end says anything about its half.
-fn join_or_leave(scope: &mut Scope) -> Option<Effect> {
-    let is_on = scope.services.settings.get().governor.experiment;
+fn join_or_leave(scope: &mut Scope, is_on: bool) -> Option<Effect> {
     let was_on = scope.context.experiment.was_on.replace(is_on);
     if was_on == Some(is_on) {
         return None;

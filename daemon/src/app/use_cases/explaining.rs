@@ -67,7 +67,7 @@ fn reason_for(scope: &Scope, response: &Response, notes: &[Note]) -> Option<Reas
     if matches!(kind, Kind::StatusLine(_) | Kind::Other) {
         return None;
     }
-    if scope.arrival.is_from_spill() && matches!(kind, Kind::AfterTool(..)) {
+    if scope.arrival.is_from_spill() && matches!(kind, Kind::AfterTool(..)) && !scope.is_off {
         return Some(reason("left alone", "it reached the daemon too late for an answer"));
     }
     if let Some(denial) = &response.denial {

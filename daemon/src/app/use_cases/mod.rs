@@ -41,6 +41,7 @@ mod status_line;
 mod tests;
 mod todos;
 mod turn_end;
+mod while_off;
 
 pub use before_read::{LARGE_FROM_TOKENS, duplicate_refusal, outline_refusal};
 pub use conclusion::Booking;

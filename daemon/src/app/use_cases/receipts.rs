@@ -10,7 +10,7 @@ use crate::project::config::Visibility;
 use crate::receipts::{Fingerprint, Operation, Receipt, Surface};
 
 fn visibility(scope: &Scope) -> Visibility {
-    if scope.event.is_unseen {
+    if scope.event.is_unseen || scope.is_off {
         Visibility::Off
     } else {
         scope.config.visibility()

@@ -15,6 +15,7 @@ use crate::memory::review::Review;
 use crate::memory::sessions::{Session, SharedSession};
 use crate::project::Project;
 use crate::project::config::Config;
+use crate::project::pauses::Pauses;
 
 /// How an event came to the daemon.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +40,11 @@ pub struct Scope<'a> {
     pub worktree: &'a Arc<Worktree>,
     pub project: &'a Project,
     pub config: Arc<Config>,
+    pub pauses: Arc<Pauses>,
+    /// The event came with `WOLF_OFF`.
+    pub is_run_off: bool,
+    /// wolfd has been found to be off for this event, for whichever cause.
+    pub is_off: bool,
     pub event: &'a Event,
     pub arrival: Arrival,
     pub context: &'a mut Context,
@@ -61,6 +67,9 @@ impl<'a> Scope<'a> {
             worktree,
             project: &worktree.project,
             config: worktree.project.config(),
+            pauses: services.personal.pauses(),
+            is_run_off: false,
+            is_off: false,
             event,
             arrival,
             context,

@@ -13,12 +13,16 @@ use super::index::{self, IndexStatus};
 use super::{hooks, memory, silence};
 use crate::anatomy::export;
 use crate::app::reports::{DaemonInfo, packets, projects};
+use crate::app::settings::Places;
+use crate::app::switch::{self, Off};
 use crate::error::OrWarn;
 use crate::install::upgrade::Update;
 use crate::install::{merge_driver, migration, takeover};
 use crate::project::Project;
 use crate::project::config::Visibility;
+use crate::project::personal::Personal;
 use crate::records::health::{self, HookHealth};
+use crate::records::runs_off;
 use crate::{harness, store, text};
 
 #[derive(Serialize, ts_rs::TS)]
@@ -26,6 +30,8 @@ pub struct Status {
     pub project: PathBuf,
     pub health: Health,
     pub enabled: bool,
+    /// What keeps wolfd off here, other than `enabled`. Empty while it is on.
+    pub off: Vec<Off>,
     pub visibility: Visibility,
     /// Registered agents that have sent nothing yet, each with what to check.
     pub waiting: Vec<String>,
@@ -61,6 +67,10 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     let mut findings = Findings::default();
     findings.problems.append(&mut daemon.problems);
     findings.problems.extend(config.problem.clone());
+    let strays = Places::new(home, Some(project)).strays();
+    findings.problems.extend(strays.mistakes);
+    findings.notes.extend(strays.notes);
+    let off = check_switch(home, project, now, &mut findings);
 
     // The spill comes first: an event that leaves it meanwhile is then in the database.
     let spill = Spill {
@@ -100,6 +110,7 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         project: project.root.clone(),
         health: findings.health(events),
         enabled: config.enabled,
+        off,
         visibility: config.visibility(),
         waiting: findings.waiting,
         notes: findings.notes,
@@ -112,6 +123,19 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
         index,
         problems: findings.problems,
     })
+}
+
+fn check_switch(home: &Home, project: &Project, now: Timestamp, findings: &mut Findings) -> Vec<Off> {
+    let personal = Personal::new(home);
+    findings.problems.extend(personal.pauses().problem.clone());
+    let mut off = switch::in_force(&personal, Some(&project.id), now);
+    let runs = store::snapshot(home).and_then(|db| Ok(runs_off::latest(&db, &project.id)?));
+    let mut runs = runs
+        .or_warn("the runs with WOLF_OFF cannot be read")
+        .unwrap_or_default();
+    runs.retain(|_, at| is_recent(*at, now));
+    off.extend(Off::of_runs(runs));
+    off
 }
 
 fn check_committed_files(project: &Project, findings: &mut Findings) {

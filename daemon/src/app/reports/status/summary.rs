@@ -11,6 +11,7 @@ use wolf_protocol::Home;
 use super::findings::Health;
 use super::report::status;
 use crate::app::reports::{DaemonInfo, days, projects, usage};
+use crate::app::switch::Off;
 use crate::error::OrWarn;
 use crate::ledger;
 use crate::ledger::prices::Prices;
@@ -26,6 +27,7 @@ pub struct Summary {
     #[ts(as = "Option<String>")]
     pub last_at: Option<Timestamp>,
     pub health: Health,
+    pub off: Vec<Off>,
     pub problems: Vec<String>,
     /// Of the whole repository, today and in the six days before. `None` if that is not known yet.
     pub recent: Option<Totals>,
@@ -47,6 +49,7 @@ pub fn summary(
         last_at: status.hooks.iter().map(|hook| hook.last_at).max(),
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         health: status.health,
+        off: status.off,
         problems: status.problems,
         recent: last_seven_days(home, project, now)
             .or_warn("the week's usage cannot be read")
