@@ -3,7 +3,7 @@ import { useRead } from "../api";
 import type { Activity, HookHealth, Operation, Status } from "../api.gen";
 import { counted, when, whole } from "../format";
 import { type Column, Figures, Note, Panel, Prose, Show, Table } from "../parts";
-import { Health } from "./projects";
+import { Health, offInWords } from "./projects";
 
 const WORK: Record<Operation, string> = {
   "context-restored": "Contexts restored",
@@ -67,7 +67,7 @@ function ActivityCard({ counts, history, mode, version, update }: Activity): JSX
 }
 
 function Readiness({ status }: { status: Status }): JSX.Element {
-  const { health, problems, waiting, notes, spill, index, events, visibility } = status;
+  const { health, problems, off, waiting, notes, spill, index, events, visibility } = status;
   const facts = [
     counted(events, "event"),
     `${whole(spill.pending)} waiting`,
@@ -77,12 +77,16 @@ function Readiness({ status }: { status: Status }): JSX.Element {
   return (
     <>
       <p class="lead">
-        <Health health={health} problems={problems} />
+        <Health health={health} problems={problems} off={off} />
       </p>
+      {off.map(offInWords).map((text) => (
+        <Note key={text} text={text} />
+      ))}
+      {off.length > 0 && status.enabled && <Note text="Rules that were approved as blocks stay in force." />}
       {problems.map((text) => (
         <Note key={text} text={text} kind="problem" />
       ))}
-      {!status.enabled && <Note text="wolfd is silenced by `enabled: false` in `.wolf/config.json`." />}
+      {!status.enabled && <Note text="wolfd is silenced by `enabled: false`. `wolfctl config get enabled` says where." />}
       {[facts.join(" · "), ...waiting, ...notes].map((text) => (
         <Note key={text} text={text} />
       ))}

@@ -1,11 +1,25 @@
 import type { JSX } from "preact";
 import { useRead } from "../api";
-import type { Summary } from "../api.gen";
+import type { Off, Summary } from "../api.gen";
 import { cost, counted, when, ZONE } from "../format";
 import { type Column, Note, Pager, Panel, pageOf, Show, Table } from "../parts";
 import { link } from "../place";
 
-export function Health({ health, problems }: Pick<Summary, "health" | "problems">): JSX.Element {
+/** Why wolfd is off, and what ends that. */
+export function offInWords(off: Off): string {
+  if (off.scope === "shell") return "wolfd is off where `WOLF_OFF` is set.";
+  if (off.scope === "run") return `wolfd was off for the latest run of ${off.agent}, by \`WOLF_OFF\` (${when(off.at)}).`;
+  const [place, command] = off.scope === "all" ? ["all projects", "wolfctl on --all"] : ["this project", "wolfctl on"];
+  const end = off.until && new Date(off.until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  return `wolfd is off for ${place}, until ${end ? `${end} or ` : ""}\`${command}\`.`;
+}
+
+export function Health({ health, problems, off }: Pick<Summary, "health" | "problems" | "off">): JSX.Element {
+  if (off.length > 0) {
+    const state = off.every(({ scope }) => scope === "run") ? "Off for a run" : "Off";
+    const trouble = problems.length > 0 ? `, ${counted(problems.length, "problem")}` : "";
+    return <span class="state warn">{state + trouble}</span>;
+  }
   if (health === "problems") return <span class="state warn">{counted(problems.length, "problem")}</span>;
   if (health === "waiting") return <span class="state">Waiting for the first event</span>;
   return <span class="state good">Healthy</span>;
@@ -24,14 +38,14 @@ const COLUMNS: Column<Summary>[] = [
     ),
     "wide",
   ],
-  ["Health", ({ health, problems }) => <Health health={health} problems={problems} />],
+  ["Health", ({ health, problems, off }) => <Health health={health} problems={problems} off={off} />],
   ["Agents", ({ agents }) => agents.join(", ") || "none yet"],
   ["Last activity", ({ last_at }) => when(last_at)],
   ["Cost, 7 days", ({ recent }) => (recent ? cost(recent) : "unknown"), "number"],
 ];
 
 export function Projects(): JSX.Element {
-  const projects = useRead("projects", { page: pageOf("more"), zone: ZONE }, ["events", "usage"]);
+  const projects = useRead("projects", { page: pageOf("more"), zone: ZONE }, ["events", "usage", "files"], true);
   return (
     <Panel title="All projects" basis="measured">
       <Show of={projects}>
