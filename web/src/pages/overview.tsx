@@ -86,7 +86,9 @@ function Readiness({ status }: { status: Status }): JSX.Element {
       {problems.map((text) => (
         <Note key={text} text={text} kind="problem" />
       ))}
-      {!status.enabled && <Note text="wolfd is silenced by `enabled: false`. `wolfctl config get enabled` says where." />}
+      {!status.enabled && (
+        <Note text="wolfd is silenced by `enabled: false`. `wolfctl config get enabled` says where." />
+      )}
       {[facts.join(" · "), ...waiting, ...notes].map((text) => (
         <Note key={text} text={text} />
       ))}

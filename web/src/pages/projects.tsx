@@ -8,7 +8,8 @@ import { link } from "../place";
 /** Why wolfd is off, and what ends that. */
 export function offInWords(off: Off): string {
   if (off.scope === "shell") return "wolfd is off where `WOLF_OFF` is set.";
-  if (off.scope === "run") return `wolfd was off for the latest run of ${off.agent}, by \`WOLF_OFF\` (${when(off.at)}).`;
+  if (off.scope === "run")
+    return `wolfd was off for the latest run of ${off.agent}, by \`WOLF_OFF\` (${when(off.at)}).`;
   const [place, command] = off.scope === "all" ? ["all projects", "wolfctl on --all"] : ["this project", "wolfctl on"];
   const end = off.until && new Date(off.until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return `wolfd is off for ${place}, until ${end ? `${end} or ` : ""}\`${command}\`.`;
