@@ -13,6 +13,8 @@ from typing import Any
 
 PUBLISHED = "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json"
 PROVIDERS = {"anthropic", "openai", "xai", "gemini"}
+# Models that Copilot CLI and Gemini CLI offer, and that none of those providers lists.
+LISTED_ELSEWHERE = re.compile(r"github_copilot/(mai|kimi)-.*|vertex_ai/gemini-3-pro-preview")
 RATES = {
     "input_cost_per_token": "input",
     "output_cost_per_token": "output",
@@ -58,9 +60,9 @@ def main() -> None:
     target = Path(__file__).with_name("prices.json")
     prices = json.loads(target.read_text())["models"]
     for listed_name, model in listed.items():
-        name, price = re.sub("^(xai|gemini)/", "", listed_name).lower(), price_of(model)
-        is_wanted = model.get("litellm_provider") in PROVIDERS and model.get("mode") in ("chat", "responses")
-        if is_wanted and price.get("input"):
+        name = re.sub("^(xai|gemini|github_copilot|vertex_ai)/", "", listed_name).lower()
+        is_wanted = model.get("litellm_provider") in PROVIDERS or LISTED_ELSEWHERE.fullmatch(listed_name)
+        if is_wanted and model.get("mode") in ("chat", "responses") and (price := price_of(model)).get("input"):
             prices[name] = renewed(prices.get(name, {}), price)
     lines = [f"{json.dumps(name)}: {json.dumps(price)}" for name, price in sorted(prices.items())]
     head = f'"date": "{datetime.date.today()}", "source": "LiteLLM (MIT)", "unit": "US dollars per million tokens"'
