@@ -26,8 +26,7 @@ use delivery::Delivery;
 use input::Input;
 use root::Root;
 
-const USAGE: &str =
-    "Agents run this with an event on stdin: wolf-hook [codex|opencode|statusline]. See `wolfctl --help`.";
+const USAGE: &str = "Agents run this with an event on stdin: wolf-hook [AGENT|statusline]. See `wolfctl --help`.";
 
 #[unsafe(no_mangle)]
 extern "C" fn main(_argc: c_int, _argv: *const *const c_char) -> c_int {

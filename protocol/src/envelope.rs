@@ -28,7 +28,7 @@ pub mod var {
     pub const DEADLINE: &str = "WOLF_DEADLINE_MS";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 22] = [
+    pub const FORWARDED: [&str; 26] = [
         SHARED,
         DEADLINE,
         "OPENWOLF_VISIBILITY",
@@ -46,6 +46,10 @@ pub mod var {
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
         "CODEX_HOME",
+        "COPILOT_HOME",
+        "COPILOT_PROJECT_DIR",
+        "GEMINI_CLI_HOME",
+        "GEMINI_SESSION_ID",
         "GROK_HOME",
         "GROK_HOOK_EVENT",
         "OPENCODE_DB",
@@ -60,7 +64,7 @@ pub struct Envelope {
     pub id: EventId,
     /// Microseconds since the Unix epoch, on the client's clock.
     pub sent_at: i64,
-    /// The client's argument: empty, `codex`, `opencode` or `statusline`.
+    /// The client's argument: empty, an agent's name, or `statusline`.
     pub agent: String,
     pub verb: Verb,
     pub cwd: String,

@@ -13,9 +13,15 @@ const START_DEADLINE: Duration = Duration::from_secs(1);
 /// A payload over this size may hold a result worth condensing.
 pub const FLOOD_BYTES: usize = 8000;
 
-const SHELL_TOOLS: [&str; 4] = ["Bash", "PowerShell", "bash", "run_terminal_command"];
+const SHELL_TOOLS: [&str; 5] = [
+    "Bash",
+    "PowerShell",
+    "bash",
+    "run_terminal_command",
+    "run_shell_command",
+];
 const READ_TOOLS: [&str; 3] = ["Read", "read", "read_file"];
-const SEARCH_TOOLS: [&str; 2] = ["Grep", "Glob"];
+const SEARCH_TOOLS: [&str; 4] = ["Grep", "Glob", "grep_search", "glob"];
 /// A read of no more lines is never folded.
 const LONGEST_TOLD_READ: usize = 60;
 /// The payload of a search with too little in it to fold.
@@ -31,7 +37,7 @@ enum Asks {
 }
 
 /// Every event that is not listed is a tell.
-const TABLE: [(&str, Asks); 16] = [
+const TABLE: [(&str, Asks); 20] = [
     ("SessionStart", Asks::AtStart),
     ("SubagentStart", Asks::Always),
     ("UserPromptSubmit", Asks::Always),
@@ -40,6 +46,11 @@ const TABLE: [(&str, Asks); 16] = [
     ("PostToolUseFailure", Asks::ForShell),
     ("PostToolBatch", Asks::Always),
     ("Stop", Asks::Always),
+    ("BeforeAgent", Asks::Always),
+    ("BeforeTool", Asks::Always),
+    // Only this carries the notes from before a tool, and only now does the log show whose call it is.
+    ("AfterTool", Asks::Always),
+    ("AfterAgent", Asks::Always),
     ("session.created", Asks::AtStart),
     ("session.idle", Asks::Always),
     ("session.error", Asks::Always),

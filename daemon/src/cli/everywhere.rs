@@ -14,7 +14,7 @@ fn registered_roots(invocation: &Invocation) -> Result<Vec<PathBuf>> {
     invocation.sync(false);
     let mut roots = Vec::new();
     for project in projects::enrolled(&invocation.home)? {
-        if !renew::registrations(&project.root).is_empty() {
+        if renew::is_set_up(&project.root) {
             roots.push(project.root);
         }
     }

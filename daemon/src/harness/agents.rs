@@ -46,6 +46,12 @@ pub fn detected_agents() -> Vec<Agent> {
     AGENTS.iter().copied().filter(is_detected).collect()
 }
 
+/// Those that an earlier release set up here, when it had no hooks for them.
+pub fn set_up_without_hooks(root: &Path) -> Vec<Agent> {
+    let agents = AGENTS.iter().copied();
+    agents.filter(|agent| agent.was_set_up_without_hooks(root)).collect()
+}
+
 /// The session whose shell or MCP client started this process, where its agent says so.
 pub fn calling_session() -> Option<String> {
     let mut variables = AGENTS.iter().filter_map(|agent| agent.profile().session_variable);

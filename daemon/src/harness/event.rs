@@ -24,6 +24,8 @@ pub struct Abilities {
     pub instructions: Layout,
     /// A start event follows each compaction.
     pub restarts_after_compaction: bool,
+    /// An event comes as a subagent starts.
+    pub announces_subagents: bool,
     /// Without one, files are read through the shell.
     pub has_read_tool: bool,
     pub notices: Notices,
@@ -51,6 +53,7 @@ impl Abilities {
             drops_results_between_prompts: false,
             instructions,
             restarts_after_compaction: false,
+            announces_subagents: true,
             has_read_tool: true,
             notices: Notices::None,
         }
@@ -132,6 +135,17 @@ pub struct ReadRange {
 }
 
 impl ReadRange {
+    /// For a tool that is given the first line and the last.
+    pub fn of_lines(first: Option<u64>, last: Option<u64>) -> Self {
+        let words = match (first, last) {
+            (None, None) => String::new(),
+            (Some(first), None) => format!("from line {first}"),
+            (first, Some(last)) => format!("lines {}-{last}", first.unwrap_or(1)),
+        };
+        let first_line = first.unwrap_or(1);
+        Self { words, first_line }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.words.is_empty()
     }

@@ -103,6 +103,11 @@ pub fn read_range(tool_input: &Value) -> ReadRange {
     }
 }
 
+/// For an agent whose payloads give a call no id. It is the same before the call and after it.
+pub fn call_id(name: &str, tool_input: &Value) -> String {
+    text::short_hash(format!("{name} {tool_input}"))
+}
+
 /// A marker names a search by its tool and all that the tool was given.
 pub fn search_tool(name: &str, tool_input: &Value, lists_files: bool) -> Tool {
     Tool::Search {

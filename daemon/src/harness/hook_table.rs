@@ -7,6 +7,9 @@ use wolf_protocol::envelope::var;
 use super::lenient::{Maybe, Present};
 use crate::text::regex;
 
+/// How a command for both shells begins. Bash passes over it. To PowerShell it opens a comment, which `#>` ends.
+pub const HIDDEN_FROM_POWERSHELL: &str = "echo `# <#` >/dev/null; ";
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings<'a> {
@@ -79,7 +82,13 @@ impl<'a> Handler<'a> {
     /// Only the forms that `init` writes: a user's own wrapper around the client is theirs.
     pub fn is_ours(&self) -> bool {
         let command = self.command_text();
-        if command.starts_with(&format!("export {}=1; ", var::SHARED)) {
+        let for_bash = command.strip_prefix(HIDDEN_FROM_POWERSHELL).unwrap_or(command);
+        if for_bash.starts_with(&format!("export {}=1; ", var::SHARED)) {
+            return true;
+        }
+        let for_powershell =
+            regex!(r"^if \(Test-Path -LiteralPath '.*'\) \{ & '.*[/\\]wolf-hook(\.exe)?'( [a-z]+)* \}; exit 0$");
+        if for_powershell.is_match(command) {
             return true;
         }
         let local_form = regex!(

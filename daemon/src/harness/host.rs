@@ -48,4 +48,9 @@ pub trait History: Send {
 
     /// The same, once the record has caught up with this prompt. It counts as a loss if it does not soon.
     fn loss_up_to(&mut self, prompt_id: &str) -> Option<&'static str>;
+
+    /// Whether the losses so far include a compaction that no event announced. It says so once.
+    fn take_compaction(&mut self) -> bool {
+        false
+    }
 }

@@ -72,6 +72,11 @@ pub trait Harness: Sync {
         Vec::new()
     }
 
+    /// Whether a release that had no hooks for it set it up here. `init` and `update` then add them.
+    fn was_set_up_without_hooks(&self, _root: &Path) -> bool {
+        false
+    }
+
     /// What a person has yet to do after `init`.
     fn next_step(&self, _setup: &Setup) -> Option<String> {
         None

@@ -19,7 +19,9 @@ const NOTIFICATIONS: [&str; 13] = [
     "heartbeat",
 ];
 /// Elements that a program adds before or after a person's words.
-const ADDITIONS: [&str; 8] = [
+const ADDITIONS: [&str; 10] = [
+    "hook_context",
+    "session_context",
     "system-reminder",
     "system_instruction",
     "ide_opened_file",
@@ -30,7 +32,9 @@ const ADDITIONS: [&str; 8] = [
     "user-prompt-submit-hook",
 ];
 /// How the notifications without an element begin.
-const OPENINGS: [&str; 6] = [
+const OPENINGS: [&str; 8] = [
+    "System: Please continue.",
+    "I ran the following shell command:",
     "[Request interrupted",
     "[SYSTEM NOTIFICATION",
     "Stop hook feedback:",

@@ -42,11 +42,11 @@ impl Scratch {
     /// It has none of this process's variables, and leads no decoder to the settings of whoever runs the tests.
     pub fn envelope(&self, argument: &str, payload: impl ToString) -> Envelope {
         let root = &self.project.root;
+        let in_scratch = |name: &str| (name.to_owned(), root.join("config").display().to_string());
         Envelope {
-            vars: vec![(
-                "CLAUDE_CONFIG_DIR".to_owned(),
-                root.join("config").display().to_string(),
-            )],
+            vars: ["CLAUDE_CONFIG_DIR", "COPILOT_HOME", "GEMINI_CLI_HOME"]
+                .map(in_scratch)
+                .into(),
             ..Envelope::new(Verb::ASK, argument, root, payload.to_string().into_bytes())
         }
     }

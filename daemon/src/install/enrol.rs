@@ -76,7 +76,10 @@ pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) ->
         bail!(error.hint("Install the three wolfd binaries side by side."));
     }
     let takeover = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
-    let agents = agents_to_set_up(choices, takeover.as_ref());
+    let mut agents = agents_to_set_up(choices, takeover.as_ref());
+    if choices.agents.is_empty() {
+        add_missing(&mut agents, &harness::set_up_without_hooks(&root));
+    }
     let setup = Setup {
         root: &root,
         client: &client,
@@ -115,13 +118,18 @@ fn agents_to_set_up(choices: &Choices, takeover: Option<&Plan>) -> Vec<Agent> {
     if agents.is_empty() {
         agents = harness::detected_agents();
     }
-    let Some(takeover) = takeover else { return agents };
-    for &served in &takeover.agents {
-        if agents.iter().all(|agent| agent.name() != served.name()) {
-            agents.push(served);
-        }
+    if let Some(takeover) = takeover {
+        add_missing(&mut agents, &takeover.agents);
     }
     agents
+}
+
+fn add_missing(agents: &mut Vec<Agent>, more: &[Agent]) {
+    for &another in more {
+        if agents.iter().all(|agent| agent.name() != another.name()) {
+            agents.push(another);
+        }
+    }
 }
 
 fn plan_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> {

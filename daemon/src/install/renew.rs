@@ -20,6 +20,11 @@ pub fn registrations(root: &Path) -> Vec<Registration> {
     found
 }
 
+/// Whether [`renew`] has anything to write there.
+pub fn is_set_up(root: &Path) -> bool {
+    !registrations(root).is_empty() || !harness::set_up_without_hooks(root).is_empty()
+}
+
 /// One outcome for the local registrations and one for the shared ones, where there are any.
 pub fn renew(home: &Home, root: &Path, dry_run: bool, daemon: &dyn Daemon) -> Result<Vec<Outcome>> {
     let found = registrations(root);
@@ -27,7 +32,7 @@ pub fn renew(home: &Home, root: &Path, dry_run: bool, daemon: &dyn Daemon) -> Re
     for scope in [Scope::Local, Scope::Shared] {
         let is_shared = scope == Scope::Shared;
         let in_scope = found.iter().filter(|registration| registration.is_shared == is_shared);
-        let choices = Choices {
+        let mut choices = Choices {
             agents: in_scope
                 .filter_map(|registration| harness::agent_named(registration.agent))
                 .collect(),
@@ -36,6 +41,10 @@ pub fn renew(home: &Home, root: &Path, dry_run: bool, daemon: &dyn Daemon) -> Re
             is_private: false,
             dry_run,
         };
+        // Only `init --shared` starts a file that git would pick up.
+        if !is_shared {
+            choices.agents.extend(harness::set_up_without_hooks(root));
+        }
         if !choices.agents.is_empty() {
             outcomes.push(enrol(home, root, &choices, daemon)?.outcome);
         }

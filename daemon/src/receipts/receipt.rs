@@ -60,6 +60,7 @@ pub enum Actor {
     Codex,
     Opencode,
     Grok,
+    Gemini,
     #[serde(other)]
     Wolfd,
 }

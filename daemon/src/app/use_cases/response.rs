@@ -40,6 +40,12 @@ impl Response {
         }
     }
 
+    /// Puts the notes and effects of something that happened before this event in front of its own.
+    pub fn follow(&mut self, earlier: Self) {
+        self.notes.splice(..0, earlier.notes);
+        self.effects.splice(..0, earlier.effects);
+    }
+
     pub fn estimate(&mut self, source: &'static str, figures: Figures) {
         self.effects.push(Effect::Estimate { source, figures });
     }

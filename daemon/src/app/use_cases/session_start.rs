@@ -65,6 +65,19 @@ fn give_start_note(scope: &mut Scope, response: &mut Response, kind: StartNote) 
     response.note(note);
 }
 
+/// The start that an agent has no event for: a context's after a compaction, or a subagent's.
+pub fn start_if_unannounced(scope: &mut Scope) -> Response {
+    let history = scope.context.holdings.history.as_mut();
+    if history.is_some_and(|history| history.take_compaction()) {
+        return start_session(scope, Start::Compacted);
+    }
+    let event = scope.event;
+    if !event.agent.announces_subagents && !event.subagent.is_empty() && scope.context.steps == 0 {
+        return start_subagent(scope);
+    }
+    Response::default()
+}
+
 pub fn start_subagent(scope: &mut Scope) -> Response {
     let mut response = Response::default();
     let rules = digest::top_rules(scope, Room::at_start(scope));

@@ -1,13 +1,26 @@
-//! What Gemini CLI is called, and how it is recognised.
+//! What Gemini CLI is called, how it is recognised, and what it lets a hook do.
 
-use crate::harness::event::Abilities;
+use crate::harness::event::{Abilities, Notices};
 use crate::harness::profile::{Detection, Hooks, Profile};
+use crate::memory::instructions::Layout;
 
-static ABILITIES: Abilities = Abilities::bare("gemini");
+pub const NAME: &str = "gemini";
+
+pub static ABILITIES: Abilities = Abilities {
+    replaces_output: true,
+    instructions: Layout {
+        nested: &["GEMINI.md"],
+        scoped_folder: None,
+        kept_at_compaction: 0,
+    },
+    announces_subagents: false,
+    notices: Notices::Messages,
+    ..Abilities::bare(NAME)
+};
 
 pub static PROFILE: Profile = Profile {
     abilities: &ABILITIES,
-    hooks: Hooks::None,
+    hooks: Hooks::Own,
     detection: Detection::Installed {
         program: "gemini",
         settings: ".gemini/settings.json",
