@@ -1,4 +1,4 @@
-"""The four real agents, judged by what reaches the model."""
+"""The real agents, judged by what reaches the model."""
 
 import json
 
@@ -126,7 +126,8 @@ def test_uninstall_reverses_init_for_every_agent(world, shared):
     world.ctl("init", "--agent", "all", "--mcp", *shared)
     assert json.loads(world.read(".codex/hooks.json"))["hooks"]["Stop"][0]["hooks"][0]["command"] == "mine"
     assert all("wolfctl" in world.read(name) for name in ("AGENTS.md", "GEMINI.md", ".cursor/rules/wolfd.mdc"))
-    assert [path.parts[-4] for path in sorted(world.project.glob(".*/skills/wolfd/SKILL.md"))] == [".claude", ".codex"]
+    with_skills = [path.parts[-4] for path in sorted(world.project.glob(".*/skills/wolfd/SKILL.md"))]
+    assert with_skills == [".claude", ".codex", ".gemini"]
     assert world.json("init", "--agent", "all", "--mcp", *shared)["changes"] == []
     world.ctl("uninstall")
     assert files() == before

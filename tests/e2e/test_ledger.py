@@ -94,8 +94,8 @@ def test_a_real_run_equals_what_the_model_served(agent):
         agent.run(steps, agents={task: [agent.shell("true")]}),
         agent.run([agent.shell("true")], arguments=agent.resume),
     ]
-    # No agent logs its requests for a title, and Grok does not log those for a summary.
-    unlogged = {"side", "compact"} if agent.name == "grok" else {"side"}
+    # No agent logs its requests for a title, and Grok and Gemini do not log those for a summary.
+    unlogged = {"side", "compact"} if agent.name in ("grok", "gemini") else {"side"}
     exchanges = [exchange for run in runs for exchange in run.all]
     assert {exchange["lane"] for exchange in exchanges} >= {"main", "compact", task}
     served = [exchange["usage"] for exchange in exchanges if exchange["lane"] not in unlogged]

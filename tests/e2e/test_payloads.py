@@ -30,14 +30,15 @@ def plugin_reply(world, payload):
     return [after.get("output") or after.get("parts", [after])[-1] for after in changed] or None
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "grok", "opencode"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "grok", "opencode"])
 def test_replies(world, name):
     world.env["PATH"] += f":{world.bin}"
     world.ctl("init", "--agent", name)
     world.rules("Never use `println!`", "Never use `hello`", "Never use `new`")
     world.ctl("bug", "add", "--error", "boom", "--fix", "Defuse it")
     replies = {}
-    for path in sorted((FIXTURES / "payloads" / name).glob("*.json")):
+    # Gemini's notes from before a tool wait for an event after one.
+    for path in sorted((FIXTURES / "payloads" / name).glob("*.json"), reverse=name == "gemini"):
         # Rules are ranked by their committed hits, and a query commits.
         world.json("daemon", "status")
         payload = json.loads(path.read_text().replace("/home/dev/project", str(world.project)))
@@ -48,7 +49,9 @@ def test_replies(world, name):
             # The status line would otherwise depend on today's date.
             payload["prompt_cache"]["expires_at"] = 1
         payload, env = payload.get("stdin", payload), payload.get("env")
-        argument = ["statusline"] if path.stem.startswith("statusLine") else ["codex"] if name == "codex" else []
+        argument = (
+            ["statusline"] if path.stem.startswith("statusLine") else [] if name in ("claude", "grok") else [name]
+        )
         reply = world.run(
             world.bin / "wolf-hook", *argument, env=env, input=json.dumps(payload | {"cwd": str(world.project)})
         )

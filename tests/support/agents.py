@@ -1,11 +1,12 @@
-"""The four real agents behind one interface, each run against its scripted model."""
+"""The real agents behind one interface, each run against its scripted model."""
 
 import contextlib
 import json
 import platform
+import shutil
 import uuid
 
-from . import anthropic_model, openai_model
+from . import anthropic_model, gemini_model, openai_model
 from .claude import ARCHITECTURE, CLAUDE, call, claude_settings, run_claude
 from .world import PEERS, REPOSITORY
 
@@ -15,6 +16,10 @@ def strings(value):
         return [value]
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
     return [text for item in inner for text in strings(item)]
+
+
+def conversation_in(request):
+    return request.get("messages") or request.get("contents") or request["input"]
 
 
 class Exchanges:
@@ -29,7 +34,7 @@ class Exchanges:
 
     def texts(self, lane="main"):
         requests = [exchange["request"] for exchange in self.all if exchange["lane"] == lane]
-        return ["\n".join(strings(request.get("messages") or request["input"])) for request in requests]
+        return ["\n".join(strings(conversation_in(request))) for request in requests]
 
 
 class Agent:
@@ -191,7 +196,55 @@ class Grok(Agent):
         return [call("spawn_subagent", description="Help", prompt=task, background=False)]
 
 
-AGENTS = [Claude, Codex, OpenCode, Grok]
+class Gemini(Agent):
+    name, model, resume = "gemini", gemini_model, ["--resume", "latest"]
+    # With a model named, it makes no requests to choose one.
+    interactive = [
+        shutil.which("node"),
+        PEERS / "@google/gemini-cli/bundle/gemini.js",
+        "--yolo",
+        "-m",
+        "gemini-2.5-pro",
+    ]
+    overflow = {"input": 700_000}
+
+    def configure(self, url):
+        path = self.world.home / ".gemini/settings.json"
+        settings = json.loads(path.read_text()) if path.exists() else {}
+        settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
+        settings["general"] = {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}
+        settings["privacy"] = {"usageStatisticsEnabled": False}
+        self.world.write(path, settings)
+        self.world.write(path.with_name("trustedFolders.json"), {str(self.world.project): "TRUST_FOLDER"})
+        return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url, "GEMINI_CLI_NO_RELAUNCH": "true"}
+
+    def headless(self, prompt, arguments):
+        return [*self.interactive, *arguments, "-p", prompt]
+
+    def run(self, steps, prompt="Go.", arguments=(), env=None, **lanes):
+        """It compacts only what lies before a prompt, so a step that overflows gets a second prompt of its own."""
+        split = next((at for at, step in enumerate(steps) if step.get("usage") == self.overflow), None)
+        if split is None:
+            return super().run(steps, prompt, arguments, env, **lanes)
+        with self.serving([*steps[:split], {}, *steps[split:]], **lanes) as (exchanges, settings):
+            for command in (self.headless(prompt, arguments), self.headless("Go on.", self.resume)):
+                self.output = self.world.run(*command, env=settings | (env or {}))
+        return exchanges
+
+    def shell(self, command):
+        return call("run_shell_command", command=command)
+
+    def read(self, name):
+        return call("read_file", file_path=name)
+
+    def create(self, name, text):
+        return call("write_file", file_path=name, content=text)
+
+    def delegate(self, task):
+        return [call("invoke_agent", agent_name="generalist", prompt=task)]
+
+
+AGENTS = [Claude, Codex, OpenCode, Grok, Gemini]
 
 
 def drive_plugin(world, calls, tui="working"):
