@@ -173,7 +173,7 @@ def test_the_dashboard_reads_and_writes(wolf):
             return response.read().decode()
 
     assert "src/Billing.py" in call("code/find?query=settle_up&")
-    call("rules/add?", {"text": "Never use `eval`."})
+    call("rules/add?", {"section": "do-not-repeat", "text": "Never use `eval`."})
     assert "Never use `eval`." in wolf.read(".wolf/cerebrum.md") and "`eval`" in call("rules?")
     with pytest.raises(urllib.error.HTTPError, match="401"):
         call("rules?", token="wrong")

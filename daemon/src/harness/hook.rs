@@ -4,9 +4,10 @@ use serde_json::Value;
 use wolf_protocol::Envelope;
 
 use super::agents::AGENTS;
-use super::event::{Event, Reply};
+use super::event::{Event, Kind, Reply, Tool};
 use super::hook_call::HookCall;
 use super::interface::Agent;
+use crate::platform::separators::respell;
 use crate::project::Project;
 use crate::syntax::shell;
 use crate::text;
@@ -49,8 +50,31 @@ pub fn decode(envelope: &Envelope, project: &Project) -> Decoded {
         None => Some(call.event_of_unknown_agent()),
     };
     match event {
-        Some(event) => Decoded::Hook(Box::new(Hook { event, agent, payload })),
+        Some(mut event) => {
+            respell_paths(&mut event);
+            Decoded::Hook(Box::new(Hook { event, agent, payload }))
+        }
         None => Decoded::NotOurs,
+    }
+}
+
+/// Use cases compare paths as they are.
+fn respell_paths(event: &mut Event) {
+    respell(&mut event.cwd);
+    match &mut event.kind {
+        Kind::BeforeTool(call) | Kind::AfterTool(call, _) => respell_files(&mut call.tool),
+        Kind::Batch(deliveries) => deliveries
+            .iter_mut()
+            .for_each(|delivery| respell_files(&mut delivery.tool)),
+        _ => {}
+    }
+}
+
+fn respell_files(tool: &mut Tool) {
+    match tool {
+        Tool::Read { path, .. } => respell(path),
+        Tool::Edit(edits) => edits.iter_mut().for_each(|edit| respell(&mut edit.path)),
+        _ => {}
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use regex::{NoExpand, Regex};
+use wolf_protocol::platform::real_path;
 
 /// On Unix a backslash is part of a name, and stays.
 pub fn with_forward_slashes(path: &str) -> String {
@@ -23,6 +24,32 @@ fn with_drive(path: &str) -> Option<String> {
     let rest = path.strip_prefix('/')?;
     let (letter, rest) = rest.split_once('/').unwrap_or((rest, ""));
     matches!(letter.as_bytes(), [byte] if byte.is_ascii_alphabetic()).then(|| format!("{letter}:/{rest}"))
+}
+
+/// Where the file system ignores letter case, gives a path the spelling that the disk has. It follows no link.
+pub fn respell(path: &mut PathBuf) {
+    if cfg!(any(windows, target_os = "macos"))
+        && let Some(real) = path.ancestors().find_map(|folder| with_real_start(path, folder))
+        && is_same_but_for_spelling(&path.to_string_lossy(), &real.to_string_lossy())
+    {
+        *path = real;
+    }
+}
+
+fn with_real_start(path: &Path, start: &Path) -> Option<PathBuf> {
+    let mut real = real_path(start).ok()?;
+    real.extend(path.strip_prefix(start).ok()?);
+    Some(real)
+}
+
+fn is_same_but_for_spelling(one: &str, other: &str) -> bool {
+    let plain = |path: &str| {
+        path.trim_start_matches(r"\\?\")
+            .replace('\\', "/")
+            .replace("/./", "/")
+            .to_lowercase()
+    };
+    plain(one) == plain(other)
 }
 
 /// Replaces each mention of `folder`, with the separator behind it.
@@ -54,6 +81,12 @@ mod tests {
         assert_eq!(with_drive("/c/Code/app").as_deref(), Some("c:/Code/app"));
         assert_eq!(with_drive("/d").as_deref(), Some("d:/"));
         assert_eq!(["/tmp/app", "c/app", "/"].map(with_drive), [None, None, None]);
+    }
+
+    #[test]
+    fn letter_case_and_separators_are_spelling_but_a_links_target_is_not() {
+        assert!(is_same_but_for_spelling(r"\\?\c:\CAFÉ\.\a.rs", "C:/Café/A.rs"));
+        assert!(!is_same_but_for_spelling("/app/AGENTS.md", "/app/docs/guide.md"));
     }
 
     #[test]

@@ -83,7 +83,7 @@ fn exchange_in_steps(spare: &Path, path: &Path) -> io::Result<()> {
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux says"))]
 pub enum Writers<'a> {
     /// Whoever opens it for writing now waits until the lease is dropped.
-    None(#[expect(dead_code, reason = "only its life matters")] Lease<'a>),
+    None(#[cfg_attr(target_os = "linux", expect(dead_code, reason = "only its life matters"))] Lease<'a>),
     Some,
     /// The system does not say.
     Unknown,
