@@ -10,6 +10,13 @@ need unshare "util-linux; the tests run on Linux, in a network namespace"
 need_packages chromium:chromium tmux:tmux zstd:zstd ps:procps systemd-analyze:systemd
 
 install_python_tools
+PATH=$PATH:$PWD/.tools/conda/bin
+if ! { command -v pwsh && command -v actionlint; } >/dev/null && command -v micromamba >/dev/null; then
+  micromamba create -qy -p "$PWD/.tools/conda" -c conda-forge powershell=7.6.6 actionlint=1.7.12
+fi
+need pwsh "PowerShell 7, or micromamba, which installs it"
+need actionlint "actionlint, or micromamba, which installs it"
+stop_if_missing
 if ! cmp -s tests/peers/package.json .tools/peers/installed.json; then
   mkdir -p .tools/peers
   cp tests/peers/package.json .tools/peers/

@@ -18,6 +18,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 BIN = REPOSITORY / "target/release"
 PEERS = REPOSITORY / ".tools/peers/node_modules"
 OPENWOLF = PEERS / ".bin/openwolf"
+POWERSHELL = Path(shutil.which("pwsh") or REPOSITORY / ".tools/conda/bin/pwsh")
 # Not merely the root of a user namespace.
 IS_ROOT = sys.platform == "linux" and os.geteuid() == 0 and Path("/proc/self/uid_map").read_text().split()[2] != "1"
 FIXTURES = REPOSITORY / "tests/fixtures"

@@ -20,9 +20,9 @@ use crate::project::Project;
 /// Grok and OpenCode read this folder too.
 pub const SKILLS: &str = ".claude/skills";
 const MCP: &str = ".mcp.json";
-const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash";
+const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell";
 /// Only their results are of use.
-const TOOLS_AND_SEARCHES: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|Grep|Glob";
+const TOOLS_AND_SEARCHES: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob";
 const EVENTS: [&str; 10] = [
     "SessionStart",
     "SubagentStart",
