@@ -8,7 +8,7 @@ mkdir -p "${1:-dist}"
 cd "${1:-dist}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-"$packaging/stage.sh" "$work/stage"
+"$packaging/stage.sh" "$work/stage" --portable
 name=$("$work/stage/bin/wolfd" --version | tr ' ' -)-$(rustc --print host-tuple)
 mv "$work/stage" "$work/$name"
 tar -czf "$name.tar.gz" -C "$work" "$name"

@@ -8,7 +8,7 @@ import pytest
 
 from support.claude import call, run_claude
 from support.dashboard import Site, chromium, show
-from support.world import BIN, REPOSITORY
+from support.world import BIN, POWERSHELL, REPOSITORY
 
 PACKAGES = REPOSITORY / ".tools/packages"
 # A name that each grammar's tables hold, and that no query does.
@@ -46,13 +46,30 @@ def from_archive(world):
     return world.home / ".local/bin"
 
 
+def powershell_installer(world):
+    """It comes in the Windows archive, and PowerShell runs it on Linux too."""
+    folder = unpacked(world)
+    return folder, [POWERSHELL, "-NoProfile", "-File", shutil.copy(REPOSITORY / "packaging/install.ps1", folder)]
+
+
+def from_powershell(world):
+    _, installer = powershell_installer(world)
+    for _ in range(2):
+        world.run(*installer, world.project, "--agent", "claude", cwd=world.base)
+    shutil.rmtree(world.base / "download")
+    folder = world.home / ".local/bin"
+    assert {file.name for file in folder.iterdir()} == {"wolfd", "wolfctl", "wolf-hook"}
+    assert str(folder / "wolfd") in (world.home / ".local/share/doc/wolfd/installed-files.txt").read_text().split("\n")
+    return folder
+
+
 def from_cargo(world):
     folder = shutil.copytree(PACKAGES / "cargo/bin", world.home / ".cargo/bin")
     world.run(folder / "wolfctl", "init")
     return folder
 
 
-@pytest.mark.parametrize("install", [from_archive, from_cargo])
+@pytest.mark.parametrize("install", [from_archive, from_powershell, from_cargo])
 def test_an_install_condenses_for_claude_and_serves_the_dashboard(world, install):
     for number in range(25):
         world.write(f"src/part{number}.py", "".join(f"value_{number}_{n} = needle(argument, {n})\n" for n in range(20)))
@@ -65,11 +82,17 @@ def test_an_install_condenses_for_claude_and_serves_the_dashboard(world, install
         assert "grep -rn needle src" in page.inner_text("main")
 
 
-def test_the_installer_refuses_a_damaged_archive(world):
-    (folder := unpacked(world)).joinpath("bin/wolfctl").write_text("other")
-    assert (
-        "damaged" in world.run(folder / "install.sh", check=False).stderr and not (world.home / ".local/bin").exists()
-    )
+def test_each_installer_refuses_a_damaged_archive(world):
+    folder, with_powershell = powershell_installer(world)
+    (folder / "bin/wolfctl").write_text("other")
+    for installer in ([folder / "install.sh"], with_powershell):
+        assert "damaged" in world.run(*installer, check=False).stderr and not (world.home / ".local/bin").exists()
+
+
+@pytest.mark.parametrize("program", ["wolfd", "wolfctl", "wolf-hook"])
+def test_the_archives_programs_need_no_library_of_the_system(world, program):
+    headers = world.run("readelf", "--dynamic", "--program-headers", unpacked(world) / "bin" / program).stdout
+    assert "LOAD" in headers and "NEEDED" not in headers and "INTERP" not in headers
 
 
 def test_only_wolfd_holds_the_grammars_and_the_dashboard():
