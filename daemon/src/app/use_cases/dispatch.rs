@@ -29,7 +29,9 @@ pub fn respond(scope: &mut Scope) -> Conclusion {
     let in_experiment = experiment::follow(scope);
     todos::keep_track(scope);
     spending::advise(scope);
+    let unannounced = session_start::start_if_unannounced(scope);
     let mut response = run_use_case(scope);
+    response.follow(unannounced);
     response.effects.splice(..0, forgetting);
     response.effects.extend(in_experiment);
     session_start::make_up_for_a_lost_note(scope, &mut response);
