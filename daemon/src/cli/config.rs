@@ -160,7 +160,7 @@ fn apply(invocation: &Invocation, places: &Places, change: &Change) -> Result<Ch
                 return Ok(*changed);
             }
             Outcome::NeedsPerson(loss) => {
-                person::ensure_present_for(&format!("nothing was changed: this {loss}, so it"))?;
+                person::ensure_present_for(&format!("nothing was changed, because a change that {loss}"))?;
                 if !person::agrees(&format!("This {loss}. Go on?"))? {
                     bail!(Error::usage("nothing was changed"));
                 }

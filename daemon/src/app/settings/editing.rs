@@ -209,8 +209,8 @@ impl Change {
                 &Reading::of_text(after),
             )),
             Owner::Project => {
-                let after = Layer::of_person(&self.file, Ok(Some(after.to_owned())));
-                guarding::in_layer(places, self.place, &after)
+                let layer = |text: &str| Layer::of_person(&self.file, Ok(Some(text.to_owned())));
+                guarding::in_layer(places, self.place, &layer(before), &layer(after))
             }
         }
     }

@@ -28,7 +28,7 @@ fn loosening(before: &Settings, after: &Settings) -> Option<&'static str> {
     if before.rules.trust == Trust::Reviewed && after.rules.trust != Trust::Reviewed {
         Some("lets text that nobody has reviewed reach the model")
     } else if before.rules.store != after.rules.store {
-        Some("changes where approvals are kept, so that the present ones no longer count")
+        Some("puts other approvals in the place of the present ones")
     } else if !before.rules.accept_native && after.rules.accept_native {
         Some("lets an agent's own memory into the project's rules unasked")
     } else if eagerness(after) > eagerness(before) {
@@ -39,8 +39,11 @@ fn loosening(before: &Settings, after: &Settings) -> Option<&'static str> {
 }
 
 /// What putting `after` in the place of one file of a project's keys gives up.
-pub fn in_layer(places: &Places, place: Place, after: &Layer) -> Result<Option<&'static str>> {
+pub fn in_layer(places: &Places, place: Place, before: &Layer, after: &Layer) -> Result<Option<&'static str>> {
     const LIFTING: &str = "lifts the rules that were approved as blocks";
+    if before.values["enabled"] == after.values["enabled"] {
+        return Ok(None);
+    }
     if places
         .project
         .is_some_and(|own| lifts_blocks(places, own, place, after))
