@@ -2,7 +2,7 @@
 
 export type Action = { text: string, id: Fingerprint, session: Fingerprint | null, agent: Actor, operation: Operation, outcome: Outcome, at: string, evidence: Fingerprint, count: number, category: Category, release: [number, number, number] | null, advice: Advice | null, };
 export type Activity = { counts: { [key in Operation]?: number }, history: Array<Action>, mode: Visibility, version: string, update: Update | null, };
-export type Actor = "claude" | "codex" | "opencode" | "grok" | "wolfd";
+export type Actor = "claude" | "codex" | "opencode" | "grok" | "gemini" | "copilot" | "wolfd";
 export type Advice = { "kind": "compact", context: number, each_request_usd: number, compaction_usd: number, requests: number, } | { "kind": "budget", period: BudgetPeriod, percent: number, spent_usd: number, budget_usd: number, };
 export type Alternative = { parts: number, id: string, path: string, kind: Kind, name: string, start: number, end: number, tokens: number, signature: string, };
 export type Ambiguity = { target: string, candidates: Array<Alternative>, };

@@ -24,6 +24,8 @@ pub struct Abilities {
     pub instructions: Layout,
     /// A start event follows each compaction.
     pub restarts_after_compaction: bool,
+    /// A note from a session's start is still there once the session is resumed.
+    pub keeps_start_note_on_resume: bool,
     /// An event comes as a subagent starts.
     pub announces_subagents: bool,
     /// Without one, files are read through the shell.
@@ -53,6 +55,7 @@ impl Abilities {
             drops_results_between_prompts: false,
             instructions,
             restarts_after_compaction: false,
+            keeps_start_note_on_resume: true,
             announces_subagents: true,
             has_read_tool: true,
             notices: Notices::None,

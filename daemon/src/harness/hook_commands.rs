@@ -29,9 +29,11 @@ pub fn local_for_this_system(client: &Path, arguments: &str) -> String {
 
 /// It has no `$`, because an agent may fill in variables as it reads its settings.
 pub fn shared_for_powershell(argument: &str) -> String {
+    let call = format!("wolf-hook {argument}");
     format!(
-        "Set-Item Env:{} 1; if (Get-Command wolf-hook -ErrorAction Ignore) {{ wolf-hook {argument} }}; exit 0",
-        var::SHARED
+        "Set-Item Env:{} 1; if (Get-Command wolf-hook -ErrorAction Ignore) {{ {} }}; exit 0",
+        var::SHARED,
+        call.trim_end()
     )
 }
 

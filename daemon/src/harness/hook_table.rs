@@ -35,6 +35,9 @@ pub struct Handler<'a> {
     #[serde(rename = "type")]
     pub kind: &'a str,
     pub command: Maybe<&'a str>,
+    /// One format has these for a shell's command and for a program.
+    pub bash: Maybe<&'a str>,
+    pub exec: Maybe<&'a str>,
     /// With these, `command` is a program. Without, it is for a shell.
     pub args: Present<Vec<&'a str>>,
     #[serde(rename = "async")]
@@ -68,8 +71,13 @@ impl Group<'_> {
 }
 
 impl<'a> Handler<'a> {
+    /// `None` for a handler that runs nothing here, such as a server.
+    pub fn local_command(&self) -> Option<&'a str> {
+        self.command.get().or(self.bash.get()).or(self.exec.get())
+    }
+
     pub fn command_text(&self) -> &'a str {
-        self.command.get().unwrap_or_default()
+        self.local_command().unwrap_or_default()
     }
 
     /// The command, and then any arguments.

@@ -3,7 +3,8 @@
 use crate::text::regex;
 
 /// Elements that a program wrote. A prompt that opens with one of these is nobody's words.
-const NOTIFICATIONS: [&str; 13] = [
+const NOTIFICATIONS: [&str; 14] = [
+    "system_notification",
     "task-notification",
     "teammate-message",
     "subagent_notification",
@@ -19,7 +20,8 @@ const NOTIFICATIONS: [&str; 13] = [
     "heartbeat",
 ];
 /// Elements that a program adds before or after a person's words.
-const ADDITIONS: [&str; 10] = [
+const ADDITIONS: [&str; 11] = [
+    "system_reminder",
     "hook_context",
     "session_context",
     "system-reminder",

@@ -61,6 +61,7 @@ pub enum Actor {
     Opencode,
     Grok,
     Gemini,
+    Copilot,
     #[serde(other)]
     Wolfd,
 }

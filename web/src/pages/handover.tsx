@@ -6,7 +6,7 @@ import { when } from "../format";
 import { Button, Choice, type Column, Pager, Panel, pageOf, Show, Table, useDoing, Verbatim } from "../parts";
 import { current, go, link, type Place } from "../place";
 
-const AGENTS = ["claude", "codex", "opencode", "grok", "gemini"];
+const AGENTS = ["claude", "codex", "opencode", "grok", "gemini", "copilot"];
 
 function open(place: Place): string {
   return link({ project: current().project, page: "handover", ...place });

@@ -3,7 +3,7 @@
 mod auto_memory;
 mod calls;
 mod counts;
-mod folders;
+pub mod folders;
 mod gauge;
 mod history;
 pub mod hook_places;

@@ -22,6 +22,7 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "updatedToolOutput",
         "UpdatedToolOutput",
         "updated_tool_output",
+        "modifiedResult",
         ".wolf/hooks/post-bash.js",
     ];
     AhoCorasick::new(signs).expect("the patterns are valid")

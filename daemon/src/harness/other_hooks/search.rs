@@ -47,12 +47,23 @@ struct Table<'a> {
 
 /// One object, read in each way that it may be meant: one format has handlers without groups.
 #[derive(Deserialize)]
-struct Entry<'a>(#[serde(borrow)] Group<'a>, Handler<'a>, CommandKey);
+struct Entry<'a>(#[serde(borrow)] Group<'a>, Handler<'a>, HandlerKeys);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct CommandKey {
+struct HandlerKeys {
     command: Present,
+    bash: Present,
+    powershell: Present,
+    exec: Present,
+    url: Present,
+}
+
+impl HandlerKeys {
+    fn has_any(&self) -> bool {
+        let keys = [&self.command, &self.bash, &self.powershell, &self.exec, &self.url];
+        keys.into_iter().any(Present::is_some)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -113,14 +124,14 @@ impl<'a> Search<'a> {
             if !event.replace('_', "").eq_ignore_ascii_case(EVENT) {
                 continue;
             }
-            for Entry(group, as_handler, key) in entries {
+            for Entry(group, as_handler, keys) in entries {
                 if !self.is_matched_by(group.matcher) {
                     continue;
                 }
                 for handler in &group.handlers {
                     self.judge(handler, place, plugin);
                 }
-                if key.command.is_some() {
+                if keys.has_any() {
                     self.judge(as_handler, place, plugin);
                 }
             }
@@ -204,7 +215,7 @@ impl<'a> Search<'a> {
 }
 
 fn may_rewrite(handler: &Handler, folders: &Folders, parse_shell: ShellParser) -> bool {
-    let Some(command) = handler.command.get() else {
+    let Some(command) = handler.local_command() else {
         // A server's answers cannot be foreseen.
         return true;
     };
