@@ -26,11 +26,14 @@ pub mod var {
     pub const LATE: &str = "WOLF_LATE";
     /// Milliseconds that replace every deadline.
     pub const DEADLINE: &str = "WOLF_DEADLINE_MS";
+    /// Switches wolfd off for one run of an agent. Its events still travel, since approved blocks hold.
+    pub const OFF: &str = "WOLF_OFF";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 26] = [
+    pub const FORWARDED: [&str; 27] = [
         SHARED,
         DEADLINE,
+        OFF,
         "OPENWOLF_VISIBILITY",
         "AI_AGENT",
         "CLAUDE_CODE_DISABLE_AUTO_MEMORY",

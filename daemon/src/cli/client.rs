@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
+use wolf_protocol::envelope::var;
 use wolf_protocol::misses::Misses;
 use wolf_protocol::platform::{Stream, limit_waiting};
 use wolf_protocol::project::canonical_root;
@@ -145,7 +146,7 @@ fn frozen() -> String {
 }
 
 pub fn is_off_in_this_shell() -> bool {
-    std::env::var(switch::VARIABLE).is_ok_and(|value| switch::is_asked_by(&value))
+    std::env::var(var::OFF).is_ok_and(|value| switch::is_asked_by(&value))
 }
 
 fn is_unseen() -> bool {
