@@ -19,9 +19,13 @@ pub fn follow(home: &Home) {
     HOME.get_or_init(|| home.clone());
 }
 
+pub fn followed() -> Option<&'static Home> {
+    HOME.get()
+}
+
 /// The home that this process follows, while its user has global hooks.
 pub fn in_force() -> Option<&'static Home> {
-    HOME.get().filter(|home| record(home).exists())
+    followed().filter(|home| record(home).exists())
 }
 
 /// It lists the global hooks, and exists for as long as they do.

@@ -14,6 +14,7 @@ use super::chores::Chores;
 use super::mailbox::{Answer, Mailbox, Message, Origin, STUCK_AFTER};
 use super::personal_watch::PersonalWatch;
 use super::registry::Registry;
+use super::routing;
 use super::services::Services;
 use super::worktree::Worktree;
 use crate::error::OrWarn;
@@ -63,10 +64,10 @@ impl App {
         if let Some(root) = envelope.var(var::ROOT).map(PathBuf::from) {
             return self.post(&root, envelope, origin);
         }
-        // Earlier releases of the client do not say where the root is.
+        // The client is of an earlier release, or has left the decision to us.
         let app = self.clone();
         self.routing.add("Finding an event's project", move || {
-            if let Some(root) = canonical_root(Path::new(&envelope.cwd)) {
+            if let Some(root) = routing::root_of(&envelope) {
                 app.post(&root, envelope, origin);
             }
             Ok(())

@@ -48,6 +48,10 @@ impl Executor<'_> {
         let (services, worktree) = (self.services, self.worktree);
         let (store, project) = (&services.store, &worktree.project);
         match effect {
+            // Each would write to a memory that a guest does not have.
+            Effect::FlushJournal | Effect::SyncNativeMemory { .. } if project.is_guest() => {}
+            Effect::ExportEdits if project.is_guest() => self.edited.clear(),
+
             Effect::Estimate { source, figures } => self.estimate(source, figures),
             Effect::Explain(decision) => decisions::record(store, &project.id, decision),
             Effect::Touch { path, touch } => touches::record(store, self.account(), path, touch, self.at),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tracing::field::Empty;
 use wolf_protocol::envelope::{now_micros, var};
 use wolf_protocol::misses::Misses;
-use wolf_protocol::{Envelope, Verb};
+use wolf_protocol::{Envelope, Verb, global};
 
 use super::effects::Executor;
 use super::mailbox::{Answer, Mailbox, Origin, PendingAck, SentReply};
@@ -15,6 +15,7 @@ use super::services::Services;
 use super::state::effect::Effect;
 use super::state::{ContextKey, WorktreeState};
 use super::switch;
+use super::twins::{Kinship, Reach, Sender, Sighting};
 use super::use_cases::{self, Arrival, Scope};
 use super::worktree::Worktree;
 use crate::error::OrWarn;
@@ -57,7 +58,10 @@ impl Intake<'_> {
             Some(stored) => stored,
             None => {
                 let decoded = panics::caught(|| self.decode(envelope));
-                let stored = self.handle(envelope, decoded, arrival, &mut send);
+                let stored = match &decoded {
+                    Ok(Some(hook)) if self.answer_if_twin(envelope, hook, arrival, &mut send) => Stored::Nothing,
+                    _ => self.handle(envelope, decoded, arrival, &mut send),
+                };
                 self.services.seen_events.add(envelope.id, stored);
                 stored
             }
@@ -121,6 +125,39 @@ impl Intake<'_> {
         None
     }
 
+    /// Says whether another registration has sent this event already. It is then not recorded again.
+    fn answer_if_twin(
+        &mut self,
+        envelope: &Envelope,
+        hook: &Hook,
+        arrival: Arrival,
+        send: &mut dyn FnMut(Answer) -> Result<(), Answer>,
+    ) -> bool {
+        if global::in_force().is_none() {
+            return false;
+        }
+        let reach = match arrival {
+            Arrival::Ask if self.worktree.project.is_guest() => Reach::WithoutMemory,
+            Arrival::Ask => Reach::Everything,
+            Arrival::Tell | Arrival::Late | Arrival::Replay => Reach::Nothing,
+        };
+        let kinship = self.services.twins.meet(Sighting {
+            fingerprint: hook.fingerprint(),
+            sent_at: envelope.sent_at,
+            sender: Sender::of(envelope),
+            reach,
+        });
+        // A result that was taken in twice would be folded against itself.
+        let is_harmless_twice = matches!(
+            hook.event.kind,
+            Kind::SessionStart(_) | Kind::SubagentStart | Kind::BeforeTool(_)
+        );
+        if kinship == Kinship::TwinThatHearsMore && is_harmless_twice {
+            self.respond(hook, arrival, is_run_off(envelope), send);
+        }
+        kinship != Kinship::First
+    }
+
     /// `send` gives the answer back if nobody waits for it.
     fn handle(
         &mut self,
@@ -148,7 +185,7 @@ impl Intake<'_> {
                 let span = tracing::Span::current();
                 span.record("agent", hook.event.agent.name);
                 span.record("name", &hook.event.name);
-                let is_run_off = envelope.var(switch::VARIABLE).is_some_and(switch::is_asked_by);
+                let is_run_off = is_run_off(envelope);
                 let mut send_and_time = |answer| {
                     answered_at = Some(now_micros());
                     send(answer)
@@ -248,6 +285,10 @@ impl Intake<'_> {
         };
         executor.carry_out(effects);
     }
+}
+
+fn is_run_off(envelope: &Envelope) -> bool {
+    envelope.var(switch::VARIABLE).is_some_and(switch::is_asked_by)
 }
 
 #[cfg(test)]

@@ -88,9 +88,10 @@ impl Job {
     }
 
     pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
+        let has_its_files = self != Self::MemoryConsolidation || !project.is_guest();
         let mut state = JobState {
             job: self,
-            enabled: project.config().cron.enabled && !job_switches::is_off(project, self.task_id()),
+            enabled: has_its_files && project.config().cron.enabled && !job_switches::is_off(project, self.task_id()),
             every_hours: self.interval().as_hours(),
             last_at: None,
             next_at: None,
@@ -112,6 +113,9 @@ impl Job {
 
     /// Runs it now, and sets when it is next due. Nothing piles up.
     pub fn run(self, services: &Services, worktree: &Worktree, now: Timestamp) -> Result<JobState> {
+        if self == Self::MemoryConsolidation {
+            worktree.project.ensure_memory()?;
+        }
         let mut state = self.state(&services.store.read(), &worktree.project)?;
         let outcome = match self {
             Self::AnatomyRescan => rescan(worktree),

@@ -9,11 +9,11 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use wolf_protocol::envelope::var;
-use wolf_protocol::project::canonical_root;
 use wolf_protocol::{EventId, spill};
 
 use super::application::App;
 use super::mailbox::{Mailbox, Message, Origin};
+use super::routing;
 use super::seen_events::Stored;
 use super::services::Services;
 use crate::error::OrWarn;
@@ -93,7 +93,7 @@ fn post(app: &App, path: &Path) -> Posting {
     };
     // Where the client names the root, only its actor touches the project's folder.
     let stated_root = envelope.var(var::ROOT).map(PathBuf::from);
-    let Some(root) = stated_root.or_else(|| canonical_root(Path::new(&envelope.cwd))) else {
+    let Some(root) = stated_root.or_else(|| routing::root_of(&envelope)) else {
         tracing::warn!(folder = %envelope.cwd, "dropped a spilled event of a project that is gone");
         remove(path);
         return Posting::Skipped;

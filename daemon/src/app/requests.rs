@@ -75,6 +75,8 @@ pub enum Request {
     ImportUsage,
     /// The person's settings or pauses have changed, and have to hold for the next event.
     Reload,
+    /// It does nothing, but a daemon from before global hooks refuses it.
+    ExpectGuests,
     Stop,
 }
 
@@ -134,6 +136,7 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
         }
         Request::ImportUsage => services.importing.at_once(),
         Request::Reload => app.personal_watch.reload(),
+        Request::ExpectGuests => {}
         Request::Stop => services.exit.make(Exit::Stop),
         Request::Tidy => {
             app.catch_up();

@@ -22,6 +22,7 @@ use super::moves;
 use super::panics::Panics;
 use super::seen_events::SeenEvents;
 use super::sightings::Sightings;
+use super::twins::Twins;
 use super::worktree::Worktree;
 use crate::error::OrWarn;
 use crate::governor::repeat_calls::ShortenedCalls;
@@ -58,6 +59,7 @@ pub struct Services {
     pub(super) shortened_calls: ShortenedCalls,
     pub(super) sightings: Sightings,
     pub(super) seen_events: SeenEvents,
+    pub(super) twins: Twins,
     pub(super) client_folders: ClientFolders,
     pub(super) panics: Arc<Panics>,
     pub(super) importing: Importing,
@@ -88,6 +90,7 @@ impl Services {
             shortened_calls: ShortenedCalls::default(),
             sightings: Sightings::default(),
             seen_events: SeenEvents::default(),
+            twins: Twins::default(),
             client_folders: ClientFolders::default(),
             importing: Importing::default(),
             budgets: Budgets::new(home.clone(), store.clone(), Chores::new(panics.clone())),
@@ -117,7 +120,11 @@ impl Services {
         let project = Project::open(root).or_warn("cannot open a project")?;
         let project = project.with_settings_of(self.personal.clone());
         self.record_worktree(&project);
-        let shared_fixes = self.shared_fixes(&project.id);
+        let shared_fixes = if project.is_guest() {
+            Arc::default()
+        } else {
+            self.shared_fixes(&project.id)
+        };
         let chores = Chores::new(self.panics.clone());
         let opened = Arc::new(Worktree::new(&self.home, Arc::new(project), shared_fixes, chores));
 
@@ -132,7 +139,9 @@ impl Services {
         }
         worktrees.insert(root.to_owned(), Arc::downgrade(&opened));
         drop(worktrees);
-        opened.follow_bug_log(&self.file_watch, self.store.clone());
+        if !opened.project.is_guest() {
+            opened.follow_bug_log(&self.file_watch, self.store.clone());
+        }
         Some(opened)
     }
 

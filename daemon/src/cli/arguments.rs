@@ -7,7 +7,8 @@ use wolf_protocol::Release;
 
 use super::range::Range;
 use super::{
-    bug, config, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, switch, usage,
+    bug, config, cron, daemon, dashboard, handoff, init, memory, merge, migrate, rule, service, switch, uninstall,
+    usage,
 };
 use crate::app::reports::code::MAP_TOKENS;
 
@@ -30,15 +31,8 @@ pub enum Command {
     Estimate,
     /// Enrol this project and register the hooks
     Init(init::Options),
-    /// Remove what init added, and keep the knowledge files in .wolf/
-    Uninstall {
-        /// In every enrolled project
-        #[arg(long)]
-        all: bool,
-        /// Say what would change, and change nothing
-        #[arg(long)]
-        dry_run: bool,
-    },
+    /// Remove what init added, or wolfd itself, and keep the knowledge files in .wolf/
+    Uninstall(uninstall::Options),
     /// Show whether hooks are arriving; exit 1 on a problem
     Status {
         /// One line for each enrolled project
@@ -173,6 +167,9 @@ pub enum Command {
     Restore {
         /// Undo only back to the backup with this name [default: all]
         backup: Option<String>,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Archive old journal blocks, rescan, and drop records that are past their limits
     Maintenance {
@@ -194,4 +191,19 @@ pub enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// Whether it works on the knowledge files in `.wolf/`.
+    pub fn needs_memory(&self) -> bool {
+        matches!(
+            self,
+            Self::Rule(_)
+                | Self::Bug(_)
+                | Self::Memory(_)
+                | Self::Handoff(_)
+                | Self::Migrate(_)
+                | Self::Maintenance { .. }
+        )
+    }
 }

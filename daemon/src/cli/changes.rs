@@ -1,5 +1,7 @@
 //! What `init`, `update`, `uninstall` and `restore` changed, in words.
 
+use std::path::Path;
+
 use crate::install::outcome::{Action, ChangedFile, Outcome};
 use crate::install::takeover::{Report, config};
 use crate::text::count;
@@ -8,16 +10,7 @@ use crate::text::count;
 pub fn describe(outcome: &Outcome, conclusion: &str) -> String {
     let mut lines = Vec::new();
     for ChangedFile { action, file } in &outcome.changes {
-        let verb = match action {
-            Action::Create => "create",
-            Action::Update => "update",
-            Action::Remove => "remove",
-        };
-        lines.push(if outcome.dry_run {
-            format!("would {verb} {}", file.display())
-        } else {
-            format!("{verb}d {}", file.display())
-        });
+        lines.push(line(*action, file, outcome.dry_run));
     }
     lines.extend_from_slice(&outcome.notes);
     if let Some(report) = &outcome.takeover {
@@ -32,6 +25,19 @@ pub fn describe(outcome: &Outcome, conclusion: &str) -> String {
         .to_owned(),
     );
     lines.join("\n")
+}
+
+pub fn line(action: Action, file: &Path, dry_run: bool) -> String {
+    let verb = match action {
+        Action::Create => "create",
+        Action::Update => "update",
+        Action::Remove => "remove",
+    };
+    if dry_run {
+        format!("would {verb} {}", file.display())
+    } else {
+        format!("{verb}d {}", file.display())
+    }
 }
 
 fn describe_takeover(report: &Report) -> Vec<String> {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::invocation::Invocation;
-use super::{changes, each_project, init};
+use super::{changes, each_project, global, init};
 use crate::app::reports::projects;
 use crate::error::Error;
-use crate::install::renew;
+use crate::install::{self, renew};
 
 fn registered_roots(invocation: &Invocation) -> Result<Vec<PathBuf>> {
     invocation.sync(false);
@@ -33,14 +33,22 @@ pub fn update(invocation: &Invocation, name: Option<&str>, dry_run: bool, only_l
         let lines = roots.iter().map(|root| format!("{}\n", root.display()));
         return invocation.show(&roots, |_| lines.collect());
     }
-    each_project::run(invocation, roots, |there| {
+    let mut results = each_project::Results::default();
+    if name.is_none() && install::global::is_registered(&invocation.home) {
+        match global::renew(invocation, dry_run) {
+            Ok((outcome, text)) => results.add(vec![outcome], text),
+            Err(error) => results.failures.push(format!("{error:#}")),
+        }
+    }
+    results.gather(invocation, roots, |there| {
         let outcomes = renew::renew(&there.home, &there.cwd, dry_run, there)?;
         let texts: Vec<String> = outcomes
             .iter()
             .map(|outcome| changes::describe(outcome, "Up to date."))
             .collect();
         Ok((outcomes, texts.join("\n")))
-    })
+    });
+    results.show(invocation)
 }
 
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<()> {

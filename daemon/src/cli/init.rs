@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use wolf_protocol::platform::real_path;
 
 use super::invocation::Invocation;
-use super::{changes, code, each_project};
+use super::{changes, code, each_project, global};
 use crate::anatomy::scan;
 use crate::app::requests::Request;
 use crate::error::Error;
@@ -15,12 +15,16 @@ use crate::harness::{self, AGENTS, Scope};
 use crate::install::enrol::{self, Choices, Enrolled};
 use crate::install::outcome::Outcome;
 use crate::install::takeover::{self, records::Taken};
-use crate::install::uninstall;
+use crate::install::{self, uninstall};
 
 const EVERY_AGENT: &str = "all";
+const GLOBAL_HOOKS_REMAIN: &str = "Your global hooks go on giving every git repository the governor, the index and the \
+                                   ledger, without its memory. `wolfctl uninstall --global` removes them.";
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  wolfctl init\n  wolfctl init --agent claude codex --shared")]
+#[command(
+    after_help = "Examples:\n  wolfctl init\n  wolfctl init --agent claude codex --shared\n  wolfctl init --global"
+)]
 pub struct Options {
     /// The project [default: the one around this folder]
     folder: Option<PathBuf>,
@@ -33,6 +37,9 @@ pub struct Options {
     /// Leave `git status` empty, for a repository that is not yours
     #[arg(long, conflicts_with = "shared")]
     private: bool,
+    /// Register once in your own settings, for every git repository, and enrol none
+    #[arg(long, conflicts_with_all = ["folder", "shared", "private", "mcp", "all"])]
+    global: bool,
     /// Also register `wolfctl mcp` as an MCP server
     #[arg(long)]
     mcp: bool,
@@ -87,6 +94,9 @@ impl enrol::Daemon for Invocation {
 
 pub fn init(invocation: &Invocation, options: &Options) -> Result<()> {
     let choices = options.choices();
+    if options.global {
+        return global::init(invocation, &choices.agents, choices.dry_run);
+    }
     if options.all {
         return each_project::run(invocation, takeover::registry()?, |there| enrol(there, &choices));
     }
@@ -122,13 +132,16 @@ fn enrol(invocation: &Invocation, choices: &Choices) -> Result<(Outcome, String)
 
 /// What was done, and that in words.
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, String)> {
-    let done = uninstall::uninstall(&invocation.home, &invocation.cwd, dry_run)?;
+    let mut done = uninstall::uninstall(&invocation.home, &invocation.cwd, dry_run)?;
     let mut conclusion = "This folder registers no wolfd hooks.".to_owned();
     if done.is_enrolled {
         conclusion += " The files in .wolf/ were kept.";
     }
     if let Some(main) = &done.main_checkout {
         conclusion += &format!("\nHooks that are registered in {} still run here.", main.display());
+    }
+    if install::global::is_registered(&invocation.home) {
+        done.outcome.notes.push(GLOBAL_HOOKS_REMAIN.to_owned());
     }
     for refusal in harness::refused_links(&done.outcome.project) {
         conclusion += &format!("\n{refusal}");

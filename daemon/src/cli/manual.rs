@@ -16,6 +16,22 @@ pub fn write_man_pages(wolfctl: Command, folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The files that [`write_man_pages`] writes.
+pub fn man_page_names(wolfctl: Command) -> Vec<String> {
+    let mut names = Vec::new();
+    for program in [wolfctl, crate::server::command()] {
+        add_page_names(&program, program.get_name(), &mut names);
+    }
+    names
+}
+
+fn add_page_names(command: &Command, name: &str, names: &mut Vec<String>) {
+    names.push(format!("{name}.1"));
+    for inner in visible_subcommands(command) {
+        add_page_names(inner, &format!("{name}-{}", inner.get_name()), names);
+    }
+}
+
 pub fn completions(mut wolfctl: Command, shell: Shell) -> Result<String> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut wolfctl, "wolfctl", &mut script);

@@ -17,6 +17,7 @@ mod estimate;
 mod everywhere;
 mod explain;
 mod format;
+mod global;
 mod handoff;
 mod init;
 mod invocation;
@@ -29,6 +30,7 @@ mod native;
 mod output;
 mod person;
 mod range;
+mod removal;
 mod report;
 mod report_advice;
 mod report_experiment;
@@ -39,6 +41,7 @@ mod service;
 mod status;
 mod switch;
 mod takeover;
+mod uninstall;
 mod usage;
 
 use std::process::ExitCode;
@@ -66,6 +69,10 @@ fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<ExitCode> {
     let invocation = Invocation::from_environment(arguments.json)?;
+    wolf_protocol::global::follow(&invocation.home);
+    if arguments.command.needs_memory() {
+        invocation.project()?.ensure_memory()?;
+    }
     match arguments.command {
         // These can answer in full and still exit 1.
         Command::Status { all: true } => return status::all(&invocation),
@@ -86,14 +93,10 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Update { project, dry_run, list } => {
             everywhere::update(&invocation, project.as_deref(), dry_run, list)?
         }
-        Command::Restore { backup } => takeover::restore(&invocation, backup.as_deref())?,
+        Command::Restore { backup, dry_run } => takeover::restore(&invocation, backup.as_deref(), dry_run)?,
         Command::Maintenance { dry_run } => memory::maintain(&invocation, dry_run)?,
         Command::Init(options) => init::init(&invocation, &options)?,
-        Command::Uninstall { all: true, dry_run } => everywhere::uninstall(&invocation, dry_run)?,
-        Command::Uninstall { all: false, dry_run } => {
-            let (outcome, text) = init::uninstall(&invocation, dry_run)?;
-            invocation.show(&outcome, |_| text)?;
-        }
+        Command::Uninstall(options) => uninstall::run(&invocation, &options, Arguments::command)?,
         Command::Find { query, file: true } => code::file(&invocation, &query.join(" "))?,
         Command::Find { query, file: false } => code::find(&invocation, &query.join(" "))?,
         Command::Map { budget, focus } => code::map(&invocation, &focus.join(" "), budget)?,

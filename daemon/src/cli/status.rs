@@ -15,6 +15,7 @@ use crate::app::reports::{DaemonInfo, projects, usage};
 use crate::app::requests::Request;
 use crate::project::Project;
 use crate::project::personal::Personal;
+use crate::project::standing::Standing;
 use crate::project::whereabouts::Whereabouts;
 use crate::records::health::HookHealth;
 use crate::text::count;
@@ -80,7 +81,12 @@ fn import_recent_logs(invocation: &Invocation) {
 fn all_as_text(all: &AllProjects) -> String {
     let mut lines = vec![format!("The daemon is {}.", daemon::describe(&all.daemon))];
     for project in &all.projects {
-        lines.push(format!("{}: {}", project.root.display(), in_short(project)));
+        let guest = if project.standing == Standing::Guest {
+            " (guest)"
+        } else {
+            ""
+        };
+        lines.push(format!("{}{guest}: {}", project.root.display(), in_short(project)));
         lines.extend(project.off.iter().map(|off| format!("  off {}", switch::describe(off))));
         lines.extend(project.problems.iter().map(|problem| format!("  - {problem}")));
     }
@@ -129,6 +135,12 @@ fn facts(status: &Status) -> Vec<String> {
     );
     if status.enabled && !status.off.is_empty() {
         lines.push("         rules that were approved as blocks stay in force".to_owned());
+    }
+    if status.global {
+        lines.push(match status.standing {
+            Standing::Enrolled => "Standing enrolled, with its memory; your hooks are global".to_owned(),
+            Standing::Guest => "Standing a guest of your global hooks, without memory".to_owned(),
+        });
     }
     lines.push(format!("Daemon   {}", daemon::describe(&status.daemon)));
     lines.push(format!(

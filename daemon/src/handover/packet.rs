@@ -155,9 +155,10 @@ impl Packet {
 
     /// Returns its id, once it has been read back whole.
     pub fn save(&self, project: &Project) -> Result<String> {
+        project.ensure_memory()?;
         let json = serde_json::to_string(self)?;
         let id = text::sha256(&json);
-        let folder = files::confine(&project.root, FOLDER)?;
+        let folder = project.confine(FOLDER)?;
         files::replace(&folder.join(".gitignore"), "*\n")?;
         files::replace(&folder.join(format!("{id}.json")), &json)?;
         let (_, read_back) = Self::load(project, &id)?;
@@ -166,7 +167,7 @@ impl Packet {
     }
 
     pub fn ids(project: &Project) -> Vec<String> {
-        let names = files::confine(&project.root, FOLDER).and_then(|folder| files::names_in(&folder));
+        let names = project.confine(FOLDER).and_then(|folder| files::names_in(&folder));
         let names = names.or_warn("packets cannot be listed").unwrap_or_default();
         let ids = names.iter().filter_map(|name| name.strip_suffix(".json"));
         ids.map(str::to_owned).collect()
@@ -176,7 +177,7 @@ impl Packet {
     pub fn load(project: &Project, id: &str) -> Result<(String, Self)> {
         let unusable = |reason: &str| Error::config(reason).hint("Export it again");
         let id = by_id(Self::ids(project), String::as_str, id, "wolfctl handoff list")?;
-        let path = files::confine(&project.root, format!("{FOLDER}/{id}.json"))?;
+        let path = project.confine(format!("{FOLDER}/{id}.json"))?;
         if !path.is_file() || path.metadata()?.len() > LARGEST_FILE {
             return Err(unusable("the packet is over 256 KiB, which no export gives").into());
         }

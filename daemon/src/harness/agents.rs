@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use wolf_protocol::launch;
+use wolf_protocol::{global, launch};
 
+use super::global::Record;
 use super::interface::Agent;
 use super::managed::ManagedFile;
 use super::profile::{Detection, Hooks};
@@ -96,8 +97,35 @@ fn files_in_scopes(root: &Path, client: &Path, scopes: &[Scope]) -> Vec<ManagedF
     files
 }
 
-/// The registrations in a project, with what is wrong with them.
+/// The registrations that serve a project, with what is wrong with them. For an agent, its own hide the global ones.
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
+    let mut found = Vec::new();
+    if !project.is_guest() {
+        found = own_registrations(project, problems);
+    }
+    let mut global = global_registrations(problems);
+    global.retain(|registration| found.iter().all(|own| own.agent != registration.agent));
+    found.extend(global);
+    found
+}
+
+fn global_registrations(problems: &mut Vec<String>) -> Vec<Registration> {
+    let files = match global::in_force().map(Record::read) {
+        Some(Ok(record)) => record.files,
+        Some(Err(error)) => {
+            problems.push(format!("{error:#}. Run `wolfctl init --global` again."));
+            return Vec::new();
+        }
+        None => return Vec::new(),
+    };
+    let inspected = files
+        .iter()
+        .filter_map(|file| file.inspect(agent_named(&file.agent)?, problems));
+    inspected.collect()
+}
+
+/// The registrations in a project's own files, with what is wrong with them.
+pub fn own_registrations(project: &Project, problems: &mut Vec<String>) -> Vec<Registration> {
     let mut found = Vec::new();
     for agent in AGENTS {
         found.extend(agent.inspect(project, problems));
@@ -105,8 +133,18 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Vec<Registratio
     found
 }
 
-/// Whether the agent of this name would run our hooks here, from its own registration or from one that it shares.
+/// Whether the agent of this name would run our hooks here.
 pub fn is_registered(name: &str, project: &Project) -> bool {
+    let is_global = || {
+        global_registrations(&mut Vec::new())
+            .iter()
+            .any(|one| one.agent == name)
+    };
+    has_own_registration(name, project) || is_global()
+}
+
+/// Whether the project's files register the agent of this name, or one whose hooks it runs.
+pub fn has_own_registration(name: &str, project: &Project) -> bool {
     let registered_agent = match agent_named(name).map(|agent| agent.profile().hooks) {
         Some(Hooks::RegisteredFor(other)) => other,
         _ => name,

@@ -1,5 +1,7 @@
 //! From an envelope to an event, and from a reply back to what the event's agent understands.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde_json::Value;
 use wolf_protocol::Envelope;
 
@@ -32,6 +34,19 @@ impl Hook {
     /// What the client prints. `None` prints nothing.
     pub fn encode(&self, reply: Reply) -> Option<Vec<u8>> {
         self.agent?.encode(&self.event, &self.payload, reply)
+    }
+
+    /// The same for each registration that sends this event.
+    pub fn fingerprint(&self) -> u64 {
+        let changing_key = self.agent.and_then(|agent| agent.key_that_hooks_change());
+        let mut hasher = DefaultHasher::new();
+        self.event.agent.name.hash(&mut hasher);
+        for (key, value) in self.payload.as_object().into_iter().flatten() {
+            if Some(key.as_str()) != changing_key {
+                (key, value).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 }
 

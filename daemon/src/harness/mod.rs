@@ -13,6 +13,7 @@ mod opencode;
 
 // What is asked of all agents.
 mod agents;
+pub mod global;
 mod hook;
 pub mod logs;
 pub mod prompts;
@@ -48,4 +49,4 @@ mod todo_lists;
 pub use agents::*;
 pub use hook::*;
 pub use interface::Agent;
-pub use setup::{GlobalHooks, Registration, Scope, Setup};
+pub use setup::{Registration, Scope, Setup};

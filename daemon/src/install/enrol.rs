@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use wolf_protocol::Home;
+use wolf_protocol::global::Proof;
 
 use super::outcome::Outcome;
 use super::takeover::backup::{self, Backup};
 use super::takeover::config::FILE as CONFIG_FILE;
 use super::takeover::records::Taken;
 use super::takeover::{PROTOCOL, Plan, Report};
-use super::{locations, merge_driver, migration, private};
+use super::{locations, merge_driver, migration, private, proofs};
 use crate::anatomy::export::{Format, JSON_FILE, MARKDOWN_FILE};
 use crate::anatomy::scan;
-use crate::error::{Error, OrWarn};
+use crate::error::OrWarn;
 use crate::harness::managed::{self, Change, ManagedFile};
 use crate::harness::{self, Agent, Scope, Setup};
 use crate::memory::{buglog, cerebrum, journal, status};
@@ -70,11 +71,7 @@ struct Enrolment<'a> {
 
 pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) -> Result<Enrolled> {
     let root = locations::root_for(cwd)?;
-    let client = locations::client()?;
-    if !client.exists() {
-        let error = Error::environment(format!("{} is missing", client.display()));
-        bail!(error.hint("Install the three wolfd binaries side by side."));
-    }
+    let client = locations::existing_client()?;
     let takeover = Plan::of(&root, !backup::was_taken_over(home, &root)).context("nothing was changed")?;
     let mut agents = agents_to_set_up(choices, takeover.as_ref());
     if choices.agents.is_empty() {
@@ -105,6 +102,7 @@ pub fn enrol(home: &Home, cwd: &Path, choices: &Choices, daemon: &dyn Daemon) ->
     enrolment.carry_out(changes)?;
     merge_driver::install(home, &root, &mut enrolment.outcome)?;
     if !choices.dry_run {
+        proofs::give(home, &root, Proof::Init)?;
         enrolment.start_serving(daemon)?;
     }
     Ok(Enrolled {

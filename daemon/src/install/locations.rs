@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use wolf_protocol::launch;
 use wolf_protocol::platform::real_path;
-use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root};
+use wolf_protocol::project::{GitDirs, WOLF_DIR, nearest_wolf};
 
 use crate::error::Error;
 use crate::harness::disk;
@@ -14,6 +14,15 @@ use crate::project::{nested, user_home};
 /// The one beside this program.
 pub fn client() -> Result<PathBuf> {
     Ok(launch::binary(&launch::bin_dir()?, "wolf-hook"))
+}
+
+pub fn existing_client() -> Result<PathBuf> {
+    let client = client()?;
+    if !client.exists() {
+        let error = Error::environment(format!("{} is missing", client.display()));
+        bail!(error.hint("Install the three wolfd binaries side by side."));
+    }
+    Ok(client)
 }
 
 /// The enrolled project around `cwd` within its repository, else the repository, else `cwd` itself. So a nested
@@ -25,7 +34,7 @@ pub fn root_for(cwd: &Path) -> Result<PathBuf> {
 
 /// The project that the repository at `root` belongs to, for lack of a `.wolf/` of its own.
 pub fn project_around(root: &Path) -> Option<PathBuf> {
-    find_root(root).filter(|around| *around != root).map(Path::to_owned)
+    nearest_wolf(root).filter(|around| *around != root).map(Path::to_owned)
 }
 
 /// A home folder that is a repository of dotfiles does not adopt the folders below it.
@@ -36,7 +45,7 @@ fn root_outside(user_home: Option<&Path>, cwd: &Path) -> Result<PathBuf> {
             .as_ref()
             .is_none_or(|repository| root.starts_with(repository))
     };
-    let enrolled = find_root(cwd).filter(is_in_repository).map(Path::to_owned);
+    let enrolled = nearest_wolf(cwd).filter(is_in_repository).map(Path::to_owned);
     let holds_the_home = |root: &Path| user_home.is_some_and(|home| home.starts_with(root));
     let around = enrolled
         .into_iter()

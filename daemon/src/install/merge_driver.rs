@@ -100,10 +100,7 @@ pub fn remove(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
         return Ok(());
     };
     let name = root.to_string_lossy();
-    if users(root)?
-        .iter()
-        .any(|user| *user != name && Path::new(user).exists())
-    {
+    if is_needed_elsewhere(root)? {
         if !outcome.dry_run {
             git::ask(
                 root,
@@ -124,6 +121,15 @@ pub fn remove(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
     }
     outcome.note_update(&git.common.join("config"));
     Ok(())
+}
+
+/// Whether `init` has run in another folder of the repository too.
+pub fn is_needed_elsewhere(root: &Path) -> Result<bool> {
+    if project::repository_around(root).is_none() {
+        return Ok(false);
+    }
+    let is_another = |user: &Path| user != root && user.exists();
+    Ok(users(root)?.iter().map(Path::new).any(is_another))
 }
 
 fn users(root: &Path) -> Result<Vec<String>> {

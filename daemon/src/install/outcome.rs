@@ -21,6 +21,8 @@ pub struct Outcome {
     pub scan: Option<scan::Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub takeover: Option<takeover::Report>,
+    #[serde(skip)]
+    has_whole_paths: bool,
 }
 
 #[derive(Serialize)]
@@ -57,7 +59,13 @@ impl Outcome {
             notes: Vec::new(),
             scan: None,
             takeover: None,
+            has_whole_paths: false,
         }
+    }
+
+    pub fn with_whole_paths(mut self) -> Self {
+        self.has_whole_paths = true;
+        self
     }
 
     /// A dry run only lists them. A file that changes twice is listed once.
@@ -77,7 +85,8 @@ impl Outcome {
     }
 
     fn list(&mut self, action: Action, path: &Path) {
-        let file = path.strip_prefix(&self.project).unwrap_or(path).to_owned();
+        let relative = path.strip_prefix(&self.project).ok().filter(|_| !self.has_whole_paths);
+        let file = relative.unwrap_or(path).to_owned();
         if self.changes.iter().all(|known| known.file != file) {
             self.changes.push(ChangedFile { action, file });
         }

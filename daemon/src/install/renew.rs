@@ -8,20 +8,24 @@ use wolf_protocol::Home;
 use super::enrol::{Choices, Daemon, enrol};
 use super::outcome::Outcome;
 use crate::harness::{self, Registration, Scope, disk};
-use crate::project::Project;
+use crate::project::standing::Standing;
+use crate::project::{Project, repository_around};
 
 /// The folder's own, and not those of its main checkout.
 pub fn registrations(root: &Path) -> Vec<Registration> {
     let Some(project) = disk::if_present(Project::open(root), root) else {
         return Vec::new();
     };
-    let mut found = harness::inspect(&project, &mut Vec::new());
+    let mut found = harness::own_registrations(&project, &mut Vec::new());
     found.retain(|registration| Path::new(&registration.file).is_relative());
     found
 }
 
-/// Whether [`renew`] has anything to write there.
+/// Whether [`renew`] has anything to write there. What a guest holds came with the clone, and is left alone.
 pub fn is_set_up(root: &Path) -> bool {
+    if Standing::of(root, repository_around(root).as_ref()) == Standing::Guest {
+        return false;
+    }
     !registrations(root).is_empty() || !harness::set_up_without_hooks(root).is_empty()
 }
 

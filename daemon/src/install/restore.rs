@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use wolf_protocol::Home;
 
+use super::locations;
 use super::outcome::Outcome;
 use super::takeover::backup::Backup;
-use super::uninstall::plan_removal;
-use super::{locations, merge_driver};
+use super::uninstall::{leave_repository, plan_removal};
 
 pub struct Restored {
     pub outcome: Outcome,
@@ -22,7 +22,7 @@ pub struct NewerFiles {
 }
 
 /// Undoes every takeover, or those back to the backup whose name starts so.
-pub fn restore(home: &Home, cwd: &Path, back_to: Option<&str>) -> Result<Restored> {
+pub fn restore(home: &Home, cwd: &Path, back_to: Option<&str>, dry_run: bool) -> Result<Restored> {
     let root = locations::root_for(cwd)?;
     let backups = Backup::back_to(home, &root, back_to)?;
     // Whatever cannot be done is found before anything is.
@@ -31,7 +31,7 @@ pub fn restore(home: &Home, cwd: &Path, back_to: Option<&str>) -> Result<Restore
         backup.plan_entries()?;
     }
 
-    let mut outcome = Outcome::new(&root, false);
+    let mut outcome = Outcome::new(&root, dry_run);
     let mut kept = Vec::new();
     for backup in &backups {
         let restoration = backup.plan_restore()?;
@@ -44,10 +44,12 @@ pub fn restore(home: &Home, cwd: &Path, back_to: Option<&str>) -> Result<Restore
         }
     }
     outcome.carry_out(home, &plan_removal(home, &root)?)?;
-    merge_driver::remove(home, &root, &mut outcome)?;
+    leave_repository(home, &root, &mut outcome)?;
     for backup in &backups {
         outcome.carry_out(home, &backup.plan_entries()?)?;
-        backup.mark_undone()?;
+        if !dry_run {
+            backup.mark_undone()?;
+        }
     }
     Ok(Restored { outcome, kept })
 }

@@ -7,7 +7,7 @@ use wolf_protocol::Home;
 use wolf_protocol::project::{GitDirs, WOLF_DIR};
 
 use super::outcome::Outcome;
-use super::{locations, merge_driver, private};
+use super::{locations, merge_driver, private, proofs};
 use crate::harness;
 use crate::harness::managed::{self, Change, ManagedFile};
 use crate::memory::native::Native;
@@ -27,7 +27,7 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
     let is_enrolled = root.join(WOLF_DIR).is_dir();
     let mut outcome = Outcome::new(&root, dry_run);
     outcome.carry_out(home, &plan_removal(home, &root)?)?;
-    merge_driver::remove(home, &root, &mut outcome)?;
+    leave_repository(home, &root, &mut outcome)?;
     if is_enrolled && !dry_run {
         withdraw_from_native_memory(home, &Project::open(&root)?)?;
     }
@@ -38,6 +38,15 @@ pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> 
             .and_then(|git| git.main_checkout())
             .or_else(|| locations::project_around(&root)),
     })
+}
+
+/// The merge driver and the proof go with the last folder that `init` has run in.
+pub fn leave_repository(home: &Home, root: &Path, outcome: &mut Outcome) -> Result<()> {
+    merge_driver::remove(home, root, outcome)?;
+    if !outcome.dry_run && !merge_driver::is_needed_elsewhere(root)? {
+        proofs::withdraw(home, root);
+    }
+    Ok(())
 }
 
 /// A private project's `.wolf/` stays out of git, as it stays on disk.

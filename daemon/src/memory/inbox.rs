@@ -19,7 +19,7 @@ pub fn leave(project: &Project, request: &impl Serialize) -> Result<()> {
 
 /// The name holds the project's id, which a clone cannot bring with it. `prefix` keeps kinds of requests apart.
 pub fn leave_under(prefix: &str, project: &Project, request: &impl Serialize) -> Result<()> {
-    let folder = files::confine(&project.root, FOLDER)?;
+    let folder = project.confine(FOLDER)?;
     files::replace(&folder.join(".gitignore"), "*\n")?;
     let name = format!("{prefix}{}-{}.json", project.id, EventId::new(now_micros()));
     files::replace(&folder.join(name), &serde_json::to_string(request)?)?;
@@ -44,7 +44,7 @@ pub fn waiting_under<T: DeserializeOwned>(prefix: &str, project: &Project) -> Ve
 }
 
 fn own_files(prefix: &str, project: &Project) -> Result<Vec<PathBuf>> {
-    let folder = files::confine(&project.root, FOLDER)?;
+    let folder = project.confine(FOLDER)?;
     let mut names = files::names_in(&folder)?;
     names.retain(|name| {
         name.strip_prefix(prefix)

@@ -9,6 +9,7 @@ pub mod listening;
 mod own_program;
 pub mod process_group;
 pub mod protected_store;
+pub mod removal;
 pub mod separators;
 pub mod service;
 pub mod shared_files;

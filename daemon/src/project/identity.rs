@@ -11,6 +11,7 @@ use wolf_protocol::project::{GitDirs, find_root};
 use super::files;
 use super::paths::user_home;
 use super::places::Places;
+use super::standing::Standing;
 use crate::error::OrWarn;
 use crate::text;
 
@@ -61,9 +62,15 @@ pub fn id_file(root: &Path, git: Option<&GitDirs>) -> PathBuf {
     }
 }
 
-pub fn read_or_create_id(file: &Path, root: &Path) -> io::Result<String> {
+pub fn read_or_create_id(file: &Path, root: &Path, standing: Standing) -> io::Result<String> {
     if !file.exists() {
-        create_id(file, root)?;
+        // A stranger's `.wolf/` may name any id.
+        let earlier = if standing == Standing::Guest {
+            None
+        } else {
+            earlier_id(root)
+        };
+        create_id(file, earlier)?;
     }
     read_id(file)?.ok_or_else(|| io::Error::new(ErrorKind::InvalidData, format!("{} holds no id", file.display())))
 }
@@ -87,15 +94,16 @@ fn id_before_move(root: &Path) -> Option<String> {
     (is_id(&project) && last != root && !is_root_of(&project, last)).then_some(project)
 }
 
-fn create_id(file: &Path, root: &Path) -> io::Result<()> {
+/// A folder keeps its history when it becomes a repository, and when it moves.
+fn earlier_id(root: &Path) -> Option<String> {
+    let as_a_folder = read_id(&id_file(root, None)).or_warn("a project's earlier id cannot be read");
+    as_a_folder.flatten().or_else(|| id_before_move(root))
+}
+
+fn create_id(file: &Path, earlier: Option<String>) -> io::Result<()> {
     let dir = file.parent().filter(|dir| dir.is_absolute());
     let mut draft = tempfile::NamedTempFile::new_in(dir.ok_or(ErrorKind::NotFound)?)?;
-    // A folder keeps its history when it becomes a repository.
-    let earlier = read_id(&id_file(root, None)).or_warn("a project's earlier id cannot be read");
-    let id = earlier
-        .flatten()
-        .or_else(|| id_before_move(root))
-        .unwrap_or_else(|| EventId::new(now_micros()).to_string());
+    let id = earlier.unwrap_or_else(|| EventId::new(now_micros()).to_string());
     writeln!(draft, "{id}")?;
     match draft.persist_noclobber(file) {
         Ok(_) => Ok(()),

@@ -17,6 +17,7 @@ pub mod personal;
 mod places;
 pub mod privacy;
 pub mod settings;
+pub mod standing;
 pub mod unstaged;
 pub mod watched;
 pub mod whereabouts;
@@ -29,8 +30,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use wolf_protocol::global;
 use wolf_protocol::platform::real_path;
-use wolf_protocol::project::{GitDirs, find_root};
+use wolf_protocol::project::{GitDirs, WOLF_DIR, find_root, proof};
 
 use crate::error::{Error, OrWarn};
 use crate::platform::separators::replace_folder;
@@ -41,6 +43,7 @@ pub use identity::{former_roots, is_root_of, known_id, repository_around};
 use layers::Layers;
 pub use paths::{normalise, user_home};
 use personal::Personal;
+use standing::Standing;
 use watched::{Stamp, Watched};
 
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(10);
@@ -51,6 +54,10 @@ pub struct Project {
     /// Shared by every worktree of the repository, and unchanged by a move.
     pub id: String,
     pub git: Option<GitDirs>,
+    pub standing: Standing,
+    /// When it was opened, only its `.wolf/` said that it is enrolled.
+    pub lacks_proof: bool,
+    state_root: PathBuf,
     id_file: PathBuf,
     /// Of `id_file`, when the id was read.
     id_stamp: Option<Stamp>,
@@ -76,7 +83,9 @@ impl Project {
             cache::prepare(&root).or_warn("the folder for a project's id cannot be made");
         }
         let id_file = identity::id_file(&root, git.as_ref());
-        let id = match identity::read_or_create_id(&id_file, &root) {
+        let standing = Standing::of(&root, git.as_ref());
+        let state_root = standing.state_root(&root, git.as_ref());
+        let id = match identity::read_or_create_id(&id_file, &root, standing) {
             Ok(id) => id,
             // Its events must not go under another name meanwhile.
             Err(error) if id_file.exists() && may_pass(&error) => return Err(error),
@@ -89,11 +98,14 @@ impl Project {
         Ok(Self {
             id,
             git,
+            standing,
+            lacks_proof: global::followed().is_some_and(|home| proof(home, &root).is_none()),
             id_stamp: Stamp::of(&id_file),
             id_file,
             has_left: AtomicBool::new(false),
             former_roots: OnceLock::new(),
-            config: Watched::new(&root, config::FILE),
+            config: Watched::new(&state_root, config::FILE),
+            state_root,
             layers: Layers::default(),
             root,
         })
@@ -104,6 +116,9 @@ impl Project {
         Self {
             id,
             git: None,
+            standing: Standing::Enrolled,
+            lacks_proof: false,
+            state_root: root.to_owned(),
             id_file: PathBuf::new(),
             id_stamp: None,
             has_left: AtomicBool::new(false),
@@ -114,9 +129,35 @@ impl Project {
         }
     }
 
-    /// False once another repository has taken this one's place, or it has been served in another.
+    /// False once another repository has taken this one's place, it has been served in another, or its standing has changed.
     pub fn is_current(&self) -> bool {
-        !self.has_left.load(Ordering::Relaxed) && Stamp::of(&self.id_file) == self.id_stamp
+        !self.has_left.load(Ordering::Relaxed)
+            && Stamp::of(&self.id_file) == self.id_stamp
+            && Standing::of(&self.root, self.git.as_ref()) == self.standing
+    }
+
+    pub fn is_guest(&self) -> bool {
+        self.standing == Standing::Guest
+    }
+
+    /// For whatever needs rules, fixes or another file of `.wolf/`.
+    pub fn ensure_memory(&self) -> Result<(), Error> {
+        if self.is_guest() {
+            let error = Error::usage("this repository has no memory yet, since only your global hooks serve it");
+            return Err(error.hint("Run `wolfctl init` in it"));
+        }
+        Ok(())
+    }
+
+    /// The folder whose `.wolf/` counts. For a guest that is not its root, and it holds only the cache.
+    pub fn state_root(&self) -> &Path {
+        &self.state_root
+    }
+
+    /// As [`files::confine`], with a name in `.wolf/` taken from [`Self::state_root`].
+    pub fn confine(&self, name: impl AsRef<Path>) -> io::Result<PathBuf> {
+        let is_state = name.as_ref().starts_with(WOLF_DIR);
+        files::confine(if is_state { &self.state_root } else { &self.root }, name)
     }
 
     /// Whoever reads its settings for a person has to open it with this.
@@ -139,20 +180,20 @@ impl Project {
     /// Every file that a setting may come from.
     pub fn settings_files(&self) -> Vec<PathBuf> {
         let mut files = self.layers.personal_files(&self.id);
-        files.push(self.root.join(config::FILE));
+        files.push(self.state_root.join(config::FILE));
         files
     }
 
     /// A file's text; `None` if it is absent.
     pub fn read(&self, name: &str) -> Result<Option<String>> {
-        files::confine(&self.root, name)
+        self.confine(name)
             .and_then(|path| files::read(&path))
             .with_context(|| format!("{name} cannot be read"))
     }
 
     /// Held while a `.wolf/` file is read and rewritten, by the daemon and by wolfctl alike.
     pub fn lock_files(&self) -> io::Result<std::fs::File> {
-        cache::lock(&self.root, LONGEST_WAIT_FOR_LOCK)
+        cache::lock(&self.state_root, LONGEST_WAIT_FOR_LOCK)
     }
 
     /// One atomic edit of the file as it now stands, or of `template` if it is absent.
@@ -163,6 +204,7 @@ impl Project {
         template: &str,
         mut change: impl FnMut(&str) -> Result<(String, T)>,
     ) -> Result<T> {
+        self.ensure_memory()?;
         let change_if_sound = |before: Option<&str>| {
             let text = before.unwrap_or(template);
             if text::has_conflict_markers(text) {
@@ -208,7 +250,7 @@ impl Project {
 
     /// A folder under `.wolf/cache/`, created if need be.
     pub fn cache(&self, name: &str) -> io::Result<PathBuf> {
-        cache::subfolder(&self.root, name)
+        cache::subfolder(&self.state_root, name)
     }
 }
 

@@ -49,6 +49,7 @@ fn run(options: &Options) -> Result<()> {
         Some(folder) => Home::at(folder),
         None => Home::from_env().context(Error::environment("neither HOME nor WOLF_HOME is set"))?,
     };
+    wolf_protocol::global::follow(&home);
     if options.scan || options.import {
         log::join(&home);
     }

@@ -223,6 +223,9 @@ fn progress_bar(job: &Job, files: usize) -> Result<ProgressBar> {
 }
 
 fn export_if_due(index: &Index, project: &Project, job: &Job) -> Result<()> {
+    if project.is_guest() {
+        return Ok(());
+    }
     let now = jiff::Timestamp::now();
     if job.export {
         export::write(index, project, now)

@@ -34,6 +34,7 @@ pub struct Bugs {
 }
 
 pub fn in_this_worktree(project: &Project) -> Result<Buglog> {
+    project.ensure_memory()?;
     let text = project.read(buglog::FILE)?.unwrap_or_default();
     if text::has_conflict_markers(&text) {
         let conflict = Error::config(format!("{} has a merge conflict", buglog::FILE));

@@ -27,7 +27,7 @@ pub fn waive_that_of_the_rule(scope: &mut Scope) {
 }
 
 fn remind(scope: &mut Scope, response: &mut Response, key: &str, text: &str) {
-    if scope.reserve_in_session(key) {
+    if !scope.project.is_guest() && scope.reserve_in_session(key) {
         response.note(session_note(key.to_owned(), "reminder", text.to_owned()));
     }
 }

@@ -69,7 +69,9 @@ pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
         event.kind = Kind::StatusLine(Box::new(gauge::read(call.payload)));
         return Some(event);
     }
-    if registration::is_duplicate(call.envelope, project) {
+    if registration::is_duplicate(call.envelope, project)
+        || registration::is_stray(call.envelope, project, registration::global_file)
+    {
         return None;
     }
     let payload: Payload = lenient::read(call.payload);

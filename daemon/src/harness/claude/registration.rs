@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use wolf_protocol::Envelope;
 use wolf_protocol::envelope::var;
 use wolf_protocol::project::GitDirs;
+use wolf_protocol::{Envelope, global};
 
 use super::folders::{self, LOCAL_SETTINGS, SHARED_SETTINGS};
 use super::profile::NAME;
@@ -35,6 +35,8 @@ const EVENTS: [&str; 10] = [
     "Stop",
     "SessionEnd",
 ];
+/// A key in a group of the global hooks, which the agent passes over.
+const GLOBAL_MARK: &str = "wolfdGlobal";
 const TIMEOUT_SECONDS: u32 = 5;
 const ADVICE: &str = "Start Claude Code in this project and trust the folder. If you have, check that /hooks lists \
                       wolf-hook, that no settings file sets disableAllHooks or allowManagedHooksOnly, and that the agent \
@@ -55,7 +57,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 /// All that an agent needs which runs Claude's hooks.
 pub fn files_without_status_line(setup: &Setup) -> Vec<ManagedFile> {
     let settings = setup.destination(settings_name(setup));
-    let mut files = settings.holding(all_hooks(setup.client, settings.scope));
+    let mut files = settings.holding(Part::Hooks(groups(setup.client, settings.scope)));
     files.extend(setup.skills(SKILLS));
     if setup.with_mcp {
         let config = setup.destination(MCP);
@@ -67,22 +69,29 @@ pub fn files_without_status_line(setup: &Setup) -> Vec<ManagedFile> {
 
 pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
     GlobalHooks {
-        file: folders::config_dir(variables(folders::CONFIG_VARIABLE).as_deref()).join("settings.json"),
+        file: global_file(variables),
         part: global_part(client),
         next_step: None,
         advice: GLOBAL_ADVICE,
     }
 }
 
-/// The same as in a project. The agent runs identical handlers once, so an enrolled project pays for no second process.
-pub fn global_part(client: &Path) -> Part {
-    all_hooks(client, Scope::Local)
+pub fn global_file(variables: Variables) -> PathBuf {
+    folders::config_dir(variables(folders::CONFIG_VARIABLE).as_deref()).join("settings.json")
 }
 
-fn all_hooks(client: &Path, scope: Scope) -> Part {
+/// The same as in a project. The agent runs identical handlers once, so an enrolled project pays for no second process.
+pub fn global_part(client: &Path) -> Part {
+    let mut groups = groups(client, Scope::Local);
+    let (_, first) = &mut groups[0];
+    first[GLOBAL_MARK] = true.into();
+    Part::Hooks(groups)
+}
+
+fn groups(client: &Path, scope: Scope) -> Vec<(&'static str, Value)> {
     let handler = handler(client, scope);
     let groups = EVENTS.map(|event| (event, hooks::group(matcher(event), handler.clone())));
-    Part::Hooks(groups.into())
+    groups.into()
 }
 
 fn settings_name(setup: &Setup) -> &'static str {
@@ -132,6 +141,17 @@ fn client_of(handler: &Handler) -> Option<PathBuf> {
 /// Whether this call comes from the shared registration, while a local one sends the same event.
 pub fn is_duplicate(envelope: &Envelope, project: &Project) -> bool {
     envelope.var(var::SHARED).is_some() && local_files(project).iter().any(|file| runs_the_client(file))
+}
+
+/// Whether this is a call of the global hooks in `global_file`, although their record is gone or in another home.
+/// Nothing else then keeps a stranger's `.wolf/` from counting.
+pub fn is_stray(envelope: &Envelope, project: &Project, global_file: impl FnOnce(Variables) -> PathBuf) -> bool {
+    if !project.lacks_proof || envelope.var(var::SHARED).is_some() || global::in_force().is_some() {
+        return false;
+    }
+    let settings = disk::text(&global_file(&|name| envelope.var(name).map(str::to_owned)));
+    settings.is_some_and(|text| text.contains(GLOBAL_MARK))
+        && !local_files(project).iter().any(|file| runs_the_client(file))
 }
 
 fn runs_the_client(file: &Path) -> bool {

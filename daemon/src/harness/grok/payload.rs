@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::host::GrokHost;
 use super::profile::ABILITIES;
-use super::todos;
 use super::tools::{self, Response};
+use super::{registration, todos};
 use crate::harness::claude;
 use crate::harness::event::{Call, Event, Kind, Start};
 use crate::harness::hook_call::HookCall;
@@ -54,7 +54,9 @@ pub fn recognises(call: HookCall) -> bool {
 }
 
 pub fn decode(call: HookCall, project: &Project) -> Option<Event> {
-    if claude::registration::is_duplicate(call.envelope, project) {
+    let global_files = [registration::global_file, claude::registration::global_file];
+    let is_stray = |file| claude::registration::is_stray(call.envelope, project, file);
+    if claude::registration::is_duplicate(call.envelope, project) || global_files.into_iter().any(is_stray) {
         return None;
     }
     let payload: Payload = lenient::read(call.payload);

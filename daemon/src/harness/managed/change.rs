@@ -20,6 +20,8 @@ pub struct Change {
     /// What the project calls the file, where a link makes that differ from `path`.
     pub linked_as: Option<PathBuf>,
     link_target: Option<PathBuf>,
+    /// A folder that stays, even if removing the file leaves it empty.
+    spared: Option<PathBuf>,
 }
 
 impl Change {
@@ -31,6 +33,7 @@ impl Change {
             is_first: false,
             linked_as: None,
             link_target: None,
+            spared: None,
         }
     }
 
@@ -41,6 +44,11 @@ impl Change {
             link_target: location.link_target,
             ..Self::exact(location.path, before, after)
         }
+    }
+
+    pub fn sparing(mut self, folder: &Path) -> Self {
+        self.spared = wolf_protocol::platform::real_path(folder).ok();
+        self
     }
 
     pub fn apply(&self, home: &Home) -> Result<()> {
@@ -65,9 +73,9 @@ impl Change {
 
     fn remove_with_empty_folders(&self) -> io::Result<()> {
         fs::remove_file(&self.path)?;
-        let is_ours_to_remove = |folder: &&Path| match &self.link_target {
-            Some(target) => !target.starts_with(folder),
-            None => true,
+        let is_ours_to_remove = |folder: &&Path| {
+            let mut staying = self.link_target.iter().chain(&self.spared);
+            !staying.any(|path| path.starts_with(folder))
         };
         for folder in self.path.ancestors().skip(1).take_while(is_ours_to_remove) {
             // The first one that holds anything else refuses.

@@ -20,7 +20,8 @@ pub struct ManagedFile {
     root: PathBuf,
     name: String,
     parts: Vec<Part>,
-    is_in_git_folder: bool,
+    /// No clone can have put a link on the way to it.
+    trusts_links: bool,
 }
 
 /// A text without our parts.
@@ -55,14 +56,22 @@ impl ManagedFile {
             root: root.to_owned(),
             name: name.to_owned(),
             parts: vec![part],
-            is_in_git_folder: false,
+            trusts_links: false,
         }
     }
 
     pub fn in_git_folder(folder: &Path, name: &str, part: Part) -> Self {
         Self {
-            is_in_git_folder: true,
+            trusts_links: true,
             ..Self::in_project(folder, name, part)
+        }
+    }
+
+    /// One of the user's own settings, by its absolute path.
+    pub fn of_the_user(path: &Path, part: Part) -> Self {
+        Self {
+            trusts_links: true,
+            ..Self::in_project(Path::new(""), &path.to_string_lossy(), part)
         }
     }
 
@@ -90,7 +99,7 @@ impl ManagedFile {
     }
 
     fn locate(&self) -> io::Result<Location> {
-        if self.is_in_git_folder {
+        if self.trusts_links {
             files::follow_any(&self.root, &self.name)
         } else {
             files::follow(&self.root, &self.name)

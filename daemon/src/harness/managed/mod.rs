@@ -12,4 +12,5 @@ mod whole;
 pub use change::Change;
 pub use file::{ManagedFile, merged, refusal_of_link};
 pub use git_exclude::kept_out_of_git;
+pub use originals::was_edited_by_us;
 pub use part::Part;

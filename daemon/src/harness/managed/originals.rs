@@ -36,6 +36,11 @@ fn paths_before_moves(path: &Path) -> Vec<PathBuf> {
     former_roots(root).iter().map(|former| former.join(name)).collect()
 }
 
+/// Whether an `init` of this user has written to the file.
+pub fn was_edited_by_us(home: &Home, path: &Path) -> bool {
+    !matches!(recall(home, path), Original::Unknown)
+}
+
 pub fn recall(home: &Home, path: &Path) -> Original {
     let mut paths = std::iter::once(path.to_owned()).chain(paths_before_moves(path));
     let Some(record) = paths.find_map(|path| disk::text(&record_of(home, &path))) else {

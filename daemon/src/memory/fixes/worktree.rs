@@ -79,13 +79,16 @@ impl Fixes {
     pub fn new(project: &Project, shared: Arc<RepositoryFixes>) -> Self {
         Self {
             shared,
-            log: Watched::new(&project.root, buglog::FILE),
+            log: Watched::new(project.state_root(), buglog::FILE),
             taking_in: Mutex::default(),
             taken_in: Mutex::default(),
         }
     }
 
     pub fn backlog(&self, project: &Project) -> Backlog {
+        if project.is_guest() {
+            return Backlog::None;
+        }
         let stamp = self.log.stamp();
         let has_log = self.has_taken_in(stamp);
         if has_log && self.taken_in.lock().head == Some(head_stamp(project)) {
@@ -132,6 +135,10 @@ impl Fixes {
     }
 
     fn take_in_on(&self, checkout: Checkout, project: &Project, store: &Store) {
+        // The database may hold fixes from before the project became a guest.
+        if project.is_guest() {
+            return;
+        }
         let Checkout {
             head,
             branch,

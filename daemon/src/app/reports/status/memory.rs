@@ -16,6 +16,7 @@ const MOST_BAD_FIXES_NAMED: usize = 5;
 pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
     let problems = &mut findings.problems;
     match fixes::in_this_worktree(project) {
+        Err(_) if project.is_guest() => {}
         Ok(log) => problems.extend(log.problems.into_iter().take(MOST_BAD_FIXES_NAMED)),
         Err(error) => problems.push(format!("{error:#}")),
     }

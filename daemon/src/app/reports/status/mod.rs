@@ -8,6 +8,7 @@ mod index;
 mod memory;
 mod report;
 mod silence;
+mod standing;
 mod summary;
 
 pub use findings::Health;

@@ -10,17 +10,18 @@ use wolf_protocol::{Home, spill};
 
 use super::findings::{Findings, Health, is_recent};
 use super::index::{self, IndexStatus};
-use super::{hooks, memory, silence};
+use super::{hooks, memory, silence, standing};
 use crate::anatomy::export;
 use crate::app::reports::{DaemonInfo, packets, projects};
 use crate::app::settings::Places;
 use crate::app::switch::{self, Off};
 use crate::error::OrWarn;
 use crate::install::upgrade::Update;
-use crate::install::{merge_driver, migration, takeover};
+use crate::install::{global, merge_driver, migration, takeover};
 use crate::project::Project;
 use crate::project::config::Visibility;
 use crate::project::personal::Personal;
+use crate::project::standing::Standing;
 use crate::records::health::{self, HookHealth};
 use crate::records::runs_off;
 use crate::{harness, store, text};
@@ -28,6 +29,9 @@ use crate::{harness, store, text};
 #[derive(Serialize, ts_rs::TS)]
 pub struct Status {
     pub project: PathBuf,
+    pub standing: Standing,
+    /// Whether the user has hooks for every repository.
+    pub global: bool,
     pub health: Health,
     pub enabled: bool,
     /// What keeps wolfd off here, other than `enabled`. Empty while it is on.
@@ -79,7 +83,10 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     };
     let recorded = check_database(home, project, &mut findings);
     let registrations = harness::inspect(project, &mut findings.problems);
-    findings.notes.extend(harness::refused_links(&project.root));
+    standing::describe(home, project, &mut findings);
+    if !project.is_guest() {
+        findings.notes.extend(harness::refused_links(&project.root));
+    }
     if registrations.is_empty() {
         let problem = "No hooks are registered in this project. Run `wolfctl init`.";
         findings.problems.push(problem.to_owned());
@@ -99,15 +106,19 @@ pub fn status(home: &Home, project: &Project, mut daemon: DaemonInfo, now: Times
     }
     hooks::check_drops(home, spill.dropped, now, &mut findings);
     let update = check_update(home, now, &mut findings);
-    findings.problems.extend(takeover::problem(project));
+    if !project.is_guest() {
+        findings.problems.extend(takeover::problem(project));
+        check_committed_files(project, &mut findings);
+    }
     memory::check(home, project, &mut findings);
-    check_committed_files(project, &mut findings);
     let index = index::check(home, project, &mut findings);
 
     let Recorded { hooks, rejected } = recorded.unwrap_or_default();
     let events = hooks.iter().map(|hook| hook.count).sum();
     Ok(Status {
         project: project.root.clone(),
+        standing: project.standing,
+        global: global::is_registered(home),
         health: findings.health(events),
         enabled: config.enabled,
         off,

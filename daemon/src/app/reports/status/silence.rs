@@ -129,7 +129,7 @@ fn problem(session: &SilentSession, registration: &Registration) -> String {
 /// Whether the agent runs the hooks of this registration.
 fn serves(registration: &Registration, agent: &str) -> bool {
     match harness::agent_named(agent).map(|agent| agent.profile().hooks) {
-        Some(Hooks::RegisteredFor(other)) => registration.agent == other,
+        Some(Hooks::RegisteredFor(other)) => [agent, other].contains(&registration.agent),
         _ => registration.agent == agent,
     }
 }

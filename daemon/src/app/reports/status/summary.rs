@@ -17,12 +17,14 @@ use crate::ledger;
 use crate::ledger::prices::Prices;
 use crate::ledger::query::{self, Totals};
 use crate::project::Project;
+use crate::project::standing::Standing;
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Summary {
     pub key: String,
     pub name: String,
     pub root: PathBuf,
+    pub standing: Standing,
     pub agents: BTreeSet<String>,
     #[ts(as = "Option<String>")]
     pub last_at: Option<Timestamp>,
@@ -46,6 +48,7 @@ pub fn summary(
         key: projects::key(&project.root),
         name: projects::name(&project.root),
         root: status.project,
+        standing: status.standing,
         last_at: status.hooks.iter().map(|hook| hook.last_at).max(),
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         health: status.health,
