@@ -1,4 +1,6 @@
-"""Claude Code's PowerShell tool, which runs on Linux too."""
+"""Claude Code's PowerShell tool, and Codex's hook for Windows. PowerShell runs on Linux too."""
+
+import json
 
 import pytest
 
@@ -66,3 +68,15 @@ def test_what_is_shown_of_a_command_is_what_the_agent_wrote(wolf):
     assert wolf.json("explain")["decisions"][0]["subject"] == command
     wolf.hook("PreCompact")
     assert command in context_of(wolf.hook("SessionStart", source="compact"))
+
+
+def test_codexs_command_for_windows_reaches_the_daemon_and_is_silent_without_wolfd(world):
+    world.ctl("init", "--shared", "--agent", "codex")
+    world.rules("Never use `eval(`. Its café menu is user input.")
+    handler = json.loads(world.read(".codex/hooks.json"))["hooks"]["SessionStart"][0]["hooks"][0]
+    shell = [POWERSHELL, "-NoProfile", "-Command", handler["commandWindows"]]
+    start = json.dumps(world.payload("SessionStart", source="startup"))
+    answered = world.run(*shell, input=start, env={"PATH": f"{world.bin}:{world.env['PATH']}"})
+    assert "café menu" in context_of(json.loads(answered.stdout))
+    absent = world.run(*shell, input=start)
+    assert (absent.stdout, absent.stderr) == ("", "")

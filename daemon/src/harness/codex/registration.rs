@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 use wolf_protocol::global;
 
 use super::profile::NAME;
+use crate::harness::hook_commands;
 use crate::harness::hook_table::Settings;
 use crate::harness::lenient;
 use crate::harness::log_reading::{self, Variables};
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::setup::{AGENTS_FILE, GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
+use crate::platform::SHELL_IS_POWERSHELL;
 use crate::project::{Project, files};
 use crate::text::marked::Markers;
 
@@ -56,24 +58,49 @@ impl HookedEvent {
         }
     }
 
-    fn group(&self, command: &str) -> Value {
-        let handler = json!({
+    fn group(&self, commands: &Commands) -> Value {
+        let mut handler = json!({
             "type": "command",
-            "command": command,
+            "command": commands.for_bash,
             "timeout": self.timeout_seconds,
             "statusMessage": self.label,
         });
+        if let Some(command) = &commands.for_powershell {
+            handler["commandWindows"] = json!(command);
+        }
         hooks::group(self.name.ends_with("ToolUse").then_some(TOOLS), handler)
+    }
+}
+
+/// Codex always uses a shell, which on Windows is PowerShell. Its trust covers only the command that it would run.
+struct Commands {
+    for_bash: String,
+    for_powershell: Option<String>,
+}
+
+impl Commands {
+    fn local(client: &Path, arguments: &str) -> Self {
+        Self {
+            for_bash: hook_commands::local_for_bash(client, arguments),
+            for_powershell: SHELL_IS_POWERSHELL.then(|| hook_commands::local_for_powershell(client, arguments)),
+        }
+    }
+
+    fn shared() -> Self {
+        Self {
+            for_bash: guarded_command(Some(NAME)),
+            for_powershell: Some(hook_commands::shared_for_powershell(NAME)),
+        }
     }
 }
 
 pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let hooks_file = setup.destination(HOOKS);
-    let command = match hooks_file.scope {
-        Scope::Local => local_command(setup.client, NAME),
-        Scope::Shared => guarded_command(Some(NAME)),
+    let commands = match hooks_file.scope {
+        Scope::Local => Commands::local(setup.client, NAME),
+        Scope::Shared => Commands::shared(),
     };
-    let mut files = hooks_file.holding(all_hooks(&command));
+    let mut files = hooks_file.holding(all_hooks(&commands));
     files.extend(setup.skills(SKILLS));
     files.push(setup.instruction_block(AGENTS_FILE));
     if setup.with_mcp {
@@ -88,19 +115,14 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
 pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
     GlobalHooks {
         file: log_reading::chosen_folder(variables("CODEX_HOME"), ".codex").join("hooks.json"),
-        part: all_hooks(&local_command(client, &format!("{NAME} {}", global::ARGUMENT))),
+        part: all_hooks(&Commands::local(client, &format!("{NAME} {}", global::ARGUMENT))),
         next_step: Some(GLOBAL_ADVICE),
         advice: GLOBAL_ADVICE,
     }
 }
 
-/// Codex always uses a shell, and would report a missing program on every call.
-fn local_command(client: &Path, arguments: &str) -> String {
-    format!("[ -x {0} ] && exec {0} {arguments}; exit 0", quoted(client))
-}
-
-fn all_hooks(command: &str) -> Part {
-    Part::Hooks(EVENTS.map(|event| (event.name, event.group(command))).into())
+fn all_hooks(commands: &Commands) -> Part {
+    Part::Hooks(EVENTS.map(|event| (event.name, event.group(commands))).into())
 }
 
 /// Codex takes nothing from a file that is not UTF-8.
