@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from support import logs
+from support.platforms import ArmWorld
 from support.results import flood, module
 from support.world import context_of, eventually, replacement_of, shell_result
 
@@ -148,10 +149,55 @@ def test_a_restart_keeps_what_was_recorded(wolf):
     assert wolf.daemon_pid() != before and counts(wolf) == (2, 0, 0)
 
 
+def test_scans_go_on_while_an_unverified_program_stands_in_the_daemons_place(wolf):
+    if isinstance(wolf, ArmWorld):
+        pytest.skip("NOT CHECKED: under qemu a program starts only through the script that this test replaces")
+    wolf.user_settings(updates={"mode": "off"})
+    daemon = wolf.bin / wolf.file_of("wolfd")
+    daemon.rename(wolf.bin / "moved")
+    daemon.write_text("This is no program.")
+    wolf.write("src/late.py", "def arrives_late():\n    pass\n")
+    assert "src/late.py:1" in wolf.ctl("find", "arrives_late").stdout
+
+
 def test_a_second_daemon_leaves_the_first_alone(wolf):
     first = wolf.daemon_pid()
     assert "already running" in wolf.run(*wolf.command("wolfd")).stderr
     assert wolf.daemon_pid() == first
+
+
+def test_a_damaged_index_is_rebuilt_under_the_running_daemon(wolf):
+    wolf.tool("PreToolUse", "Read", {"file_path": wolf.named(wolf.project / "src/Billing.py")})
+    for file in (wolf.wolf_home / "indexes").glob("*.db*"):
+        with file.open("r+b") as content:
+            content.write(b"damage" * 20_000)
+    wolf.ctl("scan")
+    assert "src/Billing.py:1" in wolf.ctl("find", "settle_up").stdout
+
+
+def test_a_linked_worktree_is_the_same_project_with_its_own_index(wolf):
+    wolf.commit()
+    wolf.git("worktree", "add", "-q", second := wolf.base / "second")
+    (second / ".git").unlink()
+    wolf.write(
+        ".git", f"gitdir: {wolf.named(wolf.project / '.git/worktrees/second')}\n".replace("\\", "/"), root=second
+    )
+    wolf.write("src/only_here.py", "def only_here():\n    pass\n", root=second)
+    wolf.hook("PreCompact", cwd=wolf.named(second))
+    assert "src/only_here.py:1" in wolf.ctl("find", "only_here", cwd=second).stdout
+    assert "src/Billing.py:1" in wolf.ctl("find", "settle_up", cwd=second).stdout
+    assert counts(wolf) == (1, 0, 0) and "only_here.py" not in wolf.ctl("find", "only_here", check=False).stdout
+
+
+def test_the_switch_and_personal_settings_hold(wolf):
+    wolf.ctl("rule", "add", "Never use `parseFloat`.")
+    change = {"file_path": wolf.named(wolf.project / "a.js"), "content": "parseFloat(x)"}
+    wolf.ctl("off", "--for", "1h")
+    assert wolf.tool("PreToolUse", "Write", change) is None
+    wolf.ctl("on")
+    assert "parseFloat" in context_of(wolf.tool("PreToolUse", "Write", change))
+    wolf.ctl("config", "set", "reads.duplicate_mode", "deny")
+    assert "deny" in wolf.ctl("config", "get", "reads.duplicate_mode").stdout
 
 
 def test_the_ledger_reads_a_log_of_this_project(wolf):

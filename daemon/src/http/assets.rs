@@ -4,6 +4,10 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 
 #[cfg(feature = "dashboard")]
+#[allow(
+    clippy::disallowed_methods,
+    reason = "the library resolves its own folder in a debug build"
+)]
 pub async fn serve(uri: Uri) -> Response {
     #[derive(rust_embed::Embed)]
     #[folder = "$OUT_DIR/web/dist"]

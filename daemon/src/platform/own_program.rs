@@ -22,15 +22,7 @@ struct KeptProgram {
 }
 
 impl KeptProgram {
-    fn new(path: PathBuf, folder: &Path) -> io::Result<Self> {
-        // Windows does not let go of one that a scan of the last daemon still runs, so each has a name of its own.
-        let _ = fs::remove_dir_all(folder);
-        fs::create_dir_all(folder)?;
-        let second_name = launch::binary(folder, &format!("wolfd-{}", std::process::id()));
-        if fs::hard_link(&path, &second_name).is_err() {
-            // It is on another volume.
-            fs::copy(&path, &second_name)?;
-        }
+    fn new(path: PathBuf, second_name: PathBuf) -> io::Result<Self> {
         let file = Handle::from_path(&path)?;
         Ok(Self {
             path,
@@ -47,11 +39,30 @@ impl KeptProgram {
 
 /// For the daemon, once it holds the lock.
 pub fn keep_own_program(home: &Home) -> io::Result<()> {
-    if !cfg!(target_os = "linux") {
-        let kept = KeptProgram::new(installed()?, &home.dir().join("running"))?;
-        KEPT.get_or_init(|| kept);
+    if is_replaced() {
+        return Ok(());
     }
+    let path = installed()?;
+    let second_name = if cfg!(target_os = "linux") {
+        RUNNING.into()
+    } else {
+        second_name_in(&home.dir().join("running"), &path)?
+    };
+    let kept = KeptProgram::new(path, second_name)?;
+    KEPT.get_or_init(|| kept);
     Ok(())
+}
+
+fn second_name_in(folder: &Path, program: &Path) -> io::Result<PathBuf> {
+    // Windows does not let go of one that a scan of the last daemon still runs, so each has a name of its own.
+    let _ = fs::remove_dir_all(folder);
+    fs::create_dir_all(folder)?;
+    let second_name = launch::binary(folder, &format!("wolfd-{}", std::process::id()));
+    if fs::hard_link(program, &second_name).is_err() {
+        // It is on another volume.
+        fs::copy(program, &second_name)?;
+    }
+    Ok(second_name)
 }
 
 /// Whether this is a daemon whose file is no longer at its path. Only Linux says.
@@ -86,7 +97,8 @@ mod tests {
         let (program, candidate) = (dir.path().join("wolfd"), dir.path().join("candidate"));
         fs::write(&program, "running").unwrap();
         fs::write(&candidate, "unverified").unwrap();
-        let kept = KeptProgram::new(program.clone(), &dir.path().join("running")).unwrap();
+        let second_name = second_name_in(&dir.path().join("running"), &program).unwrap();
+        let kept = KeptProgram::new(program.clone(), second_name).unwrap();
         assert_eq!(kept.place_to_start_from(), program);
         fs::rename(&program, dir.path().join("wolfd.old")).unwrap();
         fs::rename(&candidate, &program).unwrap();

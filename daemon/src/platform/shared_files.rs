@@ -135,11 +135,13 @@ fn control(file: &File, command: libc::c_int, argument: libc::c_int) -> io::Resu
     }
 }
 
-#[cfg(target_os = "linux")]
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        use crate::error::OrWarn;
-        control(self.0, libc::F_SETLEASE, libc::F_UNLCK).or_warn("a file's lease lasts until the file is closed");
+        #[cfg(target_os = "linux")]
+        {
+            use crate::error::OrWarn;
+            control(self.0, libc::F_SETLEASE, libc::F_UNLCK).or_warn("a file's lease lasts until the file is closed");
+        }
     }
 }
 

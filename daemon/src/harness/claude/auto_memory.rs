@@ -142,7 +142,7 @@ impl SettingsFile {
         let Some(path) = &self.in_project else {
             return false;
         };
-        let real = real_path(&path).unwrap_or_else(|_gone| path.clone());
+        let real = real_path(path).unwrap_or_else(|_gone| path.clone());
         let (Some(dir), Some(name)) = (real.parent(), real.file_name()) else {
             return true;
         };

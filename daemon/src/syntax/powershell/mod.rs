@@ -156,11 +156,13 @@ fn selects_paths(restated: &str, stage: &Stage) -> bool {
 /// Windows finds a program in any letter case, and without its ending. A cmdlet keeps its capitals.
 fn program_name(written: &str) -> String {
     let path = written.replace('\\', "/");
-    let path = regex!(r"(?i)\.(exe|cmd|bat)$").replace(&path, "");
-    if path.contains(['-', '/', '$']) {
-        path.into_owned()
+    let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let name = regex!(r"(?i)\.(exe|cmd|bat)$").replace(file, "");
+    let is_program = name != file || !name.contains(['-', '.', '$']);
+    if is_program {
+        format!("{folder}{}", name.to_lowercase())
     } else {
-        path.to_lowercase()
+        path
     }
 }
 
