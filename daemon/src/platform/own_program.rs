@@ -46,7 +46,7 @@ pub fn keep_own_program(home: &Home) -> io::Result<()> {
     let second_name = if cfg!(target_os = "linux") {
         RUNNING.into()
     } else {
-        second_name_in(&home.dir().join("running"), &path)?
+        second_name_in(&home.dir().join("program"), &path)?
     };
     let kept = KeptProgram::new(path, second_name)?;
     KEPT.get_or_init(|| kept);

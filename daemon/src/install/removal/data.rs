@@ -22,7 +22,7 @@ fn is_ours(name: &str) -> bool {
         r"(?x-u) ^ (
             (wolf|ledger) \. ( (before-|corrupt)[-0-9]* \. )? db (-wal|-shm)?
           | wolfd \. (sock|lock|task\.xml) | (settings|prices|update|global) \. json | ledger\.lock
-          | approvals | backups | enrolled | indexes | logs | misses | native | originals | personal | spill | tokens
+          | approvals | backups | enrolled | indexes | logs | misses | native | originals | personal | program | spill | tokens
           | dashboard-port | ended-abruptly | has-been-global | running | service | spill-drops | start-attempts | stopped
         ) $"
     );
