@@ -1,6 +1,7 @@
 """`wolfctl off` and `on`, and WOLF_OFF."""
 
 import sys
+import uuid
 
 import pytest
 
@@ -163,6 +164,37 @@ def test_with_the_daemon_stopped_a_spilled_event_keeps_the_state_of_its_time(rul
     ruled.ctl("off")
     ruled.ctl("daemon", "start")
     assert len(ruled.rows("SELECT * FROM sessions")) == 1 and files_in_wolf(ruled) == before
+
+
+@pytest.mark.parametrize("has_strangers_settings", [False, True])
+def test_a_repository_that_only_global_hooks_serve_has_the_switch_and_personal_settings(world, has_strangers_settings):
+    def is_shortened(**fields):
+        # A call that was shortened before would get its whole result.
+        unique = uuid.uuid4().hex
+        return bool(replacement_of(world.bash(f"{SEARCH} {unique}", FLOOD, session=unique, **fields)))
+
+    world.write("src/a.py", "def a(): pass\n")
+    if has_strangers_settings:
+        world.configure(enabled=False, raeds={"fold": False})
+    world.commit()
+    world.ctl("init", "--global", cwd=world.home)
+    assert is_shortened() and not is_shortened(env={"WOLF_OFF": "1"})
+    for flags in ([], ["--all"]):
+        world.ctl("off", *flags, cwd=world.project / "src")
+        assert not is_shortened() and scopes(world) == ["all" if flags else "project"]
+        world.ctl("on", *flags)
+        assert is_shortened()
+
+    listing = world.json("config", "list")
+    assert ({entry["source"] for entry in listing["settings"]}, listing["problems"]) == ({"default"}, [])
+    world.ctl("config", "set", "bash.governor.mode", "off")
+    assert not is_shortened()
+    assert "wolfctl init" in world.ctl("config", "set", "--project", "reads.fold", "false", check=False).stderr
+    assert world.git("status", "--porcelain", "-uall", "--ignored") == ""
+
+    world.ctl("off")
+    world.ctl("init")
+    assert scopes(world) == ["project"] and world.json("config", "get", "bash.governor.mode")["source"] == "personal"
 
 
 def test_a_sandbox_says_what_it_could_not_do_and_still_shows_the_state(wolf):

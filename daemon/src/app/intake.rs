@@ -288,7 +288,7 @@ impl Intake<'_> {
 }
 
 fn is_run_off(envelope: &Envelope) -> bool {
-    envelope.var(switch::VARIABLE).is_some_and(switch::is_asked_by)
+    envelope.var(var::OFF).is_some_and(switch::is_asked_by)
 }
 
 #[cfg(test)]

@@ -10,7 +10,6 @@ use crate::error::Error;
 use crate::project::pauses::{Pause, Pauses};
 use crate::project::personal::Personal;
 
-pub const VARIABLE: &str = wolf_protocol::envelope::var::OFF;
 const HOW_TO_WRITE: &str = "write a number and a unit, such as 30m, 1h, 1h30m or 2d";
 
 /// One reason for which wolfd is off.
