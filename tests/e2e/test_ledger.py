@@ -9,7 +9,16 @@ import shutil
 import pytest
 
 from support.agents import Claude, Codex
-from support.logs import boundary, codex_usage, lines, reply, rollout_row, rollout_start, write_transcript
+from support.logs import (
+    boundary,
+    codex_usage,
+    lines,
+    reply,
+    rollout_row,
+    rollout_start,
+    write_rollout,
+    write_transcript,
+)
 from support.world import FIXTURES, eventually
 
 COUNTS = ("input", "cache_read", "cache_write", "output")
@@ -267,3 +276,10 @@ def test_usage_outlasts_git_init_and_writes_in_no_other_folder(world):
     assert total(world) == 15 and not (other / "cache").exists()
     world.git("init", "-q")
     assert total(world) == 15
+
+
+def test_a_damaged_codex_line_counts_as_skipped_only_if_it_may_hold_usage(wolf):
+    log = write_rollout(wolf, rollout_start(wolf.project, "t"))
+    append(log, b'{"type":"response_item","payload":{"role":"user", oops}\n')
+    append(log, b'{"type":"token_usage_record","payload":{"source":"user", oops}\n')
+    assert "Skipped 1 line" in wolf.json("usage")["notes"][0]

@@ -123,6 +123,12 @@ def test_claudes_own_sum_stands_in_for_a_list_price_and_says_so(wolf):
     assert table["agent_cost_usd"] == "3.000000"
 
 
+def test_the_cost_that_an_old_claude_logged_on_a_row_stands_in_for_a_list_price(wolf):
+    write_transcript(wolf, [reply(wolf.project, "m", model="new-model", costUSD=0.25)] * 2)
+    totals = wolf.json("usage")["totals"]
+    assert totals["cost_usd"] == totals["agent_cost_usd"] == 0.25
+
+
 def test_requests_after_claudes_own_sum_are_left_out_of_it(wolf):
     before, after = (reply(wolf.project, str(at), at, model="new-model", tokens=(0, 0, 0, 0, at)) for at in (100, 800))
     write_transcript(wolf, [before, cost_state("s1", 1, 100), after])

@@ -12,7 +12,7 @@ use crate::harness::hook_table::Settings;
 use crate::harness::lenient;
 use crate::harness::log_reading::{self, Variables};
 use crate::harness::managed::{ManagedFile, Part, hooks};
-use crate::harness::setup::{AGENTS_FILE, GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
+use crate::harness::setup::{AGENTS_FILE, GlobalHooks, Registration, Scope, Setup, guarded_command};
 use crate::platform::SHELL_IS_POWERSHELL;
 use crate::project::{Project, files};
 use crate::text::marked::Markers;

@@ -150,18 +150,15 @@ fn read(path: &Path, cursor: &mut Cursor, found: Found) -> Result<()> {
         }
         let is_long_result = is_long && RESULT.is_match(line);
         let may_be_first_prompt = !state.has_request && FROM_USER.is_match(line);
-        let may_matter = is_long_result
-            || may_be_first_prompt
-            || MARKERS.is_match(line)
-            || !state.has_records && RUNNING_TOTAL.is_match(line);
-        if !may_matter {
+        let may_hold_usage = || MARKERS.is_match(line) || !state.has_records && RUNNING_TOTAL.is_match(line);
+        if !(is_long_result || may_be_first_prompt || may_hold_usage()) {
             return Some(());
         }
         let parsed: Value = match serde_json::from_slice(line) {
             Ok(parsed) => parsed,
-            Err(_) if is_long_result || may_be_first_prompt => return Some(()),
             // The cursor counts a damaged line, and the report shows that count.
-            Err(_) => return None,
+            Err(_) if may_hold_usage() => return None,
+            Err(_) => return Some(()),
         };
         let row: Row<Payload> = lenient::read(&parsed);
         if row.kind == "session_meta" {
