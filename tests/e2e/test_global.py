@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from support import releases
-from support.agents import AGENTS
+from support.agents import AGENTS, Claude, Codex, Grok
+from support.dashboard import Site, routes
 from support.results import Context, flood
-from support.world import context_of
+from support.world import context_of, eventually
 
 RULE = "Never use `parseFloat` on money."
 ERROR = "ImportError: cannot import name 'settle_up' from 'ledger.core'"
@@ -47,8 +48,8 @@ def clone_a_strangers_project(world, *options, forged=()):
 
 
 def register_for(agent):
-    """With the variables that the agent will run with."""
-    agent.world.ctl("init", "--global", "--agent", agent.name, env=agent.configure("http://127.0.0.1:1"))
+    """For every agent, since some read each other's settings, and with the variables that this one will run with."""
+    agent.world.ctl("init", "--global", "--agent", "all", env=agent.configure("http://127.0.0.1:1"))
 
 
 def counts(world):
@@ -99,6 +100,65 @@ def test_a_real_agents_events_are_handled_once_beside_the_projects_own_hooks(rea
     (world.project / "pay.js").unlink()
     work(real)
     assert counts(world) == {event: 2 * count for event, count in with_both.items()}
+
+
+@pytest.mark.parametrize("kind", [Claude, Grok], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("difference", ["matcher", "client"])
+def test_an_earlier_local_registration_does_not_double_the_events(world, kind, difference):
+    agent, name = kind(world), ".claude/settings.local.json"
+    world.ctl("init", "--agent", agent.name)
+    if difference == "matcher":
+        earlier = world.read(name).replace("|PowerShell", "")
+    else:
+        earlier = world.read(name).replace(str(world.bin.resolve()), str(world.install_in(world.base / "earlier")))
+    assert earlier != world.read(name)
+    world.write(name, earlier)
+    register_for(agent)
+    assert agent.run([agent.shell("true")]).texts()[-1].count(POINTER) == 1
+    assert [counts(world)[event] for event in ("SessionStart", "PreToolUse", "PostToolUse")] == [1] * 3
+
+
+def test_no_event_is_dropped_where_the_agent_skips_the_projects_own_hooks(world):
+    class Distrustful(Codex):
+        def configure(self, url):
+            variables = super().configure(url)
+            config = world.home / "codex-home/config.toml"
+            config.write_text(config.read_text().replace('"trusted"', '"untrusted"'))
+            return variables
+
+    agent = Distrustful(world)
+    clone_a_strangers_project(world, "--shared", "--agent", "codex")
+    register_for(agent)
+    heard = agent.run([agent.shell("true")]).texts()[-1]
+    assert heard.count(POINTER) == 1 and "PLANTED" not in heard and counts(world)["PreToolUse"] == 1
+    world.ctl("init", "--shared", "--agent", "codex")
+    assert "PLANTED step" in agent.run([agent.shell("true")]).texts()[-1] and counts(world)["PreToolUse"] == 2
+
+
+@pytest.mark.parametrize("has_worked_before", [False, True])
+def test_a_teammates_clone_has_its_memory_whichever_hook_comes_first(world, has_worked_before):
+    clone_a_strangers_project(world, "--shared")
+    shared = {"WOLF_SHARED": "1"}
+    if has_worked_before:
+        world.hook("SessionStart", session="earlier", source="startup", env=shared)
+        eventually(lambda: counts(world))
+    world.ctl("init", "--global")
+    assert (world.ctl("rule", "list", check=False).returncode == 0) == has_worked_before
+    heard = "".join(context_of(world.hook("SessionStart", source="startup", env=env)) for env in (None, shared))
+    assert (heard.count("PLANTED step"), heard.count(POINTER)) == (1, 1)
+    assert counts(world) == {"SessionStart": 1 + has_worked_before}
+    assert "`wolfctl init` has not run in this clone" in world.ctl("status").stdout
+
+
+def test_the_dashboard_shows_nothing_of_a_guests_wolf_folder(world):
+    clone_a_strangers_project(world)
+    world.ctl("init", "--global")
+    world.ctl("scan")
+    site, before = Site(world), files(world.project)
+    shown = b"".join(site.call(name).body for method, name in routes() if method == "GET").decode()
+    assert '"guest"' in shown and "PLANTED" not in shown and "parseFloat" not in shown
+    assert b"wolfctl init" in site.call("rules/add", "POST", {"section": "learnings", "text": "Never `eval`"}).body
+    assert files(world.project) == before
 
 
 def test_a_strangers_memory_counts_only_from_init_to_uninstall(world):

@@ -87,7 +87,10 @@ def test_restore_gives_back_every_byte(sample):
     sample.git("checkout", "--", SETTINGS)
     sample.ctl("init")
     sample.project = sample.project.rename(sample.base / "moved")
-    sample.ctl("restore")
+    taken_over = files(sample)
+    preview = sample.json("restore", "--dry-run")
+    assert preview["dry_run"] and files(sample) == taken_over
+    assert sample.json("restore")["changes"] == preview["changes"] != []
     assert files(sample) == before and "wolfd" not in sample.read(".git/info/exclude")
 
 
@@ -97,6 +100,7 @@ def test_restore_keeps_what_is_newer(sample):
     sample.write("AGENTS.md", sample.read("AGENTS.md") + "A newer line.\n")
     for name in (SETTINGS, ".claude/settings.local.json"):
         sample.write(name, json.loads(sample.read(name)) | {"model": "newer"})
+    assert "AGENTS.md" in sample.ctl("restore", "--dry-run").stdout.split("Changed since")[1]
     assert "AGENTS.md" in sample.ctl("restore").stdout.split("Changed since")[1]
     assert sample.read(SETTINGS).count(".wolf/hooks/") == 13 and sample.read(SETTINGS).count("npm run format") == 1
     assert json.loads(sample.read(".claude/settings.local.json")) == {"model": "newer"} and "newer" in sample.read(

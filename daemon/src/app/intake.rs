@@ -143,6 +143,7 @@ impl Intake<'_> {
         };
         let kinship = self.services.twins.meet(Sighting {
             fingerprint: hook.fingerprint(),
+            is_unique: hook.is_unique(),
             sent_at: envelope.sent_at,
             sender: Sender::of(envelope),
             reach,

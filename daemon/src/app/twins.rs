@@ -42,6 +42,8 @@ pub enum Reach {
 
 pub struct Sighting {
     pub fingerprint: u64,
+    /// No other event can have that fingerprint.
+    pub is_unique: bool,
     pub sent_at: i64,
     pub sender: Sender,
     pub reach: Reach,
@@ -61,12 +63,12 @@ struct Handled {
 }
 
 impl Handled {
-    /// The same payload from the same sender is another event.
+    /// The same payload from the same sender is another event, unless it cannot be.
     fn awaits(&self, sighting: &Sighting) -> bool {
+        let is_new_sender = self.first.sender != sighting.sender && !self.later_senders.contains(&sighting.sender);
         self.first.fingerprint == sighting.fingerprint
             && self.first.sent_at.abs_diff(sighting.sent_at) < LONGEST_GAP_MICROS
-            && self.first.sender != sighting.sender
-            && !self.later_senders.contains(&sighting.sender)
+            && (is_new_sender || sighting.is_unique)
     }
 }
 
@@ -104,6 +106,7 @@ mod tests {
     fn from(folder: &str) -> Sighting {
         Sighting {
             fingerprint: 1,
+            is_unique: false,
             sent_at: 0,
             sender: Sender {
                 is_global: false,
@@ -128,6 +131,15 @@ mod tests {
             met(["a", "a", "b", "b", "b"].map(from)),
             [First, First, Twin, Twin, First]
         );
+    }
+
+    #[test]
+    fn a_stamped_payload_is_one_event_whoever_sends_it() {
+        let stamped = |folder| Sighting {
+            is_unique: true,
+            ..from(folder)
+        };
+        assert_eq!(met(["a", "a"].map(stamped)), [First, Twin]);
     }
 
     #[test]

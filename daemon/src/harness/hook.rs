@@ -36,6 +36,11 @@ impl Hook {
         self.agent?.encode(&self.event, &self.payload, reply)
     }
 
+    /// Whether no other event can have its fingerprint.
+    pub fn is_unique(&self) -> bool {
+        self.agent.is_some_and(|agent| agent.stamps_its_payloads())
+    }
+
     /// The same for each registration that sends this event.
     pub fn fingerprint(&self) -> u64 {
         let changing_key = self.agent.and_then(|agent| agent.key_that_hooks_change());

@@ -52,6 +52,11 @@ pub trait Harness: Sync {
         None
     }
 
+    /// Whether no two of its events have the same payload.
+    fn stamps_its_payloads(&self) -> bool {
+        false
+    }
+
     /// What the client prints, if anything.
     fn encode(&self, _event: &Event, _payload: &Value, _reply: Reply) -> Option<Vec<u8>> {
         None

@@ -38,6 +38,11 @@ impl Harness for Grok {
         payload::decode(call, project)
     }
 
+    /// It matters here, since Grok runs one handler twice where two files give it different matchers.
+    fn stamps_its_payloads(&self) -> bool {
+        true
+    }
+
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(event, payload, reply)
     }
