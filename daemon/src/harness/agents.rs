@@ -20,6 +20,7 @@ pub static AGENTS: &[Agent] = &[
     &super::grok::Grok,
     &super::cursor::Cursor,
     &super::gemini::Gemini,
+    &super::copilot::Copilot,
     &super::antigravity::Antigravity,
 ];
 

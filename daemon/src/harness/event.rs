@@ -287,6 +287,8 @@ pub struct ShellResult {
     pub text: String,
     /// Where the agent saved the whole of an output that it cut.
     pub full_output: Option<PathBuf>,
+    /// The output in the command's own layout, where the agent has given `text` another.
+    pub as_printed: Option<String>,
     /// Set when the model gets a preview of this many bytes instead of `text`.
     pub preview: Option<usize>,
     /// False for a failure, an interruption or an image.

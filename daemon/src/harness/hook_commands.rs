@@ -8,6 +8,7 @@ use wolf_protocol::envelope::var;
 
 use super::hook_table::HIDDEN_FROM_POWERSHELL;
 use super::setup::{guarded_command, quoted};
+use crate::platform::SHELL_IS_POWERSHELL;
 
 pub fn local_for_bash(client: &Path, arguments: &str) -> String {
     format!("[ -x {0} ] && exec {0} {arguments}; exit 0", quoted(client))
@@ -20,7 +21,7 @@ pub fn local_for_powershell(client: &Path, arguments: &str) -> String {
 
 /// For an agent that takes one command, and runs it in the shell of the system that it is on.
 pub fn local_for_this_system(client: &Path, arguments: &str) -> String {
-    if cfg!(windows) {
+    if SHELL_IS_POWERSHELL {
         local_for_powershell(client, arguments)
     } else {
         local_for_bash(client, arguments)

@@ -6,6 +6,7 @@
 mod antigravity;
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
 mod grok;

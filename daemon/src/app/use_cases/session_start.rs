@@ -38,7 +38,8 @@ pub fn start_session(scope: &mut Scope, start: Start) -> Response {
         Start::Fresh if may_be_admitted_at_once(scope) => owe_the_digest(scope),
         Start::Fresh => give_start_note(scope, &mut response, StartNote::Digest),
         Start::Compacted => give_start_note(scope, &mut response, StartNote::Restore),
-        Start::Continued => {}
+        Start::Continued if scope.event.agent.keeps_start_note_on_resume => {}
+        Start::Continued => give_start_note(scope, &mut response, StartNote::Digest),
     }
     response
 }

@@ -68,6 +68,14 @@ pub fn shorter_form(scope: &mut Scope, response: &mut Response, output: &Output)
     if let Some(path) = &result.full_output {
         return shorter_than_the_agents_cut(scope, &shortener, result, path);
     }
+    if let Some(printed) = &result.as_printed
+        && shortener.no_cut.is_none()
+        && let Some(mut shorter) = condensed_in_full(&shortener, result, printed)
+    {
+        shorter.thinned = std::iter::once(0..result.text.split('\n').count()).collect();
+        results::may_replace(scope, call, printed)?;
+        return with_saved_copy(scope, call, shorter, printed.as_bytes());
+    }
     if result.text.len() > LARGEST_FULL_OUTPUT {
         return Err(Whole::TooLarge);
     }

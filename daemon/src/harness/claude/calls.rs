@@ -177,6 +177,7 @@ fn outcome(tool: &Tool, text: String, is_error: bool) -> Outcome {
         Tool::Shell { .. } | Tool::PowerShell { .. } | Tool::Search { .. } => {
             let is_preview = text.starts_with("<persisted-output>");
             Outcome::Shell(ShellResult {
+                as_printed: None,
                 preview: is_preview.then_some(text.len()),
                 is_replaceable: !is_error && !is_preview,
                 has_failed: Some(is_error),

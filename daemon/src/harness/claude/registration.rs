@@ -14,7 +14,7 @@ use crate::harness::hook_table::{Handler, Settings};
 use crate::harness::log_reading::Variables;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::setup::{GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
-use crate::harness::{disk, lenient};
+use crate::harness::{disk, hook_commands, lenient};
 use crate::project::Project;
 
 /// Grok and OpenCode read this folder too.
@@ -112,7 +112,10 @@ fn matcher(event: &str) -> Option<&'static str> {
 fn handler(program: &Path, scope: Scope) -> Value {
     let client = program.to_string_lossy();
     if scope == Scope::Shared {
-        json!({ "type": "command", "command": guarded_command(None), "timeout": TIMEOUT_SECONDS })
+        // Copilot CLI reads this file too. On Windows it would give `command` to PowerShell, and refuse each tool
+        // when that fails.
+        let (command, powershell) = (guarded_command(None), hook_commands::shared_for_powershell(""));
+        json!({ "type": "command", "command": command, "powershell": powershell, "timeout": TIMEOUT_SECONDS })
     } else if client.contains([' ', '$']) {
         // Grok reads this file too, ignores `args`, and hands such a command to a shell.
         json!({ "type": "command", "command": quoted(program), "timeout": TIMEOUT_SECONDS })

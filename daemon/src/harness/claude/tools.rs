@@ -132,6 +132,7 @@ impl Response<'_> {
         let has_finished = is_plain && self.background_task_id.is_none();
         ShellResult {
             text: self.stdout.to_owned(),
+            as_printed: None,
             preview: full_output.is_some().then_some(PREVIEW_BYTES),
             full_output,
             is_replaceable: is_plain,

@@ -46,6 +46,11 @@ impl Harness for Gemini {
         payload::decode(call)
     }
 
+    /// Where hooks are set to run in sequence, each gets the prompt with the notes of those before it.
+    fn key_that_hooks_change(&self) -> Option<&'static str> {
+        Some("prompt")
+    }
+
     fn encode(&self, event: &Event, payload: &Value, reply: Reply) -> Option<Vec<u8>> {
         reply::encode(event, payload, reply)
     }

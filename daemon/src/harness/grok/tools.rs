@@ -95,6 +95,7 @@ impl Response<'_> {
         ShellResult {
             text: output.to_owned(),
             full_output: full_output.map(PathBuf::from),
+            as_printed: None,
             preview: None,
             is_replaceable: has_failed == Some(false),
             has_failed,

@@ -92,6 +92,7 @@ impl<'a> Response<'a> {
         ShellResult {
             text: self.output.to_owned(),
             full_output: self.output_path.get().map(PathBuf::from),
+            as_printed: None,
             preview: None,
             is_replaceable: has_failed == Some(false),
             has_failed,
