@@ -127,7 +127,7 @@ def test_uninstall_reverses_init_for_every_agent(world, shared):
     assert json.loads(world.read(".codex/hooks.json"))["hooks"]["Stop"][0]["hooks"][0]["command"] == "mine"
     assert all("wolfctl" in world.read(name) for name in ("AGENTS.md", "GEMINI.md", ".cursor/rules/wolfd.mdc"))
     with_skills = [path.parts[-4] for path in sorted(world.project.glob(".*/skills/wolfd/SKILL.md"))]
-    assert with_skills == [".claude", ".codex", ".gemini"]
+    assert with_skills == [".claude", ".codex", ".gemini", ".github"]
     assert world.json("init", "--agent", "all", "--mcp", *shared)["changes"] == []
     world.ctl("uninstall")
     assert files() == before

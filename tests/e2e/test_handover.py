@@ -6,14 +6,14 @@ import re
 
 import pytest
 
-from support.agents import Claude, Codex, Gemini, OpenCode
+from support.agents import Claude, Codex, Copilot, Gemini, OpenCode
 from support.claude import call, run_claude
 from support.world import context_of
 
 CONSTRAINT = "Never change the public API"
 
 
-@pytest.mark.parametrize("other", [Codex, OpenCode, Gemini])
+@pytest.mark.parametrize("other", [Codex, OpenCode, Gemini, Copilot])
 def test_a_constraint_survives_a_round_trip(world, other):
     world.ctl("init", "--agent", "claude", other.name)
     claude, other = Claude(world), other(world)

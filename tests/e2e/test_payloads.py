@@ -30,7 +30,7 @@ def plugin_reply(world, payload):
     return [after.get("output") or after.get("parts", [after])[-1] for after in changed] or None
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "grok", "opencode"])
+@pytest.mark.parametrize("name", ["claude", "codex", "copilot", "gemini", "grok", "opencode"])
 def test_replies(world, name):
     world.env["PATH"] += f":{world.bin}"
     world.ctl("init", "--agent", name)

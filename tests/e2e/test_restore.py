@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from support.agents import Claude, Codex, Gemini, Grok, OpenCode
+from support.agents import Claude, Codex, Copilot, Gemini, Grok, OpenCode
 from support.claude import call, run_claude
 from support.world import context_of, eventually
 
@@ -43,13 +43,16 @@ def test_claude_gets_back_the_correction_the_todos_shell_edits_and_only_the_open
     ) in session.text().partition(HEADING)[2]
 
 
-@pytest.mark.parametrize("kind", [Codex, OpenCode, Grok, Gemini], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", [Codex, OpenCode, Grok, Gemini, Copilot], ids=lambda kind: kind.name)
 def test_the_other_agents_todos_come_back_and_travel_in_a_packet(world, kind):
     world.ctl("init", "--agent", kind.name, Claude.name)
     agent, arguments = kind(world), []
     if kind is Codex:
         arguments = ["-c", "tools.update_plan.enabled=true"]
         plan = agent.script("update_plan", {"plan": [{"step": text, "status": status} for text, status in TODOS]})
+    elif kind is Copilot:
+        rows = ", ".join(f"('{text}', '{text}', '{status.replace('completed', 'done')}')" for text, status in TODOS)
+        plan = call("sql", description="Plan", query=f"INSERT INTO todos (id, title, status) VALUES {rows}")
     elif kind is Gemini:
         plan = call("write_todos", todos=[{"description": text, "status": status} for text, status in TODOS])
     else:

@@ -244,7 +244,36 @@ class Gemini(Agent):
         return [call("invoke_agent", agent_name="generalist", prompt=task)]
 
 
-AGENTS = [Claude, Codex, OpenCode, Grok, Gemini]
+class Copilot(Agent):
+    """Offline, with a provider of the user's own, so it needs no account."""
+
+    name, resume = "copilot", ["--continue"]
+    interactive = [PEERS / f"@github/copilot-linux-{ARCHITECTURE}/copilot", "--yolo", "--no-auto-update"]
+
+    def configure(self, url):
+        self.world.write(".copilot/config.json", {"trustedFolders": [str(self.world.project)]}, root=self.world.home)
+        provider = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "200000"}
+        # It unpacks 200 MB of itself there, which all tests share.
+        unpacked = {"XDG_CACHE_HOME": str(PEERS.parent / "cache")}
+        return provider | unpacked | {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "mock"}
+
+    def headless(self, prompt, arguments):
+        return [*self.interactive, "--silent", *arguments, "-p", prompt]
+
+    def shell(self, command):
+        return call("bash", command=command, description="Run")
+
+    def read(self, name):
+        return call("view", path=self.path(name))
+
+    def create(self, name, text):
+        return call("create", path=self.path(name), file_text=text)
+
+    def delegate(self, task):
+        return [call("task", agent_type="general-purpose", name="helper", description="Help", prompt=task, mode="sync")]
+
+
+AGENTS = [Claude, Codex, OpenCode, Grok, Gemini, Copilot]
 
 
 def drive_plugin(world, calls, tui="working"):
