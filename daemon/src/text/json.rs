@@ -1,9 +1,10 @@
 //! Editing JSON in place, so that everything else keeps its order, spacing and line endings.
 
 use anyhow::{Context, Result};
-use jsonc_parser::ParseOptions;
+use jsonc_parser::ast::Object;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use serde_json::Value;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::text;
@@ -41,6 +42,33 @@ pub fn set(object: &CstObject, key: &str, value: &Value) {
         None => {
             object.append(key, input(value));
         }
+    }
+}
+
+/// The text with a new key, if that joins an object which is written on one line. [`set`] would spread that over several.
+pub fn with_key_on_the_same_line(text: &str, path: &[&str], value: &Value) -> Option<String> {
+    let body = text::without_bom(text);
+    let parsed = parse_to_ast(body, &CollectOptions::default(), &ParseOptions::default()).ok()?;
+    let (object, [key, below @ ..]) = deepest_object(parsed.value.as_ref()?.as_object()?, path) else {
+        return None;
+    };
+    if object.get(key).is_some() || body[object.range.start..object.range.end].contains('\n') {
+        return None;
+    }
+    let end = text.len() - body.len() + object.properties.last()?.range.end;
+    let nest = |inner: String, key: &&str| format!("{{{}: {inner}}}", json!(key));
+    let nested = below.iter().rev().fold(value.to_string(), nest);
+    Some(format!("{}, {}: {nested}{}", &text[..end], json!(key), &text[end..]))
+}
+
+/// With the part of the path that is left.
+fn deepest_object<'a, 'p>(object: &'a Object<'a>, path: &'p [&'p str]) -> (&'a Object<'a>, &'p [&'p str]) {
+    match path {
+        [name, rest @ ..] if !rest.is_empty() => match object.get_object(name) {
+            Some(inner) => deepest_object(inner, rest),
+            None => (object, path),
+        },
+        _ => (object, path),
     }
 }
 

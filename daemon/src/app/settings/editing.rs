@@ -176,17 +176,16 @@ impl Change {
     fn edited(&self, before: &str) -> Result<String> {
         let path = self.path();
         let document = json::parse(before)?;
-        let after = json::edit(before, |root| {
-            // It counts at the top level too, where it would override ours.
-            if self.name == "enabled" && root.get("enabled").is_some() {
-                put(root, &["enabled"], self.value.as_ref())?;
-            }
-            if self.would_displace_default_budgets(&document) {
-                let defaults = json!(Config::default().context.state_budgets);
-                put(root, &path[..path.len() - 1], Some(&defaults))?;
-            }
-            put(root, &path, self.value.as_ref())
-        })?;
+        let mut after = before.to_owned();
+        // It counts at the top level too, where it would override ours.
+        if self.name == "enabled" && document.get("enabled").is_some() {
+            after = with_value(&after, &["enabled"], self.value.as_ref())?;
+        }
+        if self.would_displace_default_budgets(&document) {
+            let defaults = json!(Config::default().context.state_budgets);
+            after = with_value(&after, &path[..path.len() - 1], Some(&defaults))?;
+        }
+        after = with_value(&after, &path, self.value.as_ref())?;
         let twice = || Error::config(format!("it gives {} or its section twice", self.name)).hint("Remove one.");
         ensure!(
             keys::value_at(&json::parse(&after)?, &path) == self.value.as_ref(),
@@ -242,6 +241,13 @@ impl Change {
             notes.push(format!("context.budgets overrides it for {agents}."));
         }
         notes
+    }
+}
+
+fn with_value(text: &str, path: &[&str], value: Option<&Value>) -> Result<String> {
+    match value.and_then(|value| json::with_key_on_the_same_line(text, path, value)) {
+        Some(edited) => Ok(edited),
+        None => json::edit(text, |root| put(root, path, value)),
     }
 }
 
@@ -302,6 +308,14 @@ mod tests {
             "{after:?}"
         );
         assert_eq!(edited(&after, name, None).unwrap(), before);
+    }
+
+    #[test]
+    fn an_object_on_one_line_stays_on_it() {
+        let before = "\u{feff}{\"//\": \"é\", \"openwolf\": { \"x\": [1,  2] }}\n";
+        let after = edited(before, "reads.fold", Some(json!(false))).unwrap();
+        assert_eq!(after, before.replace("2]", r#"2], "reads": {"fold": false}"#));
+        assert_eq!(edited(&after, "reads.fold", None).unwrap(), before);
     }
 
     #[test]
