@@ -29,6 +29,7 @@ fi
 
 cp README.md LICENSE-MIT LICENSE-APACHE "packaging/$installer" "$stage/"
 cp -R docs "$stage/"
+cp packaging/*.schema.json "$stage/share/doc/wolfd/"
 cd "$stage"
 bin/wolfctl completions bash >share/bash-completion/completions/wolfctl
 bin/wolfctl completions zsh >share/zsh/site-functions/_wolfctl

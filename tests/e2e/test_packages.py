@@ -41,6 +41,7 @@ def from_archive(world):
     world.run(unpacked(world) / "install.sh", world.project, env={"PATH": f"{world.base}/absent:/usr/bin:/bin"})
     shutil.rmtree(world.base / "download")
     share = world.home / ".local/share"
+    assert (share / "doc/wolfd/config.schema.json").exists()
     assert "dashboard" in (share / "bash-completion/completions/wolfctl").read_text()
     assert {"wolfd.1", "wolfctl.1", "wolfctl-find.1"} <= {page.name for page in (share / "man/man1").iterdir()}
     return world.home / ".local/bin"

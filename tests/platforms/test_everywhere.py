@@ -38,6 +38,7 @@ def test_init_registers_the_client_and_uninstall_takes_it_out(wolf):
     assert wolf.read(".claude/settings.local.json") == registered
     assert "/.claude/settings.local.json" in wolf.read(".git/info/exclude").splitlines()
     assert wolf.json("status")["problems"] == []
+    assert "WARN" not in wolf.daemon_log()
     wolf.ctl("uninstall")
     assert not (wolf.project / ".claude/settings.local.json").exists()
     assert not (wolf.project / ".codex/hooks.json").exists()
@@ -141,6 +142,16 @@ def test_find_follows_edits(wolf):
         assert "settle_up" in wolf.ctl("find", "--file", path).stdout
 
 
+def test_a_crash_is_noted_and_the_next_hook_starts_a_daemon(wolf):
+    wolf.ctl("daemon", "stop")
+    with wolf.start("wolfd", stdin=subprocess.DEVNULL) as daemon:
+        eventually(wolf.daemon_pid)
+        daemon.kill()
+    eventually(lambda: not wolf.json("daemon", "status")["running"])
+    wolf.hook("SessionStart", source="startup")
+    assert counts(wolf) == (1, 0, 0) and "abrupt" in wolf.ctl("status", check=False).stdout
+
+
 def test_a_restart_keeps_what_was_recorded(wolf):
     wolf.hook("PreCompact")
     before = wolf.daemon_pid()
@@ -198,6 +209,24 @@ def test_the_switch_and_personal_settings_hold(wolf):
     assert "parseFloat" in context_of(wolf.tool("PreToolUse", "Write", change))
     wolf.ctl("config", "set", "reads.duplicate_mode", "deny")
     assert "deny" in wolf.ctl("config", "get", "reads.duplicate_mode").stdout
+
+
+def test_global_hooks_serve_a_repository_without_a_trace_and_leave_with_wolfd(wolf):
+    guest = wolf.make_repository(wolf.base / "guest")
+    wolf.write("a.py", "def only_in_guest():\n    pass\n", root=guest)
+    wolf.ctl("init", "--global", "--agent", "claude")
+    fields = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "grep -rn needle src"},
+        "tool_response": shell_result(flood()),
+    }
+    reply = wolf.send(wolf.payload("PostToolUse", cwd=wolf.named(guest), **fields), "claude", "global")
+    assert replacement_of(reply).startswith("[wolfd] 600 matches")
+    assert "a.py:1" in wolf.ctl("find", "only_in_guest", cwd=guest).stdout
+    assert wolf.git("status", "--porcelain", "--ignored", cwd=guest) == "?? a.py\n"
+    wolf.ctl("uninstall", "--self")
+    assert not (wolf.home / ".claude/settings.json").exists() and not (wolf.project / ".codex/hooks.json").exists()
+    assert not wolf.json("daemon", "status")["running"] and (wolf.wolf_home / "wolf.db").exists()
 
 
 def test_the_ledger_reads_a_log_of_this_project(wolf):
