@@ -59,6 +59,7 @@ def test_a_ban_on_a_command_holds_in_powershell(wolf, banned, breaks, keeps):
 def test_text_that_a_cmdlet_writes_meets_the_rules(wolf):
     wolf.rules("Never use `eval(`.")
     assert "src/a.js" in context_of(before(wolf, "@'\neval(x)\n'@ | Set-Content -Path .\\src\\a.js"))
+    assert "`eval(`" in wolf.ctl("rule", "test", "--powershell", "--command", "ac a.js 'eval(x)'").stdout
     assert before(wolf, r"Select-String -Path src\a.js -Pattern 'eval('") is None
 
 

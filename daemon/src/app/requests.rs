@@ -26,7 +26,7 @@ use crate::install::takeover;
 use crate::memory::buglog::Bug;
 use crate::platform::consent;
 use crate::receipts::Receipt;
-use crate::syntax::shell_steps;
+use crate::syntax::Script;
 use crate::text::count;
 
 /// Less than wolfctl waits for an answer.
@@ -61,6 +61,9 @@ pub enum Request {
     CancelHandovers,
     /// Parse a shell line. Only the daemon holds the grammar.
     ReadCommand {
+        line: String,
+    },
+    ReadPowerShell {
         line: String,
     },
     /// Stop recalling a fix that only other branches or worktrees hold.
@@ -145,7 +148,8 @@ fn serve(app: &App, envelope: &Envelope, open_dashboard: impl FnOnce() -> Result
         }
         Request::RunJob { job } => return Ok(json!(job.run(services, worktree()?.as_ref(), now)?)),
         Request::Handoff(request) => return Ok(json!(handoffs::apply(services, &worktree()?.project, *request, now)?)),
-        Request::ReadCommand { line } => return Ok(json!(shell_steps::steps(&line))),
+        Request::ReadCommand { line } => return Ok(json!(Script::of_bash(&line).steps())),
+        Request::ReadPowerShell { line } => return Ok(json!(Script::of_powershell(&line).steps())),
         Request::Dashboard => return Ok(json!(open_dashboard()?)),
         Request::Inherit => {
             let project = &worktree()?.project;

@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Try a shell command. It is not run
     #[arg(long, conflicts_with = "prompt")]
     command: Option<String>,
+    /// Read the --command as PowerShell, and not as Bash
+    #[arg(long, requires = "command")]
+    powershell: bool,
     /// Try a failure that printed this, with or without its --command
     #[arg(long, value_name = "TEXT", conflicts_with = "prompt", allow_hyphen_values = true)]
     output: Option<String>,
@@ -56,7 +59,10 @@ fn action_of(invocation: &Invocation, arguments: &Arguments) -> Result<Option<Ac
         let edit = FileEdit::replacing(invocation.cwd.join(path), [(before, after)]);
         return Ok(Some(Action::Edit(edit)));
     }
-    let read = |line| invocation.require(&Request::ReadCommand { line });
+    let read = |line| match arguments.powershell {
+        true => invocation.require(&Request::ReadPowerShell { line }),
+        false => invocation.require(&Request::ReadCommand { line }),
+    };
     let steps = arguments.command.clone().map(read).transpose()?;
     Ok(match (steps, arguments.output.clone()) {
         (steps, Some(output)) => Some(Action::Failure {

@@ -31,15 +31,10 @@ impl<'a> Script<'a> {
             .map_or(self.written, |restatement| &restatement.in_bash)
     }
 
-    /// A rule may name a cmdlet or its Unix counterpart, so both are among them.
     pub fn steps(&self) -> Vec<Step> {
-        let mut steps = shell_steps::steps(self.in_bash());
-        for words in self.restatement.iter().flat_map(|restatement| &restatement.replaced) {
-            steps.push(Step {
-                words: words.clone(),
-                ..Step::default()
-            });
+        match &self.restatement {
+            Some(restatement) => shell_steps::steps_of_restatement(restatement, 0),
+            None => shell_steps::steps(self.written),
         }
-        steps
     }
 }

@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use super::limit::TimeLimit;
 use super::parser;
+use super::powershell::{self, Restatement};
 
 /// A here-document may hold a whole file.
 const LONGEST_SCRIPT: usize = 256 << 10;
@@ -106,6 +107,18 @@ pub fn steps(source: &str) -> Vec<Step> {
     steps_within(source, 0)
 }
 
+/// A rule may name a cmdlet or its Unix counterpart, so both are among them.
+pub(super) fn steps_of_restatement(restatement: &Restatement, shells: usize) -> Vec<Step> {
+    let mut steps = steps_within(&restatement.in_bash, shells);
+    for words in &restatement.cmdlets {
+        steps.push(Step {
+            words: words.clone(),
+            ..Step::default()
+        });
+    }
+    steps
+}
+
 fn steps_within(source: &str, shells: usize) -> Vec<Step> {
     let source = &source[..source.floor_char_boundary(LONGEST_SCRIPT)];
     let language = tree_sitter_bash::LANGUAGE.into();
@@ -123,8 +136,9 @@ fn steps_within(source: &str, shells: usize) -> Vec<Step> {
 
     let mut steps = Vec::new();
     for step in reader.steps {
-        let script = script_given_to(&step).filter(|_| shells < DEEPEST_SHELL);
-        let inner = script.map(|script| steps_within(script, shells + 1));
+        let inner = (shells < DEEPEST_SHELL)
+            .then(|| steps_in_shell_of(&step, shells + 1))
+            .flatten();
         // No byte has this number.
         let own_shell = [&step.subshells[..], &[LONGEST_SCRIPT + steps.len()]].concat();
         steps.push(step);
@@ -134,6 +148,16 @@ fn steps_within(source: &str, shells: usize) -> Vec<Step> {
         }
     }
     steps
+}
+
+fn steps_in_shell_of(step: &Step, shells: usize) -> Option<Vec<Step>> {
+    match script_given_to(step) {
+        Some(script) => Some(steps_within(script, shells)),
+        None => Some(steps_of_restatement(
+            &powershell::restate_script_in(step.innermost())?,
+            shells,
+        )),
+    }
 }
 
 /// As in `bash -lc 'make'`.

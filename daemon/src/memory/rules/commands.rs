@@ -91,12 +91,44 @@ impl Part {
 }
 
 fn is_same_command(wanted: &[String], given: &[String]) -> bool {
-    let programs = [wanted, given].map(|words| program_of(words).trim_end_matches("-compose"));
+    if is_cmdlet(program_of(wanted)) {
+        return is_same_cmdlet(wanted, given);
+    }
+    let programs = [wanted, given].map(|words| without_windows_ending(program_of(words)).trim_end_matches("-compose"));
     if programs[0] != programs[1] || given.is_empty() {
         return false;
     }
     let (wanted, given) = (in_usual_spelling(wanted), in_usual_spelling(given));
     has_arguments(&wanted[1..], &given[1..])
+}
+
+fn without_windows_ending(program: &str) -> &str {
+    let mut stems = [".exe", ".cmd", ".bat"]
+        .iter()
+        .filter_map(|ending| program.strip_suffix(ending));
+    stems.next().unwrap_or(program)
+}
+
+/// As `Remove-Item` is.
+fn is_cmdlet(program: &str) -> bool {
+    let starts_with_capital = |part: &str| part.starts_with(|c: char| c.is_ascii_uppercase());
+    program
+        .split_once('-')
+        .is_some_and(|(verb, noun)| starts_with_capital(verb) && starts_with_capital(noun))
+}
+
+/// PowerShell ignores letter case, and takes any start of a parameter's name.
+fn is_same_cmdlet(wanted: &[String], given: &[String]) -> bool {
+    let [wanted, given] = [wanted, given].map(|words| Vec::from_iter(words.iter().map(|word| word.to_lowercase())));
+    let meets = |wanted: &str, given: &str| {
+        if !is_flag(wanted) || !is_flag(given) {
+            return stands_for(wanted, given);
+        }
+        let given = given.trim_end_matches(":$true");
+        !given.ends_with(":$false") && (wanted.starts_with(given) || given.starts_with(wanted))
+    };
+    let is_met = |wanted: &String| given.iter().skip(1).any(|given| meets(wanted, given));
+    program_of(&wanted) == program_of(&given) && wanted[1..].iter().all(is_met)
 }
 
 fn has_arguments(wanted: &[String], given: &[String]) -> bool {
@@ -200,6 +232,12 @@ mod tests {
             ("npm install", "npm i"),
             ("SIGN=NO", "SIGN=NO make"),
             ("git add .env", "git add a.rs ./.env"),
+            ("git push --force", "git.exe push --force"),
+            ("git push --force", "cmd //c 'git push -f'"),
+            ("gradlew.bat clean", r"pwsh -c '.\gradlew.bat clean'"),
+            ("Remove-Item -Recurse", "powershell.exe -NoProfile -Command 'ri a -r'"),
+            ("Stop-Process", "pwsh -c 'kill -Id 3'"),
+            ("Set-ExecutionPolicy Bypass", "pwsh -c 'set-executionpolicy bypass'"),
         ] {
             assert!(is_run(banned, &[], &steps(line), |_| true), "{line}");
         }
@@ -212,6 +250,10 @@ mod tests {
             ("git push --force", "git commit -m 'no git push --force'"),
             ("git push --force", "git push && rm --force a"),
             ("git push", "git stash push"),
+            (
+                "Remove-Item -Recurse",
+                "rm -r a; pwsh -c 'Remove-Item a -Recurse:$false'",
+            ),
             ("npm", "pnpm install; grep npm a; command -v npm"),
             ("rm -rf", "rm -r a"),
             ("--force", "tail -f log; grep -e --force a"),

@@ -1,11 +1,11 @@
 //! The cmdlets that agents use most, each as the Unix command that prints or changes the same.
 
 use super::parameters::{Arguments, Parameters};
-use super::quoted;
+use super::quoting::quoted;
 use super::reading::Word;
 
 pub struct Cmdlet {
-    pub name: &'static str,
+    name: &'static str,
     aliases: &'static [&'static str],
     parameters: Parameters,
     /// `None` for a use that has no counterpart.
@@ -53,12 +53,30 @@ const CMDLETS: &[Cmdlet] = cmdlets! {
         => |given| write(given, if given.has("append") { ">>" } else { ">" });
     "Tee-Object" ["tee"], takes(&["path"], &[], &["append"])
         => |given| on_paths(if given.has("append") { "tee -a" } else { "tee" }, given);
-    "New-Item" ["ni"], takes(&["path"], &["itemtype", "type", "value"], &[]) => create;
+    "New-Item" ["ni"], takes(&["path"], &["itemtype", "type", "value", "name"], &[]) => create;
     "Remove-Item" ["ri", "rm", "del", "erase", "rd", "rmdir"], takes(&["path"], &[], &["recurse"]) => remove;
     "Copy-Item" ["cpi", "cp", "copy"], takes(&["path", "destination"], &[], &["recurse"]) => |given| carry("cp", given);
     "Move-Item" ["mi", "mv", "move"], takes(&["path", "destination"], &[], &[]) => |given| carry("mv", given);
-    "Rename-Item" ["rni", "ren"], takes(&["path", "newname"], &[], &[]) => |given| on_paths("mv", given);
+    "Rename-Item" ["rni", "ren"], takes(&["path", "newname"], &[], &[]) => rename;
 };
+
+/// Of cmdlets that have no counterpart, but that a rule may name.
+const OTHER_ALIASES: [(&str, &str); 7] = [
+    ("iex", "Invoke-Expression"),
+    ("irm", "Invoke-RestMethod"),
+    ("iwr", "Invoke-WebRequest"),
+    ("kill", "Stop-Process"),
+    ("spps", "Stop-Process"),
+    ("saps", "Start-Process"),
+    ("start", "Start-Process"),
+];
+
+pub fn full_name(written: &str) -> Option<&'static str> {
+    let is_it =
+        |(alias, name): &&(&str, &str)| alias.eq_ignore_ascii_case(written) || name.eq_ignore_ascii_case(written);
+    let other = || OTHER_ALIASES.iter().find(is_it).map(|(_, name)| *name);
+    Cmdlet::named(written).map(|cmdlet| cmdlet.name).or_else(other)
+}
 
 impl Cmdlet {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -127,8 +145,18 @@ fn echo(given: &Arguments) -> Option<String> {
     Some(format!("echo {}", quoted(&given.items("inputobject").join("\n"))))
 }
 
+/// `New-Item` takes a folder and a name apart.
+fn target(given: &Arguments) -> Option<String> {
+    let parts = [
+        given.paths("path").first().cloned(),
+        given.paths("name").first().cloned(),
+    ];
+    let path = Vec::from_iter(parts.into_iter().flatten()).join("/");
+    (!path.is_empty()).then(|| quoted(&path))
+}
+
 fn write(given: &Arguments, operator: &str) -> Option<String> {
-    let path = quoted(given.paths("path").first()?);
+    let path = target(given)?;
     Some(match given.items("value") {
         [] => format!("cat {operator} {path}"),
         lines => format!("printf %s {} {operator} {path}", quoted(&lines.join("\n"))),
@@ -136,17 +164,21 @@ fn write(given: &Arguments, operator: &str) -> Option<String> {
 }
 
 fn create(given: &Arguments) -> Option<String> {
-    match given
-        .one_of(&["itemtype", "type"])
-        .unwrap_or("file")
-        .to_lowercase()
-        .as_str()
-    {
-        "directory" => on_paths("mkdir", given),
+    let kind = given.one_of(&["itemtype", "type"]).unwrap_or("file").to_lowercase();
+    match kind.as_str() {
+        "directory" => Some(format!("mkdir {}", target(given)?)),
         "file" if given.has("value") => write(given, ">"),
-        "file" => on_paths("touch", given),
+        "file" => Some(format!("touch {}", target(given)?)),
         _ => None,
     }
+}
+
+/// The new name is in the old one's folder.
+fn rename(given: &Arguments) -> Option<String> {
+    let old = given.paths("path").pop()?;
+    let folder = &old[..old.rfind('/').map_or(0, |slash| slash + 1)];
+    let new = format!("{folder}{}", given.one_of(&["newname"])?);
+    Some(with_operands("mv", &[old, new]))
 }
 
 /// Its paths may come through a pipe.

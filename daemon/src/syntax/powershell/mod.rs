@@ -1,12 +1,15 @@
 //! Restating a PowerShell script in bash, so that one set of readers serves both. The result is never run or shown.
 
 mod cmdlets;
+mod launchers;
 mod parameters;
+mod quoting;
 mod reading;
 #[cfg(test)]
 mod tests;
 
 use cmdlets::Cmdlet;
+use quoting::quoted;
 use reading::{Redirection, Stage, Statement, Word};
 
 use crate::text::regex;
@@ -24,8 +27,8 @@ const KEYWORDS: [&str; 19] = [
 #[derive(Default)]
 pub struct Restatement {
     pub in_bash: String,
-    /// The cmdlets for which that has Unix commands, each under its full name and with its arguments.
-    pub replaced: Vec<Vec<String>>,
+    /// The cmdlets that it may have under another name, each under its full one and with its arguments.
+    pub cmdlets: Vec<Vec<String>>,
 }
 
 pub fn restate(script: &str) -> Restatement {
@@ -38,13 +41,29 @@ pub fn restate(script: &str) -> Restatement {
         } else {
             body
         },
-        replaced: writer.replaced,
+        cmdlets: writer.cmdlets,
     }
+}
+
+/// The script that a bash command hands to PowerShell or cmd, if it does.
+pub fn restate_script_in(words: &[String]) -> Option<Restatement> {
+    let (program, arguments) = words.split_first()?;
+    let names_a_shell = |shell| program.contains(shell);
+    if !["pwsh", "powershell", "PowerShell", "cmd"]
+        .into_iter()
+        .any(names_a_shell)
+    {
+        return None;
+    }
+    Some(restate(&launchers::script_given_to_shell(
+        &bare_name(&program_name(program)),
+        arguments,
+    )?))
 }
 
 #[derive(Default)]
 struct Writer {
-    replaced: Vec<Vec<String>>,
+    cmdlets: Vec<Vec<String>>,
     /// The script is more than a sequence of pipelines.
     has_logic: bool,
     shells: usize,
@@ -82,11 +101,10 @@ impl Writer {
                 None => self.has_logic = true,
             }
         }
-        if let ([listing, names], [_, selection]) = (&stages[..], &statement.pipeline[..])
-            && listing.starts_with("ls -l")
-            && selects_paths(names, selection)
+        if let [listing, next, ..] = &stages[..]
+            && let Some(joined) = with_listing(listing, next)
         {
-            return Some(listing.replacen("ls -l", "find", 1));
+            stages.splice(..2, [joined]);
         }
         (!stages.is_empty()).then(|| stages.join(" | "))
     }
@@ -109,21 +127,24 @@ impl Writer {
     fn command(&mut self, words: &[Word]) -> Option<String> {
         let (first, arguments) = words.split_first()?;
         let program = program_name(&first.text());
-        if let Some(script) = script_given_to(&program, arguments).filter(|_| self.shells < DEEPEST_SHELL) {
-            self.shells += 1;
-            let inner = self.script(&script);
-            self.shells -= 1;
-            return (!inner.is_empty()).then(|| format!("( {inner} )"));
-        }
+        let script = launchers::script_given_to(&bare_name(&program), arguments);
         let as_given = |name: &str| {
             let mut words = vec![name.to_owned()];
             words.extend(arguments.iter().map(|word| with_forward_slashes_if_path(word.text())));
             words
         };
+        if let Some(name) = cmdlets::full_name(&first.text()) {
+            self.cmdlets.push(as_given(name));
+        }
+        if let Some(script) = script.filter(|_| self.shells < DEEPEST_SHELL) {
+            self.shells += 1;
+            let inner = self.script(&script);
+            self.shells -= 1;
+            return (!inner.is_empty()).then(|| format!("( {inner} )"));
+        }
         if let Some(cmdlet) = Cmdlet::named(&first.text())
             && let Some(counterpart) = cmdlet.in_bash(arguments)
         {
-            self.replaced.push(as_given(cmdlet.name));
             return Some(counterpart);
         }
         let words: Vec<String> = as_given(&program).iter().map(|word| quoted(word)).collect();
@@ -147,17 +168,26 @@ fn is_command(stage: &Stage) -> bool {
     stage.is_called || !is_keyword && !is_expression
 }
 
-/// As in `Get-ChildItem | Select-Object -ExpandProperty FullName`.
-fn selects_paths(restated: &str, stage: &Stage) -> bool {
-    let selection = regex!(r"(?i)^(select(-object)? -expand(property)?|%|foreach-object) (full)?name$");
-    stage.redirections.is_empty() && selection.is_match(&restated.replace('\'', ""))
+/// `Get-ChildItem` passes on files, where `ls` would pass on lines. With the stage after it, it is one command.
+fn with_listing(listing: &str, next: &str) -> Option<String> {
+    let folders = listing.strip_prefix("ls -l")?;
+    let selects_paths = regex!(r"(?i)^(select(-object)? -expand(property)?|'%'|foreach-object) (full)?name$");
+    if selects_paths.is_match(next) {
+        Some(format!("find{folders}"))
+    } else if next.starts_with("grep ") {
+        Some(format!("{next} -rHn{folders}"))
+    } else if next.split(' ').next() == Some("rm") && !folders.is_empty() {
+        Some(format!("{next}{folders}/*"))
+    } else {
+        None
+    }
 }
 
 /// Windows finds a program in any letter case, and without its ending. A cmdlet keeps its capitals.
 fn program_name(written: &str) -> String {
     let path = written.replace('\\', "/");
     let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let name = regex!(r"(?i)\.(exe|cmd|bat)$").replace(file, "");
+    let name = regex!(r"(?i)\.(?:exe|cmd|bat)$|^(npm|npx|pnpm|yarn)\.ps1$").replace(file, "$1");
     let is_program = name != file || !name.contains(['-', '.', '$']);
     if is_program {
         format!("{folder}{}", name.to_lowercase())
@@ -166,17 +196,9 @@ fn program_name(written: &str) -> String {
     }
 }
 
-/// As in `cmd /c "npm test"` and `pwsh -NoProfile -Command …`.
-fn script_given_to(program: &str, arguments: &[Word]) -> Option<String> {
-    let options: &[&str] = match program.rsplit('/').next()? {
-        "cmd" => &["/c"],
-        "pwsh" | "powershell" => &["-c", "-command"],
-        _ => return None,
-    };
-    let at = arguments
-        .iter()
-        .position(|word| options.contains(&word.text().to_lowercase().as_str()))?;
-    Some(Vec::from_iter(arguments[at + 1..].iter().map(Word::text)).join(" "))
+/// In lower case, and without its folder.
+fn bare_name(program: &str) -> String {
+    program.rsplit('/').next().unwrap_or(program).to_lowercase()
 }
 
 fn with_forward_slashes_if_path(word: String) -> String {
@@ -191,11 +213,4 @@ fn redirected(redirection: &Redirection) -> String {
         Some(target) if target.eq_ignore_ascii_case("$null") => format!("{operator}/dev/null"),
         Some(target) => format!("{operator} {}", quoted(&target.replace('\\', "/"))),
     }
-}
-
-fn quoted(word: &str) -> String {
-    if regex!(r"(?-u)^[\w./:+-]+$").is_match(word) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -4,11 +4,23 @@ use std::collections::HashMap;
 
 use super::reading::Word;
 
-/// Every cmdlet takes these, and none changes what it prints or writes in a way that matters here.
+/// Most cmdlets take these. None changes the form of what is printed, or the place that is written to.
 const COMMON: Parameters = Parameters {
     positional: &[],
-    named: &["erroraction", "ea", "encoding", "warningaction"],
-    switches: &["confirm", "force"],
+    named: &[
+        "erroraction",
+        "ea",
+        "errorvariable",
+        "outvariable",
+        "warningaction",
+        "informationaction",
+        "progressaction",
+        "encoding",
+        "exclude",
+        "filter",
+        "include",
+    ],
+    switches: &["confirm", "force", "verbose", "debug", "passthru"],
 };
 
 /// In lower case.
@@ -63,8 +75,8 @@ impl Parameters {
             self.positional,
             self.named,
             self.switches,
-            COMMON.named,
             COMMON.switches,
+            COMMON.named,
         ];
         let mut names = lists.into_iter().flatten().copied();
         names

@@ -103,8 +103,15 @@ impl<'a> Reader<'a> {
 
     fn statement(&mut self) -> Statement {
         self.skip_blanks();
-        let assignment = self.take_match(regex!(r"(?-u)^\$[\w:]+[ \t]*\+?="));
-        let name_of = |written: &str| written.trim_matches(['$', ' ', '\t', '+', '=']).to_owned();
+        let assignment = self.take_match(regex!(r"(?-u)^(\[[\w.\[\]]+\] *)?(\$[\w:]+, *)*\$[\w:]+[ \t]*\+?="));
+        let name_of = |written: &str| {
+            written
+                .rsplit('$')
+                .next()
+                .unwrap_or_default()
+                .trim_matches([' ', '\t', '+', '='])
+                .to_owned()
+        };
         let mut pipeline = vec![self.stage()];
         while !self.rest.starts_with("||") && self.take_match(regex!(r"^\|\s*")).is_some() {
             pipeline.push(self.stage());

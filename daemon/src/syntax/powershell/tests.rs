@@ -73,7 +73,53 @@ fn a_cmdlet_that_writes_becomes_the_command_that_writes_the_same() {
         ("copy -Destination b a", "cp a b"),
         ("New-Item -ItemType Directory -Force out", "mkdir out"),
     ]);
-    assert_eq!(restate("del -r dist").replaced, [["Remove-Item", "-r", "dist"]]);
+    assert_eq!(restate("del -r dist").cmdlets, [["Remove-Item", "-r", "dist"]]);
+}
+
+#[test]
+fn a_parameter_that_changes_no_path_hides_no_change() {
+    assert_restated(&[
+        (
+            "Remove-Item dist -Recurse -Force -Exclude .keep -Verbose",
+            "rm -rf dist",
+        ),
+        (
+            "New-Item -Path src -Name a.py -Value x -Force",
+            "printf %s x > src/a.py",
+        ),
+        (r"Rename-Item src\a.py b.py -PassThru", "mv src/a.py src/b.py"),
+    ]);
+}
+
+#[test]
+fn a_listing_hands_its_files_to_the_next_stage() {
+    assert_restated(&[
+        (
+            "gci src -r -Filter *.py | sls needle | select -First 9",
+            "grep -e needle -rHn src | head -n 9",
+        ),
+        ("Get-ChildItem build | Remove-Item -Recurse", "rm -r build/*"),
+    ]);
+}
+
+#[test]
+fn a_launcher_is_read_as_what_it_runs() {
+    assert_restated(&[
+        (
+            r#"cmd /C "RD /S/Q build & del /q a.md""#,
+            "( rm -rf build ; rm -f a.md )",
+        ),
+        (
+            "powershell.exe -ExecutionPolicy Bypass Remove-Item build -Rec",
+            "( rm -r build )",
+        ),
+        (
+            "Start-Process npm -ArgumentList 'run','build' -Wait",
+            "( npm run build )",
+        ),
+        ("iex 'npm.ps1 install'", "( npm install )"),
+        ("[string[]]$a, $b = npm ls", "if [[ 1 ]]; then npm ls; fi"),
+    ]);
 }
 
 #[test]
