@@ -179,7 +179,8 @@ def test_a_second_daemon_leaves_the_first_alone(wolf):
 
 def test_a_damaged_index_is_rebuilt_under_the_running_daemon(wolf):
     wolf.tool("PreToolUse", "Read", {"file_path": wolf.named(wolf.project / "src/Billing.py")})
-    for file in (wolf.wolf_home / "indexes").glob("*.db*"):
+    # Windows refuses a write to the `-shm` file, in which SQLite holds locks.
+    for file in [*wolf.wolf_home.glob("indexes/*.db"), *wolf.wolf_home.glob("indexes/*.db-wal")]:
         with file.open("r+b") as content:
             content.write(b"damage" * 20_000)
     wolf.ctl("scan")
@@ -220,7 +221,7 @@ def test_global_hooks_serve_a_repository_without_a_trace_and_leave_with_wolfd(wo
         "tool_input": {"command": "grep -rn needle src"},
         "tool_response": shell_result(flood()),
     }
-    reply = wolf.send(wolf.payload("PostToolUse", cwd=wolf.named(guest), **fields), "claude", "global")
+    reply = wolf.send(wolf.payload("PostToolUse", cwd=wolf.named(guest), **fields))
     assert replacement_of(reply).startswith("[wolfd] 600 matches")
     assert "a.py:1" in wolf.ctl("find", "only_in_guest", cwd=guest).stdout
     assert wolf.git("status", "--porcelain", "--ignored", cwd=guest) == "?? a.py\n"

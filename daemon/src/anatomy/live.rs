@@ -252,7 +252,12 @@ impl LiveIndex {
         if reader.is_none() {
             *reader = Index::open(&self.home, &self.project).or_warn("cannot open the index")?;
         }
-        read(reader.as_ref()?).or_warn("cannot read the index")?
+        let found = read(reader.as_ref()?);
+        if !platform::REPLACES_OPEN_FILES {
+            // A rebuild may need to put a new file in this one's place at any time.
+            *reader = None;
+        }
+        found.or_warn("cannot read the index")?
     }
 
     fn work_while_needed(&self) {
@@ -305,9 +310,8 @@ impl LiveIndex {
             if let Some(paths) = &mut job.only {
                 paths.append(&mut new_folders);
             }
-            // A rebuild puts a new file in the old one's place, which on Windows must not be open.
-            *self.reader.lock() = None;
             let outcome = job.clone().run_until(&self.home, cancellation)?;
+            // A rebuild puts a new file in the old one's place.
             *self.reader.lock() = None;
             let mut work = self.work.lock();
             work.kept = outcome.evidence_of_keeping();

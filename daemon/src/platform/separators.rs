@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use regex::{NoExpand, Regex};
 use wolf_protocol::platform::real_path;
 
+/// What the system tries behind a program's name.
+pub const PROGRAM_ENDINGS: &[&str] = if cfg!(windows) { &["", ".exe", ".cmd"] } else { &[""] };
+
 /// On Unix a backslash is part of a name, and stays.
 pub fn with_forward_slashes(path: &str) -> String {
     if cfg!(windows) {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 use wolf_protocol::Home;
 
+use crate::platform::shared_files;
+
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn schema_version(connection: &Connection) -> rusqlite::Result<usize> {
@@ -58,9 +60,9 @@ pub fn is_corruption(error: &anyhow::Error) -> bool {
 /// Renames `x.db` to `x.LABEL.db`, with its companions, so that it can still be looked into.
 pub fn set_aside(path: &Path, label: &str) -> std::io::Result<()> {
     let rename = |ending: &str| {
-        std::fs::rename(
-            path.with_extension(ending),
-            path.with_extension(format!("{label}.{ending}")),
+        shared_files::rename_over(
+            &path.with_extension(ending),
+            &path.with_extension(format!("{label}.{ending}")),
         )
     };
     let _ = (rename("db-wal"), rename("db-shm"));

@@ -5,12 +5,31 @@ use std::path::{Path, PathBuf};
 use wolf_protocol::platform::real_path;
 
 use crate::harness::disk;
+use crate::platform::separators::PROGRAM_ENDINGS;
 use crate::project::{normalise, user_home};
 use crate::text::regex;
 
-const INTERPRETERS: [&str; 18] = [
-    "bash", "bun", "dash", "deno", "env", "jq", "node", "perl", "php", "pwsh", "python", "python3", "ruby", "sh",
-    "timeout", "tsx", "uv", "zsh",
+const INTERPRETERS: [&str; 20] = [
+    "bash",
+    "bun",
+    "cmd",
+    "dash",
+    "deno",
+    "env",
+    "jq",
+    "node",
+    "perl",
+    "php",
+    "powershell",
+    "pwsh",
+    "python",
+    "python3",
+    "ruby",
+    "sh",
+    "timeout",
+    "tsx",
+    "uv",
+    "zsh",
 ];
 /// They name the reply field too, and a script that calls one does not rewrite by that.
 const OUR_PROGRAMS: [&str; 3] = ["wolfctl", "wolfd", "wolf-hook"];
@@ -23,7 +42,7 @@ pub struct Folders<'a> {
 }
 
 pub fn is_interpreter(name: &str) -> bool {
-    INTERPRETERS.contains(&name)
+    INTERPRETERS.contains(&name.trim_end_matches(".exe"))
 }
 
 /// One that is not worth looking into.
@@ -42,7 +61,13 @@ impl Folders<'_> {
             None if word.contains(['/', '\\']) => (self.project_then_plugin(), word),
             None => (self.project_then_path(), word),
         };
-        let mut candidates = bases.iter().map(|base| normalise(&base.join(relative)));
+        let names: Vec<String> = PROGRAM_ENDINGS
+            .iter()
+            .map(|ending| format!("{relative}{ending}"))
+            .collect();
+        let mut candidates = bases
+            .iter()
+            .flat_map(|base| names.iter().map(|name| normalise(&base.join(name))));
         let found = candidates.find(|file| file.is_file())?;
         // A program installed by a package manager is a link into its package.
         if found.is_symlink() && !is_system_program(&found) {

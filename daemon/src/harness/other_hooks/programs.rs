@@ -61,7 +61,7 @@ fn files_run_by(program: &str, arguments: &[String], folders: &Folders) -> Optio
 }
 
 fn looks_like_a_script(word: &str) -> bool {
-    regex!(r"^[\w$./~]\S*\.(sh|py|[cm]?[jt]s|rb|pl|php)$").is_match(word)
+    regex!(r"^[\w$./~]\S*\.(sh|py|[cm]?[jt]s|rb|pl|php|ps1|cmd|bat)$").is_match(word)
 }
 
 #[cfg(test)]
