@@ -41,7 +41,7 @@ WAITING, HEALTHY, PROBLEMS = (0, "waiting"), (0, "healthy"), (1, "problems")
 def test_after_init_it_waits_and_claims_no_health(world):
     world.ctl("init", "--agent", "all")
     status, text = world.json("status"), world.ctl("status").stdout
-    assert (status["health"], status["problems"], len(status["waiting"])) == ("waiting", [], 3)
+    assert (status["health"], status["problems"], len(status["waiting"])) == ("waiting", [], 5)
     assert text.endswith("Waiting for the first event.\n") and "Trust all and continue" in text
     assert "No problems" not in text and "healthy" not in text.lower()
     assert f"{world.project}: waiting for the first event" in world.ctl("status", "--all").stdout
