@@ -77,6 +77,13 @@ def test_a_saving_is_counted_against_the_form_that_it_gives_a_search_itself(copi
     assert search["baseline"] == pytest.approx(len(its_own) / 3.5, rel=0.02)
 
 
+def test_an_output_that_it_saved_is_never_made_longer(copilot):
+    copilot.world.write("src/many.py", "".join(f"more_{n} = needle(argument, {n})\n" for n in range(2000)))
+    request = copilot.run([copilot.shell(f"{SEARCH} | cat")] * 2).all[-1]["request"]
+    first, its_own = (message["content"] for message in request["messages"] if message["role"] == "tool")
+    assert its_own.startswith("Output too large") and "[wolfd]" in first and len(first) <= len(its_own)
+
+
 def test_a_patch_is_held_to_the_rules(copilot):
     patch = call("apply_patch", input="*** Begin Patch\n*** Add File: a.js\n+eval(x)\n*** End Patch")
     seen = copilot.run([patch], env={"COPILOT_MODEL": "gpt-5.4"}).texts()[-1]

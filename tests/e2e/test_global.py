@@ -15,7 +15,7 @@ from support.world import context_of, eventually
 RULE = "Never use `parseFloat` on money."
 ERROR = "ImportError: cannot import name 'settle_up' from 'ledger.core'"
 POINTER = " find NAME-OR-TASK"
-NAMES = "claude,codex,opencode,grok"
+NAMES = "claude,codex,opencode,grok,gemini,copilot"
 
 
 def files(folder, without=".git"):
@@ -279,12 +279,13 @@ def test_the_users_settings_come_back_byte_for_byte(world):
     assert files(world.home) == before and not world.wolf_home.exists()
     done = world.json("init", "--global", "--agent", NAMES, env=env)
     written = ["dotfiles/claude.json", "empty/hooks.json", "conf/opencode/plugins/wolfd.ts", "absent/hooks/wolfd.json"]
+    written += [".gemini/settings.json", ".copilot/hooks/wolfd.json"]
     assert [Path(change["file"]) for change in done["changes"]] == [world.home / name for name in written]
     assert preview["changes"] == done["changes"] and "say done" in real_file.read_text()
     assert world.json("init", "--global", "--agent", NAMES, env=env)["changes"] == []
 
     registered = files(world.home)
-    assert len(world.json("uninstall", "--global", "--dry-run")["changes"]) == 4 and files(world.home) == registered
+    assert len(world.json("uninstall", "--global", "--dry-run")["changes"]) == 6 and files(world.home) == registered
     world.ctl("uninstall", "--global")
     assert files(world.home) == before and (world.home / "work/settings.json").is_symlink()
 

@@ -24,7 +24,7 @@ pub fn as_printed(output: &str) -> Option<String> {
         let name = &regex!(r"^(.+) \(\d+ match\(es\)\):$").captures(line)?[1];
         path = Some(folder.map_or_else(|| name.to_owned(), |folder| format!("{folder}/{name}")));
     }
-    let is_whole = heading["matches"].parse() == Ok(printed.lines().count());
+    let is_whole = heading.name("matches")?.as_str().parse() == Ok(printed.lines().count());
     is_whole.then_some(printed)
 }
 

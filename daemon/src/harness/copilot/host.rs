@@ -1,6 +1,6 @@
 //! What can be asked about a Copilot CLI session: other people's hooks, its to-do list and its log.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{events, registration, todos};
 use crate::harness::claude::folders::{LOCAL_SETTINGS, SHARED_SETTINGS};
@@ -11,11 +11,11 @@ use crate::harness::log_follower::LogFollower;
 use crate::harness::other_hooks::Search;
 use crate::memory::todos::Todo;
 
-const POLICY_FOLDER: &str = if cfg!(windows) {
-    r"C:\ProgramData\GitHub\Copilot\policy.d"
-} else {
-    "/etc/github-copilot/policy.d"
-};
+/// On Unix and on Windows.
+const POLICY_FOLDERS: [&str; 2] = [
+    "/etc/github-copilot/policy.d",
+    r"C:\ProgramData\GitHub\Copilot\policy.d",
+];
 
 #[derive(Debug)]
 pub struct CopilotHost {
@@ -50,8 +50,7 @@ impl Host for CopilotHost {
         for folder in [self.root.join(".github"), self.home.clone()] {
             // An extension registers its hooks from its code.
             for extension in disk::subfolders(&folder.join("extensions")) {
-                let code = extension.join("extension.mjs");
-                search.in_foreign_file(&code);
+                search.in_foreign_file(&extension.join("extension.mjs"));
             }
         }
         search.finish()
@@ -68,14 +67,10 @@ impl Host for CopilotHost {
 
 impl CopilotHost {
     fn files_with_hooks(&self) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for folder in [
-            &self.root.join(".github/hooks"),
-            &self.home.join("hooks"),
-            Path::new(POLICY_FOLDER),
-        ] {
-            files.extend(disk::children(folder));
-        }
+        let mut folders = vec![self.root.join(".github/hooks"), self.home.join("hooks")];
+        folders.extend(POLICY_FOLDERS.map(PathBuf::from));
+        folders.retain(|folder| folder.is_absolute());
+        let mut files = Vec::from_iter(folders.iter().flat_map(|folder| disk::children(folder)));
         files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
         let in_project = registration::SETTINGS
             .into_iter()

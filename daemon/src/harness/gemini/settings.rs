@@ -12,6 +12,12 @@ use crate::harness::log_reading::{self, Variables};
 pub const FOLDER: &str = ".gemini";
 /// In the user's home, and in the folder that it is started in. It looks in no folder above that one.
 pub const FILE: &str = ".gemini/settings.json";
+/// On Linux, macOS and Windows.
+const SYSTEM_FOLDERS: [&str; 3] = [
+    "/etc/gemini-cli",
+    "/Library/Application Support/GeminiCli",
+    r"C:\ProgramData\gemini-cli",
+];
 const USUAL_LONGEST_OUTPUT: usize = 40_000;
 
 #[derive(Default, Deserialize)]
@@ -64,19 +70,14 @@ pub fn home(variables: Variables) -> PathBuf {
 
 /// Each overrides those before it.
 pub fn files(variables: Variables, started_in: &Path) -> Vec<PathBuf> {
-    let system = Path::new(if cfg!(windows) {
-        r"C:\ProgramData\gemini-cli"
-    } else if cfg!(target_os = "macos") {
-        "/Library/Application Support/GeminiCli"
-    } else {
-        "/etc/gemini-cli"
-    });
-    vec![
-        system.join("system-defaults.json"),
-        home(variables).join(FILE),
-        started_in.join(FILE),
-        system.join("settings.json"),
-    ]
+    let in_system_folders = |name: &'static str| {
+        let files = SYSTEM_FOLDERS.iter().map(move |folder| Path::new(folder).join(name));
+        files.filter(|file| file.is_absolute())
+    };
+    let mut files = Vec::from_iter(in_system_folders("system-defaults.json"));
+    files.extend([home(variables).join(FILE), started_in.join(FILE)]);
+    files.extend(in_system_folders("settings.json"));
+    files
 }
 
 impl Handling {

@@ -158,10 +158,10 @@ impl<'a> Framed<'a> {
     pub fn file(shown: &'a str) -> (Self, usize) {
         let heading = regex!(
             r"(?x) ^ \nIMPORTANT:\ The\ file\ content\ has\ been\ truncated\.\n
-              Status:\ Showing\ lines\ (?<first>\d+)-.*\n .*\n \n ---\ FILE\ CONTENT\ \(truncated\)\ ---\n"
+              Status:\ Showing\ lines\ (\d+)-.*\n .*\n \n ---\ FILE\ CONTENT\ \(truncated\)\ ---\n"
         );
         let (length, first_line) = match heading.captures(shown) {
-            Some(found) => (found[0].len(), found["first"].parse::<u32>().unwrap_or(1)),
+            Some(found) => (found[0].len(), found[1].parse::<u32>().unwrap_or(1)),
             None => (0, 1),
         };
         let (opening, text) = shown.split_at(length);
