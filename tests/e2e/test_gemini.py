@@ -35,11 +35,13 @@ def test_a_shortened_result_is_no_error_and_stays_untrusted_and_leaves_no_file(g
     assert list(gemini.world.home.rglob("wolfd-*.txt")) == []
 
 
-def test_a_flood_that_it_would_cut_itself_is_condensed_and_books_no_saving(gemini):
-    gemini.world.write("src/many.py", "".join(f"more_{n} = needle(argument, {n})\n" for n in range(2000)))
+@pytest.mark.parametrize(("files", "opening"), [(30, "[wolfd] 1050 matches"), (200, "Output too large")])
+def test_a_flood_that_it_would_cut_is_condensed_only_if_that_is_shorter_and_books_no_saving(gemini, files, opening):
+    for number in range(files):
+        gemini.world.write(f"src/more{number}.py", "".join(f"more_{n} = needle(argument, {n})\n" for n in range(25)))
     [result] = results(gemini.run([gemini.shell(SEARCH)]))
-    assert "[wolfd] 2300 matches in 13 files" in result["output"] and len(result["output"]) < 10_000
-    assert [row["net"] for row in gemini.world.json("report")["families"] if row["family"] == "grep_flood"] == [0]
+    assert opening in result["output"][:100]
+    assert all(row["net"] <= 0 for row in gemini.world.json("report")["families"])
 
 
 def test_where_a_policy_refuses_reads_it_costs_one_result_and_no_more(gemini):

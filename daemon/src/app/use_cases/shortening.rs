@@ -80,6 +80,12 @@ pub fn shorter_form(scope: &mut Scope, response: &mut Response, output: &Output)
         return Err(Whole::TooLarge);
     }
     let shorter = shortener.shorten(&result.text)?;
+    // The agent is yet to cut it, and ours has to be clearly shorter than that.
+    if let Some(bytes) = result.preview
+        && shorter.text.len() as f64 > condense::LARGEST_SHARE * bytes as f64
+    {
+        return Err(Whole::TooLarge);
+    }
     results::may_replace(scope, call, &result.text)?;
     with_saved_copy(scope, call, shorter, result.text.as_bytes())
 }
