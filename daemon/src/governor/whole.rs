@@ -10,6 +10,7 @@ pub enum Whole {
     Short,
     NothingHeld,
     TooLarge,
+    AgentCutsAsMuch,
     /// Its family's mode forbids a change.
     Switch(Family, Governing),
     /// The key that is set to forbid it.
@@ -46,6 +47,7 @@ impl fmt::Display for Whole {
         let reason = match self {
             Self::Short => "it is short",
             Self::NothingHeld => "it is new, or too little of it is already in the context",
+            Self::AgentCutsAsMuch => "the agent itself cuts it to about the same size",
             Self::TooLarge => "it is too large to look through in time",
             Self::Switch(family, Governing::Off) => &format!("the {} family is off", family.key()),
             Self::Switch(Family::Unknown, _) => "the unknown family is never cut unless set to replace",

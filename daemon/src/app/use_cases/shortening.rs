@@ -84,7 +84,7 @@ pub fn shorter_form(scope: &mut Scope, response: &mut Response, output: &Output)
     if let Some(bytes) = result.preview
         && shorter.text.len() as f64 > condense::LARGEST_SHARE * bytes as f64
     {
-        return Err(Whole::TooLarge);
+        return Err(Whole::AgentCutsAsMuch);
     }
     results::may_replace(scope, call, &result.text)?;
     with_saved_copy(scope, call, shorter, result.text.as_bytes())
