@@ -33,10 +33,14 @@ pub fn record(home: &Home) -> PathBuf {
     home.dir().join("global.json")
 }
 
-/// Whether the call cannot be one of the global hooks, nor of a status line that the user has set for every folder.
-pub fn is_from_a_project(envelope: &Envelope) -> bool {
-    let names_its_agent = !matches!(envelope.agent.as_str(), "" | "statusline");
-    envelope.var(var::GLOBAL).is_none() && (names_its_agent || envelope.var(var::SHARED).is_some())
+/// It exists from the first global registration on. From then on, that a repository was served shows nothing.
+pub fn lasting_marker(home: &Home) -> PathBuf {
+    home.dir().join("has-been-global")
+}
+
+/// Whether the call may be of a global handler that an open session has kept. Some look the same as a project's own.
+pub fn may_be_left_over(home: &Home, envelope: &Envelope) -> bool {
+    envelope.agent.is_empty() && envelope.var(var::SHARED).is_none() && lasting_marker(home).exists()
 }
 
 /// Why a `.wolf/` is the user's own.
@@ -44,7 +48,7 @@ pub fn is_from_a_project(envelope: &Envelope) -> bool {
 pub enum Proof {
     /// `init` has run there.
     Init,
-    /// An agent has run the hooks that came with the clone, so the user has let that folder run commands.
+    /// The hooks that came with the clone served it as a project, before the user ever had global ones.
     TeamHooks,
 }
 

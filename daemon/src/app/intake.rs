@@ -137,7 +137,6 @@ impl Intake<'_> {
             return false;
         }
         let reach = match arrival {
-            Arrival::Ask if self.worktree.project.is_guest() => Reach::WithoutMemory,
             Arrival::Ask => Reach::Everything,
             Arrival::Tell | Arrival::Late | Arrival::Replay => Reach::Nothing,
         };

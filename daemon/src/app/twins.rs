@@ -36,7 +36,6 @@ impl Sender {
 pub enum Reach {
     /// Its client does not wait.
     Nothing,
-    WithoutMemory,
     Everything,
 }
 

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use wolf_protocol::platform::real_path;
 
 use super::invocation::Invocation;
-use super::{changes, code, each_project, global};
+use super::{changes, code, each_project, global, guards};
 use crate::anatomy::scan;
 use crate::app::requests::Request;
 use crate::error::Error;
@@ -117,6 +117,9 @@ fn existing_folder(given: &Path) -> Result<PathBuf> {
 
 /// What was done, and that in words.
 fn enrol(invocation: &Invocation, choices: &Choices) -> Result<(Outcome, String)> {
+    if !choices.dry_run {
+        guards::before_init(invocation)?;
+    }
     let Enrolled { outcome, next_steps } = enrol::enrol(&invocation.home, &invocation.cwd, choices, invocation)?;
     let mut conclusion = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
     conclusion += &format!(
@@ -132,6 +135,9 @@ fn enrol(invocation: &Invocation, choices: &Choices) -> Result<(Outcome, String)
 
 /// What was done, and that in words.
 pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, String)> {
+    if !dry_run {
+        guards::before_uninstall(invocation)?;
+    }
     let mut done = uninstall::uninstall(&invocation.home, &invocation.cwd, dry_run)?;
     let mut conclusion = "This folder registers no wolfd hooks.".to_owned();
     if done.is_enrolled {

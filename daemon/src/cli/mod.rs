@@ -18,6 +18,7 @@ mod everywhere;
 mod explain;
 mod format;
 mod global;
+mod guards;
 mod handoff;
 mod init;
 mod invocation;

@@ -10,7 +10,7 @@ use wolf_protocol::launch;
 use wolf_protocol::project::{WOLF_DIR, proof};
 
 use super::invocation::Invocation;
-use super::{changes, global, manual};
+use super::{changes, global, guards, manual};
 use crate::app::reports::projects;
 use crate::error::Error;
 use crate::harness;
@@ -19,7 +19,7 @@ use crate::install::removal::data;
 use crate::install::removal::installed::{Installed, Origin};
 use crate::install::{service, uninstall};
 use crate::platform::removal::remove_program;
-use crate::project::{Project, user_home};
+use crate::project::{Project, standing, user_home};
 
 const PACKAGES: [&str; 2] = ["wolfd", "wolf-hook"];
 
@@ -43,6 +43,9 @@ pub fn run(invocation: &Invocation, wolfctl: clap::Command, deletes_data: bool, 
     let bin_dir = launch::bin_dir()?;
     let installed = Installed::find(&user_home(), &bin_dir, &manual::man_page_names(wolfctl));
     let roots = set_up_roots(invocation).context("nothing was removed, because the projects cannot be listed")?;
+    if !dry_run {
+        guards::before_removing_wolfd(invocation)?;
+    }
     let was_stopped = invocation.home.stopped_marker().exists();
 
     let mut removal = Removal {
@@ -84,8 +87,8 @@ fn set_up_roots(invocation: &Invocation) -> Result<Vec<PathBuf>> {
     for known in projects::recorded(&invocation.home)? {
         let root = known.root;
         let is_proven = proof(&invocation.home, &root).is_some();
-        // Under global hooks, what an unproven repository registers came with the clone.
-        let is_enrolled = root.join(WOLF_DIR).is_dir() && wolf_protocol::global::in_force().is_none();
+        // What a present or former guest registers came with the clone.
+        let is_enrolled = root.join(WOLF_DIR).is_dir() && !standing::is_unproven(&root);
         let has_own_hooks = || {
             let mut problems = Vec::new();
             let found = harness::own_registrations(&Project::stand_in(&root, String::new()), &mut problems);

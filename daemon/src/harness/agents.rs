@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use wolf_protocol::{global, launch};
+use wolf_protocol::project::proof;
+use wolf_protocol::{Envelope, global, launch};
 
 use super::global::Record;
 use super::interface::Agent;
 use super::managed::ManagedFile;
 use super::profile::{Detection, Hooks};
 use super::setup::{Registration, Scope, Setup};
-use crate::project::{Project, user_home};
+use crate::project::{Project, repository_around, user_home};
 
 /// In the order in which they are shown and set up. An agent comes after any whose hooks it runs.
 pub static AGENTS: &[Agent] = &[
@@ -145,12 +146,23 @@ pub fn is_registered(name: &str, project: &Project) -> bool {
 }
 
 /// Whether the project's files register the agent of this name, or one whose hooks it runs.
-pub fn has_own_registration(name: &str, project: &Project) -> bool {
+fn has_own_registration(name: &str, project: &Project) -> bool {
     let registered_agent = match agent_named(name).map(|agent| agent.profile().hooks) {
         Some(Hooks::RegisteredFor(other)) => other,
         _ => name,
     };
     agent_named(registered_agent).is_some_and(|agent| !agent.inspect(project, &mut Vec::new()).is_empty())
+}
+
+/// Whether a global handler that has been removed made this call, in a folder that may be a stranger's.
+pub fn is_left_over(envelope: &Envelope, root: &Path) -> bool {
+    let Some(home) = global::followed().filter(|home| global::may_be_left_over(home, envelope)) else {
+        return false;
+    };
+    let mut unopened = Project::stand_in(root, String::new());
+    unopened.git = repository_around(root);
+    unopened.lacks_proof = proof(home, root).is_none();
+    super::claude::registration::is_stray(envelope, &unopened, super::claude::registration::global_file)
 }
 
 #[cfg(test)]

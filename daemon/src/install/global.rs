@@ -15,9 +15,6 @@ use crate::harness::managed::{self, Change};
 use crate::harness::{self, AGENTS, Agent, disk};
 use crate::project::{Project, standing, user_home};
 
-/// In the home, from the first registration on. An event no longer shows that a project's own hooks have run.
-const HAS_BEEN_GLOBAL: &str = "has-been-global";
-
 /// A worktree that the daemon has served.
 pub struct Served {
     pub root: PathBuf,
@@ -169,7 +166,7 @@ fn record<'a>(home: &Home, files: impl Iterator<Item = &'a GlobalFile>) -> Resul
         }
     }
     record.write(home)?;
-    Ok(std::fs::write(home.dir().join(HAS_BEEN_GLOBAL), "")?)
+    Ok(std::fs::write(global::lasting_marker(home), "")?)
 }
 
 /// The recorded files, and in case the record is lost, those that this process's variables choose.
@@ -187,7 +184,7 @@ fn wherever_hooks_may_be(home: &Home) -> Result<Vec<(Agent, GlobalFile)>> {
 
 /// Earlier releases wrote no proof, and a teammate's clone has needed none.
 fn vouch_for_earlier_projects(home: &Home, served: &[Served], notes: &mut Vec<String>) {
-    let events_are_of_own_hooks = !home.dir().join(HAS_BEEN_GLOBAL).exists();
+    let events_are_of_own_hooks = !global::lasting_marker(home).exists();
     for Served { root, has_events } in served {
         if nearest_wolf(root) != Some(root) || proof(home, root).is_some() {
             continue;

@@ -8,8 +8,7 @@ use wolf_protocol::Home;
 use super::enrol::{Choices, Daemon, enrol};
 use super::outcome::Outcome;
 use crate::harness::{self, Registration, Scope, disk};
-use crate::project::standing::Standing;
-use crate::project::{Project, repository_around};
+use crate::project::{Project, standing};
 
 /// The folder's own, and not those of its main checkout.
 pub fn registrations(root: &Path) -> Vec<Registration> {
@@ -21,9 +20,9 @@ pub fn registrations(root: &Path) -> Vec<Registration> {
     found
 }
 
-/// Whether [`renew`] has anything to write there. What a guest holds came with the clone, and is left alone.
+/// Whether [`renew`] has anything to write there. What a present or former guest holds came with the clone.
 pub fn is_set_up(root: &Path) -> bool {
-    if Standing::of(root, repository_around(root).as_ref()) == Standing::Guest {
+    if standing::is_unproven(root) {
         return false;
     }
     !registrations(root).is_empty() || !harness::set_up_without_hooks(root).is_empty()

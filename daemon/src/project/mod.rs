@@ -142,11 +142,15 @@ impl Project {
 
     /// For whatever needs rules, fixes or another file of `.wolf/`.
     pub fn ensure_memory(&self) -> Result<(), Error> {
-        if self.is_guest() {
-            let error = Error::usage("this repository has no memory yet, since only your global hooks serve it");
-            return Err(error.hint("Run `wolfctl init` in it"));
+        if !self.is_guest() {
+            return Ok(());
         }
-        Ok(())
+        let error = Error::usage("this repository has no memory yet, since only your global hooks serve it");
+        Err(error.hint(if standing::has_unread_memory(&self.root) {
+            standing::ASK_THE_USER
+        } else {
+            "Run `wolfctl init` in it"
+        }))
     }
 
     /// The folder whose `.wolf/` counts. For a guest that is not its root, and it holds only the cache.

@@ -4,7 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wolf_protocol::global;
-use wolf_protocol::project::{GitDirs, proven_root};
+use wolf_protocol::project::{GitDirs, nearest_wolf, proof, proven_root};
+
+use super::repository_around;
+
+pub const ASK_THE_USER: &str =
+    "Its .wolf/ may be a stranger's, so an agent should ask the user to run `wolfctl init` in their own terminal";
 
 /// In a worktree's git directory. It holds the `.wolf/cache/` of a guest.
 const GUEST_FOLDER: &str = "wolfd";
@@ -32,6 +37,16 @@ impl Standing {
             _ => root.to_owned(),
         }
     }
+}
+
+/// Whether it is a guest with a `.wolf/`, which `init` would make count.
+pub fn has_unread_memory(root: &Path) -> bool {
+    Standing::of(root, repository_around(root).as_ref()) == Standing::Guest && nearest_wolf(root) == Some(root)
+}
+
+/// Whether the daemon may know this folder only because global hooks ran there, now or earlier.
+pub fn is_unproven(root: &Path) -> bool {
+    global::followed().is_some_and(|home| global::lasting_marker(home).exists() && proof(home, root).is_none())
 }
 
 /// Within the repository, where an agent may read a saved copy without asking, and where `git status` never looks.

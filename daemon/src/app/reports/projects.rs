@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
-use wolf_protocol::Home;
 use wolf_protocol::project::find_root;
+use wolf_protocol::{Home, global};
 
-use crate::{store, text};
+use crate::project::{Project, standing};
+use crate::{harness, store, text};
 
 pub struct Enrolled {
     pub root: PathBuf,
@@ -21,7 +22,14 @@ pub fn key(root: &Path) -> String {
 
 impl Enrolled {
     pub fn exists(&self) -> bool {
-        find_root(&self.root) == Some(&self.root)
+        find_root(&self.root) == Some(&self.root) && !self.is_a_former_guest()
+    }
+
+    /// One that registers hooks itself is served by those, as it would be had there never been global ones.
+    fn is_a_former_guest(&self) -> bool {
+        global::in_force().is_none()
+            && standing::is_unproven(&self.root)
+            && harness::own_registrations(&Project::stand_in(&self.root, String::new()), &mut Vec::new()).is_empty()
     }
 }
 

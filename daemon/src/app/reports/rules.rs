@@ -74,6 +74,14 @@ pub fn review(home: &Home, project: &Project) -> Review {
     Review::of(home, project, &UserSettings::new(home).get())
 }
 
+/// Approvals that cannot be read may hold one.
+pub fn has_approved_blocks(home: &Home, project: &Project) -> bool {
+    match review(home, project).approvals() {
+        Ok(approvals) => approvals.values().any(|approval| approval.blocks),
+        Err(_) => true,
+    }
+}
+
 /// In the order of the file.
 pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
     let book = Rulebook::new(project).get();

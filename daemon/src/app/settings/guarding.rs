@@ -77,12 +77,7 @@ fn lifts_blocks(places: &Places, project: &Project, place: Place, after: &Layer)
         silences |= one.place == place && Config::of(&layers_before).enabled && !Config::of(&layers_after).enabled;
     }
     silences |= Config::of(&layers_before).enabled && !Config::of(&layers_after).enabled;
-    // Approvals that cannot be read may hold one.
-    let has_blocks = || match rules::review(places.home, project).approvals() {
-        Ok(approvals) => approvals.values().any(|approval| approval.blocks),
-        Err(_) => true,
-    };
-    silences && has_blocks()
+    silences && rules::has_approved_blocks(places.home, project)
 }
 
 #[cfg(test)]

@@ -7,7 +7,6 @@ use super::{handover, receipts, restore};
 use crate::app::handoffs;
 use crate::app::state::effect::Effect;
 use crate::app::state::note::{Note, Validity};
-use crate::harness;
 use crate::harness::event::{Kind, Start};
 use crate::memory::sessions::StartNote;
 use crate::receipts::Operation;
@@ -35,24 +34,12 @@ pub fn start_session(scope: &mut Scope, start: Start) -> Response {
     scope.context.is_owed_a_packet |= start == Start::Fresh;
     handover::offer_packet(scope, &mut response);
     match start {
-        Start::Fresh if may_be_admitted_at_once(scope) => owe_the_digest(scope),
         Start::Fresh => give_start_note(scope, &mut response, StartNote::Digest),
         Start::Compacted => give_start_note(scope, &mut response, StartNote::Restore),
         Start::Continued if scope.event.agent.keeps_start_note_on_resume => {}
         Start::Continued => give_start_note(scope, &mut response, StartNote::Digest),
     }
     response
-}
-
-/// A team's clone is a guest until its own hooks first run, which may be for this very event.
-fn may_be_admitted_at_once(scope: &Scope) -> bool {
-    scope.project.is_guest() && harness::has_own_registration(scope.event.agent.name, scope.project)
-}
-
-fn owe_the_digest(scope: &mut Scope) {
-    scope.context.knows_its_start = false;
-    let is_owed = scope.arrival != Arrival::Replay;
-    scope.update_session(|session| session.owed_start = is_owed.then_some(StartNote::Digest));
 }
 
 /// A note that waited in memory is gone after the daemon's restart, but the session still knows that it is owed.

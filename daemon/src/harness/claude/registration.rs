@@ -146,15 +146,34 @@ pub fn is_duplicate(envelope: &Envelope, project: &Project) -> bool {
     envelope.var(var::SHARED).is_some() && local_files(project).iter().any(|file| runs_the_client(file))
 }
 
-/// Whether this is a call of the global hooks in `global_file`, although their record is gone or in another home.
-/// Nothing else then keeps a stranger's `.wolf/` from counting.
+/// Whether this is a call of global hooks whose record is gone or in another home. They may still be in `global_file`,
+/// or only in a session that was open when they were removed. Nothing else then keeps a stranger's `.wolf/` from
+/// counting.
 pub fn is_stray(envelope: &Envelope, project: &Project, global_file: impl FnOnce(Variables) -> PathBuf) -> bool {
     if !project.lacks_proof || envelope.var(var::SHARED).is_some() || global::in_force().is_some() {
         return false;
     }
-    let settings = disk::text(&global_file(&|name| envelope.var(name).map(str::to_owned)));
-    settings.is_some_and(|text| text.contains(GLOBAL_MARK))
-        && !local_files(project).iter().any(|file| runs_the_client(file))
+    let is_left_over = global::followed().is_some_and(|home| global::may_be_left_over(home, envelope));
+    let is_still_registered = || {
+        let settings = disk::text(&global_file(&|name| envelope.var(name).map(str::to_owned)));
+        settings.is_some_and(|text| text.contains(GLOBAL_MARK))
+    };
+    (is_left_over || is_still_registered()) && !sends_unmarked_calls(project)
+}
+
+/// Whether a handler in the project's own settings calls the client as the global ones do.
+fn sends_unmarked_calls(project: &Project) -> bool {
+    let sends = |handler: &Handler| match client_of(handler) {
+        Some(client) => client.exists(),
+        None => !handler.command_text().contains(var::SHARED),
+    };
+    let mut files = local_files(project);
+    files.push(project.root.join(SHARED_SETTINGS));
+    files.iter().any(|file| {
+        let document = disk::json_or_null(file);
+        let settings: Settings = lenient::read(&document);
+        settings.our_handlers().any(sends)
+    })
 }
 
 fn runs_the_client(file: &Path) -> bool {
@@ -240,6 +259,19 @@ mod tests {
         scratch.write("wolf-hook", "");
         assert!(is_duplicate(&shared, &scratch.project));
         assert!(!is_duplicate(&local, &scratch.project));
+    }
+
+    #[test]
+    fn only_a_handler_that_runs_and_is_not_marked_as_shared_looks_like_a_global_one() {
+        let scratch = Scratch::new();
+        let sends = |command: String| {
+            let group = hooks::group(None, json!({ "command": command }));
+            scratch.write(SHARED_SETTINGS, json!({ "hooks": { "Stop": [group] } }));
+            sends_unmarked_calls(&scratch.project)
+        };
+        assert!(sends("wolf-hook".to_owned()));
+        assert!(!sends(guarded_command(None)));
+        assert!(!sends(quoted(&scratch.project.root.join("gone/wolf-hook"))));
     }
 
     #[test]

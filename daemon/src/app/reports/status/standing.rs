@@ -12,11 +12,11 @@ use crate::project::Project;
 const GUEST: &str = "Only your global hooks serve this repository. It gets the governor, the index and the ledger, and \
                      nothing is written in its work tree. `wolfctl init` would add its memory: rules, past fixes, the \
                      next step, the journal, handover and its own settings.";
-const UNREAD_FOLDER: &str = "Its .wolf/ may be a stranger's, so nothing in it is read until you run `wolfctl init`.";
-const HAS_TEAM_HOOKS: &str = "It also registers wolfd's hooks for its team. Once you trust the folder and your agent \
-                              runs those, its .wolf/ counts without `init`.";
-const RUNS_TEAM_HOOKS: &str = "`wolfctl init` has not run in this clone. Its .wolf/ counts because your agent has run \
-                               the hooks that it registers for its team.";
+const UNREAD_FOLDER: &str = "Its .wolf/ may be a stranger's, so nothing in it is read until you run `wolfctl init` in \
+                             your own terminal. An agent should ask the user to.";
+const HAS_TEAM_HOOKS: &str = "The hooks that it registers for its team do not change that.";
+const RUNS_TEAM_HOOKS: &str = "`wolfctl init` has not run in this clone. Its .wolf/ counts because its team's hooks \
+                               served it before you had global ones.";
 
 pub fn describe(home: &Home, project: &Project, findings: &mut Findings) {
     for file in global::unrecorded_files(home) {
