@@ -12,10 +12,11 @@ use crate::anatomy::scan;
 use crate::app::requests::Request;
 use crate::error::Error;
 use crate::harness::{self, AGENTS, Scope};
+use crate::install;
 use crate::install::enrol::{self, Choices, Enrolled};
 use crate::install::outcome::Outcome;
 use crate::install::takeover::{self, records::Taken};
-use crate::install::{self, uninstall};
+use crate::install::uninstall::{self, Tracked};
 
 const EVERY_AGENT: &str = "all";
 const GLOBAL_HOOKS_REMAIN: &str = "Your global hooks go on giving every git repository the governor, the index and the \
@@ -138,7 +139,7 @@ pub fn uninstall(invocation: &Invocation, dry_run: bool) -> Result<(Outcome, Str
     if !dry_run {
         guards::before_uninstall(invocation)?;
     }
-    let mut done = uninstall::uninstall(&invocation.home, &invocation.cwd, dry_run)?;
+    let mut done = uninstall::uninstall(&invocation.home, &invocation.cwd, Tracked::Go, dry_run)?;
     let mut conclusion = "This folder registers no wolfd hooks.".to_owned();
     if done.is_enrolled {
         conclusion += " The files in .wolf/ were kept.";

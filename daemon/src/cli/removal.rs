@@ -1,4 +1,4 @@
-//! `wolfctl uninstall --self`. A step that fails is named, and the others go on.
+//! `wolfctl uninstall --self`. A step that fails is named, and the others go on, unless hooks are left.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,11 +17,16 @@ use crate::harness;
 use crate::install::outcome::{Action, ChangedFile, Outcome};
 use crate::install::removal::data;
 use crate::install::removal::installed::{Installed, Origin};
-use crate::install::{service, uninstall};
+use crate::install::service;
+use crate::install::uninstall::{self, Tracked};
 use crate::platform::removal::remove_program;
 use crate::project::{Project, standing, user_home};
 
 const PACKAGES: [&str; 2] = ["wolfd", "wolf-hook"];
+const HOOKS_ARE_LEFT: &str = "Some hooks cannot be removed, so the programs, the service and your data stay. Mend the file \
+                              that is named below, and run this command again.";
+const WHAT_IS_LOST: &str = "This would delete for good: the ledger of your usage and costs, checkpoints and the history of \
+                            sessions, your approvals of rules, the backups that `restore` needs, and your own settings.";
 
 #[derive(Default, Serialize)]
 struct Removal {
@@ -57,7 +62,12 @@ pub fn run(invocation: &Invocation, wolfctl: clap::Command, deletes_data: bool, 
         "The global hooks",
         global::uninstall(invocation, dry_run).map(|done| done.0),
     );
-    let are_hooks_left = !removal.failures.is_empty();
+    if !removal.failures.is_empty() {
+        // Those hooks still run the programs, and removing them later takes the programs and the data too.
+        removal.notes.push(HOOKS_ARE_LEFT.to_owned());
+        removal.kept_data = Some(invocation.home.dir().to_owned()).filter(|folder| folder.exists());
+        return removal.report(invocation);
+    }
     removal.remove_service(invocation);
     let has_stopped = removal.stop_daemon(invocation);
     removal.remove_programs(&installed, &bin_dir);
@@ -71,13 +81,7 @@ pub fn run(invocation: &Invocation, wolfctl: clap::Command, deletes_data: bool, 
     } else if invocation.home.dir().exists() {
         removal.kept_data = Some(invocation.home.dir().to_owned());
     }
-    if are_hooks_left {
-        let note = "Where hooks could not be removed, take out the entries that name wolf-hook yourself.";
-        removal.notes.push(note.to_owned());
-    }
-    invocation.show(&removal, Removal::as_text)?;
-    ensure!(removal.failures.is_empty(), "{}", removal.failures.join("\n"));
-    Ok(())
+    removal.report(invocation)
 }
 
 /// Also those whose settings cannot be read, and those whose `.wolf/` has been deleted.
@@ -102,6 +106,12 @@ fn set_up_roots(invocation: &Invocation) -> Result<Vec<PathBuf>> {
 }
 
 impl Removal {
+    fn report(&self, invocation: &Invocation) -> Result<()> {
+        invocation.show(self, Self::as_text)?;
+        ensure!(self.failures.is_empty(), "{}", self.failures.join("\n"));
+        Ok(())
+    }
+
     fn attempt<T>(&mut self, subject: impl std::fmt::Display, outcome: Result<T>) -> Option<T> {
         outcome
             .map_err(|error| self.failures.push(format!("{subject}: {error:#}")))
@@ -110,11 +120,19 @@ impl Removal {
 
     fn clear_projects(&mut self, invocation: &Invocation, roots: Vec<PathBuf>) {
         for root in roots {
-            let done = uninstall::uninstall(&invocation.home, &root, self.dry_run);
+            let done = uninstall::uninstall(&invocation.home, &root, Tracked::Stay, self.dry_run);
             if let Some(done) = self.attempt(root.display(), done) {
                 let refusals = harness::refused_links(&root);
                 self.notes
                     .extend(refusals.iter().map(|refusal| format!("{}: {refusal}", root.display())));
+                if !done.spared.is_empty() {
+                    let names = Vec::from_iter(done.spared.iter().map(|name| name.to_string_lossy()));
+                    self.notes.push(format!(
+                        "In {}, the files that git tracks stay, and their hooks do nothing without wolfd: {}.",
+                        root.display(),
+                        names.join(", ")
+                    ));
+                }
                 self.projects.push(done.outcome);
             }
         }
@@ -170,6 +188,12 @@ impl Removal {
                 ));
             }
         }
+        if let Some(other) = &installed.other_installation {
+            self.notes.push(format!(
+                "The installation in {} stays, since this wolfctl is not part of it. Run its own `wolfctl uninstall --self`.",
+                other.display()
+            ));
+        }
         let folder = bin_dir.display();
         match &installed.origin {
             Origin::Installer => {}
@@ -219,7 +243,10 @@ impl Removal {
 
     fn delete_data(&mut self, invocation: &Invocation) {
         let folder = invocation.home.dir();
-        for entry in data::entries(&invocation.home, &user_home()) {
+        let known = self.attempt("The list of repositories", projects::recorded(&invocation.home));
+        let mut entries = data::in_repositories(known.into_iter().flatten().map(|known| known.root));
+        entries.extend(data::entries(&invocation.home, &user_home()));
+        for entry in entries {
             self.remove(&entry, |entry| {
                 if entry.is_dir() {
                     std::fs::remove_dir_all(entry)
@@ -228,7 +255,15 @@ impl Removal {
                 }
             });
         }
-        if !self.dry_run && folder.exists() && std::fs::remove_dir(folder).is_err() {
+        if self.dry_run {
+            self.notes.push(WHAT_IS_LOST.to_owned());
+            return;
+        }
+        for folder in data::folders(&invocation.home) {
+            // One that holds anything else refuses.
+            let _ = std::fs::remove_dir(folder);
+        }
+        if folder.exists() {
             self.notes
                 .push(format!("{} holds other files, and stays.", folder.display()));
         }

@@ -14,25 +14,41 @@ use crate::memory::native::Native;
 use crate::project::Project;
 use crate::project::privacy::is_private;
 
+/// What becomes of our entries in the files that git tracks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tracked {
+    Go,
+    /// They are the team's, and only this person is leaving.
+    Stay,
+}
+
 pub struct Uninstalled {
     pub outcome: Outcome,
+    /// The tracked files that keep our entries.
+    pub spared: Vec<PathBuf>,
     /// There is a `.wolf/`, and it stays.
     pub is_enrolled: bool,
     /// Of a linked worktree, or the project around a nested repository. Its hooks still run here.
     pub main_checkout: Option<PathBuf>,
 }
 
-pub fn uninstall(home: &Home, cwd: &Path, dry_run: bool) -> Result<Uninstalled> {
+pub fn uninstall(home: &Home, cwd: &Path, tracked: Tracked, dry_run: bool) -> Result<Uninstalled> {
     let root = locations::root_for(cwd)?;
     let is_enrolled = root.join(WOLF_DIR).is_dir();
     let mut outcome = Outcome::new(&root, dry_run);
-    outcome.carry_out(home, &plan_removal(home, &root)?)?;
+    let mut changes = plan_removal(home, &root)?;
+    let mut spared = Vec::new();
+    if tracked == Tracked::Stay && GitDirs::around(&root).is_some() {
+        spared = private::spare_tracked(&root, &mut changes);
+    }
+    outcome.carry_out(home, &changes)?;
     leave_repository(home, &root, &mut outcome)?;
     if is_enrolled && !dry_run {
         withdraw_from_native_memory(home, &Project::open(&root)?)?;
     }
     Ok(Uninstalled {
         outcome,
+        spared,
         is_enrolled,
         main_checkout: GitDirs::around(&root)
             .and_then(|git| git.main_checkout())

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use wolf_protocol::{launch, platform};
+use wolf_protocol::launch;
 
 use crate::harness::disk;
 use crate::install::upgrade::candidate::PROGRAMS;
@@ -35,11 +35,13 @@ pub enum Origin {
 
 pub struct Installed {
     pub origin: Origin,
-    /// The installer's, of which each exists. They may be elsewhere than the running programs.
+    /// Each exists. There are none, and no other files, unless the running programs are the installer's.
     pub programs: Vec<PathBuf>,
     pub other_files: Vec<PathBuf>,
     /// It goes once it is empty.
     pub own_folder: PathBuf,
+    /// The folder of programs that the installer placed, and that are not the running ones.
+    pub other_installation: Option<PathBuf>,
 }
 
 impl Installed {
@@ -47,33 +49,33 @@ impl Installed {
     pub fn find(user_home: &Path, bin_dir: &Path, man_pages: &[String]) -> Self {
         let share = user_home.join(SHARE);
         let own_folder = share.join(DOC_FOLDER);
-        let mut files = listed_in(&own_folder.join(LIST));
-        files.extend(listed_in(&bin_dir.join(LIST)));
         let unlisted_origin = origin_by_surroundings(bin_dir);
-        if files.is_empty() {
-            files = of_an_installer_without_a_list(&share, man_pages);
-            // That installer always placed man pages. Without any, someone copied the programs.
-            let is_usual = same_file::is_same_file(bin_dir, user_home.join(USUAL_BIN)).unwrap_or(false);
-            if is_usual && unlisted_origin == Origin::Unknown && !files.is_empty() {
-                files.extend(programs_in(bin_dir));
+        let mut installations = vec![listed_in(&own_folder.join(LIST)), listed_in(&bin_dir.join(LIST))];
+        if installations.iter().all(Vec::is_empty) && unlisted_origin == Origin::Unknown {
+            installations = vec![of_an_installer_without_a_list(user_home, man_pages)];
+        }
+        let mut installed = Self {
+            origin: unlisted_origin,
+            programs: Vec::new(),
+            other_files: Vec::new(),
+            own_folder,
+            other_installation: None,
+        };
+        for files in installations {
+            let existing = files.into_iter().filter(|file| file.is_file());
+            let (programs, other_files): (Vec<_>, Vec<_>) = existing.partition(|file| is_program(file));
+            let Some(folder) = programs.first().and_then(|program| program.parent()) else {
+                continue;
+            };
+            if same_file::is_same_file(folder, bin_dir).unwrap_or(false) {
+                installed.origin = Origin::Installer;
+                installed.programs.extend(programs);
+                installed.other_files.extend(other_files);
+            } else {
+                installed.other_installation = Some(folder.to_owned());
             }
         }
-        files.retain(|file| file.is_file());
-        let (programs, other_files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_program(file));
-        let is_here = |program: &PathBuf| {
-            let folder = program.parent().and_then(|folder| platform::real_path(folder).ok());
-            folder.is_some() && folder == platform::real_path(bin_dir).ok()
-        };
-        Self {
-            origin: if programs.iter().any(is_here) {
-                Origin::Installer
-            } else {
-                unlisted_origin
-            },
-            programs,
-            other_files,
-            own_folder,
-        }
+        installed
     }
 }
 
@@ -101,10 +103,16 @@ fn listed_in(list: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn of_an_installer_without_a_list(share: &Path, man_pages: &[String]) -> Vec<PathBuf> {
+fn of_an_installer_without_a_list(user_home: &Path, man_pages: &[String]) -> Vec<PathBuf> {
+    let share = user_home.join(SHARE);
     let pages = man_pages.iter().map(|name| share.join("man/man1").join(name));
-    let files = pages.chain(COMPLETIONS.map(|name| share.join(name)));
-    files.filter(|file| file.is_file()).collect()
+    let mut files = Vec::from_iter(pages.chain(COMPLETIONS.map(|name| share.join(name))));
+    files.retain(|file| file.is_file());
+    // That installer always placed man pages. Without any, someone copied the programs.
+    if !files.is_empty() {
+        files.extend(programs_in(&user_home.join(USUAL_BIN)));
+    }
+    files
 }
 
 fn origin_by_surroundings(bin_dir: &Path) -> Origin {
@@ -170,6 +178,17 @@ mod tests {
             (Origin::Installer, 3, 1)
         );
         assert!(find(dir.path(), &other).programs.is_empty());
+    }
+
+    #[test]
+    fn a_copy_takes_nothing_from_the_installers_list_and_names_that_installation() {
+        let dir = tempfile::tempdir().unwrap();
+        let [usual, copy] = [USUAL_BIN, "copy"].map(|folder| with_programs_in(dir.path(), folder));
+        let list = dir.path().join(SHARE).join(DOC_FOLDER).join(LIST);
+        write(&list, &programs_in(&usual)[0].to_string_lossy());
+        let found = find(dir.path(), &copy);
+        assert!(found.programs.is_empty() && found.other_files.is_empty());
+        assert_eq!((found.origin, found.other_installation), (Origin::Unknown, Some(usual)));
     }
 
     #[test]
