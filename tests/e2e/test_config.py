@@ -173,3 +173,13 @@ def test_status_names_a_misspelt_key_in_each_file_and_unset_removes_it(wolf):
 @pytest.mark.parametrize(("name", "flags"), [("config", []), ("settings", ["--user"])])
 def test_the_shipped_schemas_are_those_of_the_table(world, name, flags):
     assert_snapshot(REPOSITORY / f"packaging/{name}.schema.json", world.ctl("config", "schema", *flags).stdout)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("{}".encode("utf-16"), "save it as UTF-8"), (b"{\r\n// mine\r\n}", "comments are not allowed")],
+)
+def test_a_file_that_is_no_plain_json_is_named_with_the_cause(wolf, content, cause):
+    (wolf.project / ".wolf/config.json").write_bytes(content)
+    assert cause in wolf.json("status")["problems"][0]
+    assert cause in wolf.ctl("config", "set", "--project", "reads.fold", "false", check=False).stderr

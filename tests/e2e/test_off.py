@@ -197,6 +197,16 @@ def test_a_repository_that_only_global_hooks_serve_has_the_switch_and_personal_s
     assert scopes(world) == ["project"] and world.json("config", "get", "bash.governor.mode")["source"] == "personal"
 
 
+@pytest.mark.parametrize("flags", [[], ["--global"]], ids=["project", "global"])
+def test_init_says_that_wolfd_is_off(wolf, flags):
+    assert "is off" not in wolf.ctl("init", *flags).stdout
+    wolf.ctl("off", "--all")
+    assert "wolfd is off for all projects, until `wolfctl on --all`." in wolf.ctl("init", *flags).stdout
+    wolf.ctl("on", "--all")
+    wolf.configure(enabled=False)
+    assert "wolfd is off here, by the setting `enabled`" in wolf.ctl("init", *flags).stdout
+
+
 def test_a_sandbox_says_what_it_could_not_do_and_still_shows_the_state(wolf):
     sandbox = ["unshare", "-rm", sys.executable, REPOSITORY / "tests/support/sandbox.py"]
     wolfctl = [*sandbox, wolf.wolf_home, wolf.bin / "wolfctl"]

@@ -101,7 +101,7 @@ pub fn end_after(length: &str, now: &ZonedDateTime) -> Result<Timestamp, Error> 
 
 /// Whether this value of `WOLF_OFF` asks for it.
 pub fn is_asked_by(value: &str) -> bool {
-    !matches!(value.trim().to_lowercase().as_str(), "" | "0" | "false" | "no")
+    !matches!(value.trim().to_lowercase().as_str(), "" | "0" | "false" | "no" | "off")
 }
 
 #[cfg(test)]
@@ -155,6 +155,6 @@ mod tests {
     #[test]
     fn the_variable_is_set_by_anything_but_a_no() {
         assert!(["1", "true", "YES"].into_iter().all(is_asked_by));
-        assert!(!["", "0", "False", " no "].into_iter().any(is_asked_by));
+        assert!(!["", "0", "False", " no ", "Off"].into_iter().any(is_asked_by));
     }
 }

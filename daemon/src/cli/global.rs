@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::changes;
 use super::invocation::Invocation;
+use super::{changes, switch};
 use crate::app::reports::{DaemonInfo, projects};
 use crate::app::requests::Request;
 use crate::harness::Agent;
@@ -24,10 +24,11 @@ pub fn init(invocation: &Invocation, agents: &[Agent], dry_run: bool) -> Result<
         served = served_worktrees(invocation)?;
     }
     let Registered {
-        outcome,
+        mut outcome,
         agents,
         next_steps,
     } = global::register(&invocation.home, agents, &served, dry_run)?;
+    outcome.notes.extend(switch::reminder(invocation));
     let mut conclusion = format!("Registered for {}. {WHAT_IT_GIVES}", agents.join(", "));
     for step in next_steps {
         conclusion += &format!("\n\n{step}");

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use wolf_protocol::platform::real_path;
 
 use super::invocation::Invocation;
-use super::{changes, code, each_project, global, guards};
+use super::{changes, code, each_project, global, guards, switch};
 use crate::anatomy::scan;
 use crate::app::requests::Request;
 use crate::error::Error;
@@ -121,7 +121,11 @@ fn enrol(invocation: &Invocation, choices: &Choices) -> Result<(Outcome, String)
     if !choices.dry_run {
         guards::before_init(invocation)?;
     }
-    let Enrolled { outcome, next_steps } = enrol::enrol(&invocation.home, &invocation.cwd, choices, invocation)?;
+    let Enrolled {
+        mut outcome,
+        next_steps,
+    } = enrol::enrol(&invocation.home, &invocation.cwd, choices, invocation)?;
+    outcome.notes.extend(switch::reminder(invocation));
     let mut conclusion = outcome.scan.as_ref().map(code::describe).unwrap_or_default();
     conclusion += &format!(
         "\n{} is enrolled. Start your agent there; `wolfctl status` shows its events arriving.",

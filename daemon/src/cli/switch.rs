@@ -3,13 +3,15 @@
 use anyhow::{Context, Result};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
+use wolf_protocol::project::canonical_root;
 
 use super::invocation::Invocation;
 use super::{client, format};
 use crate::app::switch::{self, Off, Stretch};
 use crate::error::{self, Error, Kind};
-use crate::project::Project;
+use crate::project::config::Config;
 use crate::project::personal::Personal;
+use crate::project::{self, Project};
 
 pub const OFF_HELP: &str = "Examples:
   wolfctl off --for 1h
@@ -127,6 +129,23 @@ fn on_as_text(switched: &Switched, all: bool) -> String {
         lines.push("The setting `enabled` still silences this project. See `wolfctl config get enabled`.".to_owned());
     }
     lines.join("\n")
+}
+
+/// For whoever has just set wolfd up, and would otherwise wonder at its silence.
+pub fn reminder(invocation: &Invocation) -> Option<String> {
+    // Opening a project that has no id yet would write one.
+    let known = canonical_root(&invocation.cwd).filter(|root| project::known_id(root).is_some());
+    let project = known.and_then(|_| invocation.project().ok());
+    let personal = Personal::new(&invocation.home);
+    let Switched { off, mut enabled, .. } = outcome(&personal, project.as_ref(), 0);
+    if project.is_none() {
+        enabled = Config::of(&[&personal.layer(None)]).enabled;
+    }
+    let mut reasons = Vec::from_iter(off.iter().map(describe));
+    if !enabled {
+        reasons.push("here, by the setting `enabled` (see `wolfctl config get enabled`)".to_owned());
+    }
+    (!reasons.is_empty()).then(|| format!("wolfd is off {}.", reasons.join("; and ")))
 }
 
 pub fn in_this_shell() -> Option<Off> {

@@ -74,15 +74,36 @@ pub fn become_process(mut command: Command) -> io::Result<()> {
     wolf_protocol::platform::spawn_detached(&mut command).map(drop)
 }
 
+/// The first free `N.old`. It deletes all that were moved aside earlier, but for those that still run, as an agent's
+/// `wolfctl mcp` may.
+fn name_to_move_aside_to(program: &Path) -> io::Result<PathBuf> {
+    let names = (1..100).map(|number| program.with_extension(format!("{number}.old")));
+    let is_free = |aside: &PathBuf| !aside.exists() || std::fs::remove_file(aside).is_ok();
+    let free_names: Vec<PathBuf> = names.filter(is_free).collect();
+    Ok(free_names.into_iter().next().ok_or(io::ErrorKind::ResourceBusy)?)
+}
+
 /// Renames `new` over `old`, which may be running. Windows lets a running program be moved, but not replaced.
 pub fn replace_program(new: &Path, old: &Path) -> io::Result<()> {
     if cfg!(unix) || !old.exists() {
         return std::fs::rename(new, old);
     }
-    // One that was moved aside earlier may still run, as an agent's `wolfctl mcp` does.
-    let is_free = |aside: &PathBuf| !aside.exists() || std::fs::remove_file(aside).is_ok();
-    let mut names = (1..100).map(|number| old.with_extension(format!("{number}.old")));
-    let aside = names.find(is_free).ok_or(io::ErrorKind::ResourceBusy)?;
+    let aside = name_to_move_aside_to(old)?;
     std::fs::rename(old, &aside)?;
     std::fs::rename(new, old).or_else(|error| std::fs::rename(&aside, old).and(Err(error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_cannot_be_freed_is_passed_over_and_the_others_are_cleared() {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::create_dir(dir.path().join("wolfd.1.old")).unwrap();
+        std::fs::write(dir.path().join("wolfd.3.old"), "").unwrap();
+        let aside = name_to_move_aside_to(&dir.path().join("wolfd.exe")).unwrap();
+        assert_eq!(aside, dir.path().join("wolfd.2.old"));
+        assert!(!dir.path().join("wolfd.3.old").exists());
+    }
 }

@@ -9,14 +9,12 @@ pub fn remove_program(path: &Path) -> io::Result<Option<PathBuf>> {
     if !cfg!(windows) {
         return std::fs::remove_file(path).map(|()| None);
     }
-    // An upgrade leaves a program that it replaced under one of these names.
-    let names = (1..100).map(|number| path.with_extension(format!("{number}.old")));
-    let is_free = |aside: &PathBuf| !aside.exists() || std::fs::remove_file(aside).is_ok();
-    let free_names: Vec<PathBuf> = names.filter(is_free).collect();
+    // First, since it also clears away what upgrades have left.
+    let aside = super::name_to_move_aside_to(path);
     if std::fs::remove_file(path).is_ok() {
         return Ok(None);
     }
-    let aside = free_names.into_iter().next().ok_or(io::ErrorKind::ResourceBusy)?;
+    let aside = aside?;
     std::fs::rename(path, &aside)?;
     #[cfg(windows)]
     delete_soon(&aside);

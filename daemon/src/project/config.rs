@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -158,12 +159,12 @@ impl Layer {
         layer
     }
 
-    fn take_in(&mut self, text: io::Result<Option<String>>) -> io::Result<()> {
+    fn take_in(&mut self, text: io::Result<Option<String>>) -> Result<()> {
         let Some(text) = text? else { return Ok(()) };
         let text = text::without_bom(&text);
-        self.document = serde_json::from_str(text)?;
-        // Only the text gives a mistake's position.
-        let file: File = serde_json::from_str(text)?;
+        self.document = text::json::parse_any(text)?;
+        // Only the text gives a mistake's position. The error names its key too.
+        let file: File = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))?;
         if self.document[SECTION].is_object() {
             self.values = self.document[SECTION].clone();
         }
@@ -282,6 +283,28 @@ mod tests {
         for (config, file) in [(with_own(sound, "{"), "mine.json"), (with_own("{", sound), FILE)] {
             assert!(!config.reads.fold);
             assert!(config.problem.unwrap().starts_with(file));
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_by_its_cause() {
+        for (json, cause) in [
+            ("// mine\r\n{}", "comments are not allowed, so remove the one at line 1"),
+            (
+                "{\n\"é\": 1, // why\n\"b\": 2}",
+                "comments are not allowed, so remove the one at line 2",
+            ),
+            ("{\"a\": 1 /* why */}", "comments are not allowed"),
+            ("{}\n// mine", "comments are not allowed"),
+            (r#"{"$schema": "https://x",}"#, "trailing comma"),
+            ("{\0}\0", "save it as UTF-8"),
+            (
+                r#"{"openwolf": {"reads": {"fold": "false"}}}"#,
+                "reads.fold: invalid type",
+            ),
+        ] {
+            let problem = config(json).problem.unwrap();
+            assert!(problem.contains(cause), "{problem}");
         }
     }
 

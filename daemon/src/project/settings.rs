@@ -229,8 +229,15 @@ fn not_a_setting(name: &str, last_part: &str) -> String {
         let (nearest, all) = (nearest.name, Vec::from_iter(all().map(spelt_out)).join(", "));
         return format!("{name:?} is no setting (the nearest is {nearest}), so remove it or write one of {all}");
     };
+    let cause = if last_part.contains('.') {
+        ", because a key cannot hold a dot"
+    } else if spelling::is_misplaced(name, meant) {
+        ", because it is in the wrong place"
+    } else {
+        ""
+    };
     format!(
-        "{name:?} is not understood (the nearest is {meant}), so write it as {}",
+        "{name:?} is not understood{cause} (the nearest is {meant}), so write it as {}",
         spelt_out(meant)
     )
 }
@@ -312,6 +319,9 @@ mod tests {
             (r#"{"rules": {"trsut": "reviewed"}}"#, right_way),
             (r#"{"rules.trust": "reviewed"}"#, right_way),
             (r#"{"trust": "reviewed"}"#, right_way),
+            (r#"{"rules.trust": "reviewed"}"#, "cannot hold a dot"),
+            (r#"{"trust": "reviewed"}"#, "in the wrong place"),
+            ("{} // mine", "comments are not allowed"),
             (r#"{"rules": "reviewed"}"#, right_way),
             (r#"{"rules": ["reviewed"]}"#, right_way),
             (r#"{"openwolf": {"rules": {"trust": "reviewed"}}}"#, right_way),

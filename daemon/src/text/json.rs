@@ -1,6 +1,6 @@
 //! Editing JSON in place, so that everything else keeps its order, spacing and line endings.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use jsonc_parser::ast::Object;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
@@ -13,11 +13,30 @@ use crate::text;
 pub fn parse(text: &str) -> Result<Value> {
     let text = text::without_bom(text);
     let text = if text.trim().is_empty() { "{}" } else { text };
-    let value: Value = serde_json::from_str(text).context(Error::config("it is not valid JSON"))?;
+    let value: Value = parse_any(text).context(Error::config("it is not valid JSON"))?;
     if !value.is_object() {
         return Err(Error::config("it is not a JSON object").into());
     }
     Ok(value)
+}
+
+/// Its error names the cause, where that is a habit which JSON does not allow.
+pub fn parse_any(text: &str) -> Result<Value> {
+    serde_json::from_str(text).map_err(|error| {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+        if text.as_bytes().iter().take(2).any(|byte| *byte == 0) {
+            anyhow!("it is in UTF-16, so save it as UTF-8")
+        } else if ["//", "/*", "#"].iter().any(|opening| rest.starts_with(opening)) {
+            anyhow!(
+                "comments are not allowed, so remove the one at line {} column {}",
+                error.line(),
+                error.column()
+            )
+        } else {
+            error.into()
+        }
+    })
 }
 
 /// The text after `change`. It must be an object that [`parse`] accepts.

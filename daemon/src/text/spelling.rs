@@ -28,6 +28,12 @@ pub fn is_typo(written: &str, name: &str) -> bool {
     edits(written, name) <= allowed
 }
 
+/// Whether the key is spelt right, and only the sections around it are not those of `name`.
+pub fn is_misplaced(written: &str, name: &str) -> bool {
+    let has_the_key = written.rsplit('.').next() == name.rsplit('.').next();
+    written == name || (has_the_key && !is_typo(written, name))
+}
+
 /// The likeliest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Slip {

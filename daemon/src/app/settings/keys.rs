@@ -222,9 +222,13 @@ fn unknown(name: &str) -> Error {
         return Error::usage(format!("{name} is a section")).hint(format!("Name one of {}", below.join(", ")));
     }
     let nearest = nearest(name);
-    if is_openwolfs_own(name) && !nearest.is_close {
-        return Error::usage(format!("{name} is OpenWolf's, and has no effect on wolfd"))
-            .hint("`wolfctl config list` shows every setting.");
+    if !nearest.is_close {
+        let refusal = if is_openwolfs_own(name) {
+            format!("{name} is OpenWolf's, and has no effect on wolfd")
+        } else {
+            format!("{name:?} is no setting")
+        };
+        return Error::usage(refusal).hint("`wolfctl config list` shows every setting.");
     }
     Error::usage(format!("{name:?} is no setting")).hint(format!(
         "The nearest is {}, and `wolfctl config list` shows them all.",
@@ -270,6 +274,7 @@ mod tests {
     fn a_name_that_is_no_key_gets_what_to_write_instead() {
         for (name, advice) in [
             ("reads.duplicat_mode", "The nearest is reads.duplicate_mode"),
+            ("nonsense", "is no setting. `wolfctl config list`"),
             ("dashboard.prot", "The nearest is dashboard.port"),
             ("trust", "The nearest is rules.trust"),
             (

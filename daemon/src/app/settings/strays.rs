@@ -81,7 +81,7 @@ impl Search {
                     let mistake = format!("{key:?} is ignored with all that it holds. The nearest key is {SECTION}.");
                     search.mistakes.push(mistake);
                 }
-                _ => search.take_stray(key, value),
+                _ => search.take_stray("", key, value),
             }
         }
         search
@@ -99,18 +99,28 @@ impl Search {
             if is_known && !key.contains('.') {
                 self.look_in(&format!("{name}."), value);
             } else {
-                self.take_stray(&name, value);
+                self.take_stray(prefix, key, value);
             }
         }
     }
 
     /// A section is named once, by the first key in it that was meant for wolfd.
-    fn take_stray(&mut self, name: &str, value: &Value) {
+    fn take_stray(&mut self, prefix: &str, key: &str, value: &Value) {
+        let name = &format!("{prefix}{key}");
         let leaves = leaves(name, value);
         let meant = |leaf: &String| keys::nearest(leaf.trim_start_matches("openwolf."));
         let shown = |name| format!("{:?}", clip(name, LONGEST_NAME));
         match leaves.iter().find(|leaf| meant(leaf).is_close) {
-            Some(leaf) => self.mistakes.extend(remedy(&shown(leaf), meant(leaf).name)),
+            Some(leaf) => {
+                let cause = if key.contains('.') {
+                    ", because a key cannot hold a dot"
+                } else if spelling::is_misplaced(leaf, meant(leaf).name) {
+                    ", because it is in the wrong place"
+                } else {
+                    ""
+                };
+                self.mistakes.extend(remedy(&shown(leaf), cause, meant(leaf).name));
+            }
             None if value.is_object() => self.unknown.push(shown(name)),
             None => {
                 let nearest = keys::nearest(name).name;
@@ -120,7 +130,7 @@ impl Search {
     }
 }
 
-fn remedy(written: &str, meant: &str) -> Option<String> {
+fn remedy(written: &str, cause: &str, meant: &str) -> Option<String> {
     if Key::find(meant).is_some_and(|key| key.owner == Owner::User) {
         // `status` says more about the trust, and only where it matters.
         return (written != r#""rules.trust""#).then(|| {
@@ -132,7 +142,7 @@ fn remedy(written: &str, meant: &str) -> Option<String> {
         .rev()
         .fold("…".to_owned(), |inner, key| format!("{{{key:?}: {inner}}}"));
     Some(format!(
-        "{written} is ignored. The nearest setting is {meant}, written as {spelt_out}."
+        "{written} is ignored{cause}. The nearest setting is {meant}, written as {spelt_out}."
     ))
 }
 
@@ -205,6 +215,23 @@ mod tests {
             assert_eq!((mistakes.len(), unknown.len()), (1, 0), "{document}: {unknown:?}");
             let (named, advice) = mistakes[0].split_once(" is ignored").unwrap();
             assert!(named.contains(written) && advice.contains(meant), "{mistakes:?}");
+        }
+    }
+
+    #[test]
+    fn a_key_that_is_spelt_right_is_told_why_it_is_ignored() {
+        for (document, cause) in [
+            (json!({"openwolf": {"reads.fold": false}}), "cannot hold a dot"),
+            (json!({"openwolf.reads.fold": false}), "cannot hold a dot"),
+            (json!({"reads": {"fold": false}}), "in the wrong place"),
+            (json!({"openwolf": {"governor": {"mode": "off"}}}), "in the wrong place"),
+            (
+                json!({"openwolf": {"raeds": {"fold": false}}}),
+                "is ignored. The nearest",
+            ),
+        ] {
+            let mistakes = Search::of(&document, true).mistakes;
+            assert!(mistakes[0].contains(cause), "{mistakes:?}");
         }
     }
 

@@ -50,7 +50,11 @@ pub(super) fn bytes_of(file: &File) -> io::Result<Vec<u8>> {
 }
 
 pub(super) fn into_text(bytes: Vec<u8>) -> io::Result<String> {
-    String::from_utf8(bytes).map_err(|_| io::Error::new(ErrorKind::InvalidData, "stream did not contain valid UTF-8"))
+    let cause = match bytes[..] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is in UTF-16, so save it as UTF-8",
+        _ => "stream did not contain valid UTF-8",
+    };
+    String::from_utf8(bytes).map_err(|_| io::Error::new(ErrorKind::InvalidData, cause))
 }
 
 /// [`crate::text::short_hash`] of a file of any size.
