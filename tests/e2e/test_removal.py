@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.results import Context, flood
-from support.world import BIN, REPOSITORY
+from support.world import BIN, REPOSITORY, denial_of
 
 PROGRAMS = ["wolf-hook", "wolfctl", "wolfd"]
 THEIRS = [".local/bin/other", ".local/share/man/man1/wolfctl-notes.1", ".local/share/doc/wolfd/my-notes.txt"]
@@ -64,35 +64,78 @@ def test_one_command_removes_everything_but_the_users_data(installed):
     assert not world.json("daemon", "status")["running"] and not (world.wolf_home / "stopped").exists()
 
 
-def test_a_broken_project_is_named_and_the_rest_goes(installed):
+def test_programs_and_data_stay_until_a_broken_project_is_mended(installed):
     world, other = installed, installed.make_repository(installed.base / "other")
     world.ctl("init")
     world.ctl("init", cwd=other)
-    world.write(".claude/settings.local.json", world.read(".claude/settings.local.json")[:-9])
+    sound = world.read(".claude/settings.local.json")
+    world.write(".claude/settings.local.json", sound[:-9])
     shutil.rmtree(other / ".wolf")
-    done = world.ctl("uninstall", "--self", check=False)
+    done = world.ctl("uninstall", "--self", "--delete-data", check=False)
     assert done.returncode == 1 and f"{world.project}: " in done.stderr and "settings.local.json" in done.stderr
-    assert not (other / ".claude").exists() and names(world.bin) == ["other"]
+    assert not (other / ".claude").exists() and "run this command again" in done.stdout
+    assert names(world.bin) == ["other", *PROGRAMS] and (world.wolf_home / "wolf.db").exists()
+    world.write(".claude/settings.local.json", sound)
+    world.ctl("uninstall", "--self", "--delete-data")
+    assert not (world.project / ".claude").exists() and names(world.bin) == ["other"] and not world.wolf_home.exists()
+
+
+def test_a_teams_tracked_files_stay(installed):
+    world = installed
+    world.ctl("init", "--shared", "--agent", "all")
+    world.commit()
+    world.ctl("init")
+    [line] = [line for line in world.ctl("uninstall", "--self").stdout.splitlines() if "git tracks" in line]
+    assert ".claude/settings.json" in line and not (world.project / ".claude/settings.local.json").exists()
+    assert world.git("status", "--porcelain") == "" and names(world.bin) == ["other"]
+
+
+def test_a_copy_leaves_the_installation_and_names_it(installed):
+    world, before = installed, names(installed.home)
+    world.bin = world.install_in(world.base / "copy")
+    assert f"The installation in {world.home / '.local/bin'} stays" in world.ctl("uninstall", "--self").stdout
+    assert names(world.home) == before
+
+
+@pytest.mark.parametrize("flags", [[], ["--all"], ["--self"]], ids=" ".join)
+def test_an_agent_cannot_lift_an_approved_block_by_uninstalling(installed, flags):
+    world, agent = installed, {"CLAUDECODE": "1"}
+    world.ctl("init", "--global")
+    world.ctl("init")
+    world.rules("Never use `exec`")
+    world.ctl("uninstall", env=agent)
+    world.ctl("init")
+    [rule] = world.json("rule", "list")["rules"]
+    assert world.at_terminal("rule", "approve", rule["id"], "--block")[0] == 0
+    world.ctl("uninstall", *flags, "--dry-run", env=agent)
+    refusal = world.ctl("uninstall", *flags, env=agent, check=False)
+    assert refusal.returncode == 1 and "agent's shell" in refusal.stderr
+    assert denial_of(world.edit("a.py", "exec(x)"))
+    world.ctl("uninstall", *flags)
+    assert not (world.project / ".claude").exists()
 
 
 @pytest.mark.parametrize("is_chosen", [False, True])
 def test_data_goes_only_with_its_flag_and_never_what_else_a_chosen_folder_holds(installed, is_chosen):
-    world = installed
+    world, theirs = installed, ["backups/thesis.tar", "logs/nginx.log", "personal/diary.txt", "thesis.txt"]
     if is_chosen:
-        world.write("thesis.txt", "mine", root=world.wolf_home)
+        for name in theirs:
+            world.write(name, "mine", root=world.wolf_home)
     else:
         world.env["WOLF_HOME"], world.wolf_home = None, world.home / ".local/share/wolfd"
     world.ctl("init")
     world.ctl("init", "--global")
     Context(world).shell("grep -rn needle src", flood())
-    world.ctl("usage")
+    for command in (["usage"], ["config", "set", "reads.fold", "false"], ["off"]):
+        world.ctl(*command)
     assert world.ctl("uninstall", "--delete-data", check=False).returncode == 2
     assert "agent's shell" in world.ctl("uninstall", "--self", "--delete-data", env={"AGENT": "1"}, check=False).stderr
-    assert "wolf.db" in world.ctl("uninstall", "--self", "--delete-data", "--dry-run").stdout
+    preview = world.ctl("uninstall", "--self", "--delete-data", "--dry-run").stdout
+    assert all(words in preview for words in ("wolf.db", "wolfd-id", "wolfd-places.json", "your approvals of rules"))
     assert (world.wolf_home / "wolf.db").exists()
     world.ctl("uninstall", "--self", "--delete-data")
-    left = [path.name for path in world.wolf_home.iterdir()] if world.wolf_home.exists() else None
-    assert left == (["thesis.txt"] if is_chosen else None)
+    assert (names(world.wolf_home) if world.wolf_home.exists() else None) == (theirs if is_chosen else None)
+    assert not (world.wolf_home / "spill").exists() and not list((world.project / ".git").glob("wolfd*"))
 
 
 def test_programs_in_a_chosen_folder_go_too(world):
