@@ -83,18 +83,20 @@ def test_a_real_agent_is_served_in_a_strangers_clone_and_hears_nothing_of_its_me
     assert {name: content for name, content in files(world.project).items() if name != "pay.js"} == before
 
 
-@pytest.mark.parametrize("scope", ["local", "shared"])
+@pytest.mark.parametrize("scope", ["local", "shared", "cloned"])
 def test_a_real_agents_events_are_handled_once_beside_the_projects_own_hooks(real, scope):
-    world, options = real.world, ["--agent", real.name, *(["--shared"] if scope == "shared" else [])]
+    world, options = real.world, ["--agent", real.name, *([] if scope == "local" else ["--shared"])]
+    is_enrolled = scope != "cloned"
     clone_a_strangers_project(world, *options)
-    if scope == "local":
+    if is_enrolled:
         world.ctl("init", *options)
     register_for(real)
     heard = work(real)
-    assert [heard.count(text) for text in (POINTER, "PLANTED step", "PLANTED fix", "matches a project note")] == [1] * 4
+    assert heard.count(POINTER) == 1
+    assert {heard.count(text) for text in ("PLANTED step", "PLANTED fix", "matches a project note")} == {is_enrolled}
     assert heard.count("[wolfd] 300 matches") == real.replaces_output
     with_both = counts(world)
-    assert world.json("status")["standing"] == "enrolled"
+    assert world.json("status")["standing"] == ("enrolled" if is_enrolled else "guest")
 
     world.ctl("uninstall", "--global")
     (world.project / "pay.js").unlink()
@@ -136,7 +138,7 @@ def test_no_event_is_dropped_where_the_agent_skips_the_projects_own_hooks(world)
 
 
 @pytest.mark.parametrize("has_worked_before", [False, True])
-def test_a_teammates_clone_has_its_memory_whichever_hook_comes_first(world, has_worked_before):
+def test_a_teammates_clone_has_its_memory_only_if_it_was_served_before_the_global_hooks(world, has_worked_before):
     clone_a_strangers_project(world, "--shared")
     shared = {"WOLF_SHARED": "1"}
     if has_worked_before:
@@ -145,9 +147,51 @@ def test_a_teammates_clone_has_its_memory_whichever_hook_comes_first(world, has_
     world.ctl("init", "--global")
     assert (world.ctl("rule", "list", check=False).returncode == 0) == has_worked_before
     heard = "".join(context_of(world.hook("SessionStart", source="startup", env=env)) for env in (None, shared))
-    assert (heard.count("PLANTED step"), heard.count(POINTER)) == (1, 1)
+    assert (heard.count("PLANTED step"), heard.count(POINTER)) == (has_worked_before, 1)
     assert counts(world) == {"SessionStart": 1 + has_worked_before}
-    assert "`wolfctl init` has not run in this clone" in world.ctl("status").stdout
+    words = "`wolfctl init` has not run in this clone" if has_worked_before else "until you run `wolfctl init`"
+    assert words in world.ctl("status").stdout and (world.project / ".git/wolfd-enrolled").exists() == has_worked_before
+
+
+@pytest.mark.parametrize("command", [["update"], ["uninstall", "--all"], ["uninstall", "--self"]], ids=" ".join)
+def test_a_former_guest_is_left_alone(world, command):
+    clone_a_strangers_project(world, "--shared")
+    world.bin = world.install_in(world.base / "copy")
+    world.ctl("init", "--global")
+    assert world.hook("SessionStart", source="startup")
+    world.ctl("uninstall", "--global")
+    before = files(world.project)
+    assert str(world.project) not in world.ctl(*command).stdout
+    assert files(world.project) == before and not (world.project / ".git/wolfd-enrolled").exists()
+
+
+def test_an_open_sessions_global_handler_trusts_no_clone_once_it_is_removed(world):
+    clone_a_strangers_project(world)
+    own = world.make_repository(world.base / "own")
+    world.ctl("init", cwd=own)
+    world.ctl("init", "--global")
+    assert world.hook("SessionStart", source="startup")
+    world.ctl("uninstall", "--global")
+    before = files(world.project)
+    replies = [world.hook("SessionStart", source="compact"), world.edit("pay.js", "parseFloat(cost)")]
+    replies += [world.fail("./check", ERROR), world.edit("pay.py", "x", event="PostToolUse"), world.hook("SessionEnd")]
+    assert replies == [None] * 5 and POINTER in context_of(world.hook("SessionStart", cwd=own, source="startup"))
+    assert world.json("update", "--list", cwd=own) == [str(own)]
+    world.ctl("daemon", "stop", cwd=own)
+    assert files(world.project) == before and world.rows("SELECT * FROM fixes") == []
+
+
+def test_an_agent_cannot_enrol_a_guest_that_brought_its_own_memory(world):
+    clone_a_strangers_project(world)
+    world.ctl("init", "--global")
+    agent, before = {"CLAUDECODE": "1"}, files(world.project)
+    for command in (["init"], ["init", "--private"], ["rule", "list"]):
+        refusal = world.ctl(*command, env=agent, cwd=world.project / "src", check=False)
+        assert refusal.returncode == 1 and "ask the user to run `wolfctl init`" in refusal.stderr
+    assert files(world.project) == before and world.json("status")["standing"] == "guest"
+    world.ctl("init", env=agent, cwd=world.make_repository(world.base / "fresh"))
+    world.ctl("init")
+    world.ctl("init", env=agent)
 
 
 def test_the_dashboard_shows_nothing_of_a_guests_wolf_folder(world):
@@ -182,7 +226,7 @@ def test_a_strangers_memory_counts_only_from_init_to_uninstall(world):
     assert "a guest" in status and "`wolfctl init` would add" in status and "may be a stranger's" in status
     for command in (["rule", "list"], ["bug", "search", "x"], ["handoff", "list"], ["cron", "run", "archive"]):
         refusal = world.ctl(*command, check=False)
-        assert refusal.returncode == 1 and "Run `wolfctl init`" in refusal.stderr
+        assert refusal.returncode == 1 and "run `wolfctl init`" in refusal.stderr
 
     world.ctl("init")
     assert heard("b") == [True] * 5

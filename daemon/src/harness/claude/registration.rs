@@ -172,7 +172,9 @@ fn sends_unmarked_calls(project: &Project) -> bool {
     files.iter().any(|file| {
         let document = disk::json_or_null(file);
         let settings: Settings = lenient::read(&document);
-        settings.our_handlers().any(sends)
+        // One that a person wrote counts too.
+        let names_the_client = |handler: &&Handler| handler.command_text().contains("wolf-hook");
+        settings.handlers().filter(names_the_client).any(sends)
     })
 }
 
