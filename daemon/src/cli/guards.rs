@@ -10,10 +10,14 @@ use crate::app::reports::{projects, rules};
 use crate::error::Error;
 use crate::harness;
 use crate::install::{global, locations, merge_driver};
-use crate::project::{Project, standing};
+use crate::project::{Project, repository_around, standing};
 
 pub fn before_init(invocation: &Invocation) -> Result<()> {
-    if harness::is_agent_shell() && standing::has_unread_memory(&locations::root_for(&invocation.cwd)?) {
+    if !harness::is_agent_shell() {
+        return Ok(());
+    }
+    let root = locations::root_for(&invocation.cwd)?;
+    if standing::has_unread_memory(&root, repository_around(&root).as_ref()) {
         bail!(Error::usage("this repository cannot be enrolled from an agent's shell").hint(standing::ASK_THE_USER));
     }
     Ok(())

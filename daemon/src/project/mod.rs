@@ -146,11 +146,13 @@ impl Project {
             return Ok(());
         }
         let error = Error::usage("this repository has no memory yet, since only your global hooks serve it");
-        Err(error.hint(if standing::has_unread_memory(&self.root) {
-            standing::ASK_THE_USER
-        } else {
-            "Run `wolfctl init` in it"
-        }))
+        Err(
+            error.hint(if standing::has_unread_memory(&self.root, self.git.as_ref()) {
+                standing::ASK_THE_USER
+            } else {
+                "Run `wolfctl init` in it"
+            }),
+        )
     }
 
     /// The folder whose `.wolf/` counts. For a guest that is not its root, and it holds only the cache.

@@ -6,8 +6,6 @@ use serde::Serialize;
 use wolf_protocol::global;
 use wolf_protocol::project::{GitDirs, nearest_wolf, proof, proven_root};
 
-use super::repository_around;
-
 pub const ASK_THE_USER: &str =
     "Its .wolf/ may be a stranger's, so an agent should ask the user to run `wolfctl init` in their own terminal";
 
@@ -40,8 +38,8 @@ impl Standing {
 }
 
 /// Whether it is a guest with a `.wolf/`, which `init` would make count.
-pub fn has_unread_memory(root: &Path) -> bool {
-    Standing::of(root, repository_around(root).as_ref()) == Standing::Guest && nearest_wolf(root) == Some(root)
+pub fn has_unread_memory(root: &Path, git: Option<&GitDirs>) -> bool {
+    Standing::of(root, git) == Standing::Guest && nearest_wolf(root) == Some(root)
 }
 
 /// Whether the daemon may know this folder only because global hooks ran there, now or earlier.
