@@ -30,7 +30,7 @@ pub mod var {
     pub const OFF: &str = "WOLF_OFF";
 
     /// The only variables that leave a hook's environment, which also holds API keys.
-    pub const FORWARDED: [&str; 27] = [
+    pub const FORWARDED: [&str; 29] = [
         SHARED,
         DEADLINE,
         OFF,
@@ -52,6 +52,8 @@ pub mod var {
         "COPILOT_HOME",
         "COPILOT_PROJECT_DIR",
         "GEMINI_CLI_HOME",
+        "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+        "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
         "GEMINI_SESSION_ID",
         "GROK_HOME",
         "GROK_HOOK_EVENT",

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::error::OrWarn;
 use crate::project::files::verbatim;
-use crate::text::json;
+use crate::text::{commented_json, json};
 
 /// `None` if `path` is not there, and also, with a warning, after any other failure.
 pub fn if_present<T>(outcome: io::Result<T>, path: &Path) -> Option<T> {
@@ -45,6 +45,17 @@ pub fn text(path: &Path) -> Option<String> {
 /// `None` if there is no such file. For a caller that reports a broken one itself.
 pub fn settings(path: &Path) -> Result<Option<Value>> {
     verbatim::read(path)?.map(|text| json::parse(&text)).transpose()
+}
+
+/// As [`settings`], for an agent that allows comments.
+pub fn commented_settings(path: &Path) -> Result<Option<Value>> {
+    verbatim::read(path)?.map(|text| commented_json::parse(&text)).transpose()
+}
+
+/// As [`json_or_null`], for an agent that allows comments.
+pub fn commented_json_or_null(path: &Path) -> Value {
+    let document = commented_settings(path).or_warn(&format!("{} was passed over", path.display()));
+    document.flatten().unwrap_or_default()
 }
 
 /// Null if it is missing or broken. The agent then takes nothing from it either.

@@ -25,7 +25,7 @@ impl Host for GeminiHost {
         let mut files = self.settings_files.clone();
         files.extend(extensions.iter().map(|extension| extension.join("hooks/hooks.json")));
         for file in files {
-            let document = disk::json_or_null(&file);
+            let document = disk::commented_json_or_null(&file);
             let table: Settings = lenient::read(&document);
             let mut groups = table.hooks.get("AfterTool").into_iter().flatten();
             if groups.any(|group| is_anothers_for(group, &self.tool) || is_anothers_for(group, tools::READ)) {

@@ -45,7 +45,7 @@ pub fn files(setup: &Setup) -> Vec<ManagedFile> {
     let mut files = settings.holding(all_hooks(&command));
     if setup.with_mcp {
         let server = json!({ "command": settings.program("wolfctl"), "args": ["mcp"] });
-        let part = Part::Member(&["mcpServers", "wolfd"], server);
+        let part = Part::Member(&["mcpServers", "wolfd"], server).among_comments();
         files.push(ManagedFile::in_project(setup.root, FILE, part));
     }
     files.extend(setup.skills(SKILLS));
@@ -66,7 +66,7 @@ pub fn global_hooks(client: &Path, variables: Variables) -> GlobalHooks {
 fn all_hooks(command: &str) -> Part {
     let handler = json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": TIMEOUT_MILLIS });
     let groups = EVENTS.map(|event| (event, hooks::group(matcher(event), handler.clone())));
-    Part::Hooks(groups.into())
+    Part::Hooks(groups.into()).among_comments()
 }
 
 fn matcher(event: &str) -> Option<&'static str> {
@@ -83,12 +83,12 @@ pub fn has_only_the_block(root: &Path) -> bool {
     if marked::take_out(&context, &Markers::in_markdown()) == context {
         return false;
     }
-    let document = disk::json_or_null(&root.join(FILE));
+    let document = disk::commented_json_or_null(&root.join(FILE));
     lenient::read::<Settings>(&document).our_handlers().next().is_none()
 }
 
 pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registration> {
-    let document = match disk::settings(&project.root.join(FILE)) {
+    let document = match disk::commented_settings(&project.root.join(FILE)) {
         Ok(document) => document?,
         Err(error) => {
             problems.push(format!(
@@ -119,7 +119,7 @@ pub fn inspect(project: &Project, problems: &mut Vec<String>) -> Option<Registra
 
 fn check_switches(in_project: &Value, problems: &mut Vec<String>) {
     let users_file = settings::home(&|name| std::env::var(name).ok()).join(FILE);
-    let users_document = disk::json_or_null(&users_file);
+    let users_document = disk::commented_json_or_null(&users_file);
     let mut is_overridden = false;
     for (file, document) in [(Path::new(FILE), in_project), (&users_file, &users_document)] {
         let (file, switches) = (file.display(), lenient::read::<Options>(document).hooks_config);

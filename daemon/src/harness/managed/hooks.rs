@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::error::Error;
 use crate::harness::hook_table::{Group, Handler, Settings};
 use crate::harness::lenient;
-use crate::text::json;
+use crate::text::{commented_json, json};
 
 pub fn group(matcher: Option<&str>, handler: Value) -> Value {
     match matcher {
@@ -18,7 +18,7 @@ pub fn group(matcher: Option<&str>, handler: Value) -> Value {
 
 /// Ours go after the groups that are there, and stay where they are if already right.
 pub fn put_in(text: &str, wanted: &[(&'static str, Value)]) -> Result<String> {
-    json::edit(text, |root| {
+    commented_json::edit(text, |root| {
         let events = root
             .object_value_or_create("hooks")
             .with_context(|| Error::config("its \"hooks\" is not an object"))?;
@@ -57,7 +57,7 @@ pub fn take_out(text: &str) -> Result<String> {
     if !text.contains("wolf-hook") {
         return Ok(text.to_owned());
     }
-    let document = json::parse(text)?;
+    let document = commented_json::parse(text)?;
     if !lenient::read::<Settings>(&document).handlers().any(Handler::is_ours) {
         return Ok(text.to_owned());
     }
@@ -66,7 +66,7 @@ pub fn take_out(text: &str) -> Result<String> {
 
 /// Groups and events that this leaves empty go too.
 pub fn take_out_where(text: &str, goes: fn(&Handler) -> bool) -> Result<String> {
-    json::edit(text, |root| {
+    commented_json::edit(text, |root| {
         let Some(hooks) = root.get("hooks") else { return Ok(()) };
         let Some(events) = hooks.object_value() else {
             return Ok(());

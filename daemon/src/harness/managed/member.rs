@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::error::Error;
 use crate::harness::hook_table::Handler;
 use crate::harness::lenient::{self, TextOr};
-use crate::text::json;
+use crate::text::{commented_json, json};
 
 /// An MCP server's entry. Its command is the program, or a list that starts with it.
 #[derive(Default, Deserialize)]
@@ -19,7 +19,7 @@ struct Server<'a> {
 }
 
 pub fn put_in(text: &str, keys: &[&str], value: &Value) -> Result<String> {
-    let document = json::parse(text)?;
+    let document = commented_json::parse(text)?;
     let present = member(&document, keys);
     if present == Some(value) {
         return Ok(text.to_owned());
@@ -28,16 +28,16 @@ pub fn put_in(text: &str, keys: &[&str], value: &Value) -> Result<String> {
         present.is_none_or(is_ours),
         Error::config(format!("its \"{}\" is someone else's", keys.join(".")))
     );
-    json::edit(text, |root| set(root, keys, value))
+    commented_json::edit(text, |root| set(root, keys, value))
 }
 
 pub fn take_out(text: &str, keys: &[&str]) -> Result<String> {
     // A file that names neither program is not parsed, so it may be as broken as it likes.
     let names_a_program = text.contains("wolfctl") || text.contains("wolf-hook");
-    if !names_a_program || !member(&json::parse(text)?, keys).is_some_and(is_ours) {
+    if !names_a_program || !member(&commented_json::parse(text)?, keys).is_some_and(is_ours) {
         return Ok(text.to_owned());
     }
-    json::edit(text, |root| {
+    commented_json::edit(text, |root| {
         remove(root, keys);
         Ok(())
     })

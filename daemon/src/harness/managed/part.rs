@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{hooks, member, whole};
+use crate::text::json;
 use crate::text::marked::{self, Markers};
 
 pub enum Part {
@@ -13,6 +14,8 @@ pub enum Part {
     Member(&'static [&'static str], Value),
     /// No value of ours under these keys any more.
     NoMember(&'static [&'static str]),
+    /// One of those, in a file whose agent allows comments.
+    AmongComments(Box<Part>),
     /// The whole file. One that a person wrote or changed is left alone.
     Whole(String),
     /// Lines between two markers.
@@ -26,8 +29,21 @@ pub enum Part {
 }
 
 impl Part {
+    pub fn among_comments(self) -> Self {
+        Self::AmongComments(Box::new(self))
+    }
+
     pub(super) fn put_in(&self, text: &str) -> Result<String> {
+        if matches!(self, Self::Hooks(_) | Self::Member(..)) {
+            // Its agent would take nothing from a file with a comment in it.
+            json::parse(text)?;
+        }
+        self.put_in_any(text)
+    }
+
+    fn put_in_any(&self, text: &str) -> Result<String> {
         match self {
+            Self::AmongComments(part) => part.put_in_any(text),
             Self::Hooks(groups) => hooks::put_in(text, groups),
             Self::Member(keys, value) => member::put_in(text, keys, value),
             Self::NoMember(keys) => member::take_out(text, keys),
@@ -39,6 +55,7 @@ impl Part {
 
     pub(super) fn take_out(&self, text: &str) -> Result<String> {
         match self {
+            Self::AmongComments(part) => part.take_out(text),
             Self::Hooks(_) => hooks::take_out(text),
             Self::Member(keys, _) | Self::NoMember(keys) => member::take_out(text, keys),
             Self::Whole(_) => Ok(whole::take_out(text)),
