@@ -124,3 +124,14 @@ def test_it_finds_the_skills_and_the_mcp_server(gemini):
     request = gemini.run([]).all[0]["request"]
     assert "mcp_wolfd_find" in json.dumps(request["tools"])
     assert "skills/wolfd/SKILL.md" in json.dumps(request["systemInstruction"])
+
+
+def test_settings_with_comments_get_hooks_that_run_and_come_back_whole(world):
+    mine = '// My theme\r\n{\r\n  "ui": { "theme": "Default" } /* for now */\r\n}\r\n'
+    world.write(".gemini/settings.json", mine)
+    world.ctl("init", "--agent", "gemini", "--mcp")
+    assert "// My theme" in world.read(".gemini/settings.json") and world.json("status")["problems"] == []
+    Gemini(world).run([{"text": "Done."}])
+    assert world.json("status")["events"] > 0
+    world.ctl("uninstall")
+    assert world.read(".gemini/settings.json") == mine

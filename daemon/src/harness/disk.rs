@@ -49,7 +49,9 @@ pub fn settings(path: &Path) -> Result<Option<Value>> {
 
 /// As [`settings`], for an agent that allows comments.
 pub fn commented_settings(path: &Path) -> Result<Option<Value>> {
-    verbatim::read(path)?.map(|text| commented_json::parse(&text)).transpose()
+    verbatim::read(path)?
+        .map(|text| commented_json::parse(&text))
+        .transpose()
 }
 
 /// As [`json_or_null`], for an agent that allows comments.

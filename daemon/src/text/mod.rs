@@ -1,7 +1,7 @@
 //! Small facts about text that every capability needs.
 
-mod figures;
 pub mod commented_json;
+mod figures;
 pub mod json;
 pub mod logfile;
 pub mod marked;

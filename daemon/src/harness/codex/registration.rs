@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::{Value, json};
 use wolf_protocol::global;
 
@@ -49,6 +50,18 @@ struct HookedEvent {
     timeout_seconds: u32,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CommandHandler<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    command: &'a str,
+    timeout: u32,
+    status_message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command_windows: Option<&'a str>,
+}
+
 impl HookedEvent {
     const fn new(name: &'static str, label: &'static str) -> Self {
         Self {
@@ -59,15 +72,13 @@ impl HookedEvent {
     }
 
     fn group(&self, commands: &Commands) -> Value {
-        let mut handler = json!({
-            "type": "command",
-            "command": commands.for_bash,
-            "timeout": self.timeout_seconds,
-            "statusMessage": self.label,
+        let handler = json!(CommandHandler {
+            kind: "command",
+            command: &commands.for_bash,
+            timeout: self.timeout_seconds,
+            status_message: self.label,
+            command_windows: commands.for_powershell.as_deref(),
         });
-        if let Some(command) = &commands.for_powershell {
-            handler["commandWindows"] = json!(command);
-        }
         hooks::group(self.name.ends_with("ToolUse").then_some(TOOLS), handler)
     }
 }

@@ -70,13 +70,16 @@ pub fn home(variables: Variables) -> PathBuf {
 
 /// Each overrides those before it.
 pub fn files(variables: Variables, started_in: &Path) -> Vec<PathBuf> {
-    let in_system_folders = |name: &'static str| {
-        let files = SYSTEM_FOLDERS.iter().map(move |folder| Path::new(folder).join(name));
-        files.filter(|file| file.is_absolute())
+    let system_files = |variable, name: &str| match variables(variable) {
+        Some(chosen) => vec![PathBuf::from(chosen)],
+        None => {
+            let files = SYSTEM_FOLDERS.iter().map(|folder| Path::new(folder).join(name));
+            files.filter(|file| file.is_absolute()).collect()
+        }
     };
-    let mut files = Vec::from_iter(in_system_folders("system-defaults.json"));
+    let mut files = system_files("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "system-defaults.json");
     files.extend([home(variables).join(FILE), started_in.join(FILE)]);
-    files.extend(in_system_folders("settings.json"));
+    files.extend(system_files("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "settings.json"));
     files
 }
 
@@ -87,7 +90,7 @@ impl Handling {
             allows_stand_ins: true,
         };
         for file in files {
-            let document = disk::json_or_null(file);
+            let document = disk::commented_json_or_null(file);
             let options: Options = lenient::read(&document);
             if let Some(characters) = options.tools.truncate_tool_output_threshold.get() {
                 // Zero or less turns the cut off.
@@ -128,7 +131,7 @@ mod tests {
             (json!({ "tools": { "exclude": ["ReadFileTool"] } }), false),
             (json!({ "experimental": { "contextManagement": true } }), false),
         ] {
-            scratch.write(FILE, &settings);
+            scratch.write(FILE, format!("// Mine\n{settings}"));
             let handling = Handling::by(&[scratch.project.root.join(FILE)]);
             assert_eq!(handling.allows_stand_ins, is_allowed, "{settings}");
         }
