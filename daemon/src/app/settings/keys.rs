@@ -17,14 +17,13 @@ pub const STATE_BUDGET: Kind = Kind::Whole { least: 0, most: LARGE };
 pub const STATE_BUDGET_MEANING: &str = "Tokens past which a write to this file gives a warning";
 
 /// What OpenWolf's releases write or read in a project's file, and wolfd does not use. Some are whole sections.
-pub const OPENWOLFS_OWN: [&str; 19] = [
+const OPENWOLFS_OWN: [&str; 18] = [
     "agents",
     "anatomy.auto_scan_on_init",
     "anatomy.max_description_length",
     "anatomy.rescan_interval_hours",
     "buglog",
     "cerebrum",
-    "claude",
     "cron.api_key_env",
     "cron.dead_letter_enabled",
     "cron.heartbeat_interval_minutes",
@@ -202,8 +201,19 @@ pub fn is_within(name: &str, section: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+/// With the sections that it has for single agents.
+pub fn openwolfs_own() -> Vec<&'static str> {
+    let mut names = Vec::from(OPENWOLFS_OWN);
+    for agent in AGENTS {
+        if !agent.openwolf_files(&Value::Null).config_keys.is_empty() {
+            names.push(agent.name());
+        }
+    }
+    names
+}
+
 pub fn is_openwolfs_own(name: &str) -> bool {
-    OPENWOLFS_OWN.iter().any(|own| is_within(name, own))
+    openwolfs_own().iter().any(|own| is_within(name, own))
 }
 
 pub fn nearest(written: &str) -> Nearest<'static> {

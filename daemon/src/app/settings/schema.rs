@@ -13,7 +13,7 @@ pub fn of_projects() -> Value {
     budget["description"] = keys::STATE_BUDGET_MEANING.into();
     let budgets = json!({ "type": "object", "additionalProperties": budget });
     insert(&mut settings, keys::STATE_BUDGETS, budgets);
-    for name in keys::OPENWOLFS_OWN {
+    for name in keys::openwolfs_own() {
         let ignored = json!({ "description": "OpenWolf's own. wolfd accepts it" });
         insert(&mut settings, name, ignored);
     }

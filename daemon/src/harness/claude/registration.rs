@@ -15,6 +15,7 @@ use crate::harness::log_reading::Variables;
 use crate::harness::managed::{ManagedFile, Part, hooks};
 use crate::harness::setup::{GlobalHooks, Registration, Scope, Setup, guarded_command, quoted};
 use crate::harness::{disk, hook_commands, lenient};
+use crate::platform::SHELL_IS_POWERSHELL;
 use crate::project::Project;
 
 /// Grok and OpenCode read this folder too.
@@ -118,7 +119,12 @@ fn handler(program: &Path, scope: Scope) -> Value {
         json!({ "type": "command", "command": command, "powershell": powershell, "timeout": TIMEOUT_SECONDS })
     } else if client.contains([' ', '$']) {
         // Grok reads this file too, ignores `args`, and hands such a command to a shell.
-        json!({ "type": "command", "command": quoted(program), "timeout": TIMEOUT_SECONDS })
+        let (command, powershell) = (quoted(program), hook_commands::local_for_powershell(program, ""));
+        if SHELL_IS_POWERSHELL {
+            json!({ "type": "command", "command": command, "powershell": powershell, "timeout": TIMEOUT_SECONDS })
+        } else {
+            json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS })
+        }
     } else {
         json!({ "type": "command", "command": client, "args": [], "timeout": TIMEOUT_SECONDS })
     }
