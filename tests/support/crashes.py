@@ -90,7 +90,7 @@ class Crashes:
 
     def scan(self, number):
         self.world.ctl("daemon", "stop")
-        for copy, source in itertools.product(range(8), SOURCE.iterdir()):
+        for copy, source in itertools.product(range(8), SOURCE.glob("*.rs")):
             self.world.write(f"part{copy}/{source.name}", f"{source.read_text()}\nfn round_{number}_end() {{}}\n")
         self.ctl("scan", "scan")
         self.world.ctl("daemon", "start")

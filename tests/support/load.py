@@ -20,7 +20,7 @@ SOURCE = REPOSITORY / "protocol/src"
 def enrol_projects(world, count):
     roots = [world.project, *(world.make_repository(world.base / f"project{n}") for n in range(1, count))]
     for root in roots:
-        for source in SOURCE.iterdir():
+        for source in SOURCE.glob("*.rs"):
             world.write(f"src/{source.name}", source.read_text(), root=root)
         world.ctl("init", cwd=root)
         world.ctl("rule", "add", "Never use `unwrap()` in src.", cwd=root)
@@ -36,7 +36,7 @@ def working_session(world, root, session, chance):
 
     yield True, event("SessionStart", source="startup")
     for step in itertools.count():
-        name = chance.choice(sorted(path.name for path in SOURCE.iterdir()))
+        name = chance.choice(sorted(path.name for path in SOURCE.glob("*.rs")))
         call = {"tool_use_id": f"{session}-{step}", **({"agent_id": "helper"} if step % 7 == 6 else {})}
         file = {"file_path": str(root / "src" / name)}
         if step % 20 == 0:
