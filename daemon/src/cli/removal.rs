@@ -276,8 +276,21 @@ impl Removal {
                 lines.push(changes::line(*action, &outcome.project.join(file), self.dry_run));
             }
         }
-        let removed = self.removed.iter();
-        lines.extend(removed.map(|file| changes::line(Action::Remove, file, self.dry_run)));
+        let is_man_page = |file: &&PathBuf| file.parent().is_some_and(|folder| folder.ends_with("man/man1"));
+        let (man_pages, others): (Vec<_>, Vec<_>) = self.removed.iter().partition(is_man_page);
+        lines.extend(
+            others
+                .iter()
+                .map(|file| changes::line(Action::Remove, file, self.dry_run)),
+        );
+        // There are about a hundred.
+        if let [first, more @ ..] = &man_pages[..] {
+            let line = changes::line(Action::Remove, first, self.dry_run);
+            lines.push(format!(
+                "{line} and {}",
+                crate::text::count(more.len(), "other man page")
+            ));
+        }
         lines.extend_from_slice(&self.notes);
         if let Some(folder) = &self.kept_data {
             lines.push(format!(

@@ -54,9 +54,13 @@ pub fn keep_own_program(home: &Home) -> io::Result<()> {
 }
 
 fn second_name_in(folder: &Path, program: &Path) -> io::Result<PathBuf> {
-    // Windows does not let go of one that a scan of the last daemon still runs, so each has a name of its own.
-    let _ = fs::remove_dir_all(folder);
     fs::create_dir_all(folder)?;
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with("wolfd-") {
+            // Windows does not let go of one that a scan of the last daemon still runs, so each has its own number.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
     let second_name = launch::binary(folder, &format!("wolfd-{}", std::process::id()));
     if fs::hard_link(program, &second_name).is_err() {
         // It is on another volume.

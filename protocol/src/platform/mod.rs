@@ -19,7 +19,7 @@ pub use windows::*;
 /// Windows refuses to lock a file that is open only for appending.
 pub fn lockable_file() -> OpenOptions {
     let mut options = private_file();
-    options.read(true).append(true).create(true);
+    options.read(cfg!(windows)).append(true).create(true);
     options
 }
 
