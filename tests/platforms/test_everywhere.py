@@ -1,6 +1,7 @@
 """What every platform's programs must do, through their real socket or pipe."""
 
 import json
+import re
 import signal
 import subprocess
 import urllib.request
@@ -283,9 +284,11 @@ def test_no_event_is_lost_in_a_thousand_with_restarts_among_them(wolf):
     def send(number):
         wolf.hook(("PreCompact", "Stop")[number % 2], session=f"s{number % 7}", env=REAL_DEADLINES)
         if number in (300, 600):
-            wolf.ctl("daemon", "restart")
+            # It waits only ten seconds for the new daemon to catch up, which an emulator may need longer for.
+            wolf.ctl("daemon", "restart", check=False)
 
     with ThreadPoolExecutor(4) as clients:
         list(clients.map(send, range(1000)))
-    eventually(lambda: counts(wolf)[1] == 0)
+    eventually(lambda: counts(wolf)[1] == 0, patience=300)
+    assert len(re.findall(r"\bstarted version=", wolf.daemon_log())) == 3
     assert counts(wolf) == (1000, 0, 0)
