@@ -284,8 +284,8 @@ def test_no_event_is_lost_in_a_thousand_with_restarts_among_them(wolf):
     def send(number):
         wolf.hook(("PreCompact", "Stop")[number % 2], session=f"s{number % 7}", env=REAL_DEADLINES)
         if number in (300, 600):
-            # It waits only ten seconds for the new daemon to catch up, which an emulator may need longer for.
-            wolf.ctl("daemon", "restart", check=False)
+            # It waits only ten seconds for the new daemon to catch up, which under qemu can take longer.
+            wolf.ctl("daemon", "restart", check=not isinstance(wolf, ArmWorld))
 
     with ThreadPoolExecutor(4) as clients:
         list(clients.map(send, range(1000)))
