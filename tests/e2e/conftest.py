@@ -6,6 +6,7 @@ import pytest
 
 from support import namespace
 from support.agents import AGENTS
+from support.dashboard import Site, chromium, furnish
 from support.world import World
 
 
@@ -35,3 +36,23 @@ def agent(request, world):
     """Each real agent in turn, in a project that is enrolled for it."""
     world.ctl("init", "--agent", request.param.name)
     return request.param(world)
+
+
+@pytest.fixture
+def page(world):
+    """A tab of a real browser. A test that provokes a refusal empties `page.errors`."""
+    with chromium(world.home) as browser:
+        page = browser.new_context(timezone_id="UTC").new_page()
+        page.errors = []
+        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+        assert page.errors == []
+
+
+@pytest.fixture
+def site(world):
+    """A person's link to a project with something on every page."""
+    furnish(world)
+    return Site(world, as_person=True)

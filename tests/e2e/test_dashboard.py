@@ -6,48 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.dashboard import ERROR, PAGES, Site, chromium, furnish, show
-from support.world import REPOSITORY, context_of, denial_of, eventually
+from support.browser import figure, panel, press, violations
+from support.dashboard import ERROR, PAGES, Site, show
+from support.world import context_of, denial_of, eventually
 
 MARKUP = "<img src=x onerror=alert(1)><b id=planted>"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def page(world):
-    """A test that provokes a refusal empties `page.errors`."""
-    with chromium(world.home) as browser:
-        page = browser.new_page(timezone_id="UTC")
-        page.errors = []
-        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page
-        assert page.errors == []
-
-
-@pytest.fixture
-def site(world):
-    furnish(world)
-    return Site(world, as_person=True)
-
-
-def panel(page, title):
-    return page.get_by_role("region", name=title, exact=True)
-
-
-def press(scope, label):
-    scope.get_by_role("button", name=label, exact=True).click()
-
-
-def figure(scope, label):
-    return scope.locator(f"dt:text-is('{label}') + dd")
-
-
-def violations(page):
-    page.evaluate((REPOSITORY / "web/node_modules/axe-core/axe.min.js").read_text())
-    found = page.evaluate("axe.run({preload: false})")["violations"]
-    return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 400)])
