@@ -47,6 +47,7 @@ export type NewRule = { section: Section, text: string, };
 export type Nothing = Record<symbol, never>;
 export type Off = { "scope": "project" } & Stretch | { "scope": "all" } & Stretch | { "scope": "run", agent: string, at: string, } | { "scope": "shell" };
 export type Operation = "context-restored" | "fix-retrieved" | "rule-verified" | "memory-archived" | "map-preserved" | "checkpoint-saved" | "output-condensed" | "read-denied" | "runtime-ready" | "runtime-available" | "context-grown" | "daily-budget-reached" | "weekly-budget-reached";
+export type Order = "ascending" | "descending";
 export type Outcome = "completed";
 export type PacketImport = { id: string, allow_drift: boolean, };
 export type PacketStatus = "exported" | "waiting" | "delivered" | "cancelled" | "replaced" | "expired";
@@ -88,7 +89,7 @@ export type Update = { release: string, stage: Stage, detail: string, at: string
 export type Usage = { basis: string, by: By, totals: Totals, rows: Array<Group>, prices_date: string, notes: Array<string>, is_importing: boolean, current_blocks: Array<CurrentBlock>, limits: Array<ReportedLimit>, };
 export type Uses = { definitions: Array<Place>, ambiguous: boolean, references: Array<Reference>, };
 export type Visibility = "quiet" | "verbose" | "off";
-export type Window = { query?: string, page?: number, };
+export type Window = { query?: string, page?: number, sort?: string, order?: Order, };
 
 export interface Reads {
   "access": [Nothing, Granted];

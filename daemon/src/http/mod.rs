@@ -14,6 +14,7 @@ mod refusal;
 mod router;
 mod routes;
 mod site;
+mod sorting;
 pub mod tokens;
 #[cfg(test)]
 mod typescript;

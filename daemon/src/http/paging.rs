@@ -1,7 +1,10 @@
 //! Lists, one page at a time.
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use super::sorting::{self, Order, Sortable};
 
 const PAGE_SIZE: usize = 50;
 /// One item more than a page shows whether more follow.
@@ -14,6 +17,9 @@ pub const ITEMS_READ: usize = PAGE_SIZE + 1;
 pub struct Window {
     pub query: Option<String>,
     pub page: Option<u16>,
+    /// A column of a [`Sortable`] list.
+    pub sort: Option<String>,
+    pub order: Option<Order>,
 }
 
 #[derive(Serialize, TS)]
@@ -35,6 +41,11 @@ impl Window {
 
     pub fn cut<T>(&self, from_start: impl IntoIterator<Item = T>) -> Page<T> {
         Page::first_of(from_start.into_iter().skip(offset(self.page)))
+    }
+
+    /// `all` is the whole list, in the order that holds if none is asked for.
+    pub fn sort_and_cut<T: Sortable>(&self, all: Vec<T>) -> Result<Page<T>> {
+        Ok(self.cut(sorting::sorted(all, self.sort.as_deref(), self.order)?))
     }
 
     pub fn query_or_empty(&self) -> &str {
@@ -59,8 +70,8 @@ mod tests {
     #[test]
     fn a_page_says_that_more_follow_only_if_they_do() {
         let second = Window {
-            query: None,
             page: Some(1),
+            ..Window::default()
         };
         assert_eq!(second.items_needed(), 101);
         let (exact, longer) = (second.cut(0..100), second.cut(0..101));

@@ -28,7 +28,11 @@ pub fn projects(call: &Call, ProjectsPage { page, zone }: ProjectsPage) -> Resul
     usage::catch_up(call.home());
     let is_importing = import::is_under_way(call.home());
     let now = usage::now_in(zone.as_deref());
-    let page = Window { query: None, page }.cut(call.visible_projects()?);
+    let page = Window {
+        page,
+        ..Window::default()
+    }
+    .cut(call.visible_projects()?);
     let mut summaries = Vec::new();
     for worktree in page.items.iter().filter_map(|known| call.open(known)) {
         let daemon = daemon(call, &worktree);
