@@ -6,7 +6,10 @@ import { current, token } from "./place";
 const RETRY_MS = 1000;
 const POLL_MS = 15_000;
 const ALL: Topic[] = ["events", "usage", "index", "files"];
-const changes = new EventTarget();
+
+/** Is told what has changed, and resolves once it has read what it needs. */
+type Reader = (topics: Topic[]) => Promise<void>;
+const readers = new Set<Reader>();
 
 export interface Loaded<T> {
   value?: T;
@@ -39,29 +42,29 @@ async function call<T>(name: string, query: object, body?: object): Promise<T> {
   return answer;
 }
 
-/** Calls never overlap: all that come during a run make one more run after it. */
+/** Calls never overlap: all that come during a run make one more run after it, and resolve when that ends. */
 function oneAtATime(work: () => Promise<void>): () => Promise<void> {
-  let isRunning = false;
+  let latest = Promise.resolve();
   let isDue = false;
-  return async () => {
+  return () => {
+    if (isDue) return latest;
     isDue = true;
-    if (isRunning) return;
-    isRunning = true;
-    while (isDue) {
+    latest = latest.then(() => {
       isDue = false;
-      await work();
-    }
-    isRunning = false;
+      return work();
+    });
+    return latest;
   };
 }
 
-function announce(topics: Topic[]): void {
-  changes.dispatchEvent(new CustomEvent("change", { detail: topics }));
+async function announce(topics: Topic[]): Promise<void> {
+  await Promise.all([...readers].map((reader) => reader(topics)));
 }
 
+/** Resolves once the page shows what the action did. */
 export async function act<N extends keyof Acts>(name: N, input: Acts[N][0]): Promise<Acts[N][1]> {
   const answer = await call<Acts[N][1]>(name, {}, input);
-  announce(ALL);
+  await announce(ALL);
   return answer;
 }
 
@@ -86,16 +89,16 @@ export function useRead<N extends keyof Reads>(
         if (isWanted) setLoaded((last) => ({ key, value: last.key === key ? last.value : undefined, error }));
       }
     });
-    const listen = (event: Event): void => {
-      if ((event as CustomEvent<Topic[]>).detail.some((topic) => topics.includes(topic))) read();
+    const reader: Reader = async (changed) => {
+      if (changed.some((topic) => topics.includes(topic))) await read();
     };
     const timer = polls ? setInterval(read, POLL_MS) : undefined;
-    changes.addEventListener("change", listen);
+    readers.add(reader);
     read();
     return () => {
       isWanted = false;
       clearInterval(timer);
-      changes.removeEventListener("change", listen);
+      readers.delete(reader);
     };
   }, [key]);
   return loaded.key === key ? loaded : {};

@@ -3,8 +3,8 @@ import type { JSX } from "preact";
 import { useRead } from "../api";
 import type { Branch, Symbol as Definition, Hit } from "../api.gen";
 import { counted, short, whole } from "../format";
-import { type Column, Form, Note, Pager, Panel, pageOf, Show, Table } from "../parts";
-import { current, go, link } from "../place";
+import { type Column, Note, PagedTable, Panel, pageOf, SearchForm, Show, Table } from "../parts";
+import { current, link } from "../place";
 
 /** The least importance of each shade after the first. */
 const SHADES = [0.1, 0.3, 0.6];
@@ -23,9 +23,9 @@ function name(path: string): string {
 }
 
 const HITS: Column<Hit>[] = [
-  [
-    "Name",
-    (hit) => (
+  {
+    heading: "Name",
+    cell: (hit) => (
       <>
         <a class="strong" href={open(hit.path)}>
           {hit.name}
@@ -33,23 +33,23 @@ const HITS: Column<Hit>[] = [
         <small>{hit.detail}</small>
       </>
     ),
-    "wide",
-  ],
-  ["Kind", (hit) => hit.kind],
-  ["Where", (hit) => <span class="mono">{`${hit.path}:${hit.start}-${hit.end}`}</span>, "wide"],
-  ["Tokens", (hit) => whole(hit.tokens), "number"],
+    kind: "wide",
+  },
+  { heading: "Kind", cell: (hit) => hit.kind },
+  { heading: "Where", cell: (hit) => <span class="mono">{`${hit.path}:${hit.start}-${hit.end}`}</span>, kind: "wide" },
+  { heading: "Tokens", cell: (hit) => whole(hit.tokens), kind: "number" },
 ];
 const SYMBOLS: Column<Definition>[] = [
-  ["Symbol", (one) => <span class="mono">{one.signature}</span>, "wide"],
-  ["Kind", (one) => one.kind],
-  ["Lines", (one) => `${one.start}-${one.end}`, "number"],
-  ["Tokens", (one) => whole(one.tokens), "number"],
+  { heading: "Symbol", cell: (one) => <span class="mono">{one.signature}</span>, kind: "wide" },
+  { heading: "Kind", cell: (one) => one.kind },
+  { heading: "Lines", cell: (one) => `${one.start}-${one.end}`, kind: "number" },
+  { heading: "Tokens", cell: (one) => whole(one.tokens), kind: "number" },
 ];
 const BRANCHES: Column<Branch>[] = [
-  ["Name", ({ path }) => <a href={open(path)}>{name(path)}</a>, "wide"],
-  ["Files", (one) => whole(one.files), "number"],
-  ["Tokens", (one) => whole(one.tokens), "number"],
-  ["Importance", (one) => one.importance.toFixed(2), "number"],
+  { heading: "Name", cell: ({ path }) => <a href={open(path)}>{name(path)}</a>, kind: "wide" },
+  { heading: "Files", cell: (one) => whole(one.files), kind: "number" },
+  { heading: "Tokens", cell: (one) => whole(one.tokens), kind: "number" },
+  { heading: "Importance", cell: (one) => one.importance.toFixed(2), kind: "number" },
 ];
 
 function Crumbs({ path }: { path: string }): JSX.Element {
@@ -106,20 +106,20 @@ function Folder({ path }: { path: string }): JSX.Element {
     <Panel title="Size and importance" basis="estimated">
       <Crumbs path={path} />
       <Show of={branches}>
-        {({ items, has_more }) => (
+        {(page) => (
           <>
-            {items.some((one) => one.tokens > 0) && (
+            {page.items.some((one) => one.tokens > 0) && (
               <>
-                <Treemap branches={items} />
+                <Treemap branches={page.items} />
                 <Note text="Area is tokens. A stronger shade holds code that more of the project imports." />
               </>
             )}
-            <Table
-              rows={items}
+            <PagedTable
+              name="more"
+              page={page}
               columns={BRANCHES}
               empty="Nothing is indexed here. Add source files, or run `wolfctl scan`."
             />
-            <Pager name="more" hasMore={has_more} />
           </>
         )}
       </Show>
@@ -142,22 +142,24 @@ function File({ path }: { path: string }): JSX.Element {
               </small>
             </p>
             <Table
+              name="symbols"
               rows={symbols}
               columns={SYMBOLS}
               empty={unparsed ? `No symbols: ${unparsed}.` : "It defines no symbols."}
             />
             <Table
+              name="imports"
               rows={imports}
               columns={[
-                [
-                  "Imports",
-                  (one) => (
+                {
+                  heading: "Imports",
+                  cell: (one) => (
                     <a class="mono" href={open(one)}>
                       {one}
                     </a>
                   ),
-                  "wide",
-                ],
+                  kind: "wide",
+                },
               ]}
               empty="It imports no file of this project."
             />
@@ -177,7 +179,7 @@ function Hits({ query }: { query: string }): JSX.Element {
           {unknown_name && hits.length > 0 && (
             <Note text={`Nothing is named ${unknown_name}. These are near matches.`} />
           )}
-          <Table rows={hits} columns={HITS} empty="Nothing matches. Try other words, or part of a name." />
+          <Table name="hits" rows={hits} columns={HITS} empty="Nothing matches. Try other words, or part of a name." />
           {more_namesakes > 0 && (
             <Note text={`${whole(more_namesakes)} more have this name. Narrow it as Owner.name.`} />
           )}
@@ -193,16 +195,7 @@ export function Code(): JSX.Element {
   return (
     <>
       <Panel title="Find" basis={query ? "estimated" : undefined}>
-        <Form label="Find" onSubmit={(field) => go({ query: field("query").trim() })}>
-          <input
-            key={query}
-            type="search"
-            name="query"
-            aria-label="Search the code"
-            placeholder="A name, a path or a task"
-            defaultValue={query}
-          />
-        </Form>
+        <SearchForm button="Find" label="Search the code" placeholder="A name, a path or a task" />
         {query && <Hits query={query} />}
         <Show of={freshness}>
           {([index, stale]) => (

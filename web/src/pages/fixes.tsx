@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, useRead } from "../api";
 import type { BugView } from "../api.gen";
-import { Button, Form, Note, Pager, Panel, Prose, pageOf, Show, useDoing } from "../parts";
-import { current, go } from "../place";
+import { Button, Form, Listing, Panel, Prose, pageOf, SearchForm, Show, useDoing } from "../parts";
+import { current } from "../place";
 
 function Fix({ bug }: { bug: BugView }): JSX.Element {
   const [[isEditing, setEditing], doing, id] = [useState(false), useDoing(), bug.key];
@@ -62,34 +62,25 @@ export function Fixes(): JSX.Element {
   const fixes = useRead("fixes", { query, page: pageOf("more") }, ["files"]);
   return (
     <Panel title="Past fixes">
-      <Form label="Search" onSubmit={(field) => go({ query: field("query").trim(), more: "" })}>
-        <input
-          type="search"
-          name="query"
-          aria-label="Search the fixes"
-          placeholder="An error, or words from its fix"
-          defaultValue={query}
-        />
-      </Form>
+      <SearchForm button="Search" label="Search the fixes" placeholder="An error, or words from its fix" list="more" />
       <Show of={fixes}>
         {({ items, has_more }) => (
-          <>
-            {items.length === 0 && (
-              <Note
-                text={
-                  query
-                    ? "Nothing matches. Try fewer words."
-                    : "No fix is recorded yet. `wolfctl bug add --error … --fix …` records one."
-                }
-              />
-            )}
+          <Listing
+            name="more"
+            count={items.length}
+            hasMore={has_more}
+            empty={
+              query
+                ? "Nothing matches. Try fewer words."
+                : "No fix is recorded yet. `wolfctl bug add --error … --fix …` records one."
+            }
+          >
             <ul class="rows">
               {items.map((bug) => (
                 <Fix key={bug.key} bug={bug} />
               ))}
             </ul>
-            <Pager name="more" hasMore={has_more} />
-          </>
+          </Listing>
         )}
       </Show>
     </Panel>

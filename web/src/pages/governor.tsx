@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRead } from "../api";
 import type { Family, KeptOut, Replacement } from "../api.gen";
 import { when, whole, words } from "../format";
-import { type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, Verbatim } from "../parts";
+import { type Column, Figures, Note, PagedTable, Panel, pageOf, Show, Table, Verbatim } from "../parts";
 import { current, near } from "../place";
 
 /** A family without results is one of wolfd's own notes. */
@@ -11,29 +11,29 @@ function ofResults(row: Family, figure: number): string {
 }
 
 const FAMILIES: Column<Family>[] = [
-  ["Family", (row) => words(row.family) + (row.results > 0 ? "" : " notes")],
-  ["Results", (row) => ofResults(row, row.results), "number"],
-  ["Shortened", (row) => ofResults(row, row.condensed), "number"],
-  ["Would have seen", (row) => ofResults(row, row.baseline), "number"],
-  ["Entered", (row) => ofResults(row, row.entered), "number"],
-  ["Injected", (row) => whole(row.injected), "number"],
-  ["Fetched again", (row) => whole(row.refetched), "number"],
-  ["Net", (row) => <strong>{whole(row.net)}</strong>, "number"],
+  { heading: "Family", cell: (row) => words(row.family) + (row.results > 0 ? "" : " notes") },
+  { heading: "Results", cell: (row) => ofResults(row, row.results), kind: "number" },
+  { heading: "Shortened", cell: (row) => ofResults(row, row.condensed), kind: "number" },
+  { heading: "Would have seen", cell: (row) => ofResults(row, row.baseline), kind: "number" },
+  { heading: "Entered", cell: (row) => ofResults(row, row.entered), kind: "number" },
+  { heading: "Injected", cell: (row) => whole(row.injected), kind: "number" },
+  { heading: "Fetched again", cell: (row) => whole(row.refetched), kind: "number" },
+  { heading: "Net", cell: (row) => <strong>{whole(row.net)}</strong>, kind: "number" },
 ];
 const RESULTS: Column<Replacement>[] = [
-  [
-    "Command",
-    ({ id, command }) => (
+  {
+    heading: "Command",
+    cell: ({ id, command }) => (
       <a class="mono" href={near({ result: String(id) })}>
         {command}
       </a>
     ),
-    "wide",
-  ],
-  ["Family", (row) => words(row.family)],
-  ["When", (row) => when(row.at)],
-  ["Tokens before", (row) => whole(row.baseline), "number"],
-  ["After", (row) => whole(row.entered), "number"],
+    kind: "wide",
+  },
+  { heading: "Family", cell: (row) => words(row.family) },
+  { heading: "When", cell: (row) => when(row.at) },
+  { heading: "Tokens before", cell: (row) => whole(row.baseline), kind: "number" },
+  { heading: "After", cell: (row) => whole(row.entered), kind: "number" },
 ];
 
 function Families({ families, net }: KeptOut): JSX.Element {
@@ -49,7 +49,7 @@ function Families({ families, net }: KeptOut): JSX.Element {
           ["Fetched again", sum((row) => row.refetched)],
         ]}
       />
-      <Table rows={families} columns={FAMILIES} empty="No agent has run a command here yet." />
+      <Table name="families" rows={families} columns={FAMILIES} empty="No agent has run a command here yet." />
       <Note text="Counted from characters, against what the agent would have shown the model. It is no promise about your bill." />
     </>
   );
@@ -92,15 +92,13 @@ export function Governor(): JSX.Element {
       </Panel>
       <Panel title="Latest condensed results" basis="estimated">
         <Show of={results}>
-          {({ items, has_more }) => (
-            <>
-              <Table
-                rows={items}
-                columns={RESULTS}
-                empty="Nothing has been condensed yet. A search, diff or listing over 2,000 tokens will appear here."
-              />
-              <Pager name="more" hasMore={has_more} />
-            </>
+          {(page) => (
+            <PagedTable
+              name="more"
+              page={page}
+              columns={RESULTS}
+              empty="Nothing has been condensed yet. A search, diff or listing over 2,000 tokens will appear here."
+            />
           )}
         </Show>
       </Panel>

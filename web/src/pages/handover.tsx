@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { act, useRead } from "../api";
 import type { PacketView, RecentSession } from "../api.gen";
 import { when } from "../format";
-import { Button, Choice, type Column, Pager, Panel, pageOf, Show, Table, useDoing, Verbatim } from "../parts";
+import { Button, Choice, type Column, PagedTable, Panel, pageOf, Show, useDoing, Verbatim } from "../parts";
 import { current, go, link, type Place } from "../place";
 
 const AGENTS = ["claude", "codex", "opencode", "grok", "gemini", "copilot"];
@@ -13,16 +13,16 @@ function open(place: Place): string {
 }
 
 const SESSIONS: Column<RecentSession>[] = [
-  [
-    "Session",
-    ({ agent, id }) => (
+  {
+    heading: "Session",
+    cell: ({ agent, id }) => (
       <a href={open({ agent, session: id })}>
         {agent} {id.slice(0, 13)}
       </a>
     ),
-  ],
-  ["Objective", (one) => one.objective || "–", "wide"],
-  ["Last activity", (one) => when(one.last_at)],
+  },
+  { heading: "Objective", cell: (one) => one.objective || "–", kind: "wide" },
+  { heading: "Last activity", cell: (one) => when(one.last_at) },
 ];
 
 function Status({ packet }: { packet: PacketView }): JSX.Element {
@@ -38,19 +38,19 @@ function Status({ packet }: { packet: PacketView }): JSX.Element {
 }
 
 const PACKETS: Column<PacketView>[] = [
-  [
-    "Packet",
-    ({ id }) => (
+  {
+    heading: "Packet",
+    cell: ({ id }) => (
       <a class="mono" href={open({ packet: id })}>
         {id.slice(0, 12)}
       </a>
     ),
-  ],
-  ["Objective", (one) => one.problem ?? one.objective, "wide"],
-  ["From", (one) => one.from],
-  ["To", (one) => one.to],
-  ["Made", (one) => (Date.parse(one.created_at) ? when(one.created_at) : "unknown")],
-  ["Status", (one) => <Status packet={one} />],
+  },
+  { heading: "Objective", cell: (one) => one.problem ?? one.objective, kind: "wide" },
+  { heading: "From", cell: (one) => one.from },
+  { heading: "To", cell: (one) => one.to },
+  { heading: "Made", cell: (one) => (Date.parse(one.created_at) ? when(one.created_at) : "unknown") },
+  { heading: "Status", cell: (one) => <Status packet={one} /> },
 ];
 
 function Preview({ agent, session }: { agent: string; session: string }): JSX.Element {
@@ -116,29 +116,25 @@ export function Handover(): JSX.Element {
       {packet && <Packet key={packet} id={packet} />}
       <Panel title="Packets">
         <Show of={packets}>
-          {({ items, has_more }) => (
-            <>
-              <Table
-                rows={items}
-                columns={PACKETS}
-                empty="No packet has been exported. Pick a session below to preview one."
-              />
-              <Pager name="older" hasMore={has_more} />
-            </>
+          {(page) => (
+            <PagedTable
+              name="older"
+              page={page}
+              columns={PACKETS}
+              empty="No packet has been exported. Pick a session below to preview one."
+            />
           )}
         </Show>
       </Panel>
       <Panel title="Sessions">
         <Show of={sessions}>
-          {({ items, has_more }) => (
-            <>
-              <Table
-                rows={items}
-                columns={SESSIONS}
-                empty="No session has run here yet. Start an agent in this project."
-              />
-              <Pager name="more" hasMore={has_more} />
-            </>
+          {(page) => (
+            <PagedTable
+              name="more"
+              page={page}
+              columns={SESSIONS}
+              empty="No session has run here yet. Start an agent in this project."
+            />
           )}
         </Show>
       </Panel>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { act, useRead } from "../api";
 import type { Block } from "../api.gen";
-import { Button, Note, Pager, Panel, pageOf, Show, useDoing } from "../parts";
+import { Button, Listing, Panel, pageOf, Show, useDoing } from "../parts";
 
 /** A block's table rows and hand-written lines, without the table's own scaffolding. */
 function lines(body: string): string[] {
@@ -42,17 +42,18 @@ export function Journal(): JSX.Element {
     <Panel title="Session log and archives">
       <Show of={blocks}>
         {({ items, has_more }) => (
-          <>
-            {items.length === 0 && (
-              <Note text="Nothing is logged yet. A session's edits appear here when its turn ends." />
-            )}
+          <Listing
+            name="more"
+            count={items.length}
+            hasMore={has_more}
+            empty="Nothing is logged yet. A session's edits appear here when its turn ends."
+          >
             <ul class="rows">
               {items.map((block) => (
                 <Entry block={block} />
               ))}
             </ul>
-            <Pager name="more" hasMore={has_more} />
-          </>
+          </Listing>
         )}
       </Show>
     </Panel>

@@ -22,13 +22,13 @@ const WORK: Record<Operation, string> = {
 };
 
 const HOOKS: Column<HookHealth>[] = [
-  ["Agent", (hook) => hook.agent],
-  ["Event", (hook) => hook.event],
-  ["Last", (hook) => when(hook.last_at)],
-  ["Count", (hook) => whole(hook.count), "number"],
-  ["Mean ms", (hook) => hook.mean_latency_ms?.toFixed(1) ?? "–", "number"],
-  ["Errors", (hook) => whole(hook.errors), "number"],
-  ["Missed", (hook) => whole(hook.missed_deadlines), "number"],
+  { heading: "Agent", cell: (hook) => hook.agent },
+  { heading: "Event", cell: (hook) => hook.event },
+  { heading: "Last", cell: (hook) => when(hook.last_at) },
+  { heading: "Count", cell: (hook) => whole(hook.count), kind: "number" },
+  { heading: "Mean ms", cell: (hook) => hook.mean_latency_ms?.toFixed(1) ?? "–", kind: "number" },
+  { heading: "Errors", cell: (hook) => whole(hook.errors), kind: "number" },
+  { heading: "Missed", cell: (hook) => whole(hook.missed_deadlines), kind: "number" },
 ];
 
 function ActivityCard({ counts, history, mode, version, update }: Activity): JSX.Element {
@@ -52,12 +52,13 @@ function ActivityCard({ counts, history, mode, version, update }: Activity): JSX
         <details>
           <summary>History ({history.length})</summary>
           <Table
+            name="history"
             rows={history}
             empty=""
             columns={[
-              ["When", (one) => when(one.at)],
-              ["Agent", (one) => one.agent],
-              ["What", (one) => one.text, "wide"],
+              { heading: "When", cell: (one) => when(one.at) },
+              { heading: "Agent", cell: (one) => one.agent },
+              { heading: "What", cell: (one) => one.text, kind: "wide" },
             ]}
           />
         </details>
@@ -133,7 +134,12 @@ export function Overview(): JSX.Element {
       <Panel title="Hook health" basis="measured">
         <Show of={status}>
           {({ hooks }) => (
-            <Table rows={hooks} columns={HOOKS} empty="No hook has fired yet. Start your agent in this project." />
+            <Table
+              name="hooks"
+              rows={hooks}
+              columns={HOOKS}
+              empty="No hook has fired yet. Start your agent in this project."
+            />
           )}
         </Show>
       </Panel>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useRead } from "../api";
 import type { Off, Summary } from "../api.gen";
 import { cost, counted, when, ZONE } from "../format";
-import { type Column, Note, Pager, Panel, pageOf, Show, Table } from "../parts";
+import { type Column, Note, PagedTable, Panel, pageOf, Show } from "../parts";
 import { link } from "../place";
 
 /** Why wolfd is off, and what ends that. */
@@ -27,9 +27,9 @@ export function Health({ health, problems, off }: Pick<Summary, "health" | "prob
 }
 
 const COLUMNS: Column<Summary>[] = [
-  [
-    "Project",
-    ({ key, name, root }) => (
+  {
+    heading: "Project",
+    cell: ({ key, name, root }) => (
       <>
         <a class="strong" href={link({ project: key, page: "overview" })}>
           {name}
@@ -37,12 +37,12 @@ const COLUMNS: Column<Summary>[] = [
         <small>{root}</small>
       </>
     ),
-    "wide",
-  ],
-  ["Health", ({ health, problems, off }) => <Health health={health} problems={problems} off={off} />],
-  ["Agents", ({ agents }) => agents.join(", ") || "none yet"],
-  ["Last activity", ({ last_at }) => when(last_at)],
-  ["Cost, 7 days", ({ recent }) => (recent ? cost(recent) : "unknown"), "number"],
+    kind: "wide",
+  },
+  { heading: "Health", cell: ({ health, problems, off }) => <Health health={health} problems={problems} off={off} /> },
+  { heading: "Agents", cell: ({ agents }) => agents.join(", ") || "none yet" },
+  { heading: "Last activity", cell: ({ last_at }) => when(last_at) },
+  { heading: "Cost, 7 days", cell: ({ recent }) => (recent ? cost(recent) : "unknown"), kind: "number" },
 ];
 
 export function Projects(): JSX.Element {
@@ -50,10 +50,14 @@ export function Projects(): JSX.Element {
   return (
     <Panel title="All projects" basis="measured">
       <Show of={projects}>
-        {({ items, has_more }) => (
+        {(page) => (
           <>
-            <Table rows={items} columns={COLUMNS} empty="No project is enrolled. Run `wolfctl init` in one." />
-            <Pager name="more" hasMore={has_more} />
+            <PagedTable
+              name="more"
+              page={page}
+              columns={COLUMNS}
+              empty="No project is enrolled. Run `wolfctl init` in one."
+            />
             <Note text="Cost is a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
           </>
         )}

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { act, useRead } from "../api";
 import type { RuleView, Section } from "../api.gen";
 import { counted } from "../format";
-import { Button, Form, Note, Pager, Panel, Prose, pageOf, Show, useDoing } from "../parts";
+import { Button, Form, Listing, Note, Panel, Prose, pageOf, Show, useDoing } from "../parts";
 
 const SECTIONS: Record<Section, string> = {
   "do-not-repeat": "Do not repeat",
@@ -105,17 +105,18 @@ export function Rules({ mayReview }: { mayReview: boolean }): JSX.Element {
       {doing.outcome}
       <Show of={rules}>
         {({ items, has_more }) => (
-          <>
-            {items.length === 0 && (
-              <Note text="There are no rules yet. Add one above, with the banned text in backticks." />
-            )}
+          <Listing
+            name="more"
+            count={items.length}
+            hasMore={has_more}
+            empty="There are no rules yet. Add one above, with the banned text in backticks."
+          >
             <ul class="rows">
               {items.map((rule) => (
                 <Rule key={rule.hash} rule={rule} mayReview={mayReview} />
               ))}
             </ul>
-            <Pager name="more" hasMore={has_more} />
-          </>
+          </Listing>
         )}
       </Show>
       <Note

@@ -4,7 +4,7 @@ import { act, useRead } from "../api";
 import type { By, Group, Period, Rebuild, Usage as Report, Session, Totals } from "../api.gen";
 import { ContextSize, Stacks } from "../charts";
 import { cost, day, dollars, short, tokens, when, whole, words, ZONE } from "../format";
-import { Choice, type Column, Figures, Note, Pager, Panel, pageOf, Show, Table, useDoing } from "../parts";
+import { Choice, type Column, Figures, Note, PagedTable, Panel, pageOf, Show, Table, useDoing } from "../parts";
 import { current, go, near } from "../place";
 
 const DAY_MS = 86_400_000;
@@ -20,25 +20,25 @@ const COUNTS: [string, (totals: Totals) => string][] = [
   ["Cost", cost],
 ];
 const SESSIONS: Column<Session>[] = [
-  [
-    "Session",
-    ({ agent, id }) => (
+  {
+    heading: "Session",
+    cell: ({ agent, id }) => (
       <a href={near({ agent, session: id })}>
         {agent} {id.slice(0, 13)}
       </a>
     ),
-  ],
-  ["Last request", (one) => when(one.last_at)],
-  ["Requests", (one) => whole(one.totals.requests), "number"],
-  ["Tokens", (one) => whole(tokens(one.totals)), "number"],
-  ["Cost", (one) => cost(one.totals), "number"],
-  ["Kept out (estimated)", (one) => whole(one.net_kept_out), "number"],
+  },
+  { heading: "Last request", cell: (one) => when(one.last_at) },
+  { heading: "Requests", cell: (one) => whole(one.totals.requests), kind: "number" },
+  { heading: "Tokens", cell: (one) => whole(tokens(one.totals)), kind: "number" },
+  { heading: "Cost", cell: (one) => cost(one.totals), kind: "number" },
+  { heading: "Kept out (estimated)", cell: (one) => whole(one.net_kept_out), kind: "number" },
 ];
 const REBUILDS: Column<[number | null, Rebuild]>[] = [
-  ["Cache rebuild", ([, rebuild]) => words(rebuild.cause)],
-  ["Request", ([at]) => (at === null ? "earlier, or a subagent's" : at + 1), "number"],
-  ["Tokens paid again", ([, rebuild]) => whole(rebuild.tokens), "number"],
-  ["Extra cost", ([, rebuild]) => dollars(rebuild.extra_usd), "number"],
+  { heading: "Cache rebuild", cell: ([, rebuild]) => words(rebuild.cause) },
+  { heading: "Request", cell: ([at]) => (at === null ? "earlier, or a subagent's" : at + 1), kind: "number" },
+  { heading: "Tokens paid again", cell: ([, rebuild]) => whole(rebuild.tokens), kind: "number" },
+  { heading: "Extra cost", cell: ([, rebuild]) => dollars(rebuild.extra_usd), kind: "number" },
 ];
 
 function sumOf(a: number | null, b: number | null): number | null {
@@ -91,15 +91,20 @@ function OverTime({ report, split, isCost }: { report: Report; split: string; is
   const sums = groups(report.rows);
   const series = sums.map(([name]): [string, number[]] => [name, days.map((one) => size(byDay.get(one)?.[name]))]);
   const columns = COUNTS.map(
-    ([label, show]): Column<[string, Totals]> => [label, ([, totals]) => show(totals), "number"],
+    ([label, show]): Column<[string, Totals]> => ({
+      heading: label,
+      cell: ([, totals]) => show(totals),
+      kind: "number",
+    }),
   );
   return (
     <>
       {!report.is_importing && <Figures items={COUNTS.map(([label, show]) => [label, show(report.totals)])} />}
       {days.length > 0 && <Stacks days={days} series={series} format={isCost ? dollars : short} />}
       <Table
+        name="groups"
         rows={sums}
-        columns={[[words(split), ([name]) => name], ...columns]}
+        columns={[{ heading: words(split), cell: ([name]) => name }, ...columns]}
         empty={report.is_importing ? IMPORTING : NO_USAGE}
       />
       {[`Cost is a list-price equivalent, at the prices of ${report.prices_date}.`, ...report.notes].map((text) => (
@@ -128,7 +133,12 @@ function OneSession({ agent, session }: { agent: string; session: string }): JSX
             <>
               <ContextSize timeline={value} />
               {value.is_cut && <Note text={`These are the latest ${whole(value.steps.length)} requests.`} />}
-              <Table rows={value.rebuilds} columns={REBUILDS} empty="The cache was never rebuilt in this session." />
+              <Table
+                name="rebuilds"
+                rows={value.rebuilds}
+                columns={REBUILDS}
+                empty="The cache was never rebuilt in this session."
+              />
             </>
           )
         }
@@ -188,15 +198,13 @@ function AllSessions(): JSX.Element {
       </Panel>
       <Panel title="Sessions" basis="measured">
         <Show of={sessions}>
-          {({ items, has_more }) => (
-            <>
-              <Table
-                rows={items}
-                columns={SESSIONS}
-                empty={report.value?.is_importing ? IMPORTING : "No session ended in these days."}
-              />
-              <Pager name="more" hasMore={has_more} />
-            </>
+          {(page) => (
+            <PagedTable
+              name="more"
+              page={page}
+              columns={SESSIONS}
+              empty={report.value?.is_importing ? IMPORTING : "No session ended in these days."}
+            />
           )}
         </Show>
       </Panel>

@@ -1,0 +1,73 @@
+// What a person types into. Fields are uncontrolled, so that their text outlasts a live update or a refusal.
+import type { ComponentChildren, JSX, RefObject } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { current, go } from "../place";
+import { Button, isRepeatedClick } from "./controls";
+
+interface FormProps {
+  label: string;
+  onSubmit: (field: (name: string) => string, form: HTMLFormElement) => unknown;
+  /** Makes it an editor, which takes the focus when it opens, and which Escape closes. */
+  onCancel?: () => void;
+  children: ComponentChildren;
+}
+
+export function Form({ label, onSubmit, onCancel, children }: FormProps): JSX.Element {
+  const form = useRef<HTMLFormElement>(null);
+  const isSubmitting = useRef(false);
+  useLayoutEffect(() => {
+    if (onCancel) form.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+  }, []);
+  const submit = async (event: SubmitEvent): Promise<void> => {
+    event.preventDefault();
+    if (!form.current || isSubmitting.current) return;
+    const data = new FormData(form.current);
+    isSubmitting.current = true;
+    try {
+      await onSubmit((name) => String(data.get(name) ?? ""), form.current);
+    } finally {
+      isSubmitting.current = false;
+    }
+  };
+  const cancelOnEscape = (event: KeyboardEvent): void => {
+    // An input method uses Escape to drop what it is composing.
+    if (event.key === "Escape" && !event.isComposing) onCancel?.();
+  };
+  return (
+    <form ref={form} onSubmit={submit} onKeyDown={cancelOnEscape}>
+      {children}
+      <button type="submit" class="primary" onClick={(event) => isRepeatedClick(event) && event.preventDefault()}>
+        {label}
+      </button>
+      {onCancel && <Button label="Cancel" onClick={onCancel} />}
+    </form>
+  );
+}
+
+/** For a field that shows part of the link. Each move, Back too, puts `value` in it again. */
+export function useLinkedField(value: string): RefObject<HTMLInputElement | null> {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (field.current && field.current.value !== value) field.current.value = value;
+  }, [value, location.hash]);
+  return field;
+}
+
+interface SearchProps {
+  button: string;
+  label: string;
+  placeholder: string;
+  /** The name of the list that is searched, which starts again at its first page. */
+  list?: string;
+}
+
+/** The link holds what is searched for, as `query`. */
+export function SearchForm({ button, label, placeholder, list }: SearchProps): JSX.Element {
+  const field = useLinkedField(current().query ?? "");
+  const firstPage = list ? { [list]: undefined } : {};
+  return (
+    <Form label={button} onSubmit={(typed) => go({ query: typed("query").trim(), ...firstPage })}>
+      <input ref={field} type="search" name="query" aria-label={label} placeholder={placeholder} />
+    </Form>
+  );
+}

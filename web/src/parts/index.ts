@@ -1,0 +1,7 @@
+// The pieces that every page is made of.
+export * from "./controls";
+export * from "./drafts";
+export * from "./forms";
+export * from "./layout";
+export * from "./paging";
+export * from "./table";
