@@ -26,8 +26,9 @@ def world():
 
 @pytest.fixture
 def wolf(world):
-    """An enrolled project with its daemon running."""
+    """An enrolled project, with its daemon running and at rest."""
     world.ctl("init")
+    world.await_first_import()
     return world
 
 

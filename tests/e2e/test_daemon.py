@@ -1,5 +1,6 @@
 """The client and the daemon: delivery, the spill, and there being exactly one."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -201,6 +202,17 @@ def test_sigterm_commits_what_has_arrived(wolf):
     os.kill(pid, signal.SIGTERM)
     eventually(lambda: not wolf.json("daemon", "status")["running"])
     assert wolf.json("status")["events"] == 1
+
+
+def test_no_import_outlasts_a_stop(wolf):
+    search = ["pgrep", "--parent", wolf.daemon_pid(), "--full", "--", "--import"]
+    with open(wolf.wolf_home / "ledger.lock") as lock:
+        # An import waits for this, as it would for a long one before it.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        wolf.hook("Stop")
+        importer = eventually(lambda: wolf.run(*search, check=False).stdout.strip())
+        wolf.ctl("daemon", "stop")
+        assert not Path("/proc", importer).exists()
 
 
 def test_the_daemon_exits_when_its_home_is_removed(wolf):

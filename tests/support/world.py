@@ -209,6 +209,11 @@ class World:
         with contextlib.closing(sqlite3.connect(f"file:{self.wolf_home}/{database}.db?mode=ro", uri=True)) as db:
             return db.execute(sql).fetchall()
 
+    def await_first_import(self):
+        """`init` has the daemon read the agents' logs in the background."""
+        eventually((self.wolf_home / "ledger.db").exists)
+        self.run("flock", self.wolf_home / "ledger.lock", "true")
+
     def daemon_pid(self):
         return self.json("daemon", "status")["pid"]
 

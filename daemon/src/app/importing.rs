@@ -1,14 +1,13 @@
 //! Reading the agents' logs in the background, so that the ledger is up to date before anyone asks.
 
-use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use parking_lot::{Condvar, Mutex};
 use wolf_protocol::Home;
 
-use crate::platform;
+pub use super::import_process::{end_imports, import_usage};
 
 /// An agent writes its log a moment after its turn has ended.
 const AFTER_A_TURN: Duration = Duration::from_millis(500);
@@ -85,17 +84,4 @@ impl Importing {
         self.times.lock().last = Some(Instant::now());
         outcome
     }
-}
-
-/// In a child, so that its memory goes back to the system.
-pub fn import_usage(home: &Home) -> Result<()> {
-    let output = platform::wolfd()?
-        .arg("--import")
-        .env("WOLF_HOME", home.dir())
-        .stdin(Stdio::null())
-        .output()?;
-    if !output.status.success() {
-        bail!("{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
-    }
-    Ok(())
 }

@@ -12,6 +12,7 @@ pub mod estimate;
 mod exit;
 pub mod file_watch;
 pub mod handoffs;
+mod import_process;
 pub mod importing;
 mod intake;
 mod job_switches;

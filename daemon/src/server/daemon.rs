@@ -14,7 +14,7 @@ use super::home_check::HomeCheck;
 use super::listener::Listener;
 use super::options::Options;
 use super::{log, spill_watch};
-use crate::app::{App, Exit, schedule, upgrading};
+use crate::app::{App, Exit, importing, schedule, upgrading};
 use crate::error::OrWarn;
 use crate::http::Dashboard;
 use crate::install::upgrade::Update;
@@ -48,6 +48,10 @@ pub fn run(home: &Home, options: &Options) -> Result<()> {
     abrupt_end::note_start(home).or_warn("an abrupt end would go unnoticed");
     let exit = serve(&app, HomeCheck::new(app.services.clone(), lock)?)?;
     let committed = app.shut_down();
+    // A successor lets an import go on, and so starts sooner.
+    if matches!(exit, Exit::Stop | Exit::HomeRemoved) {
+        importing::end_imports();
+    }
     // A new folder of the same name may have a daemon of its own.
     if exit != Exit::HomeRemoved {
         abrupt_end::note_stop(home).or_warn("this stop will look like an abrupt end");
