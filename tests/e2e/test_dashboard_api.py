@@ -45,6 +45,23 @@ def test_b1_every_route_checks_token_host_origin_and_project(wolf):
     assert site.token not in wolf.daemon_log()
 
 
+def test_every_refusal_is_json(wolf):
+    site = Site(wolf)
+    refused = [
+        (404, "no such route", site.call("nothing")),
+        (405, "another method", site.call("rules/add")),
+        (400, "page", site.call("rules", page="first")),
+        (422, "missing field", site.call("rules/add", "POST")),
+        (415, "application/json", site.call("rules/add", "POST", headers={"Content-Type": "text/plain"})),
+        (413, "64 KB", site.call("rules/add", "POST", {"text": "x" * 70_000})),
+        (400, "upgrade", site.call("live")),
+        (401, "wolfctl dashboard", site.call("rules", headers={"Authorization": None})),
+    ]
+    for status, words, response in refused:
+        assert (response.status, response.headers["content-type"]) == (status, "application/json")
+        assert words in json.loads(response.body)["error"]
+
+
 def test_tokens_are_owner_only_and_a_loose_file_is_tightened(wolf):
     site, person = Site(wolf), Site(wolf, as_person=True)
     files = list((wolf.wolf_home / "tokens").iterdir())

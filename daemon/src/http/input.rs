@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
+pub const LARGEST_BODY: usize = 64 << 10;
+
 #[derive(Deserialize, TS)]
 pub struct Nothing {}
 

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
-use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Json, body};
 
+use super::input::LARGEST_BODY;
 use crate::error::{Kind, kind_of};
+
+const LONGEST_REASON: usize = 4096;
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -61,6 +64,30 @@ impl IntoResponse for Refusal {
         let body = serde_json::json!({ "error": self.message });
         (self.status, Json(body)).into_response()
     }
+}
+
+/// The web framework turns some calls down by itself, in plain text or with no word. This makes refusals of those.
+pub async fn as_json(response: Response) -> Response {
+    let status = response.status();
+    let content_type = response.headers().get(header::CONTENT_TYPE);
+    if !status.is_client_error() || content_type.is_some_and(|kind| kind == "application/json") {
+        return response;
+    }
+    let (mut parts, reason) = response.into_parts();
+    let reason = body::to_bytes(reason, LONGEST_REASON).await.unwrap_or_default();
+    let message = match status {
+        StatusCode::PAYLOAD_TOO_LARGE => format!(
+            "That is more than the {} KB that one call may send.",
+            LARGEST_BODY >> 10
+        ),
+        StatusCode::METHOD_NOT_ALLOWED => "This route takes another method: GET to read, and POST to act.".to_owned(),
+        _ if reason.is_empty() => "There is no such route or page.".to_owned(),
+        _ => String::from_utf8_lossy(&reason).into_owned(),
+    };
+    // The other headers stay, such as the one that names the methods allowed.
+    parts.headers.remove(header::CONTENT_LENGTH);
+    parts.headers.remove(header::CONTENT_TYPE);
+    (parts, Refusal { status, message }).into_response()
 }
 
 #[cfg(test)]

@@ -6,10 +6,10 @@ use tower_http::compression::CompressionLayer;
 use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
 
+use super::input::LARGEST_BODY;
 use super::site::Site;
-use super::{assets, guard, live, routes};
+use super::{assets, guard, live, refusal, routes};
 
-const LARGEST_BODY: usize = 64 << 10;
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
@@ -31,6 +31,7 @@ pub fn for_site(site: Site) -> Router {
         .fallback(routing::get(assets::serve))
         .layer(middleware::from_fn_with_state(site.clone(), guard::host_and_origin))
         .layer(RequestBodyLimitLayer::new(LARGEST_BODY))
+        .layer(middleware::map_response(refusal::as_json))
         .layer(CompressionLayer::new())
         .with_state(site);
     for (name, value) in HEADERS {
