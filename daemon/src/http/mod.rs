@@ -15,6 +15,7 @@ mod router;
 mod routes;
 mod site;
 mod sorting;
+mod sources;
 pub mod tokens;
 #[cfg(test)]
 mod typescript;

@@ -61,7 +61,7 @@ fn the_generated_types_are_current() {
         acts: String::new(),
     };
     routes::each(&mut source);
-    source.visit::<super::live::Topic>();
+    source.visit::<super::sources::Topic>();
     let types: String = source.types.values().map(|declaration| export(declaration)).collect();
     let text = format!(
         "// Generated from daemon/src/http by `UPDATE_SNAPSHOTS=1 cargo test`.\n\n{types}\n\

@@ -75,6 +75,11 @@ impl ManagedFile {
         }
     }
 
+    /// Where it would be, with no check of the links on the way.
+    pub fn whole_path(&self) -> PathBuf {
+        self.root.join(&self.name)
+    }
+
     /// A sentence, if the way to the file has a link that is not followed.
     pub fn refused_link(&self) -> Option<String> {
         self.locate().err().map(refusal_of_link)
