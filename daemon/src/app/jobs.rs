@@ -36,7 +36,14 @@ pub enum Job {
 #[derive(Debug, Serialize, Deserialize, ts_rs::TS)]
 pub struct JobState {
     pub job: Job,
+    /// Whether its own switch and the settings let it run by itself.
     pub enabled: bool,
+    /// Its own switch alone.
+    #[serde(default)]
+    pub is_switched_on: bool,
+    /// What else keeps it from running when it is due.
+    #[serde(default)]
+    pub held_by: Option<Hold>,
     pub every_hours: i64,
     #[ts(as = "Option<String>")]
     pub last_at: Option<Timestamp>,
@@ -47,6 +54,19 @@ pub struct JobState {
     pub outcome: Option<String>,
     /// In a row.
     pub failures: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ts_rs::TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Hold {
+    /// A repository that only global hooks serve has no journal.
+    Guest,
+    /// `cron.enabled` is false.
+    Setting,
+    /// `enabled` is false.
+    Silenced,
+    /// By `wolfctl off`.
+    Off,
 }
 
 impl Job {
@@ -87,11 +107,28 @@ impl Job {
         job_switches::set(project, self.task_id(), enabled)
     }
 
-    pub fn state(self, db: &Connection, project: &Project) -> Result<JobState> {
-        let has_its_files = self != Self::MemoryConsolidation || !project.is_guest();
+    fn hold(self, project: &Project, is_off: bool) -> Option<Hold> {
+        let config = project.config();
+        if self == Self::MemoryConsolidation && project.is_guest() {
+            Some(Hold::Guest)
+        } else if !config.cron.enabled {
+            Some(Hold::Setting)
+        } else if !config.enabled {
+            Some(Hold::Silenced)
+        } else {
+            is_off.then_some(Hold::Off)
+        }
+    }
+
+    /// `is_off` is whether a pause is in force for the project.
+    pub fn state(self, db: &Connection, project: &Project, is_off: bool) -> Result<JobState> {
+        let is_switched_on = !job_switches::is_off(project, self.task_id());
+        let held_by = self.hold(project, is_off);
         let mut state = JobState {
             job: self,
-            enabled: has_its_files && project.config().cron.enabled && !job_switches::is_off(project, self.task_id()),
+            enabled: is_switched_on && !matches!(held_by, Some(Hold::Guest | Hold::Setting)),
+            is_switched_on,
+            held_by,
             every_hours: self.interval().as_hours(),
             last_at: None,
             next_at: None,
@@ -116,7 +153,8 @@ impl Job {
         if self == Self::MemoryConsolidation {
             worktree.project.ensure_memory()?;
         }
-        let mut state = self.state(&services.store.read(), &worktree.project)?;
+        let is_off = services.is_off(&worktree.project, now);
+        let mut state = self.state(&services.store.read(), &worktree.project, is_off)?;
         let outcome = match self {
             Self::AnatomyRescan => rescan(worktree),
             Self::MemoryConsolidation => consolidate_memory(services, &worktree.project, now),
@@ -141,12 +179,10 @@ impl Job {
 
 pub fn run_due(services: &Services, worktree: &Worktree, now: Timestamp) -> Result<()> {
     let project = &worktree.project;
-    if !project.config().enabled || services.is_off(project, now) {
-        return Ok(());
-    }
+    let is_off = services.is_off(project, now);
     for job in Job::ALL {
-        let mut state = job.state(&services.store.read(), project)?;
-        if !state.enabled {
+        let mut state = job.state(&services.store.read(), project, is_off)?;
+        if !state.is_switched_on || state.held_by.is_some() {
             continue;
         }
         let latest_due = now + job.interval();

@@ -7,11 +7,10 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use super::{format, output};
-use crate::app::jobs::{Job, JobState};
+use crate::app::jobs::{Hold, Job, JobState};
 use crate::app::reports::jobs;
 use crate::app::requests::Request;
 use crate::project::Project;
-use crate::store;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -47,8 +46,9 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<ExitCode> {
 
 fn set_enabled(invocation: &Invocation, project: &Project, job: Job, enabled: bool) -> Result<()> {
     job.enable(project, enabled)?;
-    let state = job.state(&store::snapshot(&invocation.home)?, project)?;
-    show(invocation, &[state])
+    let mut states = jobs::states(&invocation.home, project)?;
+    states.retain(|state| state.job == job);
+    show(invocation, &states)
 }
 
 fn show(invocation: &Invocation, states: &[JobState]) -> Result<()> {
@@ -62,10 +62,12 @@ fn row(state: &JobState) -> [String; 5] {
         Some(at) => format::ago(at),
         None => "never".to_owned(),
     };
-    let next = match (state.enabled, state.next_at) {
-        (true, Some(at)) => format::local_time(at),
-        (true, None) => "-".to_owned(),
-        (false, _) => "disabled".to_owned(),
+    let next = match (state.held_by, state.next_at) {
+        _ if !state.enabled => "disabled".to_owned(),
+        (Some(Hold::Silenced), _) => "not while silenced".to_owned(),
+        (Some(_), _) => "not while wolfd is off".to_owned(),
+        (None, Some(at)) => format::local_time(at),
+        (None, None) => "-".to_owned(),
     };
     let mut outcome = state.outcome.clone().unwrap_or_default();
     if state.failures > 0 {

@@ -68,6 +68,7 @@ pub fn each(table: &mut impl Table) {
     table.act("handover/cancel", handover::cancel);
     table.read("jobs", jobs::list);
     table.act("jobs/run", jobs::run);
+    table.act("jobs/switch", jobs::switch);
 }
 
 /// Handlers block on files and SQLite. A panic in one costs that call alone.

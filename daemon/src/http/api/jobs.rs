@@ -22,3 +22,13 @@ pub struct JobName {
 pub fn run(call: &Call, JobName { job }: JobName) -> Result<JobState> {
     job.run(&call.app.services, call.worktree()?, Timestamp::now())
 }
+
+#[derive(Deserialize, TS)]
+pub struct JobSwitch {
+    job: Job,
+    is_on: bool,
+}
+
+pub fn switch(call: &Call, JobSwitch { job, is_on }: JobSwitch) -> Result<()> {
+    job.enable(call.project()?, is_on)
+}
