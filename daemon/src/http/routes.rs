@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
-use super::api::{access, code, fixes, governor, handover, jobs, journal, overview, rules, usage};
+use super::api::{access, code, fixes, governor, handover, jobs, journal, next_step, overview, rules, switch, usage};
 use super::call::Call;
 use super::refusal::Refusal;
 use super::site::Site;
@@ -33,7 +33,12 @@ pub fn each(table: &mut impl Table) {
     table.read("projects", overview::projects);
     table.read("activity", overview::activity);
     table.read("status", overview::status);
-    table.read("next-step", overview::next_step);
+    table.read("switch", switch::of_all);
+    table.act("switch/off", switch::off);
+    table.act("switch/on", switch::on);
+    table.read("next-step", next_step::lines);
+    table.read("next-step/file", next_step::file);
+    table.act("next-step/edit", next_step::edit);
     table.read("usage", usage::totals);
     table.read("usage/sessions", usage::sessions);
     table.read("usage/timeline", usage::timeline);

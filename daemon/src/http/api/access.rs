@@ -12,12 +12,15 @@ use crate::http::tokens;
 #[derive(Serialize, TS)]
 pub struct Granted {
     may_review: bool,
+    /// False for a link that opens one project.
+    sees_all: bool,
     projects: Vec<Choice>,
 }
 
 pub fn granted(call: &Call, _: Nothing) -> Result<Granted> {
     Ok(Granted {
         may_review: call.access.may_review,
+        sees_all: call.access.project.is_none(),
         projects: projects::choices(&call.visible_projects()?),
     })
 }

@@ -7,6 +7,8 @@ pub mod governor;
 pub mod handover;
 pub mod jobs;
 pub mod journal;
+pub mod next_step;
 pub mod overview;
 pub mod rules;
+pub mod switch;
 pub mod usage;

@@ -67,10 +67,6 @@ pub fn status(call: &Call, _: Nothing) -> Result<Status> {
     status::status(call.home(), &worktree.project, daemon(call, worktree), Timestamp::now())
 }
 
-pub fn next_step(call: &Call, _: Nothing) -> Result<Vec<String>> {
-    Ok(crate::memory::status::next_step(call.project()?))
-}
-
 fn daemon(call: &Call, worktree: &Worktree) -> DaemonInfo {
     let mut problems = call.app.services.problems();
     problems.extend(worktree.problems());

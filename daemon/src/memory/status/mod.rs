@@ -1,5 +1,6 @@
 //! `STATUS.md`: the next step.
 
+pub mod editing;
 mod titles;
 
 use std::ops::Range;
