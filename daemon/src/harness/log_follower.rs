@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use super::host::History;
 use crate::text::logfile::Lines;
@@ -22,6 +23,8 @@ pub struct LogFollower {
     offset: u64,
     loss_in_row: fn(&[u8]) -> Option<Loss>,
     has_compacted: bool,
+    /// Until then, a log that has never been there counts as empty.
+    awaited_until: Option<Instant>,
 }
 
 impl LogFollower {
@@ -32,7 +35,21 @@ impl LogFollower {
             log,
             loss_in_row,
             has_compacted: false,
+            awaited_until: None,
         }
+    }
+
+    /// For an agent that may create its log only after its first tools have run.
+    pub fn awaited_for(self, patience: Duration) -> Self {
+        Self {
+            awaited_until: Some(Instant::now() + patience),
+            ..self
+        }
+    }
+
+    fn is_yet_to_come(&self) -> bool {
+        let is_awaited = self.awaited_until.is_some_and(|until| Instant::now() < until);
+        is_awaited && self.offset == 0 && !self.log.exists()
     }
 
     fn read_on(&mut self) -> io::Result<Option<&'static str>> {
@@ -60,6 +77,9 @@ impl LogFollower {
 
 impl History for LogFollower {
     fn loss(&mut self) -> Option<&'static str> {
+        if self.is_yet_to_come() {
+            return None;
+        }
         // Without a log, nothing shows what the model still has.
         self.read_on().unwrap_or(Some(UNREADABLE))
     }
@@ -101,5 +121,19 @@ mod tests {
         assert_eq!(after("said\n"), (Some(UNREADABLE), false));
         drop(log);
         assert_eq!(follower.loss(), Some(UNREADABLE));
+    }
+
+    #[test]
+    fn a_log_that_is_yet_to_come_is_no_loss_while_it_is_awaited() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        let follower = |patience| LogFollower::new(log.clone(), loss_in_row).awaited_for(patience);
+        assert_eq!(follower(Duration::ZERO).loss(), Some(UNREADABLE));
+        let mut patient = follower(Duration::from_secs(3600));
+        assert_eq!(patient.loss(), None);
+        std::fs::write(&log, "rewound\n").unwrap();
+        assert_eq!(patient.loss(), Some("rewound"));
+        std::fs::remove_file(&log).unwrap();
+        assert_eq!(patient.loss(), Some(UNREADABLE));
     }
 }

@@ -1,6 +1,7 @@
 //! What can be asked about a Copilot CLI session: other people's hooks, its to-do list and its log.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::{events, registration, todos};
 use crate::harness::claude::folders::{LOCAL_SETTINGS, SHARED_SETTINGS};
@@ -16,6 +17,9 @@ const POLICY_FOLDERS: [&str; 2] = [
     "/etc/github-copilot/policy.d",
     r"C:\ProgramData\GitHub\Copilot\policy.d",
 ];
+
+/// It writes its log in batches, and on a busy machine the first comes after several tools have run.
+const FIRST_BATCH_WITHIN: Duration = Duration::from_secs(30);
 
 #[derive(Debug)]
 pub struct CopilotHost {
@@ -61,7 +65,8 @@ impl Host for CopilotHost {
     }
 
     fn history(&self) -> Option<Box<dyn History>> {
-        Some(Box::new(LogFollower::new(self.log.clone(), events::loss_in_row)))
+        let follower = LogFollower::new(self.log.clone(), events::loss_in_row);
+        Some(Box::new(follower.awaited_for(FIRST_BATCH_WITHIN)))
     }
 }
 
