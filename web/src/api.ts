@@ -1,24 +1,33 @@
 // Calling the daemon, and reading again when it says that something has changed.
 import { useEffect, useState } from "preact/hooks";
 import type { Acts, Reads, Topic } from "./api.gen";
-import { current, token } from "./place";
+import { Disconnected, noteConnection } from "./connection";
+import { current } from "./place";
+import { token } from "./token";
 
 const RETRY_MS = 1000;
 const POLL_MS = 15_000;
-const ALL: Topic[] = ["events", "usage", "index", "files"];
+/** These are about no one project, and so still answer when the link's project has gone. */
+const OF_NO_PROJECT = ["access", "access/renew", "projects", "switch"];
+
+/** After an action or a reconnection, anything may have changed. */
+type News = Topic[] | "anything";
 
 /** Is told what has changed, and resolves once it has read what it needs. */
-type Reader = (topics: Topic[]) => Promise<void>;
+type Reader = (news: News) => Promise<void>;
 const readers = new Set<Reader>();
 
 export interface Loaded<T> {
   value?: T;
   error?: string;
+  /** The last read got no answer. The page as a whole says why. */
+  isCutOff?: boolean;
 }
 
 /** A POST if it has a body, and otherwise a GET. */
 async function send(name: string, query: object, body?: object): Promise<Response> {
-  const given = Object.entries({ project: current().project, ...query }).filter(([, value]) => value);
+  const project = OF_NO_PROJECT.includes(name) ? undefined : current().project;
+  const given = Object.entries({ project, ...query }).filter(([, value]) => value);
   try {
     return await fetch(`/api/${name}?${new URLSearchParams(given as [string, string][])}`, {
       method: body ? "POST" : "GET",
@@ -26,7 +35,8 @@ async function send(name: string, query: object, body?: object): Promise<Respons
       body: body && JSON.stringify(body),
     });
   } catch {
-    throw new Error("The daemon does not answer. `wolfctl daemon start` starts it.");
+    noteConnection("away");
+    throw new Disconnected("The daemon gave no answer to that, so it may not have been done.");
   }
 }
 
@@ -37,6 +47,11 @@ function asSentence(error: string): string {
 
 async function call<T>(name: string, query: object, body?: object): Promise<T> {
   const response = await send(name, query, body);
+  if (response.status === 401) {
+    noteConnection("revoked");
+    throw new Disconnected("That was not done, because this link no longer works.");
+  }
+  noteConnection("answering");
   const answer = await response.json().catch(() => ({ error: `The daemon refused that (${response.statusText}).` }));
   if (!response.ok) throw new Error(asSentence(answer.error));
   return answer;
@@ -57,14 +72,14 @@ function oneAtATime(work: () => Promise<void>): () => Promise<void> {
   };
 }
 
-async function announce(topics: Topic[]): Promise<void> {
-  await Promise.all([...readers].map((reader) => reader(topics)));
+async function announce(news: News): Promise<void> {
+  await Promise.all([...readers].map((reader) => reader(news)));
 }
 
 /** Resolves once the page shows what the action did. */
 export async function act<N extends keyof Acts>(name: N, input: Acts[N][0]): Promise<Acts[N][1]> {
   const answer = await call<Acts[N][1]>(name, {}, input);
-  await announce(ALL);
+  await announce("anything");
   return answer;
 }
 
@@ -76,7 +91,7 @@ export function useRead<N extends keyof Reads>(
   polls = false,
 ): Loaded<Reads[N][1]> {
   const [loaded, setLoaded] = useState<Loaded<Reads[N][1]> & { key?: string }>({});
-  const key = JSON.stringify([name, input, current().project]);
+  const key = JSON.stringify([name, input, OF_NO_PROJECT.includes(name) || current().project]);
   useEffect(() => {
     let isWanted = true;
     const read = oneAtATime(async () => {
@@ -85,12 +100,12 @@ export function useRead<N extends keyof Reads>(
         const value = await call<Reads[N][1]>(name, input);
         if (isWanted) setLoaded({ key, value });
       } catch (failure) {
-        const error = (failure as Error).message;
-        if (isWanted) setLoaded((last) => ({ key, value: last.key === key ? last.value : undefined, error }));
+        const trouble = failure instanceof Disconnected ? { isCutOff: true } : { error: (failure as Error).message };
+        if (isWanted) setLoaded((last) => ({ key, value: last.key === key ? last.value : undefined, ...trouble }));
       }
     });
-    const reader: Reader = async (changed) => {
-      if (changed.some((topic) => topics.includes(topic))) await read();
+    const reader: Reader = async (news) => {
+      if (news === "anything" || news.some((topic) => topics.includes(topic))) await read();
     };
     const timer = polls ? setInterval(read, POLL_MS) : undefined;
     readers.add(reader);
@@ -104,9 +119,9 @@ export function useRead<N extends keyof Reads>(
   return loaded.key === key ? loaded : {};
 }
 
-/** Keeps the WebSocket open, across restarts of the daemon. Returns whether it is. */
-export function useLive(project: string | undefined): boolean {
-  const [isLive, setLive] = useState(true);
+/** Keeps the WebSocket open, across restarts of the daemon. Returns whether it is, once that is known. */
+export function useLive(project: string | undefined): boolean | undefined {
+  const [isLive, setLive] = useState<boolean>();
   useEffect(() => {
     let socket: WebSocket;
     let timer: number | undefined;
@@ -116,11 +131,13 @@ export function useLive(project: string | undefined): boolean {
       socket.onmessage = (message) => announce(JSON.parse(message.data));
       socket.onopen = () => {
         setLive(true);
-        announce(ALL);
+        announce("anything");
       };
       socket.onclose = () => {
         setLive(false);
         timer = setTimeout(connect, RETRY_MS);
+        // A browser is not told why a socket closed. This call finds out, and its failure is noted like any other.
+        call("access", {}).catch(() => {});
       };
     };
     connect();

@@ -20,16 +20,6 @@ export function go(changes: Place): void {
   location.hash = near(changes);
 }
 
-/** Moves a token out of the address, so that a copied link does not carry it. */
-export function token(): string {
-  const given = current().token;
-  if (given) {
-    sessionStorage.setItem("token", given);
-    history.replaceState(null, "", near({ token: undefined }));
-  }
-  return sessionStorage.getItem("token") ?? "";
-}
-
 export function usePlace(): Place {
   const [, redraw] = useState<string>();
   useEffect(() => {

@@ -1,6 +1,7 @@
 // What a person presses, and what is said of the outcome.
 import type { JSX, Ref } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { Disconnected, useConnection } from "../connection";
 import { Note } from "./layout";
 
 /** The second click of a double click may land on a button that the first has put there, so it never counts. */
@@ -81,6 +82,10 @@ interface Progress {
 
 export function useDoing(): Doing {
   const [{ isBusy = false, done, failure }, setProgress] = useState<Progress>({});
+  const connection = useConnection();
+  useEffect(() => {
+    if (connection === "answering") setProgress((last) => (last.failure instanceof Disconnected ? {} : last));
+  }, [connection]);
   const run: Doing["run"] = async (action, say) => {
     setProgress({ isBusy: true });
     try {

@@ -45,10 +45,11 @@ export function Note({
 
 /** One source's failure stays in its own panel. */
 export function Show<T>({ of, children }: { of: Loaded<T>; children: (value: T) => ComponentChildren }): JSX.Element {
+  const wait = of.isCutOff ? <Note text="This could not be read." /> : <p class="note quiet loading">Loading…</p>;
   return (
     <>
       <Note text={of.error} kind="problem" />
-      {of.value !== undefined ? children(of.value) : !of.error && <p class="note quiet loading">Loading…</p>}
+      {of.value !== undefined ? children(of.value) : !of.error && wait}
     </>
   );
 }
