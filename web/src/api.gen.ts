@@ -27,17 +27,19 @@ export type FilePath = { path: string, };
 export type Fingerprint = number;
 export type FixEdit = { id: string, error: string, cause: string, fix: string, };
 export type Found = { hits: Array<Hit>, unknown_name: string | null, more_namesakes: number, };
-export type Granted = { may_review: boolean, projects: Array<Choice>, };
+export type Granted = { may_review: boolean, sees_all: boolean, projects: Array<Choice>, };
 export type Group = { name: string, parts: { [key in string]: Totals }, requests: number, input: number, cache_read: number, cache_write: number, output: number, cache_write_1h: number, cost_usd: number | null, unpriced: Array<string>, agent_cost_usd: number | null, agent_priced: Array<string>, };
 export type Health = "waiting" | "healthy" | "problems";
 export type Hit = { id: string | null, path: string, start: number, end: number, kind: string, name: string, tokens: number, detail: string, };
+export type Hold = "guest" | "setting" | "silenced" | "off";
 export type HookHealth = { agent: string, event: string, count: number, last_at: string, mean_latency_ms: number | null, max_latency_ms: number | null, errors: number, last_error: string | null, last_error_at: string | null, missed_deadlines: number, last_missed_at: string | null, };
 export type Id = { id: string, };
 export type Impact = { since: string | null, symbols: Array<Touched>, other_files: Array<string>, tests: Array<Test>, has_all_tests: boolean, };
 export type IndexStatus = { unparsed: { [key in string]: string }, left_out: Array<LeftOut>, files: number, root_hash: string, partial: string | null, parsed: number, };
 export type Job = "anatomy-rescan" | "memory-consolidation" | "usage-refresh";
 export type JobName = { job: Job, };
-export type JobState = { job: Job, enabled: boolean, every_hours: number, last_at: string | null, next_at: string | null, outcome: string | null, failures: number, };
+export type JobState = { job: Job, enabled: boolean, is_switched_on: boolean, held_by: Hold | null, every_hours: number, last_at: string | null, next_at: string | null, outcome: string | null, failures: number, };
+export type JobSwitch = { job: Job, is_on: boolean, };
 export type KeptOut = { basis: string, families: Array<Family>, net: number, backed_off: Array<BackOff>, };
 export type Kind = "function" | "method" | "class" | "struct" | "interface" | "trait" | "enum" | "type" | "module" | "impl" | "macro" | "const" | "field" | "component" | "heading" | "table" | "view" | "index" | "sequence" | "trigger" | "policy";
 export type LeftOut = { reason: LeftOutReason, count: number, paths: Array<string>, unlisted: number, };
@@ -55,7 +57,7 @@ export type PacketView = { id: string, from: string, to: string, created_at: str
 export type Page<T> = { items: Array<T>, has_more: boolean, };
 export type Period = { since?: string, until?: string, zone?: string, by?: By, then_by?: By, page?: number, };
 export type Place = { id: string, path: string, line: number, kind: Kind, name: string, };
-export type ProjectsPage = { page?: number, zone?: string, };
+export type ProjectsPage = { page?: number, sort?: string, order?: Order, zone?: string, };
 export type Rebuild = { agent: string, session: string, at: string, cause: string, tokens: number, extra_usd: number | null, };
 export type RecentSession = { agent: string, id: string, last_at: string, objective: string, };
 export type Reference = { path: string, line: number, certain: boolean, is_call: boolean, symbol: string | null, };
@@ -67,17 +69,24 @@ export type RuleView = { id: string, patterns: Array<string>, commands: Array<st
 export type Section = "do-not-repeat" | "preferences" | "learnings" | "decisions" | "other";
 export type Session = { agent: string, id: string, last_at: string, totals: Totals, net_kept_out: number, net_percent: number | null, };
 export type SessionName = { agent: string, session: string, };
+export type SettingChange = { setting: ShownSetting, value: string, };
 export type ShorteningStage = "fold" | "condense";
 export type Shown = { definitions: Array<Excerpt>, ambiguous: Array<Ambiguity>, passed_over: Array<Ambiguity>, failed: Array<Failure>, };
+export type ShownSetting = "enabled" | "jobs" | "receipts";
 export type Since = { rev?: string, };
 export type Spill = { pending: number, dropped: number, };
 export type Stage = "available" | "ready" | "failed";
 export type Standing = "enrolled" | "guest";
 export type State = { files: number, root_hash: string, partial: string | null, parsed: number, };
 export type Status = { project: string, standing: Standing, global: boolean, health: Health, enabled: boolean, off: Array<Off>, visibility: Visibility, waiting: Array<string>, notes: Array<string>, daemon: DaemonInfo, update: Update | null, events: number, hooks: Array<HookHealth>, rejected: { [key in string]: number }, spill: Spill, index: IndexStatus | null, problems: Array<string>, };
+export type StatusEdit = { version: string, text: string, };
+export type StatusFile = { text: string, version: string, has_conflict: boolean, };
 export type Step = { at: string, context: number, follows_compaction: boolean, };
 export type Stretch = { since: string, until: string | null, };
 export type Summary = { key: string, name: string, root: string, standing: Standing, agents: Array<string>, last_at: string | null, health: Health, off: Array<Off>, problems: Array<string>, recent: Totals | null, };
+export type SwitchOff = { scope: SwitchScope, length?: string, };
+export type SwitchOn = { scope: SwitchScope, };
+export type SwitchScope = "project" | "all";
 export type Symbol = { id: string, kind: Kind, name: string, owner: string, start: number, end: number, tokens: number, is_local: boolean, signature: string, line: number, };
 export type Test = { path: string, certain: boolean, steps: number, through: string | null, };
 export type Timeline = { steps: Array<Step>, rebuilds: Array<[number | null, Rebuild]>, is_cut: boolean, };
@@ -96,7 +105,9 @@ export interface Reads {
   "projects": [ProjectsPage, Page<Summary>];
   "activity": [Nothing, Activity];
   "status": [Nothing, Status];
+  "switch": [Nothing, Array<Off>];
   "next-step": [Nothing, Array<string>];
+  "next-step/file": [Nothing, StatusFile];
   "usage": [Period, Usage];
   "usage/sessions": [Period, Page<Session>];
   "usage/timeline": [SessionName, Timeline];
@@ -122,6 +133,10 @@ export interface Reads {
 
 export interface Acts {
   "access/renew": [Nothing, string];
+  "switch/off": [SwitchOff, null];
+  "switch/on": [SwitchOn, null];
+  "settings/set": [SettingChange, Array<string>];
+  "next-step/edit": [StatusEdit, null];
   "usage/refresh": [Nothing, null];
   "rules/add": [NewRule, null];
   "rules/edit": [RuleEdit, null];
@@ -135,4 +150,5 @@ export interface Acts {
   "handover/import": [PacketImport, Array<string>];
   "handover/cancel": [Id, null];
   "jobs/run": [JobName, JobState];
+  "jobs/switch": [JobSwitch, null];
 }

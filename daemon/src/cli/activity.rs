@@ -17,7 +17,7 @@ pub fn run(invocation: &Invocation) -> Result<()> {
 fn as_text(activity: &Activity) -> String {
     let mode = format!("Visibility is {}.", format::word(&activity.mode));
     if activity.counts.is_empty() {
-        return format!("Nothing has been recorded yet. {mode}");
+        return format!("There is no receipt yet. `wolfctl status` counts the events. {mode}");
     }
     let counts = activity
         .counts

@@ -7,7 +7,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
-use super::api::{access, code, fixes, governor, handover, jobs, journal, next_step, overview, rules, switch, usage};
+use super::api::{
+    access, code, fixes, governor, handover, jobs, journal, next_step, overview, rules, settings, switch, usage,
+};
 use super::call::Call;
 use super::refusal::Refusal;
 use super::site::Site;
@@ -36,6 +38,7 @@ pub fn each(table: &mut impl Table) {
     table.read("switch", switch::of_all);
     table.act("switch/off", switch::off);
     table.act("switch/on", switch::on);
+    table.act("settings/set", settings::set);
     table.read("next-step", next_step::lines);
     table.read("next-step/file", next_step::file);
     table.act("next-step/edit", next_step::edit);

@@ -10,5 +10,6 @@ pub mod journal;
 pub mod next_step;
 pub mod overview;
 pub mod rules;
+pub mod settings;
 pub mod switch;
 pub mod usage;

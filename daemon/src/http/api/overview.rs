@@ -14,40 +14,45 @@ use crate::error::OrWarn;
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
+use crate::http::sorting::{Column, Key, Order, Sortable};
 use crate::ledger::import;
 
 #[derive(Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct ProjectsPage {
     page: Option<u16>,
+    sort: Option<String>,
+    order: Option<Order>,
     /// The browser's, because the daemon's environment has none.
     zone: Option<String>,
 }
 
-pub fn projects(call: &Call, ProjectsPage { page, zone }: ProjectsPage) -> Result<Page<Summary>> {
-    usage::catch_up(call.home());
-    let is_importing = import::is_under_way(call.home());
-    let now = usage::now_in(zone.as_deref());
-    let page = Window {
-        page,
-        ..Window::default()
-    }
-    .cut(call.visible_projects()?);
+impl Sortable for Summary {
+    const COLUMNS: &'static [Column<Self>] = &[
+        ("name", |one| Some(Key::text(&one.name))),
+        ("problems", |one| Some(Key::Number(one.problems.len() as f64))),
+        ("last", |one| one.last_at.map(Key::Time)),
+        ("cost", |one| one.recent.as_ref()?.cost_usd.map(Key::Number)),
+    ];
+}
+
+pub fn projects(call: &Call, wanted: ProjectsPage) -> Result<Page<Summary>> {
+    let home = call.home();
+    usage::catch_up(home);
+    let is_importing = import::is_under_way(home);
+    let now = usage::now_in(wanted.zone.as_deref());
     let mut summaries = Vec::new();
-    for worktree in page.items.iter().filter_map(|known| call.open(known)) {
+    for worktree in call.visible_projects()?.iter().filter_map(|known| call.open(known)) {
         let daemon = daemon(call, &worktree);
-        summaries.push(status::summary(
-            call.home(),
-            &worktree.project,
-            daemon,
-            is_importing,
-            &now,
-        )?);
+        summaries.push(status::summary(home, &worktree.project, daemon, is_importing, &now)?);
     }
-    Ok(Page {
-        items: summaries,
-        has_more: page.has_more,
-    })
+    let window = Window {
+        query: None,
+        page: wanted.page,
+        sort: wanted.sort,
+        order: wanted.order,
+    };
+    window.sort_and_cut(summaries)
 }
 
 pub fn activity(call: &Call, _: Nothing) -> Result<Activity> {
