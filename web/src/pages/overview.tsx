@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import { useRead } from "../api";
-import type { Activity, HookHealth, Operation, Status } from "../api.gen";
+import { act, useRead } from "../api";
+import type { Action, Activity, HookHealth, Operation, Status, Visibility } from "../api.gen";
 import { counted, when, whole } from "../format";
-import { type Column, Figures, Note, Panel, Prose, Show, Table } from "../parts";
-import { Health, offInWords } from "./projects";
+import { Choice, type Column, Figures, Note, Panel, Show, Table, useDoing } from "../parts";
+import { Health, LiftSetting, OnSwitch, offInWords } from "./health";
+import { NextStep } from "./next-step";
 
 const WORK: Record<Operation, string> = {
   "context-restored": "Contexts restored",
@@ -21,17 +22,50 @@ const WORK: Record<Operation, string> = {
   "weekly-budget-reached": "Weekly budget notices",
 };
 
-const HOOKS: Column<HookHealth>[] = [
-  { heading: "Agent", cell: (hook) => hook.agent },
-  { heading: "Event", cell: (hook) => hook.event },
-  { heading: "Last", cell: (hook) => when(hook.last_at) },
-  { heading: "Count", cell: (hook) => whole(hook.count), kind: "number" },
-  { heading: "Mean ms", cell: (hook) => hook.mean_latency_ms?.toFixed(1) ?? "–", kind: "number" },
-  { heading: "Errors", cell: (hook) => whole(hook.errors), kind: "number" },
-  { heading: "Missed", cell: (hook) => whole(hook.missed_deadlines), kind: "number" },
+const VISIBILITIES: [Visibility, string][] = [
+  ["quiet", "Receipts: quiet"],
+  ["verbose", "Receipts: verbose"],
+  ["off", "Receipts: off"],
 ];
 
-function ActivityCard({ counts, history, mode, version, update }: Activity): JSX.Element {
+const HOOKS: Column<HookHealth>[] = [
+  { heading: "Agent", cell: (hook) => hook.agent, sortKey: (hook) => hook.agent },
+  { heading: "Event", cell: (hook) => hook.event, sortKey: (hook) => hook.event },
+  { heading: "Last", cell: (hook) => when(hook.last_at), kind: "time", sortKey: (hook) => Date.parse(hook.last_at) },
+  { heading: "Count", cell: (hook) => whole(hook.count), kind: "number", sortKey: (hook) => hook.count },
+  {
+    heading: "Mean ms",
+    cell: (hook) => hook.mean_latency_ms?.toFixed(1) ?? "–",
+    kind: "number",
+    sortKey: (hook) => hook.mean_latency_ms,
+  },
+  { heading: "Errors", cell: (hook) => whole(hook.errors), kind: "number", sortKey: (hook) => hook.errors },
+  {
+    heading: "Missed",
+    cell: (hook) => whole(hook.missed_deadlines),
+    kind: "number",
+    sortKey: (hook) => hook.missed_deadlines,
+  },
+];
+
+const HISTORY: Column<Action>[] = [
+  { heading: "When", cell: (one) => when(one.at), kind: "time", sortKey: (one) => Date.parse(one.at) },
+  { heading: "Agent", cell: (one) => one.agent, sortKey: (one) => one.agent },
+  { heading: "What", cell: (one) => one.text, kind: "wide", sortKey: (one) => one.text },
+];
+
+/** Most events call for no receipt, so an empty history says little about whether hooks arrive. */
+function whyNoReceipt({ mode, counts }: Activity, status?: Status): string | undefined {
+  if (!status) return undefined;
+  if (status.events === 0) return "No event has arrived yet. Start your agent in this project.";
+  const arrived = `${counted(status.events, "event")} so far.`;
+  if (mode === "off") return `${arrived} No receipts are being kept.`;
+  if (Object.keys(counts).length > 0) return `${arrived} There is no recent receipt.`;
+  return `${arrived} None has called for a receipt, as a recalled fix or a condensed result would.`;
+}
+
+function ActivityCard({ activity, status }: { activity: Activity; status?: Status }): JSX.Element {
+  const { counts, history, version, update } = activity;
   const last = history[0];
   const news = update ? `${update.release} ${update.stage}` : "none installed";
   return (
@@ -41,26 +75,15 @@ function ActivityCard({ counts, history, mode, version, update }: Activity): JSX
           {last.text} <small>{when(last.at)}</small>
         </p>
       ) : (
-        <Note text="Nothing has been recorded yet. Start your agent in this project." />
+        <Note text={whyNoReceipt(activity, status)} />
       )}
       <Figures items={Object.entries(counts).map(([name, count]) => [WORK[name as Operation], whole(count)])} />
-      <Note
-        text={`Counts of work done, not of tokens saved. Version ${version} · Update: ${news} · Visibility: ${mode}`}
-      />
+      <Note text={`Counts of work done, not of tokens saved. Version ${version} · Update: ${news}`} />
       {update && update.stage !== "ready" && <Note text={update.detail} kind="problem" />}
       {last && (
         <details>
           <summary>History ({history.length})</summary>
-          <Table
-            name="history"
-            rows={history}
-            empty=""
-            columns={[
-              { heading: "When", cell: (one) => when(one.at) },
-              { heading: "Agent", cell: (one) => one.agent },
-              { heading: "What", cell: (one) => one.text, kind: "wide" },
-            ]}
-          />
+          <Table name="history" rows={history} columns={HISTORY} empty="" />
         </details>
       )}
     </>
@@ -68,28 +91,36 @@ function ActivityCard({ counts, history, mode, version, update }: Activity): JSX
 }
 
 function Readiness({ status }: { status: Status }): JSX.Element {
-  const { health, problems, off, waiting, notes, spill, index, events, visibility } = status;
+  const { problems, off, waiting, notes, spill, index, events, enabled } = status;
   const facts = [
     counted(events, "event"),
     `${whole(spill.pending)} waiting`,
     `${counted(index?.files ?? 0, "file")} indexed`,
-    `receipts ${visibility}`,
   ];
+  const isOff = (wanted: string): boolean => off.some(({ scope }) => scope === wanted);
+  // The switch that is shown is the one that would have to move first.
+  const scope = isOff("all") ? "all" : "project";
   return (
     <>
       <p class="lead">
-        <Health health={health} problems={problems} off={off} />
+        <Health {...status} />
       </p>
+      {enabled ? (
+        <OnSwitch key={scope} scope={scope} isOn={!isOff(scope)} />
+      ) : (
+        <LiftSetting
+          setting="enabled"
+          text="The setting `enabled: false` silences wolfd here, approved blocks included."
+          label="End the silence for me"
+        />
+      )}
       {off.map(offInWords).map((text) => (
         <Note key={text} text={text} />
       ))}
-      {off.length > 0 && status.enabled && <Note text="Rules that were approved as blocks stay in force." />}
+      {off.length > 0 && enabled && <Note text="Rules that were approved as blocks stay in force." />}
       {problems.map((text) => (
         <Note key={text} text={text} kind="problem" />
       ))}
-      {!status.enabled && (
-        <Note text="wolfd is silenced by `enabled: false`. `wolfctl config get enabled` says where." />
-      )}
       {[facts.join(" · "), ...waiting, ...notes].map((text) => (
         <Note key={text} text={text} />
       ))}
@@ -97,39 +128,27 @@ function Readiness({ status }: { status: Status }): JSX.Element {
   );
 }
 
-function NextStep({ lines }: { lines: string[] }): JSX.Element {
-  if (lines.length === 0)
-    return (
-      <Note text="No next step is written down. Fill in the Next section of `.wolf/STATUS.md`, or ask your agent to." />
-    );
-  return (
-    <ul class="steps">
-      {lines.map((line) => (
-        <li key={line}>
-          <Prose text={line.replace(/^([-*+#]+|\d+\.) |\*\*/g, "")} />
-        </li>
-      ))}
-    </ul>
-  );
-}
-
 export function Overview(): JSX.Element {
   const activity = useRead("activity", {}, ["events", "files"], true);
   // A session that sends no event changes nothing that is watched, so this polls too.
   const status = useRead("status", {}, ["events", "files", "index"], true);
-  const next = useRead("next-step", {}, ["files"]);
+  const doing = useDoing();
+  const showReceipts = (value: string): Promise<boolean> =>
+    doing.run(act("settings/set", { setting: "receipts", value }), (notes) => notes.join(" "));
+  const receipts = status.value?.enabled && (
+    <Choice label="Receipts" value={status.value.visibility} options={VISIBILITIES} onChange={showReceipts} />
+  );
   return (
     <>
-      <Panel title="Activity" basis="measured">
-        <Show of={activity}>{(value) => <ActivityCard {...value} />}</Show>
+      <Panel title="Activity" basis="measured" tools={receipts}>
+        {doing.outcome}
+        <Show of={activity}>{(value) => <ActivityCard activity={value} status={status.value} />}</Show>
       </Panel>
       <div class="pair">
         <Panel title="Readiness" basis="measured">
           <Show of={status}>{(value) => <Readiness status={value} />}</Show>
         </Panel>
-        <Panel title="Next step">
-          <Show of={next}>{(lines) => <NextStep lines={lines} />}</Show>
-        </Panel>
+        {status.value?.standing !== "guest" && <NextStep />}
       </div>
       <Panel title="Hook health" basis="measured">
         <Show of={status}>

@@ -1,30 +1,12 @@
 import type { JSX } from "preact";
 import { useRead } from "../api";
-import type { Off, Summary } from "../api.gen";
-import { cost, counted, when, ZONE } from "../format";
-import { type Column, Note, PagedTable, Panel, pageOf, Show } from "../parts";
+import type { Summary } from "../api.gen";
+import { cost, when, ZONE } from "../format";
+import { type Column, Note, PagedTable, Panel, Show, windowOf } from "../parts";
 import { link } from "../place";
+import { Health, OnSwitch, offInWords } from "./health";
 
-/** Why wolfd is off, and what ends that. */
-export function offInWords(off: Off): string {
-  if (off.scope === "shell") return "wolfd is off where `WOLF_OFF` is set.";
-  if (off.scope === "run")
-    return `wolfd was off for the latest run of ${off.agent}, by \`WOLF_OFF\` (${when(off.at)}).`;
-  const [place, command] = off.scope === "all" ? ["all projects", "wolfctl on --all"] : ["this project", "wolfctl on"];
-  const end = off.until && new Date(off.until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return `wolfd is off for ${place}, until ${end ? `${end} or ` : ""}\`${command}\`.`;
-}
-
-export function Health({ health, problems, off }: Pick<Summary, "health" | "problems" | "off">): JSX.Element {
-  if (off.length > 0) {
-    const state = off.every(({ scope }) => scope === "run") ? "Off for a run" : "Off";
-    const trouble = problems.length > 0 ? `, ${counted(problems.length, "problem")}` : "";
-    return <span class="state warn">{state + trouble}</span>;
-  }
-  if (health === "problems") return <span class="state warn">{counted(problems.length, "problem")}</span>;
-  if (health === "waiting") return <span class="state">Waiting for the first event</span>;
-  return <span class="state good">Healthy</span>;
-}
+const COSTLIEST_FIRST = "-cost";
 
 const COLUMNS: Column<Summary>[] = [
   {
@@ -38,23 +20,44 @@ const COLUMNS: Column<Summary>[] = [
       </>
     ),
     kind: "wide",
+    sortName: "name",
   },
-  { heading: "Health", cell: ({ health, problems, off }) => <Health health={health} problems={problems} off={off} /> },
+  { heading: "Health", cell: (one) => <Health {...one} enabled />, sortName: "problems" },
   { heading: "Agents", cell: ({ agents }) => agents.join(", ") || "none yet" },
-  { heading: "Last activity", cell: ({ last_at }) => when(last_at) },
-  { heading: "Cost, 7 days", cell: ({ recent }) => (recent ? cost(recent) : "unknown"), kind: "number" },
+  { heading: "Last activity", cell: ({ last_at }) => when(last_at), kind: "time", sortName: "last" },
+  {
+    heading: "Cost, 7 days",
+    cell: ({ recent }) => (recent ? cost(recent) : "unknown"),
+    kind: "number",
+    sortName: "cost",
+  },
 ];
 
 export function Projects(): JSX.Element {
-  const projects = useRead("projects", { page: pageOf("more"), zone: ZONE }, ["events", "usage", "files"], true);
+  const projects = useRead(
+    "projects",
+    { ...windowOf("more", COSTLIEST_FIRST), zone: ZONE },
+    ["events", "usage", "files"],
+    true,
+  );
+  const pauses = useRead("switch", {}, ["files"], true).value;
+  const seesAll = useRead("access", {}, []).value?.sees_all;
   return (
-    <Panel title="All projects" basis="measured">
+    <Panel
+      title="All projects"
+      basis="measured"
+      tools={seesAll && pauses && <OnSwitch scope="all" isOn={pauses.length === 0} />}
+    >
+      {pauses?.map(offInWords).map((text) => (
+        <Note key={text} text={text} />
+      ))}
       <Show of={projects}>
         {(page) => (
           <>
             <PagedTable
               name="more"
               page={page}
+              sortedBy={COSTLIEST_FIRST}
               columns={COLUMNS}
               empty="No project is enrolled. Run `wolfctl init` in one."
             />
