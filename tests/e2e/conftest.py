@@ -1,4 +1,5 @@
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -57,3 +58,11 @@ def site(world):
     """A person's link to a project with something on every page."""
     furnish(world)
     return Site(world, as_person=True)
+
+
+@pytest.fixture
+def lone_site(wolf):
+    """On a port that the system chose, which no other test's daemon takes while this one is stopped."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        wolf.user_settings(dashboard={"port": probe.getsockname()[1]})
+    return Site(wolf)

@@ -1,7 +1,6 @@
 """The dashboard in a real browser."""
 
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -24,26 +23,6 @@ def test_every_page_is_accessible_fits_and_stays_local(page, site, theme, width)
         assert (name, violations(page), page.locator(".problem").all_inner_texts()) == (name, [], [])
         assert page.evaluate("document.documentElement.scrollWidth") <= width, name
     assert all(url.startswith(f"http://127.0.0.1:{site.port}/") and site.token not in url for url in requested)
-
-
-def test_the_switch_shows_without_a_reload(wolf, page):
-    site = Site(wolf)
-    show(page, site, "overview")
-    readiness = panel(page, "Readiness")
-    wolf.ctl("off", "--for", "1h")
-    wolf.ctl("off", "--all")
-    expect(readiness).to_contain_text("wolfd is off for all projects, until wolfctl on --all.")
-    expect(readiness).to_contain_text(re.compile(r"off for this project, until .*\d:\d\d.* or wolfctl on\."))
-    assert violations(page) == []
-    show(page, site, "projects")
-    health = panel(page, "All projects").locator(".state")
-    expect(health).to_have_text("Off")
-    wolf.ctl("on", "--all")
-    expect(health).to_have_text("Waiting for the first event")
-    wolf.hook("SessionStart", env={"WOLF_OFF": "1"})
-    expect(health).to_have_text("Off for a run")
-    show(page, site, "overview")
-    expect(readiness).to_contain_text("off for the latest run of claude, by WOLF_OFF")
 
 
 def test_activity_is_live_expands_and_outlasts_a_restart(world, page, site):

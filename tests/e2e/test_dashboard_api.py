@@ -115,14 +115,6 @@ def test_a_taken_port_is_passed_over_and_only_loopback_is_bound(wolf):
         socket.create_connection(("127.0.0.2", site.port))
 
 
-@pytest.fixture
-def lone_site(wolf):
-    """On a port that the system chose, far from those that the daemons of other tests try."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        wolf.user_settings(dashboard={"port": probe.getsockname()[1]})
-    return Site(wolf)
-
-
 @contextlib.contextmanager
 def open_websocket(site):
     headers = UPGRADE | {"Host": f"127.0.0.1:{site.port}", "Authorization": f"Bearer {site.token}"}
