@@ -61,7 +61,7 @@ pub fn of(call: &Call) -> Vec<Source> {
         paths.push((Topic::Files, project.root.join(WOLF_DIR)));
         // The client's path bears only on what these files hold.
         let registrations = harness::all_files(&project.root, Path::new(""));
-        paths.extend(registrations.iter().map(|file| (Topic::Files, file.whole_path())));
+        paths.extend(registrations.iter().map(|file| (Topic::Files, file.named())));
     }
     let source = |(topic, path)| Source {
         topic,

@@ -75,11 +75,6 @@ impl ManagedFile {
         }
     }
 
-    /// Where it would be, with no check of the links on the way.
-    pub fn whole_path(&self) -> PathBuf {
-        self.root.join(&self.name)
-    }
-
     /// A sentence, if the way to the file has a link that is not followed.
     pub fn refused_link(&self) -> Option<String> {
         self.locate().err().map(refusal_of_link)
@@ -99,7 +94,8 @@ impl ManagedFile {
         Error::config(format!("{} was left as it is", self.name))
     }
 
-    fn named(&self) -> PathBuf {
+    /// Its path, with no link on the way followed or checked.
+    pub fn named(&self) -> PathBuf {
         self.root.join(&self.name)
     }
 
