@@ -27,7 +27,7 @@ if [ "${2:-}" = --portable ] && [ "$(uname)" = Linux ]; then
   cargo build --release --locked --target-dir target
 fi
 
-cp README.md LICENSE-MIT LICENSE-APACHE "packaging/$installer" "$stage/"
+cp README.md CONTRIBUTING.md LICENSE-MIT LICENSE-APACHE "packaging/$installer" "$stage/"
 cp -R docs "$stage/"
 cp packaging/*.schema.json "$stage/share/doc/wolfd/"
 cd "$stage"
