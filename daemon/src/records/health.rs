@@ -125,8 +125,8 @@ pub struct HookHealth {
 pub fn hooks(db: &Connection, project: &str) -> Result<Vec<HookHealth>> {
     let time = |micros| jiff::Timestamp::from_microsecond(micros).unwrap_or_default();
     db.prepare(
-        "SELECT agent, name, events, last_at, round(latency_total / 1000.0 / timed, 2), iif(timed, latency_max / 1000.0, NULL),
-                errors, last_error, last_error_at, missed, last_missed_at
+        "SELECT agent, name, events, last_at, round(latency_total / 1000.0 / timed, 2),
+                iif(timed, round(latency_max / 1000.0, 2), NULL), errors, last_error, last_error_at, missed, last_missed_at
          FROM hook_health WHERE project = ? ORDER BY agent, name",
     )?
     .query_map([project], |row| {

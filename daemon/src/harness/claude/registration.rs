@@ -235,7 +235,7 @@ fn inspect_file(
     let has_our_status_line = settings.status_line.as_ref().is_some_and(Handler::is_ours);
     if has_our_status_line && status_line::is_taken(&project.root) {
         problems.push(format!(
-            "wolfd's status line in {file} may hide your own. Remove its \"statusLine\"."
+            "wolfd's status line in {file} may hide your own. Run `wolfctl init` again."
         ));
     }
     Some(Registration {
