@@ -163,6 +163,7 @@ def test_status_names_a_misspelt_key_in_each_file_and_unset_removes_it(wolf):
     assert "duplicat_mode" in wolf.ctl("config", "get", "enabled").stderr
     assert setting(wolf, "rules.trust") == ("reviewed", "fallback")
 
+    assert "Add --project" in refusal(wolf, "unset", "reads.duplicat_mode")
     wolf.ctl("config", "unset", "--project", "reads.duplicat_mode")
     wolf.ctl("config", "unset", "visibilty.mode")
     assert "needs a person" in refusal(wolf, "unset", "budget.dayly_usd")

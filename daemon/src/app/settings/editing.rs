@@ -91,6 +91,12 @@ impl Change {
                 return Ok(stray);
             }
         }
+        if place.is_none() && Self::unset(places, name, Some(Place::Project)).is_ok() {
+            let refusal = Error::usage(format!(
+                "{name:?} is no setting, and only the project's own file holds it"
+            ));
+            bail!(refusal.hint("Add --project to remove it there."));
+        }
         Err(unknown.into())
     }
 
