@@ -43,7 +43,11 @@ pub fn each(table: &mut impl Table) {
     table.read("next-step/file", next_step::file);
     table.act("next-step/edit", next_step::edit);
     table.read("usage", usage::totals);
+    table.read("usage/ranges", usage::ranges);
+    table.read("usage/worktree", usage::worktree);
+    table.read("usage/advice", usage::advice);
     table.read("usage/sessions", usage::sessions);
+    table.read("usage/session", usage::session);
     table.read("usage/timeline", usage::timeline);
     table.act("usage/refresh", usage::refresh);
     table.read("governor", governor::kept_out);

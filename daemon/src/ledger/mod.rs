@@ -13,6 +13,7 @@ pub mod outlook;
 pub mod prices;
 pub mod query;
 pub mod rebuilds;
+pub mod sessions;
 mod tokens;
 pub mod windows;
 mod writer;

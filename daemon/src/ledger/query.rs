@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
@@ -116,7 +115,6 @@ pub struct Slice<'a> {
     pub project: &'a str,
     pub root: &'a str,
     pub at: Timestamp,
-    thread_last_at: Timestamp,
     pub rate: Rate<'a>,
     pub calls: i64,
     pub tokens: Tokens,
@@ -149,7 +147,6 @@ impl<'a> Slice<'a> {
             project: text(3)?,
             root: text(4)?,
             at: Timestamp::from_microsecond(quarter * QUARTER_MICROS)?,
-            thread_last_at: Timestamp::from_microsecond(row.get(18)?)?,
             rate,
             calls: row.get(9)?,
             tokens,
@@ -214,32 +211,6 @@ impl Totals {
     }
 }
 
-/// By agent and session, subagents included.
-#[derive(Default)]
-pub struct SessionTotals(pub IndexMap<(String, String), SessionSum>);
-
-#[derive(Default)]
-pub struct SessionSum {
-    pub totals: Totals,
-    /// Of its last request, even if that is after the filter's dates.
-    pub last_at: Timestamp,
-}
-
-impl SessionTotals {
-    pub fn add(&mut self, slice: &Slice) {
-        // A conversation's slices come in a row, so most need no search.
-        let sum = match self.0.last_mut() {
-            Some(((agent, session), sum)) if agent == slice.agent && session == slice.session => sum,
-            _ => self
-                .0
-                .entry((slice.agent.to_owned(), slice.session.to_owned()))
-                .or_default(),
-        };
-        sum.totals.add(slice);
-        sum.last_at = sum.last_at.max(slice.thread_last_at);
-    }
-}
-
 pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl FnMut(&Slice)) -> Result<()> {
     let since = filter.since.map_or(0, Timestamp::as_microsecond);
     let first_quarter = since / QUARTER_MICROS;
@@ -249,7 +220,7 @@ pub fn slices(db: &Connection, prices: &Prices, filter: &Filter, mut take: impl 
     let mut select = db.prepare_cached(&format!(
         "SELECT agent, session, subagent, project, root,
             model, tier, band, quarter, calls,
-            input, cache_read, write_5m, write_1h, output, agent_cost, opening, resent, last_at
+            input, cache_read, write_5m, write_1h, output, agent_cost, opening, resent
          FROM threads CROSS JOIN totals ON thread = id
          WHERE {} AND last_at >= ?4 AND quarter >= ?5 AND quarter < ?6",
         filter.threads()

@@ -20,7 +20,7 @@ const BARE_OPENING: i64 = 15_000;
 const LEAST_DOLLARS: f64 = 0.005;
 
 /// The causes overlap: one token may be in a long result, in a long context and in a rebuild.
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Avoidable {
     pub cause: &'static str,
     pub title: &'static str,

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ToSpan};
+use serde::Serialize;
 
 use crate::error::Error;
 use crate::ledger::query::Filter;
@@ -29,6 +30,45 @@ pub fn last_day(text: &str, now: DateTime) -> Option<Date> {
 
 pub fn first_of_last(span: Span, today: Date) -> Date {
     today.saturating_sub(span).saturating_add(1.day()).min(today)
+}
+
+/// A range that a person can pick by its name. A missing day leaves that end open.
+#[derive(Serialize, ts_rs::TS)]
+pub struct ReadyRange {
+    pub key: &'static str,
+    pub label: &'static str,
+    #[ts(as = "Option<String>")]
+    pub since: Option<Date>,
+    #[ts(as = "Option<String>")]
+    pub until: Option<Date>,
+}
+
+pub fn ready_ranges(today: Date) -> Vec<ReadyRange> {
+    let range = |key, label, since, until| ReadyRange {
+        key,
+        label,
+        since: Some(since),
+        until: Some(until),
+    };
+    let end_of_last_month = today.first_of_month().saturating_sub(1.day());
+    vec![
+        range("today", "Today", today, today),
+        range("7d", "7 days", first_of_last(7.days(), today), today),
+        range("30d", "30 days", first_of_last(30.days(), today), today),
+        range("month", "This month", today.first_of_month(), today),
+        range(
+            "last-month",
+            "Last month",
+            end_of_last_month.first_of_month(),
+            end_of_last_month,
+        ),
+        ReadyRange {
+            key: "all",
+            label: "All time",
+            since: None,
+            until: None,
+        },
+    ]
 }
 
 fn written_date(text: &str) -> Option<Date> {
@@ -108,6 +148,21 @@ mod tests {
         );
         let refusal = dated(Filter::default(), later, earlier, &TimeZone::UTC).err().unwrap();
         assert_eq!(kind_of(&refusal), Kind::Usage);
+    }
+
+    #[test]
+    fn a_ready_range_is_the_span_or_the_month_that_it_names() {
+        let now = date(2028, 3, 31).at(9, 0, 0, 0);
+        let days_of = |key| {
+            let range = ready_ranges(now.date()).into_iter().find(|range| range.key == key);
+            range.map(|range| [range.since, range.until]).unwrap()
+        };
+        for span in ["7d", "30d"] {
+            assert_eq!(days_of(span), [first_day(span, now), Some(now.date())]);
+        }
+        assert_eq!(days_of("month"), [date(2028, 3, 1), now.date()].map(Some));
+        assert_eq!(days_of("last-month"), [date(2028, 2, 1), date(2028, 2, 29)].map(Some));
+        assert_eq!(days_of("all"), [None, None]);
     }
 
     #[test]

@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::intervals::{Interval, PerPrompt, Sample};
 use crate::governor::experiment::{self, Participant};
 use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter, SessionTotals, Totals};
+use crate::ledger::query::{self, Filter, Totals};
+use crate::ledger::sessions::SessionTotals;
 
 /// In each half. Sessions differ so much that an interval from fewer is too narrow too often.
 pub const LEAST_SESSIONS: usize = 20;

@@ -22,6 +22,7 @@ pub mod report;
 pub mod rule_reach;
 pub mod rule_trial;
 pub mod rules;
+pub mod session_usage;
 pub mod sessions;
 pub mod spending;
 pub mod status;

@@ -1,7 +1,7 @@
 //! Where the tokens went, what could have been avoided, what wolfd kept out of context, and what wolfd cost.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -14,15 +14,16 @@ use super::avoidable::{Avoidable, Tally};
 use super::experiment::{self, Experiment};
 use super::governor::{self, KeptOut};
 use super::price_notes::PriceNotes;
-use super::usage::{self, Session};
+use super::session_usage::{self, Session};
 use crate::anatomy::touches::{self, Reread};
 use crate::governor::history::{self, Command};
 use crate::harness::logs;
 use crate::ledger::long_results;
 use crate::ledger::openings::UsualOpenings;
 use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter, SessionTotals, Sightings, Totals};
+use crate::ledger::query::{self, Filter, Sightings, Totals};
 use crate::ledger::rebuilds::{self, Rebuild};
+use crate::ledger::sessions::SessionTotals;
 use crate::project::settings::UserSettings;
 use crate::records::{estimates, health};
 use crate::text::secrets;
@@ -44,7 +45,7 @@ pub struct Report {
     pub experiment: Option<Experiment>,
     #[serde(flatten)]
     pub kept_out: KeptOut,
-    /// As [`usage::share_kept_out`] gives it, of the sessions that are in the logs. `None` for a range of dates.
+    /// As [`session_usage::share_kept_out`] gives it, of the sessions that are in the logs. `None` for a range of dates.
     pub net_percent: Option<f64>,
     /// Measured.
     pub totals: Totals,
@@ -73,7 +74,7 @@ pub struct LargeResult {
     pub usd: Option<f64>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, ts_rs::TS)]
 pub struct Rebuilds {
     pub count: i64,
     pub tokens: i64,
@@ -93,6 +94,34 @@ pub struct Hooks {
     pub injected_tokens: i64,
     /// `None` if its logs show nothing of our hooks.
     pub verified: Option<Sightings>,
+}
+
+/// The conclusion with which a [`Report`] opens.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Conclusion {
+    pub totals: Totals,
+    /// The costliest first.
+    pub avoidable: Vec<Avoidable>,
+    /// The rebuilds of which no cause is known, so that they are not ranked.
+    pub unexplained: Option<Rebuilds>,
+}
+
+/// It reads no log, so it is much quicker than the whole report.
+pub fn conclusion(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Conclusion> {
+    let ledger = ledger::snapshot(home)?;
+    let prices = Prices::load(home);
+    let mut totals = Totals::default();
+    let mut tally = Tally::new(&prices, UsualOpenings::of(&ledger, filter)?);
+    query::slices(&ledger, &prices, filter, |slice| {
+        totals.add(slice);
+        tally.add(slice);
+    })?;
+    let rebuilds = rebuilds::list(&ledger, &prices, filter)?;
+    Ok(Conclusion {
+        totals,
+        avoidable: tally.ranked(&rebuilds, zone),
+        unexplained: by_cause(rebuilds).remove("unattributed"),
+    })
 }
 
 pub fn report(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Report> {
@@ -122,9 +151,9 @@ fn without_results(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Repo
         tally.add(slice);
     })?;
     let rebuilds = rebuilds::list(&ledger, &prices, filter)?;
-    let mut sessions = with_kept_out(by_session, estimates::net_by_session(&main, project)?);
+    let mut sessions = session_usage::from_sums(&main, &ledger, filter, by_session)?;
     let net_of_logged_sessions = sessions.iter().map(|session| session.net_kept_out).sum();
-    let net_percent = usage::share_kept_out(net_of_logged_sessions, totals.context());
+    let net_percent = session_usage::share_kept_out(net_of_logged_sessions, totals.context());
     sessions.sort_by_key(|session| Reverse(session.totals.weight()));
     sessions.truncate(MOST_LISTED);
 
@@ -156,16 +185,6 @@ fn without_results(home: &Home, filter: &Filter, zone: &TimeZone) -> Result<Repo
         report.hooks = hooks_by_agent(&main, &ledger, project)?;
     }
     Ok(report)
-}
-
-fn with_kept_out(by_session: SessionTotals, net_by_session: HashMap<(String, String), i64>) -> Vec<Session> {
-    let mut sessions = Vec::new();
-    for (name, sum) in by_session.0 {
-        let net_kept_out = net_by_session.get(&name).copied().unwrap_or(0);
-        let (agent, id) = name;
-        sessions.push(Session::new(agent, id, sum.last_at, sum.totals, net_kept_out));
-    }
-    sessions
 }
 
 fn largest_results(home: &Home, filter: &Filter) -> Result<Vec<LargeResult>> {

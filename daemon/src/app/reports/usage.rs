@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
+use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use wolf_protocol::Home;
 
@@ -17,14 +18,10 @@ use crate::harness::logs;
 use crate::ledger::import;
 use crate::ledger::limits::ReportedLimit;
 use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Filter, Slice, Step, Totals};
-use crate::ledger::rebuilds::{self, Rebuild};
+use crate::ledger::query::{self, Filter, Slice, Totals};
 use crate::ledger::windows::Windows;
 use crate::project::Project;
-use crate::records::estimates;
 use crate::{ledger, store};
-
-const MOST_STEPS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
@@ -127,7 +124,7 @@ impl By {
         }
     }
 
-    /// A project is told by its id, and shown by the folder that it is first seen in.
+    /// A project is told by its id, and shown by one of its worktrees.
     fn empty_group(self, key: &str, slice: &Slice) -> Group {
         let name = if self == Self::Project { slice.root } else { key };
         Group {
@@ -159,6 +156,10 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, now: &Zo
             .entry(by.key(slice, zone, &windows))
             .or_insert_with_key(|key| by.empty_group(key, slice));
         group.totals.add(slice);
+        // A linked worktree usually lies in the main one, or is named after it.
+        if by == By::Project && slice.root.len() < group.name.len() {
+            slice.root.clone_into(&mut group.name);
+        }
         if let Some(then_by) = then_by {
             group
                 .parts
@@ -185,96 +186,13 @@ pub fn usage(home: &Home, filter: &Filter, by: By, then_by: Option<By>, now: &Zo
     })
 }
 
-#[derive(Serialize, ts_rs::TS)]
-pub struct Session {
-    pub agent: String,
-    pub id: String,
-    #[ts(as = "String")]
-    pub last_at: Timestamp,
-    pub totals: Totals,
-    /// Estimated: tokens kept out of its context, less those injected and fetched again.
-    pub net_kept_out: i64,
-    /// See [`share_kept_out`].
-    pub net_percent: Option<f64>,
-}
-
-/// In percent of what the input would have been without wolfd. A net loss is part of the measured input itself.
-/// `None` where the logs hold too little to be of the same work.
-pub fn share_kept_out(net: i64, measured_input: i64) -> Option<f64> {
-    let whole = measured_input + net.max(0);
-    (measured_input > 0 && net.abs() <= whole).then(|| 100.0 * net as f64 / whole as f64)
-}
-
-impl Session {
-    pub fn new(agent: String, id: String, last_at: Timestamp, totals: Totals, net_kept_out: i64) -> Self {
-        Self {
-            agent,
-            id,
-            last_at,
-            net_percent: share_kept_out(net_kept_out, totals.context()),
-            totals,
-            net_kept_out,
+/// The part of a repository's usage that was in the worktrees whose roots pass the test.
+pub fn in_worktrees(home: &Home, filter: &Filter, is_counted: impl Fn(&Path) -> bool) -> Result<Totals> {
+    let mut totals = Totals::default();
+    query::slices(&ledger::snapshot(home)?, &Prices::load(home), filter, |slice| {
+        if is_counted(Path::new(slice.root)) {
+            totals.add(slice);
         }
-    }
-}
-
-/// One page of a project's sessions, the latest first, each with all of its usage.
-pub fn sessions(home: &Home, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<Session>> {
-    let ledger = ledger::snapshot(home)?;
-    let main = store::snapshot(home)?;
-    let prices = Prices::load(home);
-    let project = filter.project.as_deref().unwrap_or_default();
-    let mut sessions = Vec::new();
-    for query::LoggedSession { agent, id, last_at } in query::sessions(&ledger, filter, offset, limit)? {
-        let of_session = Filter {
-            project: filter.project.clone(),
-            agent: Some(agent.clone()),
-            session: Some(id.clone()),
-            ..Filter::default()
-        };
-        let totals = query::totals(&ledger, &prices, &of_session)?;
-        let net_kept_out = estimates::net_of_session(&main, project, &agent, &id)?;
-        let last_at = Timestamp::from_microsecond(last_at)?;
-        sessions.push(Session::new(agent, id, last_at, totals, net_kept_out));
-    }
-    Ok(sessions)
-}
-
-#[derive(Serialize, ts_rs::TS)]
-pub struct Timeline {
-    pub steps: Vec<Step>,
-    /// Each with the position of its request in `steps`, unless it is an earlier one or a subagent's.
-    pub rebuilds: Vec<(Option<usize>, Rebuild)>,
-    /// `steps` holds only the latest requests.
-    pub is_cut: bool,
-}
-
-/// The filter names one session.
-pub fn timeline(home: &Home, filter: &Filter) -> Result<Timeline> {
-    let db = ledger::snapshot(home)?;
-    let steps = query::steps(&db, filter, MOST_STEPS)?;
-    let mut placed = Vec::new();
-    for rebuild in rebuilds::list(&db, &Prices::load(home), filter)? {
-        let position = steps.iter().position(|step| step.key == rebuild.request);
-        placed.push((position, rebuild));
-    }
-    Ok(Timeline {
-        rebuilds: placed,
-        is_cut: steps.len() == MOST_STEPS,
-        steps,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_share_is_of_a_whole_that_holds_it() {
-        assert_eq!(
-            [share_kept_out(-5, 200), share_kept_out(300, 100)],
-            [Some(-2.5), Some(75.0)]
-        );
-        assert_eq!([share_kept_out(5, 0), share_kept_out(-201, 200)], [None, None]);
-    }
+    })?;
+    Ok(totals)
 }

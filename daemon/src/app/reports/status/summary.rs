@@ -1,7 +1,7 @@
 //! One project's status in a line, for a list of all of them.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
@@ -13,9 +13,7 @@ use super::report::status;
 use crate::app::reports::{DaemonInfo, days, projects, usage};
 use crate::app::switch::Off;
 use crate::error::OrWarn;
-use crate::ledger;
-use crate::ledger::prices::Prices;
-use crate::ledger::query::{self, Totals};
+use crate::ledger::query::Totals;
 use crate::project::Project;
 use crate::project::standing::Standing;
 
@@ -31,8 +29,11 @@ pub struct Summary {
     pub health: Health,
     pub off: Vec<Off>,
     pub problems: Vec<String>,
-    /// Of the whole repository, today and in the six days before. `None` if that is not known yet.
+    /// Of this worktree, today and in the six days before. `None` if that is not known yet.
     pub recent: Option<Totals>,
+    /// The same, of the repository's worktrees that are in no list, such as removed ones. Only one summary of a
+    /// repository has it, so that all of them add up to the repository's usage.
+    pub recent_unlisted: Option<Totals>,
 }
 
 pub fn summary(
@@ -54,14 +55,34 @@ pub fn summary(
         health: status.health,
         off: status.off,
         problems: status.problems,
-        recent: last_seven_days(home, project, now)
+        recent: last_seven_days(home, project, now, |root| root == project.root)
             .or_warn("the week's usage cannot be read")
             .filter(is_known),
+        recent_unlisted: in_unlisted_worktrees(home, project, now)
+            .or_warn("the week's usage in other worktrees cannot be read")
+            .flatten(),
     })
 }
 
-fn last_seven_days(home: &Home, project: &Project, now: &ZonedDateTime) -> Result<Totals> {
+fn last_seven_days(
+    home: &Home,
+    project: &Project,
+    now: &ZonedDateTime,
+    is_counted: impl Fn(&Path) -> bool,
+) -> Result<Totals> {
     let first_day = days::first_of_last(7.days(), now.date());
     let filter = days::dated(usage::of_project(project), Some(first_day), None, now.time_zone())?;
-    query::totals(&ledger::snapshot(home)?, &Prices::load(home), &filter)
+    usage::in_worktrees(home, &filter, is_counted)
+}
+
+/// It goes to the listed worktree with the shortest path, which is usually the main one.
+fn in_unlisted_worktrees(home: &Home, project: &Project, now: &ZonedDateTime) -> Result<Option<Totals>> {
+    let mut listed = projects::recorded(home)?;
+    listed.retain(|known| known.project == project.id && known.exists());
+    let roots = listed.iter().map(|known| &known.root);
+    if roots.min_by_key(|root| (root.as_os_str().len(), *root)) != Some(&project.root) {
+        return Ok(None);
+    }
+    let totals = last_seven_days(home, project, now, |root| listed.iter().all(|known| known.root != root))?;
+    Ok((totals.requests > 0).then_some(totals))
 }
