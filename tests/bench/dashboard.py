@@ -14,8 +14,15 @@ SINCE = str(datetime.date.today() - datetime.timedelta(days=29))
 CALLS = {
     "Projects": [("projects", {})],
     "Overview": [("activity", {}), ("status", {}), ("next-step", {})],
-    "Usage": [("usage", {"since": SINCE, "then_by": "model"}), ("usage/sessions", {"since": SINCE})],
-    "Usage: one session": [("usage/timeline", {"agent": "claude", "session": "refunds"})],
+    "Usage": [
+        ("usage", {"since": SINCE, "by": "model", "then_by": "day"}),
+        ("usage/worktree", {"since": SINCE}),
+        ("usage/advice", {"since": SINCE}),
+        ("usage/sessions", {"since": SINCE, "sort": "cost", "order": "descending"}),
+    ],
+    "Usage: one session": [
+        (name, {"agent": "claude", "session": "refunds"}) for name in ("usage/session", "usage/timeline")
+    ],
     "Governor": [("governor", {}), ("governor/results", {})],
     "Code": [("code", {}), ("code/folder", {})],
     "Code: a search and a file": [("code/find", {"query": "useLive"}), ("code/file", {"path": "web/src/api.ts"})],

@@ -2,11 +2,17 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
+import "./charts.css";
 import type { Timeline } from "./api.gen";
-import { dollars, short, whole, words } from "./format";
+import { counted, dollars, localTime, short, whole, words } from "./format";
 
 const HEIGHT = 240;
-const SERIES_COLOURS = 6;
+const FONT = "system-ui, sans-serif";
+const FONT_SIZE = 12;
+const DAY_STEPS = [1, 2, 7, 14, 28, 56, 112, 224, 448];
+const REQUEST_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
+/** As many as charts.css has colours. */
+export const MOST_SERIES = 10;
 
 type Colour = (name: string) => string;
 type Plot = [Omit<uPlot.Options, "width" | "height">, uPlot.AlignedData];
@@ -41,29 +47,39 @@ function Chart({ label, data, plot }: { label: string; data: unknown; plot: (col
 }
 
 function axes(colour: Colour, x: uPlot.Axis, format: (value: number) => string): uPlot.Axis[] {
-  const plain = { stroke: colour("muted"), font: "12px system-ui, sans-serif", ticks: { show: false } };
+  const plain = { stroke: colour("muted"), font: `${FONT_SIZE}px ${FONT}`, ticks: { show: false } };
   return [
     { ...plain, grid: { show: false }, size: 30, ...x },
     { ...plain, grid: { stroke: colour("line"), width: 1 }, size: 58, values: (_, ticks) => ticks.map(format) },
   ];
 }
 
-const WHOLE_STEPS = [1, 2, 5, 7, 10, 14, 20, 50, 100, 200, 500, 1000];
+export interface Series {
+  name: string;
+  /** For each day. */
+  heights: number[];
+  /** What the legend says for the day under the pointer. */
+  captions: string[];
+  /** What it says otherwise. */
+  total: string;
+}
 
 interface StackProps {
   days: string[];
-  series: [name: string, values: number[]][];
-  format: (value: number) => string;
+  /** At most `MOST_SERIES`. */
+  series: Series[];
+  formatTick: (value: number) => string;
 }
 
-export function Stacks({ days, series, format }: StackProps): JSX.Element {
+export function Stacks({ days, series, formatTick }: StackProps): JSX.Element {
   const date = (at: number): string =>
     new Date(`${days[at]}T12:00`).toLocaleDateString("en", { month: "short", day: "numeric" });
   // Each bar is drawn from the ground, the tallest first.
   const layers = series
-    .map(([name, values], at) => {
-      const tops = days.map((_, day) => series.slice(0, at + 1).reduce((sum, [, own]) => sum + (own[day] ?? 0), 0));
-      return { name, values, tops, shade: `series-${at % SERIES_COLOURS}` };
+    .map((own, at) => {
+      const below = series.slice(0, at + 1);
+      const tops = days.map((_, day) => below.reduce((sum, { heights }) => sum + (heights[day] ?? 0), 0));
+      return { ...own, tops, shade: `series-${at}` };
     })
     .reverse();
   const plot = (colour: Colour): Plot => [
@@ -74,21 +90,20 @@ export function Stacks({ days, series, format }: StackProps): JSX.Element {
       },
       axes: axes(
         colour,
-        { incrs: WHOLE_STEPS, space: 64, values: (_, ticks) => ticks.map((at) => (days[at] ? date(at) : "")) },
-        format,
+        { incrs: DAY_STEPS, space: 64, values: (_, ticks) => ticks.map((at) => (days[at] ? date(at) : "")) },
+        formatTick,
       ),
       cursor: { y: false, points: { show: false }, drag: { x: false } },
       series: [
-        { label: "Day", value: (_, at) => (at === null ? "–" : date(at)) },
+        { label: "Day", value: (_, at) => days[at] ?? "all" },
         ...layers.map(
-          ({ name, values, shade }): uPlot.Series => ({
+          ({ name, captions, total, shade }): uPlot.Series => ({
             label: name,
             fill: colour(shade),
             width: 0,
             points: { show: false },
             paths: uPlot.paths.bars?.({ size: [0.72, 40] }),
-            value: (_, __, ___, at) =>
-              format(at === null ? values.reduce((sum, value) => sum + value, 0) : (values[at] ?? 0)),
+            value: (_, __, ___, at) => (at === null ? total : (captions[at] ?? "")),
           }),
         ),
       ],
@@ -100,55 +115,88 @@ export function Stacks({ days, series, format }: StackProps): JSX.Element {
   );
 }
 
-export function ContextSize({ timeline }: { timeline: Timeline }): JSX.Element {
-  const { steps, rebuilds } = timeline;
-  const marks = new Map<number, string>(
-    steps.flatMap((step, at) => (step.follows_compaction ? [[at, "Compaction"]] : [])),
-  );
-  for (const [at, rebuild] of rebuilds)
+/** The height of the strip above the plot that holds the marks' labels. */
+const LABEL_STRIP = 22;
+const LABEL_GAP = 10;
+
+/** What happened at each request that has a mark, by its position. The costliest come first. */
+function marksOf({ steps, rebuilds }: Timeline): Map<number, string> {
+  const marks = new Map<number, string>();
+  for (const [at, rebuild] of rebuilds.toSorted(([, a], [, b]) => (b.extra_usd ?? 0) - (a.extra_usd ?? 0))) {
     if (at !== null) marks.set(at, `${words(rebuild.cause)} ${dollars(rebuild.extra_usd)}`);
-  const drawMarks = (chart: uPlot, colour: Colour): void => {
-    const { ctx, bbox } = chart;
-    const scale = devicePixelRatio;
-    ctx.save();
-    Object.assign(ctx, {
-      fillStyle: colour("warn"),
-      font: `${12 * scale}px system-ui, sans-serif`,
-      textBaseline: "top",
-    });
-    [...marks]
-      .sort(([a], [b]) => a - b)
-      .forEach(([at, text], order) => {
-        const x = chart.valToPos(at + 1, "x", true);
-        const isLeft = x + ctx.measureText(text).width + 8 * scale > bbox.left + bbox.width;
-        ctx.textAlign = isLeft ? "right" : "left";
-        ctx.fillRect(x, bbox.top, scale, bbox.height);
-        ctx.fillText(text, x + (isLeft ? -5 : 5) * scale, bbox.top + (order % 3) * 15 * scale);
-      });
-    ctx.restore();
+  }
+  for (const [at, step] of steps.entries()) {
+    if (step.follows_compaction && !marks.has(at)) marks.set(at, "Compaction");
+  }
+  return marks;
+}
+
+/** Each mark gets a tick. It gets a label and a whole line only if that label has room beside the earlier ones. */
+function drawMarks(chart: uPlot, marks: Map<number, string>, colour: Colour): void {
+  const { ctx, bbox } = chart;
+  const scale = devicePixelRatio;
+  const taken: { left: number; right: number }[] = [];
+  ctx.save();
+  Object.assign(ctx, {
+    fillStyle: colour("warn"),
+    font: `${FONT_SIZE * scale}px ${FONT}`,
+    textAlign: "left",
+    textBaseline: "bottom",
+  });
+  for (const [at, text] of marks) {
+    const x = chart.valToPos(at + 1, "x", true);
+    const { width } = ctx.measureText(text);
+    const left = Math.max(0, Math.min(x - width / 2, ctx.canvas.width - width));
+    const right = left + width + LABEL_GAP * scale;
+    const hasRoom = taken.every((other) => right <= other.left || left >= other.right);
+    ctx.fillRect(x, bbox.top, scale, hasRoom ? bbox.height : LABEL_GAP * scale);
+    if (hasRoom) {
+      taken.push({ left, right });
+      ctx.fillText(text, left, bbox.top - 3 * scale);
+    }
+  }
+  ctx.restore();
+}
+
+export function ContextSize({ timeline }: { timeline: Timeline }): JSX.Element {
+  const { steps } = timeline;
+  const marks = marksOf(timeline);
+  const describe = (at: number): string => {
+    const step = steps[at];
+    return step ? [whole(step.context), marks.get(at)].filter(Boolean).join(" · ") : "–";
   };
   const plot = (colour: Colour): Plot => [
     {
-      scales: { x: { time: false }, y: { range: (_, __, most) => [0, most * 1.3 || 1] } },
-      axes: axes(colour, { incrs: WHOLE_STEPS }, short),
-      cursor: { y: false },
+      padding: [LABEL_STRIP, 16, 0, 0],
+      scales: {
+        x: { time: false, range: [0.5, steps.length + 0.5] },
+        y: { range: (_, __, most) => [0, most * 1.15 || 1] },
+      },
+      axes: axes(colour, { incrs: REQUEST_STEPS }, short),
+      cursor: { y: false, drag: { x: false } },
       series: [
-        { label: "Request" },
+        {
+          label: "Request",
+          value: (_, number) => {
+            const step = steps[number - 1];
+            return step ? `${whole(number)}, at ${localTime(step.at)}` : "–";
+          },
+        },
         {
           label: "Context tokens",
           stroke: colour("series-0"),
           fill: `${colour("series-0")}22`,
           width: 2,
-          value: (_, size) => (size === null ? "–" : whole(size)),
+          value: (_, __, ___, at) => (at === null ? "–" : describe(at)),
         },
       ],
-      hooks: { draw: [(chart) => drawMarks(chart, colour)] },
+      hooks: { draw: [(chart) => drawMarks(chart, marks, colour)] },
     },
     [steps.map((_, at) => at + 1), steps.map((step) => step.context)],
   ];
   return (
     <Chart
-      label={`Context size over ${steps.length} requests, with ${marks.size} marked.`}
+      label={`Context size over ${counted(steps.length, "request")}, with ${marks.size} marked.`}
       data={timeline}
       plot={plot}
     />

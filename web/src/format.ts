@@ -18,17 +18,23 @@ export function counted(number: number, noun: string): string {
   return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-export function dollars(amount: number | null): string {
+/** With the digits that `wolfctl` prints: it rounds the number's exact value, and a tie to the even digit. */
+export function dollars(amount: number | null, isPartial = false): string {
   if (amount === null) return "unpriced";
-  const digits = amount > 0 && amount < 0.1 ? 4 : 2;
-  return amount.toLocaleString("en-US", { style: "currency", currency: "USD", minimumFractionDigits: digits });
+  const digits = amount !== 0 && Math.abs(amount) < 0.09995 ? 4 : 2;
+  const format = new Intl.NumberFormat("en-US", {
+    style: "currency",
+    currency: "USD",
+    minimumFractionDigits: digits,
+    roundingMode: "halfEven",
+  });
+  return format.format(amount.toFixed(30) as `${number}`) + (isPartial ? "+" : "");
 }
 
 /** A `+` marks a sum that leaves out something unpriced, and a `*` one that includes an agent's own figure. */
 export function cost(totals: Totals): string {
   if (totals.requests === 0) return "none";
-  const isPartial = totals.cost_usd !== null && totals.unpriced.length > 0;
-  return dollars(totals.cost_usd) + (isPartial ? "+" : "") + (totals.agent_cost_usd === null ? "" : "*");
+  return dollars(totals.cost_usd, totals.unpriced.length > 0) + (totals.agent_cost_usd === null ? "" : "*");
 }
 
 export function tokens(totals: Totals): number {
@@ -51,7 +57,7 @@ export function words(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replace(/[-_]/g, " ");
 }
 
-/** A local day, as 2026-12-01. */
-export function day(date: Date): string {
-  return date.toLocaleDateString("sv");
+/** A local time, as 2026-12-01 09:30. */
+export function localTime(time: string): string {
+  return new Date(time).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
 }
