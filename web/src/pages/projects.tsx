@@ -27,7 +27,12 @@ const COLUMNS: Column<Summary>[] = [
   { heading: "Last activity", cell: ({ last_at }) => when(last_at), kind: "time", sortName: "last" },
   {
     heading: "Cost, 7 days",
-    cell: ({ recent }) => (recent ? cost(recent) : "unknown"),
+    cell: ({ recent, recent_unlisted }) => (
+      <>
+        {recent ? cost(recent) : "unknown"}
+        {recent_unlisted && <small>and {cost(recent_unlisted)} in unlisted worktrees</small>}
+      </>
+    ),
     kind: "number",
     sortName: "cost",
   },
@@ -61,7 +66,7 @@ export function Projects(): JSX.Element {
               columns={COLUMNS}
               empty="No project is enrolled. Run `wolfctl init` in one."
             />
-            <Note text="Cost is a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
+            <Note text="Each worktree shows its own cost, as a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
           </>
         )}
       </Show>
