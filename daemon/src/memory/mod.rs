@@ -21,6 +21,7 @@ mod last_good;
 pub mod lessons;
 pub mod native;
 mod placement;
+mod presence;
 pub mod requests;
 pub mod review;
 pub mod rules;

@@ -10,11 +10,14 @@ use wolf_protocol::Home;
 
 use super::cerebrum::Entry;
 use super::input::by_id;
-use super::rules::{Ban, Rule};
-use crate::error::Error;
+use super::last_good::LastGood;
+use super::presence::Presence;
+use super::rules::{Ban, Rule, Rules};
+use crate::error::{Error, OrWarn};
 use crate::platform::protected_store::{MACHINE_STORE, ensure_only_root_writes};
 use crate::project::settings::{Settings, Trust};
-use crate::project::{Project, files};
+use crate::project::{Project, files, head};
+use crate::text;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Approval {
@@ -39,6 +42,8 @@ pub type Approvals = BTreeMap<String, Approval>;
 
 pub struct Review {
     file: PathBuf,
+    /// Where this worktree's [`Presence`] is kept. `None` with a protected store, which root alone may change.
+    presence_file: Option<PathBuf>,
     is_protected: bool,
     /// Nothing from the project's files is injected, other than approved rules.
     pub is_strict: bool,
@@ -54,15 +59,77 @@ impl Review {
         };
         let is_protected = protected_store.is_some();
         let store = protected_store.unwrap_or_else(|| home.dir().join("approvals"));
+        let worktree = text::short_hash(project.worktree_name());
         Self {
             file: store.join(format!("{}.json", project.id)),
+            presence_file: (!is_protected).then(|| store.join(format!("{}.{worktree}.presence", project.id))),
             is_protected,
             is_strict: is_protected || settings.rules.trust == Trust::Reviewed,
         }
     }
 
-    /// On an error, nothing counts as approved.
+    /// Those that hold in this worktree. On an error, nothing counts as approved.
     pub fn approvals(&self) -> Result<Approvals> {
+        let mut approvals = self.in_any_worktree()?;
+        if !approvals.is_empty() {
+            let presence = self.presence();
+            approvals.retain(|hash, approval| !presence.has_lapsed(hash, approval.at));
+        }
+        Ok(approvals)
+    }
+
+    /// Takes note of the approved entries that have left this worktree's file, or come back to it.
+    pub fn follow(&self, project: &Project, book: &LastGood<Rules>) {
+        if book.problem.is_some() || !book.value.has_text {
+            return;
+        }
+        self.change_presence(|presence, approvals| {
+            if project.git.as_ref().is_some_and(head::is_writing_files) {
+                return;
+            }
+            let approved = approvals.iter().map(|(hash, approval)| (hash, approval.at));
+            let entries = book.value.all().iter().map(|rule| &rule.entry);
+            *presence = presence.after_look(project, approved, entries);
+        });
+    }
+
+    /// An entry that has just been written has not been approved, even if its text once was.
+    pub fn lapse(&self, entry: &Entry) {
+        self.change_presence(|presence, approvals| {
+            if let Some(approval) = approvals.get(&entry.hash) {
+                presence.lapse(&entry.hash, approval.at);
+            }
+        });
+    }
+
+    fn presence(&self) -> Presence {
+        let Some(file) = &self.presence_file else {
+            return Presence::default();
+        };
+        Presence::read(file)
+            .or_warn("no approval counts as lapsed")
+            .unwrap_or_default()
+    }
+
+    fn change_presence(&self, change: impl FnOnce(&mut Presence, &Approvals)) {
+        let Some(file) = &self.presence_file else { return };
+        // Whoever goes on to use the approvals reports that they cannot be read.
+        let approvals = self.read().unwrap_or_default();
+        if approvals.is_empty() {
+            return;
+        }
+        let before = self.presence();
+        let mut after = before.clone();
+        change(&mut after, &approvals);
+        if after != before {
+            after
+                .write(file)
+                .or_warn("an approval may outlast its entry's deletion");
+        }
+    }
+
+    /// With those that have lapsed in this worktree.
+    pub fn in_any_worktree(&self) -> Result<Approvals> {
         self.read().with_context(|| {
             let file = self.file.display();
             Error::config(format!("No rule counts as reviewed, because {file} cannot be trusted"))
@@ -77,14 +144,14 @@ impl Review {
             by: by.to_owned(),
             at,
         };
-        let mut approvals = self.approvals()?;
+        let mut approvals = self.in_any_worktree()?;
         approvals.insert(entry.hash.clone(), approval);
         self.write(&approvals)
     }
 
     /// The rule need not be in the file any more.
     pub fn revoke(&self, id: &str) -> Result<Option<Approval>> {
-        let mut approvals = self.approvals()?;
+        let mut approvals = self.in_any_worktree()?;
         let hash = by_id(approvals.keys(), |hash| hash, id, "wolfctl rule list")
             .context(Error::usage("no such rule is approved"))?
             .clone();
@@ -134,6 +201,7 @@ mod tests {
     fn review_in(dir: &Path) -> (Review, Entry) {
         let review = Review {
             file: dir.join("approvals.json"),
+            presence_file: None,
             is_protected: false,
             is_strict: false,
         };

@@ -8,6 +8,7 @@ use wolf_protocol::project::GitDirs;
 use super::watched::Stamp;
 use super::{files, git};
 use crate::error::OrWarn;
+use crate::text;
 
 /// What git keeps in its folder during a rebase, merge, cherry-pick, revert or bisect.
 const OPERATION_MARKERS: [&str; 7] = [
@@ -27,6 +28,18 @@ pub const REFTABLE_LIST: &str = "reftable/tables.list";
 /// It changes whenever HEAD comes to name something else. It runs no git.
 pub fn stamp(dirs: &GitDirs) -> Option<Stamp> {
     Stamp::of(&dirs.own.join(REFTABLE_LIST)).or_else(|| Stamp::of(&dirs.own.join("HEAD")))
+}
+
+/// It changes with each checkout, commit, reset, pull and stash, but not with a look such as `git status`.
+pub fn moves(dirs: &GitDirs) -> String {
+    let logs = [dirs.own.join("logs/HEAD"), dirs.common.join("logs/refs/stash")];
+    let stamps = [stamp(dirs), Stamp::of(&logs[0]), Stamp::of(&logs[1])];
+    text::short_hash(format!("{stamps:?}"))
+}
+
+/// A checkout holds this lock while it writes the files, and moves HEAD only afterwards.
+pub fn is_writing_files(dirs: &GitDirs) -> bool {
+    dirs.own.join("index.lock").exists()
 }
 
 /// Whether [`name`] and [`is_mid_operation`] run git, which no hook's answer may wait for.

@@ -32,7 +32,12 @@ impl Rulebook {
             Some(other) if self.own.stamp().is_none() => other,
             _ => &self.own,
         };
-        let parse = |text: &str| Ok(Rules::of(cerebrum::parse(text).entries));
+        let parse = |text: &str| {
+            Ok(Rules {
+                has_text: !text.trim().is_empty(),
+                ..Rules::of(cerebrum::parse(text).entries)
+            })
+        };
         file.get(|text, previous| LastGood::update(cerebrum::FILE, text, previous, parse))
     }
 }
@@ -40,6 +45,8 @@ impl Rulebook {
 #[derive(Default)]
 pub struct Rules {
     pub checker: Checker,
+    /// False for a file that is absent or empty, as one is for a moment while an editor saves it.
+    pub has_text: bool,
     /// Made only if an approval of the first release needs it.
     first_checker: OnceLock<Checker>,
 }
@@ -48,6 +55,7 @@ impl Rules {
     pub fn of(entries: Vec<Entry>) -> Self {
         Self {
             checker: Checker::of(entries.into_iter().map(Rule::of).collect()),
+            has_text: true,
             first_checker: OnceLock::new(),
         }
     }

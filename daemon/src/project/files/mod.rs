@@ -11,4 +11,4 @@ pub use confining::confine;
 pub use editing::{edit, replace_if_still};
 pub use following::{Location, follow, follow_any};
 pub use reading::{hash, names_in, open, read};
-pub use writing::{replace, replace_bytes};
+pub use writing::{replace, replace_bytes, replace_unsynced};
