@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::ZonedDateTime;
 use serde::Serialize;
 use serde_json::json;
 
@@ -13,7 +13,7 @@ use crate::app::reports::rule_reach;
 use crate::app::reports::rules::{self, RuleView, short_id};
 use crate::error::Error;
 use crate::memory::by_id;
-use crate::memory::cerebrum::{self, Section};
+use crate::memory::cerebrum::{self, Section, Written};
 use crate::memory::native::Candidate;
 use crate::memory::rules::Ban;
 use crate::project::Project;
@@ -120,7 +120,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Test(arguments) => rule_test::run(invocation, project, arguments),
         Command::List => list(invocation, project),
         Command::Remove { id } => {
-            let entry = cerebrum::remove(project, &id)?;
+            let entry = rules::remove(&invocation.home, project, &id)?;
             invocation.show(&entry, |entry| format!("Removed: {}", entry.text))
         }
         Command::Review => review(invocation, project),
@@ -136,12 +136,17 @@ fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result
     bans.extend(addition.ban_command.into_iter().map(Ban::Command));
     bans.extend(addition.ban_path.into_iter().map(Ban::Path));
     let text = rules::banning(&rules::scoped(&addition.text.join(" "), &addition.path)?, &bans)?;
-    let entry = rules::add(project, addition.section, &text)?;
+    let Written { entry, is_new, .. } = rules::add(&invocation.home, project, addition.section, &text)?;
 
     let rule = rules::one(&invocation.home, project, &entry.hash)?;
     let warnings = rule_reach::warnings_for(&invocation.home, project, entry);
     invocation.show(&Added { rule, warnings }, |added| {
-        describe(&added.rule) + &rule_text::warnings(&added.warnings)
+        let remark = if is_new {
+            ""
+        } else {
+            "It is already there, so nothing was added.\n"
+        };
+        describe(&added.rule) + remark + &rule_text::warnings(&added.warnings)
     })
 }
 
@@ -184,8 +189,13 @@ pub fn approve(invocation: &Invocation, project: &Project, approval: &Approval) 
     if !person::agrees(&format!("{}{question}", describe(&rule)))? {
         return Err(Error::usage("nothing was approved").into());
     }
-    let review = rules::review(&invocation.home, project);
-    review.approve(&rule.entry, approval.block, &approval.reviewer, Timestamp::now())?;
+    rules::approve(
+        &invocation.home,
+        project,
+        &rule.entry,
+        approval.block,
+        &approval.reviewer,
+    )?;
     native::sync(invocation, project)?;
     invocation.show(&json!({ "approved": rule.id }), |_| {
         "Approved. The approval lapses if the text changes.".to_owned()
@@ -194,13 +204,13 @@ pub fn approve(invocation: &Invocation, project: &Project, approval: &Approval) 
 
 pub fn revoke(invocation: &Invocation, project: &Project, id: &str) -> Result<()> {
     person::ensure_present()?;
-    let revoked = rules::review(&invocation.home, project).revoke(id)?;
+    let revoked = rules::revoke(&invocation.home, project, id)?;
     native::sync(invocation, project)?;
     invocation.show(&revoked, |_| "Revoked.".to_owned())
 }
 
 pub fn revoke_all(invocation: &Invocation, project: &Project) -> Result<()> {
-    let approvals = rules::review(&invocation.home, project).approvals()?;
+    let approvals = rules::review(&invocation.home, project).in_any_worktree()?;
     if approvals.is_empty() {
         return Err(Error::usage("no rule is approved").into());
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::invocation::Invocation;
 use super::rule_text;
 use crate::app::reports::rule_reach::Reach;
-use crate::app::reports::rule_trial::{self, Action, Drawn, Trial, TriedEntry};
+use crate::app::reports::rule_trial::{self, Action, Drawn, Subject, Trial, TriedEntry};
 use crate::app::requests::Request;
 use crate::harness::event::FileEdit;
 use crate::memory::rules::Ban;
@@ -49,7 +49,8 @@ pub fn run(invocation: &Invocation, project: &Project, arguments: Arguments) -> 
         eprintln!("wolfctl: {problem}");
     }
     let action = action_of(invocation, &arguments)?;
-    let trial = rule_trial::run(&invocation.home, project, arguments.entry.as_deref(), action)?;
+    let subject = arguments.entry.as_deref().map(Subject::Named);
+    let trial = rule_trial::run(&invocation.home, project, subject, action)?;
     invocation.show(&trial, as_text)
 }
 

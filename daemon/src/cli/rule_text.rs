@@ -30,6 +30,9 @@ fn facts(rule: &RuleView) -> Vec<String> {
         facts.push(count(rule.hits as usize, "hit"));
     }
     facts.extend(approval(rule));
+    if rule.approval_lapsed {
+        facts.push("its approval lapsed when it was deleted or changed here".to_owned());
+    }
     facts
 }
 

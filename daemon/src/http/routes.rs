@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
 use super::api::{
-    access, code, fixes, governor, handover, jobs, journal, next_step, overview, rules, settings, switch, usage,
+    access, code, fixes, governor, handover, jobs, journal, next_step, overview, rule_test, rules, settings, switch,
+    usage,
 };
 use super::call::Call;
 use super::refusal::Refusal;
@@ -61,11 +62,13 @@ pub fn each(table: &mut impl Table) {
     table.read("code/folder", code::folder);
     table.read("code/file", code::file);
     table.read("rules", rules::list);
+    table.read("rules/is-saved", rules::is_saved);
     table.act("rules/add", rules::add);
     table.act("rules/edit", rules::edit);
     table.act("rules/remove", rules::remove);
     table.act("rules/approve", rules::approve);
     table.act("rules/revoke", rules::revoke);
+    table.act("rules/test", rule_test::run);
     table.read("fixes", fixes::list);
     table.act("fixes/edit", fixes::edit);
     table.act("fixes/remove", fixes::remove);

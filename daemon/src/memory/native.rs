@@ -11,7 +11,7 @@ use super::cerebrum::{self, Entry, Section};
 use super::review::Review;
 use super::{front_matter, rules};
 use crate::error::{Error, OrWarn};
-use crate::project::settings::Settings;
+use crate::project::settings::{Settings, UserSettings};
 use crate::project::{Project, files};
 use crate::text;
 use crate::text::marked::{self, Markers};
@@ -54,7 +54,10 @@ impl Native<'_> {
 
     pub fn decide(&self, candidate: &Candidate, accepts: bool, today: Date) -> Result<()> {
         if accepts {
-            cerebrum::add(self.project, candidate.section, &candidate.text, today)?;
+            let written = cerebrum::add(self.project, candidate.section, &candidate.text, today)?;
+            if written.is_new {
+                Review::of(self.home, self.project, &UserSettings::new(self.home).get()).lapse(&written.entry);
+            }
         }
         files::edit(&self.decisions_file(), "the list of decided topics", |decided| {
             let after = format!("{}{}\n", decided.unwrap_or_default(), candidate.hash);

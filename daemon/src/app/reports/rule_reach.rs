@@ -22,7 +22,7 @@ const LONGEST_SHOWN_LINE: usize = 100;
 /// In a smaller project, half the files says nothing.
 const FEWEST_FILES_TO_WARN: usize = 4;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, ts_rs::TS)]
 pub struct Reach {
     /// How many files were looked at, and how many of them have a place.
     pub files: usize,
@@ -32,7 +32,8 @@ pub struct Reach {
     pub places: Vec<Place>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
+#[ts(rename = "ReachedPlace")]
 pub struct Place {
     pub path: String,
     /// `None` for a protected file.

@@ -13,10 +13,10 @@ use crate::app::advice::{Adviser, Judgement, RuledEdit, Standing};
 use crate::app::lessons::Ready;
 use crate::error::Error;
 use crate::harness::event::FileEdit;
-use crate::memory::cerebrum::{self, Entry};
+use crate::memory::cerebrum::{self, Entry, Section};
+use crate::memory::checked;
 use crate::memory::lessons::{Library, Occasion, Task};
 use crate::memory::rules::{Ban, Rule, Rules};
-use crate::memory::{by_id, checked};
 use crate::project::Project;
 use crate::syntax::shell_steps::Step;
 use crate::text;
@@ -30,7 +30,19 @@ pub enum Action {
     Prompt(String),
 }
 
-#[derive(Default, Serialize)]
+/// The entry to try.
+pub enum Subject<'a> {
+    /// An id, or else a text: that of a saved entry in any section, or of a new one under Do-Not-Repeat.
+    Named(&'a str),
+    /// A text as it would be read in this section, in place of the entry that it is an edit of.
+    Draft {
+        text: &'a str,
+        section: Section,
+        replaces: Option<&'a str>,
+    },
+}
+
+#[derive(Default, Serialize, ts_rs::TS)]
 pub struct Trial {
     /// `None` if only an action was given.
     pub entry: Option<TriedEntry>,
@@ -40,7 +52,7 @@ pub struct Trial {
     pub draws_it: Option<bool>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct TriedEntry {
     #[serde(flatten)]
     pub rule: RuleView,
@@ -53,7 +65,7 @@ pub struct TriedEntry {
     pub warnings: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ts_rs::TS)]
 pub struct Drawn {
     pub id: String,
     pub line: usize,
@@ -63,11 +75,10 @@ pub struct Drawn {
     pub blocks: bool,
 }
 
-/// `wanted` is an entry's id, or the text of one.
-pub fn run(home: &Home, project: &Project, wanted: Option<&str>, action: Option<Action>) -> Result<Trial> {
+pub fn run(home: &Home, project: &Project, subject: Option<Subject>, action: Option<Action>) -> Result<Trial> {
     let saved = rules::all(home, project)?;
     let mut entries: Vec<Entry> = saved.iter().map(|view| view.entry.clone()).collect();
-    let entry = wanted.map(|wanted| entry_for(wanted, &mut entries)).transpose()?;
+    let entry = subject.map(|subject| entry_for(subject, &mut entries)).transpose()?;
 
     let files = Files::of(home, project)?;
     let library = Arc::new(Library::of(Arc::new(Rules::of(entries))));
@@ -86,26 +97,54 @@ pub fn run(home: &Home, project: &Project, wanted: Option<&str>, action: Option<
     if let Some(entry) = entry {
         let id = short_id(&entry.hash);
         trial.draws_it = trial.drawn.as_ref().map(|all| all.iter().any(|drawn| drawn.id == id));
-        let view = saved.into_iter().find(|view| view.id == id);
+        let view = saved.into_iter().find(|view| view.entry.line == entry.line);
         trial.entry = Some(tried(Rule::of(entry), view, &files, &ready, review.is_strict));
     }
     Ok(trial)
 }
 
 /// A text that the file does not hold joins `entries`.
-fn entry_for(wanted: &str, entries: &mut Vec<Entry>) -> Result<Entry> {
-    if wanted.chars().all(|c| c.is_ascii_hexdigit()) {
-        return by_id(&*entries, |entry| &entry.hash, wanted, "wolfctl rule list").cloned();
-    }
-    let text = text::one_line(checked("the rule", wanted)?);
-    let Some(mut draft) = cerebrum::parse(&format!("## Do-Not-Repeat\n- {text}")).entries.pop() else {
+fn entry_for(subject: Subject, entries: &mut Vec<Entry>) -> Result<Entry> {
+    let (draft, saved) = match subject {
+        Subject::Named(id) if id.chars().all(|c| c.is_ascii_hexdigit()) => {
+            return cerebrum::find(entries.clone(), |entry| entry, id);
+        }
+        Subject::Named(text) => {
+            let draft = draft_of(text, Section::DoNotRepeat)?;
+            let saved = entries.iter().find(|entry| entry.text == draft.text).cloned();
+            (draft, saved)
+        }
+        Subject::Draft {
+            text,
+            section,
+            replaces,
+        } => {
+            let mut draft = draft_of(text, section)?;
+            let saved = entries.iter().find(|entry| entry.hash == draft.hash).cloned();
+            let is_replaced = |entry: &Entry| Some(entry.key.as_str()) == replaces && entry.hash != draft.hash;
+            if let Some(at) = entries.iter().position(is_replaced) {
+                // A heading such as "Never use" is part of what an entry says.
+                let old = entries.remove(at);
+                draft.topic = old.topic.filter(|_| old.section == section);
+            }
+            (draft, saved)
+        }
+    };
+    Ok(saved.unwrap_or_else(|| {
+        entries.push(draft.clone());
+        draft
+    }))
+}
+
+fn draft_of(text: &str, section: Section) -> Result<Entry> {
+    let text = text::one_line(checked("the rule", text)?);
+    let Some(mut draft) = cerebrum::parse(&format!("## {}\n- {text}", section.heading()))
+        .entries
+        .pop()
+    else {
         return Err(Error::usage("that would not read as an entry").into());
     };
-    if let Some(saved) = entries.iter().find(|entry| entry.text == draft.text) {
-        return Ok(saved.clone());
-    }
     draft.line = 0;
-    entries.push(draft.clone());
     Ok(draft)
 }
 

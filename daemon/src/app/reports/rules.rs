@@ -1,18 +1,18 @@
 //! Rules as a person reviews them.
 
 use anyhow::Result;
-use jiff::ZonedDateTime;
+use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use wolf_protocol::Home;
 
 use crate::error::{Error, OrWarn};
-use crate::memory::cerebrum::{self, Entry, Section};
-use crate::memory::review::Review;
+use crate::memory::cerebrum::{self, Entry, Section, Written};
+use crate::memory::checked;
+use crate::memory::review::{Approval, Review};
 use crate::memory::rules::{self, Ban, LONGEST_RULE, Rule, Rulebook};
-use crate::memory::{by_id, checked};
 use crate::project::Project;
 use crate::project::settings::UserSettings;
-use crate::store;
+use crate::{store, text};
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct RuleView {
@@ -28,6 +28,8 @@ pub struct RuleView {
     pub hits: i64,
     pub reviewed: bool,
     pub blocks: bool,
+    /// It was approved, but has since been deleted or changed in this worktree, and then written again.
+    pub approval_lapsed: bool,
     /// Set if it was approved under the first release: the text that this approval holds for, in edit tools alone.
     pub approved_patterns: Option<Vec<String>>,
     /// It is quoted only in part, and never at a session's start.
@@ -38,7 +40,7 @@ impl RuleView {
     /// With no hits and no approval.
     pub fn of(rule: &Rule) -> Self {
         Self {
-            id: short_id(&rule.entry.hash),
+            id: rule.entry.id().to_owned(),
             entry: rule.entry.clone(),
             patterns: rule.reading.patterns.clone(),
             commands: rule.reading.commands.clone(),
@@ -48,6 +50,7 @@ impl RuleView {
             hits: 0,
             reviewed: false,
             blocks: false,
+            approval_lapsed: false,
             approved_patterns: None,
             too_long: rule.entry.text.len() > LONGEST_RULE,
         }
@@ -76,7 +79,7 @@ pub fn review(home: &Home, project: &Project) -> Review {
 
 /// Approvals that cannot be read may hold one.
 pub fn has_approved_blocks(home: &Home, project: &Project) -> bool {
-    match review(home, project).approvals() {
+    match review(home, project).in_any_worktree() {
         Ok(approvals) => approvals.values().any(|approval| approval.blocks),
         Err(_) => true,
     }
@@ -88,7 +91,11 @@ pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
     if let Some(problem) = &book.problem {
         return Err(Error::config(problem.clone()).into());
     }
-    let approvals = review(home, project).approvals();
+    let review = review(home, project);
+    review.follow(project, &book);
+    // Read first, so that an approval which arrives meanwhile is not taken for a lapsed one.
+    let ever_approved = review.in_any_worktree().unwrap_or_default();
+    let approvals = review.approvals();
     let approvals = approvals.or_warn("no rule is shown as reviewed").unwrap_or_default();
     let hits = rules::hits(&store::snapshot(home)?, &project.id)?;
     let mut views = Vec::new();
@@ -102,6 +109,7 @@ pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
                 view.approved_patterns = Some(book.value.as_first_read().rules[at].reading.patterns.clone());
             }
         }
+        view.approval_lapsed = !view.reviewed && ever_approved.contains_key(&rule.entry.hash);
         views.push(view);
     }
     Ok(views)
@@ -109,17 +117,55 @@ pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
 
 /// `id` may be only the start of one.
 pub fn one(home: &Home, project: &Project, id: &str) -> Result<RuleView> {
-    by_id(all(home, project)?, |rule| &rule.entry.hash, id, "wolfctl rule list")
+    cerebrum::find(all(home, project)?, |rule| &rule.entry, id)
 }
 
-pub fn add(project: &Project, section: Section, rule: &str) -> Result<Entry> {
+pub fn add(home: &Home, project: &Project, section: Section, rule: &str) -> Result<Written> {
     ensure_fits(rule)?;
-    cerebrum::add(project, section, rule, ZonedDateTime::now().date())
+    let today = ZonedDateTime::now().date();
+    write(home, project, || cerebrum::add(project, section, rule, today))
 }
 
-pub fn replace(project: &Project, id: &str, rule: &str) -> Result<Entry> {
-    ensure_fits(rule)?;
-    cerebrum::replace(project, id, rule)
+/// An entry that is too long already can still be mended. Without a `section` it stays where it is.
+pub fn replace(home: &Home, project: &Project, id: &str, rule: &str, section: Option<Section>) -> Result<Written> {
+    if !one(home, project, id)?.too_long {
+        ensure_fits(&text::one_line(rule))?;
+    }
+    write(home, project, || cerebrum::replace(project, id, rule, section))
+}
+
+pub fn remove(home: &Home, project: &Project, id: &str) -> Result<Entry> {
+    followed(home, project, || cerebrum::remove(project, id))
+}
+
+pub fn approve(home: &Home, project: &Project, entry: &Entry, blocks: bool, by: &str) -> Result<()> {
+    let review = review(home, project);
+    followed(home, project, || review.approve(entry, blocks, by, Timestamp::now()))
+}
+
+/// The rule need not be in the file any more.
+pub fn revoke(home: &Home, project: &Project, id: &str) -> Result<Option<Approval>> {
+    let book = Rulebook::new(project).get();
+    let mut entries = book.value.all().iter().map(|rule| &rule.entry);
+    let named = entries.find(|entry| entry.id() == id || entry.key == id);
+    review(home, project).revoke(named.map_or(id, |entry| &entry.hash))
+}
+
+fn write(home: &Home, project: &Project, change: impl FnOnce() -> Result<Written>) -> Result<Written> {
+    let written = followed(home, project, change)?;
+    if written.is_new {
+        review(home, project).lapse(&written.entry);
+    }
+    Ok(written)
+}
+
+/// The file is looked at before and after, so that the change is known for a person's and not a checkout's.
+fn followed<T>(home: &Home, project: &Project, change: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (review, book) = (review(home, project), Rulebook::new(project));
+    review.follow(project, &book.get());
+    let outcome = change()?;
+    review.follow(project, &book.get());
+    Ok(outcome)
 }
 
 /// The text of a rule that holds only for the files that match one of `globs`, if there are any.

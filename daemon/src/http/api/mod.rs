@@ -9,6 +9,7 @@ pub mod jobs;
 pub mod journal;
 pub mod next_step;
 pub mod overview;
+pub mod rule_test;
 pub mod rules;
 pub mod settings;
 pub mod switch;

@@ -1,22 +1,27 @@
 //! The routes behind Memory's rules.
 
 use anyhow::Result;
-use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::app::reports::rule_reach;
 use crate::app::reports::rules::{self, RuleView};
 use crate::http::call::Call;
 use crate::http::input::Id;
 use crate::http::paging::{Page, Window};
 use crate::http::refusal::Refusal;
-use crate::memory::cerebrum::{self, Section};
-use crate::memory::review::Review;
+use crate::memory::cerebrum::Section;
 
 pub fn list(call: &Call, window: Window) -> Result<Page<RuleView>> {
     let mut rules = rules::all(call.home(), call.project()?)?;
     rules.sort_by_key(|rule| rule.entry.section as usize);
     Ok(window.cut(rules))
+}
+
+/// Whether the file still holds the entry with this key, on whichever page.
+pub fn is_saved(call: &Call, Id { id }: Id) -> Result<bool> {
+    let rules = rules::all(call.home(), call.project()?)?;
+    Ok(rules.iter().any(|rule| rule.entry.key == id))
 }
 
 #[derive(Deserialize, TS)]
@@ -25,24 +30,39 @@ pub struct NewRule {
     text: String,
 }
 
-pub fn add(call: &Call, new: NewRule) -> Result<()> {
-    rules::add(call.project()?, new.section, &new.text)?;
-    Ok(())
+#[derive(Serialize, TS)]
+pub struct AddedRule {
+    /// False if it was there already, and nothing has changed.
+    is_new: bool,
+    line: usize,
+    warnings: Vec<String>,
+}
+
+pub fn add(call: &Call, new: NewRule) -> Result<AddedRule> {
+    let (home, project) = (call.home(), call.project()?);
+    let written = rules::add(home, project, new.section, &new.text)?;
+    Ok(AddedRule {
+        is_new: written.is_new,
+        line: written.entry.line,
+        warnings: rule_reach::warnings_for(home, project, written.entry),
+    })
 }
 
 #[derive(Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct RuleEdit {
     id: String,
     text: String,
+    section: Option<Section>,
 }
 
 pub fn edit(call: &Call, edit: RuleEdit) -> Result<()> {
-    rules::replace(call.project()?, &edit.id, &edit.text)?;
+    rules::replace(call.home(), call.project()?, &edit.id, &edit.text, edit.section)?;
     Ok(())
 }
 
 pub fn remove(call: &Call, Id { id }: Id) -> Result<()> {
-    cerebrum::remove(call.project()?, &id)?;
+    rules::remove(call.home(), call.project()?, &id)?;
     Ok(())
 }
 
@@ -53,23 +73,24 @@ pub struct Approval {
 }
 
 pub fn approve(call: &Call, Approval { id, blocks }: Approval) -> Result<()> {
-    let review = review(call)?;
+    ensure_may_review(call)?;
     let rule = rules::one(call.home(), call.project()?, &id)?;
     if blocks {
         rule.ensure_can_block()?;
     }
-    review.approve(&rule.entry, blocks, "the dashboard", Timestamp::now())
+    rules::approve(call.home(), call.project()?, &rule.entry, blocks, "the dashboard")
 }
 
 pub fn revoke(call: &Call, Id { id }: Id) -> Result<()> {
-    review(call)?.revoke(&id)?;
+    ensure_may_review(call)?;
+    rules::revoke(call.home(), call.project()?, &id)?;
     Ok(())
 }
 
-fn review(call: &Call) -> Result<Review> {
+fn ensure_may_review(call: &Call) -> Result<()> {
     if !call.access.may_review {
         let advice = "This link cannot approve or revoke. Run `wolfctl dashboard` in your own terminal.";
         return Err(Refusal::forbidden(advice).into());
     }
-    Ok(rules::review(call.home(), call.project()?))
+    Ok(())
 }

@@ -2,10 +2,17 @@
 
 use std::ops::Range;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::lead_in;
+use crate::error::Error;
+use crate::memory::input::by_id;
 use crate::text;
+
+const ID_LENGTH: usize = 8;
+/// Of a hash or a key, as a program gives it and no person types it.
+const WHOLE_LENGTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
@@ -64,6 +71,11 @@ impl Section {
 pub struct Entry {
     /// Of the section and the text, so that it changes when either does.
     pub hash: String,
+    /// Tells apart the entries that share a hash, by their topics, their dates and then their order.
+    pub key: String,
+    /// An entry above it has the same hash.
+    #[serde(skip)]
+    pub(super) is_repeat: bool,
     pub section: Section,
     /// On one line, without its bullet and date.
     pub text: String,
@@ -78,6 +90,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// What a person types to name this very entry.
+    pub fn id(&self) -> &str {
+        let whole = if self.is_repeat { &self.key } else { &self.hash };
+        &whole[..ID_LENGTH]
+    }
+
     /// What its topic puts before it, if that forbids all that stands under it.
     pub fn prohibition(&self) -> Option<String> {
         lead_in::prohibition_in(self.topic.as_ref()?)
@@ -91,6 +109,18 @@ impl Entry {
             }
             _ => text.to_owned(),
         }
+    }
+}
+
+/// `id` is the start of a hash, which names the first entry that has it, or else the start of a key.
+pub fn find<T>(items: Vec<T>, entry_of: impl Fn(&T) -> &Entry, id: &str) -> Result<T> {
+    const LISTING: &str = "wolfctl rule list";
+    if items.iter().any(|item| entry_of(item).hash.starts_with(id)) {
+        by_id(items, |item| &entry_of(item).hash, id, LISTING)
+    } else if id.len() == WHOLE_LENGTH && items.iter().all(|item| entry_of(item).key != id) {
+        Err(Error::usage("that entry has changed or gone meanwhile").into())
+    } else {
+        by_id(items, |item| &entry_of(item).key, id, LISTING)
     }
 }
 

@@ -3,11 +3,14 @@
 mod editing;
 mod entry;
 mod lead_in;
+mod made_sections;
 mod markup;
 mod merging;
 mod parsing;
+mod rewording;
+mod spacing;
 
-pub use editing::{FILE, TEMPLATE, add, remove, replace};
-pub use entry::{Entry, Section, hash_of};
+pub use editing::{FILE, TEMPLATE, Written, add, remove, replace};
+pub use entry::{Entry, Section, find, hash_of};
 pub use merging::merge;
 pub use parsing::parse;

@@ -1,6 +1,7 @@
 //! Finding the entries of `cerebrum.md`, in lists, tables and plain paragraphs.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
@@ -73,8 +74,8 @@ pub fn parse(text: &str) -> Cerebrum {
             _ => continue,
         }
         read_until = end_of_own_text;
-        if let Some(open) = reader.open {
-            reader.found.ends[open.section as usize] = Some(bytes.end);
+        if let Some(section) = reader.section_that_takes_entries() {
+            reader.found.ends[section as usize] = Some(bytes.end);
         }
     }
     reader.found
@@ -138,6 +139,9 @@ struct Reader<'a> {
     labels: Vec<(Range<usize>, String)>,
     /// No heading but the file's title has come yet.
     is_at_top: bool,
+    hashes: HashSet<String>,
+    /// How many entries so far have had each hash, topic and date.
+    likenesses: HashMap<String, usize>,
     found: Cerebrum,
 }
 
@@ -152,6 +156,8 @@ impl<'a> Reader<'a> {
             topic: None,
             labels: Vec::new(),
             is_at_top: true,
+            hashes: HashSet::new(),
+            likenesses: HashMap::new(),
             found: Cerebrum::default(),
         }
     }
@@ -181,6 +187,21 @@ impl<'a> Reader<'a> {
                 self.is_at_top = false;
             }
         }
+    }
+
+    /// Of the headings that are no usual section's, only the one that we would make takes new entries.
+    fn section_that_takes_entries(&self) -> Option<Section> {
+        match self.open {
+            Some(open) => Some(open.section),
+            None => (self.topic.as_deref() == Some(Section::Other.heading())).then_some(Section::Other),
+        }
+    }
+
+    fn key_of(&mut self, hash: &str, topic: Option<&str>, date: Option<&str>) -> String {
+        let likeness = [hash, topic.unwrap_or_default(), date.unwrap_or_default()].join("\n");
+        let count = self.likenesses.entry(likeness.clone()).or_default();
+        *count += 1;
+        text::sha256(format!("{likeness}\n{count}"))
     }
 
     fn open_section(&mut self, section: Section, level: HeadingLevel) {
@@ -250,11 +271,16 @@ impl<'a> Reader<'a> {
             .map(|(_, label)| label)
             .or(self.topic.as_ref())
             .cloned();
+        let hash = hash_of(section, text);
+        let date = dated.map(|dated| dated.date.to_owned());
+        let key = self.key_of(&hash, topic.as_deref(), date.as_deref());
         self.found.entries.push(Entry {
-            hash: hash_of(section, text),
+            is_repeat: !self.hashes.insert(hash.clone()),
+            hash,
+            key,
             section,
             text: text.to_owned(),
-            date: dated.map(|dated| dated.date.to_owned()),
+            date,
             line: lines.start + 1,
             topic,
             bytes: self.bytes_of(lines.start..lines.start + written.lines().count()),

@@ -24,7 +24,7 @@ pub struct Reading {
 }
 
 /// One thing that a rule forbids.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Ban {
     Text(String),
