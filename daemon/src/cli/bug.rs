@@ -1,17 +1,15 @@
 //! `wolfctl bug`.
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
 use crate::app::reports::DaemonInfo;
-use crate::app::reports::fixes::{self, Bugs};
+use crate::app::reports::fixes::{self, Bugs, RecordedFix};
 use crate::app::requests::Request;
 use crate::memory::buglog::{self, Bug};
 use crate::memory::fixes::Removal;
-use crate::memory::remark_on_paths;
 use crate::project::Project;
 
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -39,7 +37,7 @@ pub struct Changed {
     #[serde(flatten)]
     bug: Bug,
     #[serde(skip)]
-    remark: &'static str,
+    remark: String,
 }
 
 #[derive(clap::Subcommand)]
@@ -75,22 +73,17 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
 }
 
 pub fn add(invocation: &Invocation, project: &Project, new: NewBug) -> Result<Changed> {
-    let mut bug = Bug {
+    let typed = Bug {
         error_message: new.error,
         fix: new.fix,
         root_cause: new.cause.unwrap_or_default(),
+        files: Vec::from_iter(new.file),
         tags: new.tags,
         ..Bug::default()
     };
-    if let Some(file) = &new.file {
-        bug.files.push(fixes::file_in_project(project, &invocation.cwd, file)?);
-    }
-    let added = buglog::add(project, &bug, Timestamp::now())?;
+    let RecordedFix { bug, remark, .. } = fixes::add(project, &invocation.cwd, typed)?;
     invocation.sync(true);
-    Ok(Changed {
-        bug: added,
-        remark: remark_on_paths(project, &[&bug.error_message, &bug.root_cause, &bug.fix]),
-    })
+    Ok(Changed { bug, remark })
 }
 
 pub fn list(invocation: &Invocation, project: &Project, query: Option<&str>) -> Result<Bugs> {
@@ -112,14 +105,20 @@ pub fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<Ch
     }
     if let Some(bug) = elsewhere.pop() {
         let remark = ". It is no longer recalled here, and stays in the file of the branch or worktree that holds it.";
-        return Ok(Changed { bug, remark });
+        return Ok(Changed {
+            bug,
+            remark: remark.to_owned(),
+        });
     }
     let bug = buglog::remove(project, id)?;
     Removal::here(project, &bug, &fixes::in_this_worktree(project)?.bugs)
         .leave(project)
         .context("the fix has left the file, but may still be recalled from another branch")?;
     invocation.sync(true);
-    Ok(Changed { bug, remark: "" })
+    Ok(Changed {
+        bug,
+        remark: String::new(),
+    })
 }
 
 pub fn recorded(added: &Changed) -> String {

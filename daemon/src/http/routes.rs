@@ -70,6 +70,9 @@ pub fn each(table: &mut impl Table) {
     table.act("rules/revoke", rules::revoke);
     table.act("rules/test", rule_test::run);
     table.read("fixes", fixes::list);
+    table.read("fixes/is-saved", fixes::is_saved);
+    table.read("fixes/problems", fixes::problems);
+    table.act("fixes/add", fixes::add);
     table.act("fixes/edit", fixes::edit);
     table.act("fixes/remove", fixes::remove);
     table.read("journal", journal::blocks);

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
+use jiff::Timestamp;
 use serde::Serialize;
 use wolf_protocol::Home;
 
 use crate::error::Error;
-use crate::memory::buglog::{self, Bug, Buglog};
+use crate::memory::buglog::{self, Bug, Buglog, Revision};
 use crate::memory::fixes::{self, Known};
+use crate::memory::remark_on_paths;
 use crate::project::Project;
 use crate::store;
 use crate::text::{self, one_line};
@@ -44,10 +46,55 @@ pub fn in_this_worktree(project: &Project) -> Result<Buglog> {
 }
 
 /// A path as a fix records it. `file` is relative to `cwd` if it is there, and else to the project.
-pub fn file_in_project(project: &Project, cwd: &Path, file: &str) -> Result<String> {
+fn file_in_project(project: &Project, cwd: &Path, file: &str) -> Result<String> {
     let base = if cwd.join(file).exists() { cwd } else { &project.root };
     let outside = || Error::usage(format!("{file} is outside the project")).hint("Name a file in it, or none");
     project.relative(&base.join(file)).with_context(outside)
+}
+
+/// What came of recording a fix.
+#[derive(Serialize, ts_rs::TS)]
+pub struct RecordedFix {
+    pub bug: Bug,
+    /// False if the log held this error, fix and file already, and has only counted one more occurrence.
+    pub is_new: bool,
+    /// Sentences on anything that was not written as it was typed, each on a line of its own.
+    pub remark: String,
+}
+
+/// `typed.files` are as [`file_in_project`] takes them.
+pub fn add(project: &Project, cwd: &Path, mut typed: Bug) -> Result<RecordedFix> {
+    for file in &mut typed.files {
+        *file = file_in_project(project, cwd, file)?;
+    }
+    let bug = buglog::add(project, &typed, Timestamp::now())?;
+    let is_new = bug.occurrences == 1;
+    let mut remark = String::new();
+    if is_new {
+        remark += remark_on_paths(project, &[&typed.error_message, &typed.root_cause, &typed.fix]);
+    } else {
+        remark += "\nIt was already there, so it is only counted once more.";
+        let cause = project.with_portable_paths(typed.root_cause.trim());
+        let has_other_cause = !cause.is_empty() && cause != bug.root_cause;
+        if has_other_cause || typed.tags.iter().any(|tag| !bug.tags.contains(tag)) {
+            remark += " It keeps the cause and the tags that it had.";
+        }
+    }
+    Ok(RecordedFix { bug, is_new, remark })
+}
+
+/// A file that the fix did not name before has to be in the project.
+pub fn revise(project: &Project, id: &str, mut revision: Revision) -> Result<()> {
+    let log = in_this_worktree(project)?;
+    let Some(old) = log.bugs.iter().find(|bug| bug.key() == id || bug.id == id) else {
+        return Err(Error::usage("that fix has changed or gone meanwhile").into());
+    };
+    for file in revision.files.iter_mut().flatten() {
+        if !old.files.contains(file) {
+            *file = file_in_project(project, &project.root, file)?;
+        }
+    }
+    buglog::update(project, id, &revision)
 }
 
 /// With a query, the best matches among all that the repository has seen. Without, this worktree's own.

@@ -6,6 +6,11 @@ use serde_json::Value;
 use crate::text;
 use crate::text::json;
 
+/// The letters of the keys that each text is read from. The first that holds any counts.
+pub(super) const ERROR_NAMES: &[&str] = &["errormessage", "error", "message"];
+pub(super) const CAUSE_NAMES: &[&str] = &["rootcause", "cause"];
+pub(super) const FIX_NAMES: &[&str] = &["fix", "solution"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(default)]
 pub struct Bug {
@@ -32,9 +37,9 @@ impl Bug {
                 Value::Number(number) => number.to_string(),
                 other => json::string(other).to_owned(),
             },
-            error_message: fields.first_text(&["errormessage", "error", "message"]),
-            fix: fields.first_text(&["fix", "solution"]),
-            root_cause: fields.first_text(&["rootcause", "cause"]),
+            error_message: fields.first_text(ERROR_NAMES),
+            fix: fields.first_text(FIX_NAMES),
+            root_cause: fields.first_text(CAUSE_NAMES),
             files: [fields.list("file"), fields.list("files")].concat(),
             tags,
             occurrences: fields.get("occurrences").as_u64().unwrap_or(1),

@@ -9,8 +9,10 @@ use serde::Serialize;
 use wolf_protocol::EventId;
 
 use super::bug::Bug;
+use super::layout::laid_out_like;
 use super::parsing::{FILE, parse};
 use super::record::RANDOM_ID;
+use super::revision::Revision;
 use crate::error::{Error, OrWarn};
 use crate::memory::input::{checked, checked_if_any};
 use crate::memory::placement::Placement;
@@ -27,6 +29,9 @@ struct NewEntry<'a> {
     timestamp: &'a str,
     error_message: String,
     file: &'a str,
+    /// Any after the first.
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    files: &'a [String],
     root_cause: String,
     fix: String,
     tags: &'a [String],
@@ -47,6 +52,7 @@ pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
         timestamp: &time,
         error_message: project.with_portable_paths(error),
         file: new.files.first().map_or("", String::as_str),
+        files: new.files.get(1..).unwrap_or_default(),
         root_cause: project.with_portable_paths(cause),
         fix: project.with_portable_paths(fix),
         tags: &new.tags,
@@ -70,24 +76,20 @@ pub fn add(project: &Project, new: &Bug, now: Timestamp) -> Result<Bug> {
         };
         let object = log.object_at(at)?;
         let mut known = log.bugs.swap_remove(at);
-        known.occurrences += 1;
+        known.occurrences = known.occurrences.max(1).saturating_add(1);
         json::set(&object, "occurrences", &known.occurrences.into());
         json::set(&object, "last_seen", &time.as_str().into());
         Ok(known)
     })
 }
 
-/// Changes an entry's error, cause and fix, and nothing else of it.
-pub fn update(project: &Project, id: &str, error: &str, cause: &str, fix: &str) -> Result<()> {
-    let fields = [
-        ("error_message", checked("the error", error)?),
-        ("root_cause", checked_if_any("the cause", cause)?),
-        ("fix", checked("the fix", fix)?),
-    ];
+/// Changes what the revision changes, and nothing else of the entry.
+pub fn update(project: &Project, id: &str, revision: &Revision) -> Result<()> {
     edit(project, |log| {
-        let entry = log.object_at(log.position(id)?)?;
-        for (name, value) in fields {
-            json::set(&entry, &as_spelt_in(&entry, name), &value.into());
+        let key = log.bugs[log.position(id)?].key();
+        // A copy that a merge left behind would go on saying the old thing.
+        for (at, bug) in log.bugs.iter().enumerate().filter(|(_, bug)| bug.key() == key) {
+            revision.apply(project, &log.object_at(at)?, bug)?;
         }
         Ok(())
     })
@@ -115,17 +117,6 @@ fn new_id(now: Timestamp) -> String {
     format!("{RANDOM_ID}{}", &random[..9])
 }
 
-fn as_spelt_in(entry: &CstObject, name: &str) -> String {
-    for field in entry.properties() {
-        if let Some(Ok(written)) = field.name().map(|name| name.decoded_value())
-            && text::letters(&written) == text::letters(name)
-        {
-            return written;
-        }
-    }
-    name.to_owned()
-}
-
 fn edit<T>(project: &Project, mut change: impl FnMut(OpenLog) -> Result<T>) -> Result<T> {
     project.edit(FILE, TEMPLATE, |text| {
         // The editor accepts more than the agents do, and a file that they cannot read is not touched.
@@ -135,7 +126,7 @@ fn edit<T>(project: &Project, mut change: impl FnMut(OpenLog) -> Result<T>) -> R
             outcome = Some(change(OpenLog::of(root))?);
             Ok(())
         })?;
-        Ok((after, outcome.context("the edit did not run")?))
+        Ok((laid_out_like(text, after), outcome.context("the edit did not run")?))
     })
 }
 
@@ -237,11 +228,39 @@ mod tests {
             &project,
             r#"[{"id": "a", "errorMessage": "x", "mine": 1, "rootCause": "", "Fix": "y"}]"#,
         );
-        update(&project, "a", "e", "c", "f").unwrap();
+        let [error, cause, fix] = ["e", "c", "f"].map(str::to_owned);
+        let revision = Revision {
+            error,
+            cause,
+            fix,
+            ..Revision::default()
+        };
+        update(&project, "a", &revision).unwrap();
         assert_eq!(
             written(&project),
             r#"[{"id": "a", "errorMessage": "e", "mine": 1, "rootCause": "c", "Fix": "f"}]"#
         );
+    }
+
+    #[test]
+    fn adding_and_then_removing_leaves_every_byte() {
+        let (_dir, project) = throwaway();
+        let bug = Bug::read(&serde_json::json!({"error": "boom", "fix": "mend"}));
+        for text in [
+            TEMPLATE,
+            "[]",
+            r#"{"bugs":[],"version":1}"#,
+            r#"{"version": 1, "bugs": [{"fix": "a"}, {"fix": "b"}]}"#,
+            "[{\n  \"fix\": \"a\"\n}, {\n  \"fix\": \"b\"\n}]\n",
+            "\u{feff}{\r\n\t\"bugs\": [\r\n\t\t{\"fix\": \"a\"},\r\n\r\n\t\t{\"fix\": \"b\"}\r\n\t]\r\n}",
+            "{\r\n  \"bugs\": []\r\n}\r\n",
+        ] {
+            write(&project, text);
+            let added = add(&project, &bug, Timestamp::UNIX_EPOCH).unwrap();
+            assert!(parse(&written(&project)).unwrap().bugs.contains(&added));
+            remove(&project, &added.id).unwrap();
+            assert_eq!(written(&project), text);
+        }
     }
 
     #[test]

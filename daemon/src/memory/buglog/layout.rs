@@ -1,4 +1,4 @@
-//! The bug log as pieces of text, so that a merge can put entries together without rewriting them.
+//! The bug log as pieces of text, so that entries can be put together without rewriting them.
 
 use std::ops::Range;
 
@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::text::merging::conflict;
+use crate::text::without_bom;
 
 const EMPTY_LOG: &str = "{\n  \"version\": 1,\n  \"bugs\": []\n}\n";
 const USUAL_INDENT: &str = "    ";
@@ -74,6 +75,61 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// `after` is `before` with an entry more or fewer. The editor of JSON spreads a list over lines to add to it, and
+/// leaves it spread, so here the list gets back the spacing that it had.
+pub fn laid_out_like(before: &str, after: String) -> String {
+    let body = without_bom(&after);
+    let bom = &after[..after.len() - body.len()];
+    match respaced(without_bom(before), body) {
+        Ok(Some(body)) => format!("{bom}{body}"),
+        // A file that had no list has no spacing to keep.
+        Ok(None) | Err(_) => after,
+    }
+}
+
+/// `None` if the editor's own spacing is right.
+fn respaced(before: &str, after: &str) -> Result<Option<String>> {
+    let (old_list, new_list) = (list_in(before)?, list_in(after)?);
+    let (old, new) = (entries_in(before, &old_list)?, entries_in(after, &new_list)?);
+    let is_same = |(one, other): &(&Range<usize>, &Range<usize>)| {
+        let words = |text: &str| text.split_whitespace().collect::<String>();
+        words(&before[(*one).clone()]) == words(&after[(*other).clone()])
+    };
+    let mut list = before[..old_list.end].to_owned();
+    let at = old.iter().zip(&new).take_while(is_same).count();
+    if new.is_empty() && !old.is_empty() {
+        list.replace_range(old_list.clone(), "[]");
+    } else if new.len() == old.len() + 1 && !old.is_empty() {
+        let added = &after[new[at].clone()];
+        let opening = &before[old_list.start + 1..old[0].start];
+        let separator = format!(",{}", if opening.is_empty() { " " } else { opening });
+        match old.get(at) {
+            Some(next) => list.insert_str(next.start, &format!("{added}{separator}")),
+            None => list.insert_str(old[at - 1].end, &format!("{separator}{added}")),
+        }
+    } else if new.len() + 1 == old.len() {
+        match old.get(at + 1) {
+            Some(next) => list.replace_range(old[at].start..next.start, ""),
+            None => list.replace_range(old[at - 1].end..old[at].end, ""),
+        }
+    } else {
+        return Ok(None);
+    }
+    let (head, tail) = (&after[..new_list.start], &after[new_list.end..]);
+    Ok(Some(format!("{head}{}{tail}", &list[old_list.start..])))
+}
+
+/// The bytes of each entry.
+fn entries_in(text: &str, list: &Range<usize>) -> Result<Vec<Range<usize>>> {
+    let entries: Vec<&RawValue> = serde_json::from_str(&text[list.clone()])?;
+    Ok(entries.into_iter().map(|entry| bytes_of(entry, text)).collect())
+}
+
+fn bytes_of(value: &RawValue, text: &str) -> Range<usize> {
+    let start = value.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + value.get().len()
+}
+
 /// The bytes of the list of bugs, with its brackets.
 fn list_in(text: &str) -> Result<Range<usize>> {
     #[derive(Deserialize)]
@@ -86,6 +142,5 @@ fn list_in(text: &str) -> Result<Range<usize>> {
     } else {
         serde_json::from_str::<File>(text)?.bugs
     };
-    let start = list.get().as_ptr().addr() - text.as_ptr().addr();
-    Ok(start..start + list.get().len())
+    Ok(bytes_of(list, text))
 }

@@ -6,8 +6,10 @@ mod layout;
 mod merging;
 mod parsing;
 mod record;
+mod revision;
 
 pub use bug::Bug;
 pub use editing::{TEMPLATE, add, remove, update};
 pub use merging::merge;
 pub use parsing::{Buglog, FILE, parse};
+pub use revision::Revision;
