@@ -6,15 +6,15 @@ use serde_json::json;
 
 use super::invocation::Invocation;
 use super::{code, native, rule};
-use crate::app::reports::journal::session_for_line;
+use crate::app::reports::journal::{self, Logged};
 use crate::app::reports::rules::short_id;
 use crate::app::requests::Request;
-use crate::memory::journal::{self, Row};
+use crate::harness;
+use crate::memory::archive;
+use crate::memory::journal::FILE as JOURNAL;
 use crate::memory::native::Synced;
-use crate::memory::{archive, checked, checked_if_any, remark_on_paths};
 use crate::project::Project;
 use crate::text::count;
-use crate::{harness, store};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -123,30 +123,22 @@ pub fn maintain(invocation: &Invocation, dry_run: bool) -> Result<()> {
 }
 
 fn log(invocation: &Invocation, project: &Project, line: Line) -> Result<()> {
-    let now = Timestamp::now();
     let summary = line.summary.unwrap_or_else(|| line.words.join(" "));
-    let row = Row {
-        at: now.as_microsecond(),
-        action: checked("the summary", &summary)?.to_owned(),
-        files: checked_if_any("the list of files", &line.files)?.to_owned(),
-        outcome: checked_if_any("the outcome", &line.outcome)?.to_owned(),
-        tokens: 0,
+    let typed = journal::Line {
+        summary: &summary,
+        files: &line.files,
+        outcome: &line.outcome,
     };
-    let cells = [row.action.as_str(), &row.files, &row.outcome];
-    checked("the line", &cells.join("\n"))?;
-    let remark = remark_on_paths(project, &cells);
     let named = line.session.or_else(harness::calling_session);
-    let session = session_for_line(&invocation.home, project, named, now)?;
-    journal::append(project, &session, &[row])?;
+    let Logged { session, remark } = journal::log(&invocation.home, project, named, typed)?;
     invocation.show(&json!({ "session": session }), |_| {
-        format!("Logged in {}{remark}", journal::FILE)
+        format!("Logged in {JOURNAL}{remark}")
     })
 }
 
 fn archive(invocation: &Invocation, project: &Project, Archive { days, dry_run }: Archive) -> Result<()> {
     let now = Timestamp::now();
-    let days = days.unwrap_or(project.config().memory.consolidation_after_days);
-    let moved = archive::archive(project, &store::snapshot(&invocation.home)?, days, now, dry_run)?;
+    let moved = journal::archive(&invocation.home, project, days, now, dry_run)?;
     if !dry_run && let Some(receipt) = archive::receipt(&moved, now) {
         invocation.tell_done(receipt);
     }

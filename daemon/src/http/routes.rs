@@ -76,6 +76,11 @@ pub fn each(table: &mut impl Table) {
     table.act("fixes/edit", fixes::edit);
     table.act("fixes/remove", fixes::remove);
     table.read("journal", journal::blocks);
+    table.read("journal/days-kept", journal::days_kept);
+    table.act("journal/log", journal::log);
+    table.act("journal/edit", journal::edit);
+    table.act("journal/remove", journal::remove);
+    table.act("journal/archive", journal::archive);
     table.act("journal/restore", journal::restore);
     table.read("handover/sessions", handover::sessions);
     table.read("handover/packets", handover::packets);

@@ -151,7 +151,7 @@ fn stubs(text: &str) -> Vec<Stub<'_>> {
     stubs
 }
 
-fn read_block(project: &Project, id: &str) -> Result<String> {
+pub fn read_block(project: &Project, id: &str) -> Result<String> {
     let name = file_name(id);
     let Some(block) = project.read(&name)? else {
         let hint = "Archives stay on the machine that made them; git's history may have the block";

@@ -16,6 +16,7 @@ pub mod inbox;
 mod input;
 pub mod instructions;
 pub mod journal;
+pub mod journal_edits;
 mod journal_row;
 mod last_good;
 pub mod lessons;
