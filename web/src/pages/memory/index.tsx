@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import { current, link } from "../place";
+import { current, link } from "../../place";
 import { Fixes } from "./fixes";
 import { Journal } from "./journal";
 import { Rules } from "./rules";
+import "./memory.css";
 
 const TABS: Record<string, string> = { rules: "Rules", fixes: "Fixes", journal: "Session log" };
 

@@ -1,0 +1,85 @@
+// What the editors of the three tabs share: their fields, and what is said when an entry changes under a draft.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { useRead } from "../../api";
+import { Note, Verbatim } from "../../parts";
+
+export type Typed = (name: string) => string;
+
+interface FieldProps {
+  label: string;
+  name: string;
+  value?: string;
+  required?: boolean;
+}
+
+export function Lines({ label, name, value, required }: FieldProps): JSX.Element {
+  return (
+    <label>
+      {label}
+      <textarea class="memory-field" name={name} aria-label={label} defaultValue={value} required={required} />
+    </label>
+  );
+}
+
+export function Line({ label, name, value, required }: FieldProps): JSX.Element {
+  return (
+    <label>
+      {label}
+      <input class="memory-field" name={name} defaultValue={value} required={required} />
+    </label>
+  );
+}
+
+/** The entries that have come into the list since the editor opened. One of them may be its own, changed. */
+export function useNewcomers<T extends { key: string }>(items: T[]): T[] {
+  const [known] = useState(() => new Set(items.map(({ key }) => key)));
+  return items.filter(({ key }) => !known.has(key));
+}
+
+/** An entry that has left the list may only have moved to another page of it. */
+export function useIsGone(kind: "rules" | "fixes", key: string): boolean {
+  return useRead(`${kind}/is-saved`, { id: key }, ["files"]).value === false;
+}
+
+/** What someone else has written in place of the entry that is being edited. */
+export interface OtherVersion {
+  key: string;
+  text: string;
+}
+
+/** The key of the version that the person has agreed to replace, or else nothing. */
+export function versionToReplace(typed: Typed): string {
+  return typed("replaces");
+}
+
+interface ConflictProps {
+  notice: string;
+  other?: OtherVersion;
+  /** The draft cannot be saved beside the other version. */
+  mustReplace?: boolean;
+}
+
+/** The box is drawn anew with each version, so that no consent carries over to one that was not seen. */
+export function Conflict({ notice, other, mustReplace }: ConflictProps): JSX.Element {
+  return (
+    <div class="memory-box">
+      <Note text={notice} kind="problem" />
+      {other && (
+        <>
+          <Verbatim text={other.text} />
+          <label key={other.key} class="check">
+            <input type="checkbox" name="replaces" value={other.key} required={mustReplace} />
+            Replace that version with mine
+          </label>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function conflictNotice(noun: string, hasOtherVersion: boolean): string {
+  return hasOtherVersion
+    ? `This ${noun} changed on disk while you were editing, and your draft is kept. Save adds yours as a new ${noun}, unless you choose to replace what the file now has in its place:`
+    : `This ${noun} was removed or changed on disk while you were editing, and your draft is kept. Save adds it as a new ${noun}.`;
+}

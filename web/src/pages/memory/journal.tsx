@@ -1,0 +1,190 @@
+// The sessions of memory.md, and their archives.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { act, useRead } from "../../api";
+import type { Block, Page } from "../../api.gen";
+import { counted } from "../../format";
+import {
+  Button,
+  type DraftRow,
+  Form,
+  Listing,
+  Note,
+  Panel,
+  pageOf,
+  Show,
+  useDoing,
+  useDrafts,
+  useEditor,
+} from "../../parts";
+import { Conflict, Line, Lines, type Typed, versionToReplace } from "./editing";
+
+const MOST_DAYS = 65_535;
+const WHAT_STAYS = "The latest session, active ones and those that hold `<!-- pin -->` always stay.";
+
+/** A block's table rows and hand-written lines, without the table's own scaffolding. */
+function lines(body: string): string[] {
+  const said = body.split(/\r?\n/).filter((line) => !/^\s*(<!--.*-->|\| *Time *\|.*|[-|: ]*)\s*$/.test(line));
+  const cells = (row: string): string[] =>
+    row
+      .split(/(?<!\\)\|/)
+      .map((cell) => cell.trim().replaceAll("\\|", "|"))
+      .filter((cell) => !/^(—|~\d+( tok)?)?$/.test(cell));
+  return said.map((line) => (line.startsWith("|") ? cells(line).join(" · ") : line));
+}
+
+function Said({ lines }: { lines: string[] }): JSX.Element {
+  return <small class="lines">{lines.join("\n")}</small>;
+}
+
+function ArchivedSession({ block, id }: { block: Block; id: string }): JSX.Element {
+  const doing = useDoing();
+  const [isShown, setShown] = useState(false);
+  return (
+    <>
+      <div class="body">
+        <span class="strong">{block.heading}</span> <span class="tag">archived</span>
+        <Said lines={lines(block.body).filter((line) => !line.includes(id))} />
+        {block.archived_body === null ? (
+          <small>It cannot be restored: {block.archive_problem}.</small>
+        ) : (
+          <details onToggle={(event) => setShown(event.currentTarget.open)}>
+            <summary>What it holds</summary>
+            {isShown && <Said lines={lines(block.archived_body)} />}
+          </details>
+        )}
+      </div>
+      <div class="actions">
+        <Button
+          label="Restore"
+          disabled={block.archived_body === null}
+          onClick={() => doing.run(act("journal/restore", { id }))}
+        />
+      </div>
+      {doing.outcome}
+    </>
+  );
+}
+
+function Session({ row }: { row: DraftRow<Block> }): JSX.Element {
+  const { key, heading, body, is_clipped } = row.item;
+  const doing = useDoing();
+  const remove = (): unknown =>
+    confirm(`Delete this session's log?\n\n${heading}`) && doing.run(act("journal/remove", { id: key }));
+  return (
+    <>
+      <div class="body">
+        <span class="strong">{heading}</span>
+        <Said lines={lines(body)} />
+        {is_clipped && <Note text="Only the start is shown. Open `.wolf/memory.md` to read or edit it all." />}
+      </div>
+      <div class="actions">
+        {!is_clipped && <Button label="Edit" onClick={row.open} buttonRef={row.openerRef} />}
+        <Button label="Delete" onClick={remove} />
+      </div>
+      {doing.outcome}
+    </>
+  );
+}
+
+function SessionEditor({ row: { item: block, latest, close } }: { row: DraftRow<Block> }): JSX.Element {
+  const doing = useDoing();
+  const save = async (typed: Typed): Promise<void> => {
+    const id = versionToReplace(typed) || block.key;
+    if (await doing.run(act("journal/edit", { id, body: typed("body") }))) close();
+  };
+  const isReplaceable = latest && !latest.archived && !latest.is_clipped;
+  const other = isReplaceable ? { key: latest.key, text: latest.body } : undefined;
+  const notice = other
+    ? "This session's log changed on disk while you were editing, and your draft is kept. Copy what you want from what the file now has:"
+    : "This session's log was archived, removed or moved on disk while you were editing. Your draft is kept.";
+  return (
+    <>
+      <Form label="Save" onSubmit={save} onCancel={close}>
+        <Lines label={block.heading} name="body" value={block.body} />
+        {latest?.key !== block.key && !doing.isBusy && <Conflict notice={notice} other={other} mustReplace />}
+      </Form>
+      {doing.outcome}
+    </>
+  );
+}
+
+function Row({ row }: { row: DraftRow<Block> }): JSX.Element {
+  if (row.isOpen) return <SessionEditor row={row} />;
+  return row.item.archived ? <ArchivedSession block={row.item} id={row.item.archived} /> : <Session row={row} />;
+}
+
+function List({ page }: { page: Page<Block> }): JSX.Element {
+  const rows = useDrafts(page.items, (block) => block.name);
+  const empty = "Nothing is logged yet. A session's edits appear here when its turn ends.";
+  return (
+    <Listing name="more" count={rows.length} hasMore={page.has_more} empty={empty}>
+      <ul class="rows entries">
+        {rows.map((row) => (
+          <li key={row.key}>
+            <Row row={row} />
+          </li>
+        ))}
+      </ul>
+    </Listing>
+  );
+}
+
+function Archiving(): JSX.Element {
+  const doing = useDoing();
+  const daysKept = useRead("journal/days-kept", {}, ["files"]).value;
+  const archive = (typed: Typed): unknown =>
+    doing.run(act("journal/archive", { days: typed("days") ? Number(typed("days")) : undefined }), (moved) =>
+      moved > 0 ? `Archived ${counted(moved, "session")}.` : `No session is due, so nothing was moved. ${WHAT_STAYS}`,
+    );
+  return (
+    <>
+      <Form label="Archive" onSubmit={archive}>
+        <label class="memory-inline">
+          Days of sessions to keep
+          <input class="memory-field" type="number" name="days" min={0} max={MOST_DAYS} defaultValue={daysKept} />
+        </label>
+      </Form>
+      {doing.outcome}
+    </>
+  );
+}
+
+function NewLine(): JSX.Element {
+  const doing = useDoing();
+  const editor = useEditor();
+  const log = async (typed: Typed): Promise<void> => {
+    const line = { summary: typed("summary"), files: typed("files"), outcome: typed("outcome") };
+    if (await doing.run(act("journal/log", line), (remark) => `Logged in \`.wolf/memory.md\`.${remark}`))
+      editor.close();
+  };
+  return (
+    <>
+      {editor.isOpen ? (
+        <div class="memory-box">
+          <Form label="Add" onSubmit={log} onCancel={editor.close}>
+            <Line label="What was done" name="summary" required />
+            <Line label="Files" name="files" />
+            <Line label="Outcome" name="outcome" />
+          </Form>
+        </div>
+      ) : (
+        <div class="actions">
+          <Button label="Add a line" onClick={editor.open} buttonRef={editor.openerRef} />
+        </div>
+      )}
+      {doing.outcome}
+    </>
+  );
+}
+
+export function Journal(): JSX.Element {
+  const blocks = useRead("journal", { page: pageOf("more") }, ["files"]);
+  return (
+    <Panel title="Session log and archives">
+      <Archiving />
+      <NewLine />
+      <Show of={blocks}>{(page) => <List page={page} />}</Show>
+    </Panel>
+  );
+}
