@@ -8,7 +8,7 @@ import { type Column, Note, Panel, Show, Table } from "../../parts";
 import { near } from "../../place";
 import { GroupTable, TotalFigures } from "./totals";
 
-const UNKNOWN = "The agents' logs hold no request of this session here. It may belong to another project.";
+const UNKNOWN = "This session has made no request yet, or none in this project.";
 const NO_STEPS = "The main conversation has no turn to chart. What was used came from subagents or side requests.";
 const ON_REBUILDS =
   "A rebuild is a request that paid again for context which should have come from the cache. The chart labels the costliest that fit, and ticks the others.";
