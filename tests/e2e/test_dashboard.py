@@ -69,7 +69,7 @@ def test_usage_equals_the_command_line_and_links_survive_a_reload(world, page, s
     page.get_by_role("link", name="claude refunds").click()
     page.reload()
     expect(page.get_by_role("img", name="Context size over 90 requests, with 2 marked.")).to_be_visible()
-    expect(page.locator("tbody td:first-child")).to_have_text(["Cache expired", "Compaction"])
+    expect(page.locator("tbody td:first-child")).to_have_text(["claude-opus-4-8", "Cache expired", "Compaction"])
     press(page, "Use dark theme")
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
