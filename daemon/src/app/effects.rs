@@ -60,6 +60,7 @@ impl Executor<'_> {
                 history::record_command(store, project, &command, tokens, self.at)
             }
             Effect::ListReplacement { row, shown } => history::record_replacement(store, project, row, shown),
+            Effect::SettleReplacement { listed_at, delivery } => history::settle(store, project, listed_at, delivery),
 
             Effect::Receipt(receipt) => services.receipts.record(&project.id, receipt),
             Effect::ReceiptOnceSessionIsStored(receipt) => self.record_once_session_is_stored(receipt),

@@ -1,7 +1,7 @@
 //! Which commands filled the context, and the latest results that were condensed.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, OptionalExtension, Result, params};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use serde::Serialize;
 
 use crate::error::OrWarn;
@@ -32,6 +32,54 @@ pub struct Replacement {
     pub command: String,
     pub baseline: i64,
     pub entered: i64,
+    pub delivery: Delivery,
+}
+
+/// Whether a replacement reached the model.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    /// The agent showed that the model received it.
+    Verified,
+    /// The agent never shows what the model received. It counts as a saving.
+    Assumed,
+    /// The agent was to show what the model received, and has not. It counts as no saving.
+    Unconfirmed,
+    /// The model received something else.
+    Discarded,
+    /// An earlier release listed it.
+    Unknown,
+}
+
+impl Delivery {
+    const RECORDED: [Self; 4] = [Self::Verified, Self::Assumed, Self::Unconfirmed, Self::Discarded];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Verified => "verified",
+            Self::Assumed => "assumed",
+            Self::Unconfirmed => "unconfirmed",
+            Self::Discarded => "discarded",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl Replacement {
+    fn from_row(row: &Row) -> Result<Self> {
+        let at = Timestamp::from_microsecond(row.get("at")?).or_warn("a replacement has an impossible time");
+        let name: String = row.get("delivery")?;
+        let delivery = Delivery::RECORDED.into_iter().find(|known| known.name() == name);
+        Ok(Self {
+            id: row.get("id")?,
+            at: at.unwrap_or_default(),
+            family: row.get("family")?,
+            command: row.get("command")?,
+            baseline: row.get("baseline")?,
+            entered: row.get("entered")?,
+            delivery: delivery.unwrap_or(Delivery::Unknown),
+        })
+    }
 }
 
 pub fn record_command(store: &Store, project: &Project, command: &str, tokens: i64, at: i64) {
@@ -51,8 +99,8 @@ pub fn record_replacement(store: &Store, project: &Project, replacement: Replace
     let root = project.root.to_string_lossy().into_owned();
     store.writer.queue(move |db| {
         db.execute(
-            "INSERT INTO replacements (root, at, family, command, baseline, entered, text)
-             VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO replacements (root, at, family, command, baseline, entered, text, delivery)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 root,
                 replacement.at.as_microsecond(),
@@ -60,7 +108,8 @@ pub fn record_replacement(store: &Store, project: &Project, replacement: Replace
                 secrets::label(&replacement.command, LONGEST_COMMAND),
                 replacement.baseline,
                 replacement.entered,
-                text
+                text,
+                replacement.delivery.name()
             ],
         )?;
         db.execute(
@@ -69,6 +118,18 @@ pub fn record_replacement(store: &Store, project: &Project, replacement: Replace
                AND id <= (SELECT id FROM replacements WHERE root = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
             (&root, MOST_REPLACEMENTS),
         )?;
+        Ok(())
+    });
+}
+
+/// For the replacement that was listed at this time. A discarded one loses its text, which may hold what another
+/// hook took out.
+pub fn settle(store: &Store, project: &Project, listed_at: Timestamp, delivery: Delivery) {
+    let root = project.root.to_string_lossy().into_owned();
+    store.writer.queue(move |db| {
+        let sql = "UPDATE replacements SET delivery = ?, text = iif(?, '', text) WHERE root = ? AND at = ?";
+        let is_discarded = delivery == Delivery::Discarded;
+        db.execute(sql, (delivery.name(), is_discarded, &root, listed_at.as_microsecond()))?;
         Ok(())
     });
 }
@@ -89,29 +150,39 @@ pub fn costliest_commands(db: &Connection, project: &str, limit: u32) -> Result<
     rows.collect()
 }
 
-/// The latest first.
+/// The latest first, without those that were discarded.
 pub fn replacements(db: &Connection, project: &Project) -> Result<Vec<Replacement>> {
     let mut select = db.prepare(
-        "SELECT id, at, family, command, baseline, entered FROM replacements
-         WHERE root = ?
+        "SELECT id, at, family, command, baseline, entered, delivery FROM replacements
+         WHERE root = ? AND delivery != ?
          ORDER BY id DESC",
     )?;
-    let rows = select.query_map([project.root.to_string_lossy()], |row| {
-        let at = Timestamp::from_microsecond(row.get("at")?).or_warn("a replacement has an impossible time");
-        Ok(Replacement {
-            id: row.get("id")?,
-            at: at.unwrap_or_default(),
-            family: row.get("family")?,
-            command: row.get("command")?,
-            baseline: row.get("baseline")?,
-            entered: row.get("entered")?,
-        })
-    })?;
-    rows.collect()
+    let wanted = (project.root.to_string_lossy(), Delivery::Discarded.name());
+    select.query_map(wanted, Replacement::from_row)?.collect()
 }
 
-pub fn replacement_text(db: &Connection, project: &Project, id: i64) -> Result<Option<String>> {
-    let sql = "SELECT text FROM replacements WHERE root = ? AND id = ?";
-    db.query_row(sql, (project.root.to_string_lossy(), id), |row| row.get(0))
+pub fn replacement_with_text(db: &Connection, project: &Project, id: i64) -> Result<Option<(Replacement, String)>> {
+    let sql = "SELECT * FROM replacements WHERE root = ? AND id = ?";
+    let with_text = |row: &Row| Ok((Replacement::from_row(row)?, row.get("text")?));
+    db.query_row(sql, (project.root.to_string_lossy(), id), with_text)
         .optional()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replacement_from_an_earlier_release_is_listed_with_an_unknown_delivery() {
+        let (_dir, project) = crate::project::throwaway();
+        let db = Connection::open_in_memory().unwrap();
+        db.execute_batch(include_str!("../../../migrations/006_outputs.sql"))
+            .unwrap();
+        let sql = "INSERT INTO replacements VALUES (1, ?, 1, 'listing', 'ls', 900, 100, 'shorter')";
+        db.execute(sql, [project.root.to_string_lossy()]).unwrap();
+        db.execute_batch(include_str!("../../../migrations/012_delivery.sql"))
+            .unwrap();
+        assert_eq!(replacements(&db, &project).unwrap()[0].delivery, Delivery::Unknown);
+        assert_eq!(replacement_with_text(&db, &project, 1).unwrap().unwrap().1, "shorter");
+    }
 }

@@ -32,6 +32,7 @@ pub const MAIN: Database = Database {
         include_str!("../../../migrations/009_packet_queue.sql"),
         include_str!("../../../migrations/010_advice.sql"),
         include_str!("../../../migrations/011_runs_off.sql"),
+        include_str!("../../../migrations/012_delivery.sql"),
     ],
 };
 

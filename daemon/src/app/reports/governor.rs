@@ -77,17 +77,21 @@ pub fn replacements(home: &Home, project: &Project) -> Result<Vec<Replacement>> 
 
 #[derive(Serialize, ts_rs::TS)]
 pub struct Comparison {
+    #[serde(flatten)]
+    replacement: Replacement,
+    /// Empty if the agent discarded it.
     condensed: String,
     /// `None` once the saved copy has been evicted.
     original: Option<String>,
 }
 
 pub fn comparison(home: &Home, project: &Project, replacement: i64) -> Result<Comparison> {
-    let condensed = history::replacement_text(&store::snapshot(home)?, project, replacement)?;
-    let condensed = condensed.context(Error::usage("that result is no longer kept"))?;
+    let kept = history::replacement_with_text(&store::snapshot(home)?, project, replacement)?;
+    let (replacement, condensed) = kept.context(Error::usage("that result is no longer kept"))?;
     Ok(Comparison {
         original: original_of(project, &condensed),
         condensed,
+        replacement,
     })
 }
 

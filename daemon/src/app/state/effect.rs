@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::holdings::Sent;
 use crate::anatomy::touches::Touch;
 use crate::governor::cuts::Charge;
@@ -38,6 +40,11 @@ pub enum Effect {
     ListReplacement {
         row: history::Replacement,
         shown: String,
+    },
+    /// The agent has shown whether such a result reached the model.
+    SettleReplacement {
+        listed_at: Timestamp,
+        delivery: history::Delivery,
     },
     RecordLimits(Vec<PlanLimit>),
     /// The agent runs with `WOLF_OFF`.

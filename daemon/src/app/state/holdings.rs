@@ -3,6 +3,8 @@
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use super::expected::Expected;
 use super::recent::Recent;
 use crate::governor::cuts::{self, Charge, Cuts};
@@ -72,6 +74,8 @@ pub struct Sent {
     pub entered: i64,
     /// Set if the result was cut.
     pub copy: Option<PathBuf>,
+    /// The time under which the dashboard lists it, if it was cut.
+    pub listed_at: Option<Timestamp>,
     /// What enters the mirror if it arrives.
     pub passage: Option<Passage>,
     /// Made if it arrives.

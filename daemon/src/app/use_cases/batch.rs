@@ -5,7 +5,8 @@ use super::scope::Scope;
 use super::{edit_result, explaining};
 use crate::app::state::effect::Effect;
 use crate::app::state::expected::Likeness;
-use crate::app::state::holdings::{Awaited, Holdings};
+use crate::app::state::holdings::{Awaited, Holdings, Sent};
+use crate::governor::history;
 use crate::harness::event::{Delivery, FileEdit, Tool};
 use crate::project::normalise;
 use crate::records::estimates::Figures;
@@ -60,8 +61,12 @@ fn confirm_result(scope: &mut Scope, response: &mut Response, delivery: &Deliver
             ..Figures::default()
         };
         response.estimate(sent.family, no_longer_unconfirmed);
+        settle(response, &sent, history::Delivery::Verified);
         response.effects.push(Effect::BookReplacement(Box::new(sent)));
         return;
+    }
+    if let Some(sent) = &awaited.sent {
+        settle(response, sent, history::Delivery::Discarded);
     }
 
     scope.context.reads.confirm(&delivery.call_id, &delivery.text);
@@ -84,6 +89,12 @@ fn confirm_result(scope: &mut Scope, response: &mut Response, delivery: &Deliver
     }
     if likeness == Likeness::Same {
         scope.context.holdings.admit(awaited.passage);
+    }
+}
+
+fn settle(response: &mut Response, sent: &Sent, delivery: history::Delivery) {
+    if let Some(listed_at) = sent.listed_at {
+        response.effects.push(Effect::SettleReplacement { listed_at, delivery });
     }
 }
 

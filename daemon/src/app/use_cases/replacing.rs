@@ -64,9 +64,9 @@ fn replace(scope: &mut Scope, response: &mut Response, result: ToolResult, mut s
 
     let sent = Box::new(as_sent(scope, &result, &mut shorter));
     response.on_delivery.push(remember_shortening(scope, &result, &shorter));
-    if shorter.copy.is_some() {
-        response.on_delivery.push(list_replacement(&result, &shorter, &sent));
-    }
+    response
+        .on_delivery
+        .extend(list_replacement(scope, &result, &shorter, &sent));
     if scope.event.agent.reports_batches {
         let call_id = result.call_id.to_owned();
         await_batch(scope, result);
@@ -92,6 +92,7 @@ fn as_sent(scope: &Scope, result: &ToolResult, shorter: &mut ShorterForm) -> Sen
         baseline: if result.is_previewed { None } else { Some(result.tokens) },
         entered: text::tokens(&shorter.shown) + shorter.marker.as_deref().map_or(0, text::tokens),
         copy: shorter.copy.clone(),
+        listed_at: shorter.copy.is_some().then(Timestamp::now),
         passage: if is_mirrored { shorter.passage.take() } else { None },
         receipt,
     }
@@ -116,17 +117,22 @@ fn remember_shortening(scope: &Scope, result: &ToolResult, shorter: &ShorterForm
     }))
 }
 
-fn list_replacement(result: &ToolResult, shorter: &ShorterForm, sent: &Sent) -> Effect {
+fn list_replacement(scope: &Scope, result: &ToolResult, shorter: &ShorterForm, sent: &Sent) -> Option<Effect> {
     let figures = sent.figures();
-    Effect::ListReplacement {
+    Some(Effect::ListReplacement {
         row: history::Replacement {
             id: 0,
-            at: Timestamp::now(),
+            at: sent.listed_at?,
             family: shorter.family.to_owned(),
             command: result.call.to_owned(),
             baseline: figures.baseline,
             entered: figures.entered,
+            delivery: if scope.event.agent.reports_batches {
+                history::Delivery::Unconfirmed
+            } else {
+                history::Delivery::Assumed
+            },
         },
         shown: shorter.shown.clone(),
-    }
+    })
 }
