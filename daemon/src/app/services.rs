@@ -55,7 +55,7 @@ pub struct Services {
 
     /// In microseconds since the Unix epoch.
     pub(super) started_at: i64,
-    pub(super) track_records: TrackRecords,
+    pub track_records: TrackRecords,
     pub(super) shortened_calls: ShortenedCalls,
     pub(super) sightings: Sightings,
     pub(super) seen_events: SeenEvents,

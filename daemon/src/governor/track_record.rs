@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use rusqlite::{Connection, Result, Row};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::OrWarn;
 use crate::store::Store;
@@ -15,7 +15,7 @@ const RESULTS_JUDGED: usize = 10;
 /// Older results are no evidence, so a family that backed off tries again.
 const EVIDENCE_LASTS: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
 #[ts(rename = "ShorteningStage")]
 pub enum Stage {
@@ -186,6 +186,19 @@ impl TrackRecords {
             Ok(())
         });
         id
+    }
+
+    /// Drops the evidence against a family, so that it is shortened again at once.
+    pub fn forget(&self, store: &Store, project: &str, family: &str, stage: Stage) -> anyhow::Result<()> {
+        let row = (project.to_owned(), family.to_owned(), stage.key());
+        store.writer.store(move |db| {
+            let sql = "DELETE FROM shortenings WHERE project = ? AND family = ? AND stage = ?";
+            db.execute(sql, row.clone()).map(drop)
+        })?;
+        self.of(store, project)
+            .entries
+            .retain(|entry| !entry.is_of(family, stage));
+        Ok(())
     }
 
     pub fn mark_fetched_again(&self, store: &Store, project: &str, id: i64) {

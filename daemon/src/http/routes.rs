@@ -54,6 +54,10 @@ pub fn each(table: &mut impl Table) {
     table.read("governor", governor::kept_out);
     table.read("governor/results", governor::replacements);
     table.read("governor/result", governor::comparison);
+    table.read("governor/decisions", governor::decisions);
+    table.read("governor/settings", governor::settings);
+    table.act("governor/set", governor::set);
+    table.act("governor/resume", governor::resume);
     table.read("code", code::freshness);
     table.read("code/find", code::find);
     table.read("code/show", code::show);

@@ -7,12 +7,13 @@ use serde::Serialize;
 use crate::store::Store;
 use crate::text::secrets;
 
-const MOST_KEPT: u32 = 1000;
+pub const MOST_KEPT: u32 = 1000;
 const LONGEST_SUBJECT: usize = 120;
 const LONGEST_REASON: usize = 240;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
 pub struct Decision {
+    #[ts(as = "String")]
     pub at: Timestamp,
     /// The agent's own name for it.
     pub event: String,

@@ -130,7 +130,7 @@ pub static KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
     keys
 });
 
-fn family_key(family: Family) -> String {
+pub fn family_key(family: Family) -> String {
     format!("bash.governor.families.{}", family.key())
 }
 

@@ -13,8 +13,9 @@ use crate::error::Error;
 use crate::project::config::{Config, Layer};
 use crate::project::settings::{self, Reading};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "SettingSource")]
 pub enum Source {
     Default,
     Project,
@@ -34,14 +35,17 @@ impl From<Place> for Source {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ts_rs::TS)]
+#[ts(rename = "Setting")]
 pub struct Entry {
     pub key: String,
     /// Null where there is none.
+    #[ts(type = "unknown")]
     pub value: Value,
     pub source: Source,
     /// The file that gives the value.
     pub file: Option<PathBuf>,
+    #[ts(type = "unknown")]
     pub default: Value,
     pub takes: String,
     pub meaning: &'static str,
