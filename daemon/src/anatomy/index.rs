@@ -140,6 +140,17 @@ impl Index {
         Ok(Symbol::decode_all(&entry.path, stored.as_deref().unwrap_or("")))
     }
 
+    pub fn is_described_by_hand(&self, entry: &Entry) -> Result<bool> {
+        let mut select = self.db.prepare("SELECT 1 FROM files WHERE path = ? AND by_hand")?;
+        Ok(select.exists([&entry.path])?)
+    }
+
+    /// What its description would be if no person had written one.
+    pub fn generated_description(&self, entry: &Entry) -> Result<String> {
+        let sql = "SELECT outlines.description FROM files JOIN outlines ON file = id WHERE path = ?";
+        Ok(self.db.query_row(sql, [&entry.path], |row| row.get(0))?)
+    }
+
     /// The files that this one imports.
     pub fn imports(&self, entry: &Entry) -> Result<Vec<String>> {
         let mut select = self.db.prepare_cached(

@@ -65,6 +65,7 @@ pub fn each(table: &mut impl Table) {
     table.read("code/impact", code::impact);
     table.read("code/folder", code::folder);
     table.read("code/file", code::file);
+    table.act("code/describe", code::describe);
     table.read("rules", rules::list);
     table.read("rules/is-saved", rules::is_saved);
     table.act("rules/add", rules::add);

@@ -40,11 +40,16 @@ pub fn write(index: &Index, project: &Project, loaded: &Loaded, work: &[Work], n
         document.files.insert(entry.path.clone(), fields);
     }
     keep_what_must_not_be_lost(index, earlier, &mut document)?;
+    store(project, loaded, document, &now)
+}
+
+/// Writes both files, unless they already hold this document.
+pub fn store(project: &Project, loaded: &Loaded, mut document: Document, now: &str) -> Result<()> {
     if is_on_disk(&document, loaded) {
         return Ok(());
     }
 
-    update_meta(&mut document, &now);
+    update_meta(&mut document, now);
     let markdown = text::with_line_endings_of(loaded.markdown.as_deref(), &markdown::render(&document));
     document.meta.set("renderedHash", text::sha256(&markdown));
     let json = serde_json::to_string_pretty(&document)? + "\n";

@@ -40,6 +40,24 @@ impl Row {
     pub fn is_note_on_a_line(&self) -> bool {
         self.text.starts_with([' ', '\t']) && !self.text.trim().is_empty()
     }
+
+    fn is_of(&self, path: &str) -> bool {
+        self.line.as_ref().is_some_and(|line| line.path == path)
+    }
+
+    fn is_by_hand(&self) -> bool {
+        self.line.as_ref().is_some_and(|line| !line.is_generated)
+    }
+
+    fn rewrite(&mut self, line: Line) {
+        let folder = self.folder.as_deref().unwrap_or_default();
+        let in_section = Line {
+            path: line.path.strip_prefix(folder).unwrap_or(&line.path).to_owned(),
+            ..line.clone()
+        };
+        self.text = in_section.render();
+        self.line = Some(line);
+    }
 }
 
 impl Listing {
@@ -99,6 +117,28 @@ impl Listing {
                 row.text = line.render();
             }
         }
+    }
+
+    /// Of several lines for one file, the last that a person wrote is the one that counts.
+    pub fn describe_by_hand(&mut self, line: Line) {
+        let own_rows = self.rows.iter_mut().filter(|row| row.is_of(&line.path));
+        match own_rows.max_by_key(|row| row.is_by_hand()) {
+            Some(row) if row.line.as_ref() == Some(&line) => {}
+            Some(row) => row.rewrite(line),
+            None => self.insert(line),
+        }
+    }
+
+    /// Puts a generated line in the place of a person's. Returns whether there was one.
+    pub fn give_back(&mut self, generated: &Line) -> bool {
+        let mut was_described = false;
+        for row in &mut self.rows {
+            if row.is_of(&generated.path) && row.is_by_hand() {
+                row.rewrite(generated.clone());
+                was_described = true;
+            }
+        }
+        was_described
     }
 
     /// In the order of the paths, above any section.

@@ -5,6 +5,7 @@
 
 mod claim;
 mod conversion;
+mod describing;
 mod document;
 mod entry;
 mod full;
@@ -19,6 +20,7 @@ mod write;
 
 pub use claim::claim_descriptions;
 pub use conversion::as_listing;
+pub use describing::describe;
 pub use load::{Format, JSON_FILE, Loaded, MARKDOWN_FILE, described_and_gone, hand_descriptions, problem};
 pub use merging::{merge_json, merge_markdown};
 pub use write::{write, write_after_turn};

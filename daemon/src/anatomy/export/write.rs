@@ -46,7 +46,11 @@ pub fn write_after_turn(index: &Index, project: &Project, edited: &[String], now
     Ok(())
 }
 
-fn edit_listing(project: &Project, loaded: &Loaded, change: impl FnOnce(&mut Listing) -> Result<()>) -> Result<()> {
+pub(super) fn edit_listing(
+    project: &Project,
+    loaded: &Loaded,
+    change: impl FnOnce(&mut Listing) -> Result<()>,
+) -> Result<()> {
     let before = loaded.markdown.as_deref();
     let written = before.filter(|text| !text.trim().is_empty());
     let mut listing = written.map_or_else(Listing::new, Listing::parse);

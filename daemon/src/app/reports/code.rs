@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::Serialize;
 use wolf_protocol::Home;
 
@@ -16,10 +17,10 @@ use crate::anatomy::references::{self, Uses};
 use crate::anatomy::show::{self, Shown};
 use crate::anatomy::target::Target;
 use crate::anatomy::tree::{self, Branch};
-use crate::anatomy::{outline, scan, touches};
+use crate::anatomy::{export, outline, scan, touches};
 use crate::error::{Error, OrWarn};
 use crate::project::Project;
-use crate::{store, text};
+use crate::{memory, store, text};
 
 /// The budget of `find`, `refs` and `impact` as text.
 pub const FIND_TOKENS: i64 = 1000;
@@ -53,6 +54,7 @@ pub struct FileEntry {
     pub entry: Entry,
     pub symbols: Vec<Symbol>,
     pub imports: Vec<String>,
+    pub is_described_by_hand: bool,
 }
 
 /// Puts a question to a fresh index. One that turns out to be damaged is set aside, rebuilt and asked again.
@@ -174,9 +176,19 @@ impl<'a> Code<'a> {
         let file = FileEntry {
             symbols: self.index.symbols(&entry)?,
             imports: self.index.imports(&entry)?,
+            is_described_by_hand: self.index.is_described_by_hand(&entry)?,
             entry,
         };
         Ok(self.answer(file))
+    }
+
+    /// Keeps a person's description of a file, or drops it if `typed` is empty. Returns what else they should know.
+    pub fn describe(self, path: &str, typed: &str) -> Result<String> {
+        let entry = self.entry(&self.project.root, path)?;
+        let text = memory::checked_if_any("the description", typed)?;
+        let portable = self.project.with_portable_paths(text);
+        export::describe(&self.index, self.project, &entry, &portable, Timestamp::now())?;
+        Ok(memory::remark_on_paths(self.project, &[text]).trim().to_owned())
     }
 
     pub fn folder(mut self, path: &str, limit: usize) -> Result<Vec<Branch>> {

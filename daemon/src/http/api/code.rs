@@ -15,6 +15,7 @@ use crate::app::reports::code::{self, Code, FileEntry, Found};
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
+use crate::http::sorting::{Column, Key, Sortable};
 
 const REFRESH_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -63,9 +64,22 @@ pub fn impact(call: &Call, Since { rev }: Since) -> Result<Impact> {
     Ok(answer.value)
 }
 
+impl Sortable for Branch {
+    const COLUMNS: &'static [Column<Self>] = &[
+        ("path", |row| Some(Key::text(&row.path))),
+        ("files", |row| Some(Key::Number(row.files as f64))),
+        ("tokens", |row| Some(Key::Number(row.tokens as f64))),
+        ("importance", |row| Some(Key::Number(row.importance))),
+    ];
+}
+
 pub fn folder(call: &Call, window: Window) -> Result<Page<Branch>> {
-    let children = ask_index(call, |code| code.folder(window.query_or_empty(), window.items_needed()))?;
-    Ok(window.cut(children))
+    // The index gives the largest first, and any other order needs them all.
+    let needed = match window.sort {
+        None => window.items_needed(),
+        Some(_) => i32::MAX as usize,
+    };
+    window.sort_and_cut(ask_index(call, |code| code.folder(window.query_or_empty(), needed))?)
 }
 
 #[derive(Deserialize, TS)]
@@ -77,4 +91,16 @@ pub fn file(call: &Call, FilePath { path }: FilePath) -> Result<FileEntry> {
     let root = &call.project()?.root;
     let answer = ask_index(call, |code| code.file(root, &path))?;
     Ok(answer.value)
+}
+
+#[derive(Deserialize, TS)]
+pub struct FileDescription {
+    path: String,
+    /// Empty for the generated one.
+    description: String,
+}
+
+/// Returns what else the person should know, which is usually nothing.
+pub fn describe(call: &Call, FileDescription { path, description }: FileDescription) -> Result<String> {
+    ask_index(call, |code| code.describe(&path, &description))
 }
