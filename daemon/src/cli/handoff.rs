@@ -1,6 +1,6 @@
 //! `wolfctl handoff`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use jiff::Timestamp;
 use serde_json::json;
@@ -12,6 +12,7 @@ use crate::app::handoffs::CheckpointUpdate;
 use crate::app::reports::DaemonInfo;
 use crate::app::reports::packets::{self, CheckedImport, Import, PacketView, short_id};
 use crate::app::reports::sessions::{self, Excerpt, Hit, ListedSession, Wanted};
+use crate::app::reports::status::{self, AgentReception};
 use crate::app::requests::Request;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::handover::{Evidence, Source};
@@ -231,8 +232,15 @@ impl Handoff<'_> {
     }
 
     fn import(&self, import: &Import) -> Result<()> {
-        let checked = packets::check_import(&self.invocation.home, self.project, import)?;
-        let done = self.describe_import(import, &checked);
+        let home = &self.invocation.home;
+        let checked = packets::check_import(home, self.project, import)?;
+        let mut agents = status::reception(home, self.project, Timestamp::now())?
+            .agents
+            .into_iter();
+        let receiver = agents
+            .find(|one| one.agent == checked.arrival.agent)
+            .context("the receiving agent is unknown")?;
+        let done = describe_import(&checked, &receiver);
         let others = checked.fate_of_others();
         let id = checked.arrival.packet.clone();
         let is_imported = self
@@ -240,33 +248,16 @@ impl Handoff<'_> {
             .post(self.project, None, Some(checked.arrival))?
             .is_some();
         let outcome = if is_imported { done } else { IN_INBOX.to_owned() };
-        let text = [vec![outcome], others].concat().join("\n");
-        let shown = json!({ "id": id, "imported": is_imported, "drift": checked.drift, "others": checked.others });
+        let text = [vec![outcome], hindrances(&receiver, &id), others].concat().join("\n");
+        let shown = json!({
+            "id": id,
+            "imported": is_imported,
+            "drift": checked.drift,
+            "others": checked.others,
+            "obstacles": receiver.obstacles,
+            "doubts": receiver.doubts,
+        });
         self.invocation.show(&shown, |_| text)
-    }
-
-    fn describe_import(&self, import: &Import, CheckedImport { arrival, drift, .. }: &CheckedImport) -> String {
-        let agent = &arrival.agent;
-        let receiver = match import.session {
-            Some(id) => format!("Session {id}"),
-            None => format!("The next {agent} session in this worktree"),
-        };
-        let mut lines = vec![
-            format!("{receiver} gets this, once: {}", arrival.task.objective),
-            format!(
-                "Packet {id}. `wolfctl handoff cancel {id}` withdraws it.",
-                id = short_id(&arrival.packet)
-            ),
-        ];
-        if !drift.is_empty() {
-            lines.push(format!("Since the export, {}.", drift.join(" and ")));
-        }
-        if !harness::is_registered(agent, self.project) {
-            lines.push(format!(
-                "First run `wolfctl init --agent {agent}`: it has no hooks here."
-            ));
-        }
-        lines.join("\n")
     }
 
     fn cancel(&self, id: Option<&str>) -> Result<()> {
@@ -306,6 +297,42 @@ impl Handoff<'_> {
         };
         checkpoint::save(self.invocation, self.project, update)
     }
+}
+
+fn describe_import(CheckedImport { arrival, drift, .. }: &CheckedImport, reception: &AgentReception) -> String {
+    let (agent, objective) = (&arrival.agent, &arrival.task.objective);
+    let receiver = match arrival.session.as_str() {
+        "" => format!("The next {agent} session in this worktree"),
+        id => format!("Session {id}"),
+    };
+    let outlook = if !reception.obstacles.is_empty() {
+        format!("This waits for up to a week, but cannot reach {agent} yet: {objective}")
+    } else if !reception.doubts.is_empty() {
+        format!("This waits for up to a week, and reaches {agent} only if its hooks run: {objective}")
+    } else {
+        format!("{receiver} gets this, once: {objective}")
+    };
+    let id = short_id(&arrival.packet);
+    let mut lines = vec![
+        outlook,
+        format!("Packet {id}. `wolfctl handoff cancel {id}` withdraws it."),
+    ];
+    if !drift.is_empty() {
+        lines.push(format!("Since the export, {}.", drift.join(" and ")));
+    }
+    lines.join("\n")
+}
+
+/// What may keep a packet from its agent, and how to get round that.
+fn hindrances(reception: &AgentReception, packet: &str) -> Vec<String> {
+    let mut lines = [reception.obstacles.as_slice(), &reception.doubts].concat();
+    if !lines.is_empty() {
+        let (id, agent) = (short_id(packet), &reception.agent);
+        lines.push(format!(
+            "Or paste the text of `wolfctl handoff inspect {id}` into {agent} yourself."
+        ));
+    }
+    lines
 }
 
 fn event_line(event: &Evidence) -> String {
@@ -372,7 +399,7 @@ fn packet_row(packet: &PacketView) -> [String; 6] {
     [
         title_cell(packet.problem.as_ref().unwrap_or(&packet.objective)),
         text::one_line(&packet.from),
-        text::one_line(&packet.to),
+        text::one_line(packet.receiver()),
         packet.created_at.parse().map_or("unknown".to_owned(), format::ago),
         packet.status.name().to_owned(),
         short_id(&packet.id),

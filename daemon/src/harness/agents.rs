@@ -135,25 +135,6 @@ pub fn own_registrations(project: &Project, problems: &mut Vec<String>) -> Vec<R
     found
 }
 
-/// Whether the agent of this name would run our hooks here.
-pub fn is_registered(name: &str, project: &Project) -> bool {
-    let is_global = || {
-        global_registrations(&mut Vec::new())
-            .iter()
-            .any(|one| one.agent == name)
-    };
-    has_own_registration(name, project) || is_global()
-}
-
-/// Whether the project's files register the agent of this name, or one whose hooks it runs.
-fn has_own_registration(name: &str, project: &Project) -> bool {
-    let registered_agent = match agent_named(name).map(|agent| agent.profile().hooks) {
-        Some(Hooks::RegisteredFor(other)) => other,
-        _ => name,
-    };
-    agent_named(registered_agent).is_some_and(|agent| !agent.inspect(project, &mut Vec::new()).is_empty())
-}
-
 /// Whether a global handler that has been removed made this call, in a folder that may be a stranger's.
 pub fn is_left_over(envelope: &Envelope, root: &Path) -> bool {
     let Some(home) = global::followed().filter(|home| global::may_be_left_over(home, envelope)) else {
@@ -168,17 +149,9 @@ pub fn is_left_over(envelope: &Envelope, root: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::harness::testing::Scratch;
 
     #[test]
-    fn an_agent_comes_after_the_one_whose_hooks_it_runs_and_shares_its_registration() {
-        let scratch = Scratch::new();
-        scratch.write(
-            ".claude/settings.json",
-            r#"{"hooks":{"Stop":[{"hooks":[{"command":"/bin/wolf-hook"}]}]}}"#,
-        );
-        let registered = ["claude", "grok", "codex", "newcomer"].map(|name| is_registered(name, &scratch.project));
-        assert_eq!(registered, [true, true, false, false]);
+    fn an_agent_comes_after_the_one_whose_hooks_it_runs() {
         for (position, agent) in AGENTS.iter().enumerate() {
             if let Hooks::RegisteredFor(other) = agent.profile().hooks {
                 assert!(AGENTS[..position].iter().any(|earlier| earlier.name() == other));

@@ -91,6 +91,8 @@ pub fn each(table: &mut impl Table) {
     table.read("handover/packets", handover::packets);
     table.read("handover/preview", handover::preview);
     table.read("handover/packet", handover::packet);
+    table.read("handover/status", handover::status);
+    table.read("reception", handover::reception);
     table.act("handover/export", handover::export);
     table.act("handover/import", handover::import);
     table.act("handover/cancel", handover::cancel);

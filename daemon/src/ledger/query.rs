@@ -244,32 +244,10 @@ pub fn totals(db: &Connection, prices: &Prices, filter: &Filter) -> Result<Total
     Ok(totals)
 }
 
-pub struct LoggedSession {
-    pub agent: String,
-    pub id: String,
-    /// Of its last request, in microseconds since the Unix epoch.
-    pub last_at: i64,
-}
-
-/// A project's main conversations in the filter's dates, the latest first.
-pub fn sessions(db: &Connection, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<LoggedSession>> {
-    let mut select = db.prepare(
-        "SELECT agent, session, last_at FROM threads
-         WHERE project = ? AND subagent = '' AND last_at >= ? AND last_at < ?
-         ORDER BY last_at DESC LIMIT ? OFFSET ?",
-    )?;
-    // A thread without a request has the time 0.
-    let since = filter.since.map_or(1, Timestamp::as_microsecond);
-    let until = filter.until.map_or(i64::MAX, Timestamp::as_microsecond);
-    let parameters = (&filter.project, since, until, limit as i64, offset as i64);
-    let rows = select.query_map(parameters, |row| {
-        Ok(LoggedSession {
-            agent: row.get("agent")?,
-            id: row.get("session")?,
-            last_at: row.get("last_at")?,
-        })
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+/// Whether any of a project's main conversations has made a request since then.
+pub fn has_session_since(db: &Connection, project: &str, since: Timestamp) -> Result<bool> {
+    let mut select = db.prepare("SELECT 1 FROM threads WHERE project = ? AND subagent = '' AND last_at >= ?")?;
+    Ok(select.exists((project, since.as_microsecond()))?)
 }
 
 #[derive(Serialize, ts_rs::TS)]

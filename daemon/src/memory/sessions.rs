@@ -249,12 +249,6 @@ pub fn load(
         .optional()
 }
 
-pub fn latest(db: &Connection, project: &Project, limit: usize) -> rusqlite::Result<Vec<Session>> {
-    let sql = "SELECT state FROM sessions WHERE project = ? AND root = ? ORDER BY updated_at DESC LIMIT ?";
-    let mut statement = db.prepare(sql)?;
-    readable(statement.query((&project.id, project.root.to_string_lossy(), limit as i64))?)
-}
-
 /// The worktree's sessions, the latest first.
 pub fn since(db: &Connection, project: &Project, micros: i64) -> rusqlite::Result<Vec<Session>> {
     let sql = "SELECT state FROM sessions WHERE project = ? AND root = ? AND updated_at >= ? ORDER BY updated_at DESC";

@@ -166,9 +166,11 @@ pub fn check_import(home: &Home, project: &Project, import: &Import) -> Result<C
         let refusal = Error::usage(format!("since the export, {}", drift.join(" and ")));
         return Err(refusal.hint("Export again, or pass --allow-drift").into());
     }
+    let agent = import.agent.unwrap_or(&packet.to);
+    ensure_can_receive(agent)?;
     let checkpoint = packet.checkpoint();
     let arrival = WaitingPacket {
-        agent: import.agent.unwrap_or(&packet.to).to_owned(),
+        agent: agent.to_owned(),
         session: import.session.unwrap_or_default().to_owned(),
         at: Timestamp::now().as_microsecond(),
         text,
@@ -234,21 +236,77 @@ pub struct PacketView {
     pub status: PacketStatus,
     /// Why it cannot be imported.
     pub problem: Option<String>,
+    /// An import may have named another agent than `to`, or one session.
+    pub waits_for: Vec<Receiver>,
 }
 
-/// The latest first.
+#[derive(Serialize, ts_rs::TS)]
+pub struct Receiver {
+    pub agent: String,
+    /// Empty for the agent's next new session.
+    pub session: String,
+}
+
+impl PacketView {
+    /// The agent that it waits for, or else the one that it was made for.
+    pub fn receiver(&self) -> &str {
+        self.waits_for.first().map_or(&self.to, |receiver| &receiver.agent)
+    }
+}
+
+/// The latest first. A packet that waits is among them even if its file is gone.
 pub fn all(home: &Home, project: &Project) -> Result<Vec<PacketView>> {
+    let mut views: Vec<PacketView> = Packet::ids(project).into_iter().map(|id| view(project, id)).collect();
+    let waiting = waiting(home, project, Timestamp::now())?;
+    for arrival in &waiting {
+        if views.iter().all(|view| view.id != arrival.packet) {
+            views.push(view_without_file(arrival));
+        }
+    }
     let statuses = statuses(home, project)?;
-    let mut views = Vec::new();
-    for id in Packet::ids(project) {
-        let status = statuses.get(&id).copied().unwrap_or_default();
-        views.push(PacketView {
-            status,
-            ..view(project, id)
-        });
+    for view in &mut views {
+        view.status = statuses.get(&view.id).copied().unwrap_or_default();
+        for arrival in waiting.iter().filter(|arrival| arrival.packet == view.id) {
+            view.waits_for.push(Receiver {
+                agent: arrival.agent.clone(),
+                session: arrival.session.clone(),
+            });
+        }
     }
     views.sort_by(|a, b| b.created_at.cmp(&a.created_at));
     Ok(views)
+}
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct PacketState {
+    #[serde(flatten)]
+    pub view: PacketView,
+    /// What has changed in the repository since the export.
+    pub drift: Vec<String>,
+    /// What a session will be told if the packet waits, or else would be if it were imported now.
+    pub text: Option<String>,
+}
+
+/// Unlike [`inspect`], it also answers for a packet that cannot be imported. `id` may be only the start of one.
+pub fn state(home: &Home, project: &Project, id: &str) -> Result<PacketState> {
+    let views = all(home, project)?;
+    let whole_id = by_id(&views, |view| &view.id, id, "wolfctl handoff list")?.id.clone();
+    let mut state = PacketState {
+        view: views.into_iter().find(|view| view.id == whole_id).unwrap_or_default(),
+        drift: Vec::new(),
+        text: None,
+    };
+    if state.view.problem.is_none() {
+        match inspect(project, &whole_id) {
+            Ok(inspected) => (state.drift, state.text) = (inspected.drift, Some(inspected.text)),
+            Err(error) => state.view.problem = Some(format!("{error:#}")),
+        }
+    }
+    let mut arrivals = waiting(home, project, Timestamp::now())?.into_iter();
+    if let Some(arrival) = arrivals.find(|arrival| arrival.packet == whole_id) {
+        state.text = Some(arrival.text);
+    }
+    Ok(state)
 }
 
 fn view(project: &Project, id: String) -> PacketView {
@@ -266,5 +324,15 @@ fn view(project: &Project, id: String) -> PacketView {
             problem: Some(format!("{error:#}")),
             ..PacketView::default()
         },
+    }
+}
+
+fn view_without_file(arrival: &WaitingPacket) -> PacketView {
+    PacketView {
+        id: arrival.packet.clone(),
+        to: arrival.agent.clone(),
+        objective: arrival.task.objective.clone(),
+        problem: Some("the packet's file is gone, but the copy that was imported still waits".to_owned()),
+        ..PacketView::default()
     }
 }

@@ -8,16 +8,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 use wolf_protocol::Home;
 
-use super::usage;
 use crate::error::{Error, OrWarn};
 use crate::handover::{Evidence, Said, Source, Story};
 use crate::harness::logs;
-use crate::ledger::query;
 use crate::memory::checkpoint::{Checkpoint, Task, brief};
 use crate::memory::sessions::Session;
 use crate::memory::{by_id, requests, sessions};
 use crate::project::Project;
-use crate::{ledger, store};
+use crate::store;
 
 const MOST_SEARCHED: usize = 30;
 const MOST_HITS: usize = 30;
@@ -120,14 +118,18 @@ pub fn listed(home: &Home, project: &Project, agent: Option<&str>, most_read: us
         if title.is_empty() && listed.len() < most_read {
             title = first_instruction(&source);
         }
-        let status = match stored {
-            Some(session) if session.has_ended => "ended",
-            Some(_) => "open",
-            None => "unknown",
-        };
+        let status = status_of(stored);
         listed.push(ListedSession { source, title, status });
     }
     Ok(listed)
+}
+
+fn status_of(stored: Option<&Session>) -> &'static str {
+    match stored {
+        Some(session) if session.has_ended => "ended",
+        Some(_) => "open",
+        None => "unknown",
+    }
 }
 
 fn first_instruction(source: &Source) -> String {
@@ -216,32 +218,50 @@ pub struct RecentSession {
     #[ts(as = "String")]
     pub last_at: Timestamp,
     pub objective: String,
+    /// As in [`ListedSession`].
+    pub status: &'static str,
 }
 
-/// From the hooks' record and the ledger, so that unlike [`all`] it opens no log. The latest first.
-pub fn recent(home: &Home, project: &Project, limit: usize) -> Result<Vec<RecentSession>> {
-    let mut recent = Vec::new();
-    for seen in sessions::latest(&store::snapshot(home)?, project, limit)? {
-        recent.push(RecentSession {
-            agent: seen.agent,
-            id: seen.id,
-            last_at: Timestamp::from_microsecond(seen.updated_at)?,
-            objective: seen.checkpoint.task.objective,
-        });
-    }
-    let logged = query::sessions(&ledger::snapshot(home)?, &usage::of_project(project), 0, limit)?;
-    for query::LoggedSession { agent, id, last_at } in logged {
-        if !recent.iter().any(|known| known.agent == agent && known.id == id) {
-            recent.push(RecentSession {
-                agent,
-                id,
-                last_at: Timestamp::from_microsecond(last_at)?,
-                objective: String::new(),
-            });
+/// Those of [`all`] of which a packet can be made. A log is read only once the iterator gets to its session.
+pub fn with_contents(home: &Home, project: &Project) -> Result<impl Iterator<Item = RecentSession>> {
+    let seen = sessions::since(&store::snapshot(home)?, project, 0)?;
+    let describe = move |source: Source| {
+        let stored = seen
+            .iter()
+            .find(|session| session.agent == source.agent && session.id == source.id);
+        let mut objective = stored
+            .map(|session| session.checkpoint.task.objective.clone())
+            .unwrap_or_default();
+        if objective.is_empty() {
+            objective = first_instruction(&source);
         }
-    }
-    recent.sort_by_key(|session| Reverse(session.last_at));
-    Ok(recent)
+        let has_checkpoint = stored.is_some_and(|session| session.checkpoint != Checkpoint::default());
+        if objective.is_empty() && !has_checkpoint && !log_has_contents(project, &source) {
+            return None;
+        }
+        Some(RecentSession {
+            agent: source.agent,
+            id: source.id,
+            last_at: source.updated_at,
+            objective,
+            status: status_of(stored),
+        })
+    };
+    Ok(all(home, project, None)?.into_iter().filter_map(describe))
+}
+
+fn log_has_contents(project: &Project, source: &Source) -> bool {
+    let mut story = Story::default();
+    let mut add_until_first = |at: &str, said| {
+        story.add(project, at, said);
+        if story.total == 0 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    logs::read(source, &mut add_until_first).or_warn("a session is not listed");
+    story.total > 0
 }
 
 #[cfg(test)]

@@ -6,20 +6,59 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::app::handoffs::HandoffRequest;
-use crate::app::reports::packets::{self, Import, PacketView};
+use crate::app::reports::packets::{self, Import, PacketState, PacketView};
 use crate::app::reports::sessions::{self, RecentSession, Wanted};
+use crate::app::reports::status::{self, Reception};
 use crate::handover::arrivals;
 use crate::handover::packet::{DEFAULT_BUDGET, Packet};
 use crate::http::call::Call;
-use crate::http::input::Id;
+use crate::http::input::{Id, Nothing};
 use crate::http::paging::{Page, Window};
+use crate::http::sorting::{Column, Key, Sortable};
+
+impl Sortable for RecentSession {
+    const COLUMNS: &'static [Column<Self>] = &[
+        ("session", |row| Some(Key::text(&format!("{} {}", row.agent, row.id)))),
+        ("objective", |row| known_text(&row.objective)),
+        ("last_at", |row| Some(Key::Time(row.last_at))),
+        ("status", |row| Some(Key::text(row.status))),
+    ];
+}
+
+impl Sortable for PacketView {
+    const COLUMNS: &'static [Column<Self>] = &[
+        ("id", |row| Some(Key::text(&row.id))),
+        ("objective", |row| known_text(&row.objective)),
+        ("from", |row| known_text(&row.from)),
+        ("to", |row| known_text(row.receiver())),
+        ("created_at", |row| row.created_at.parse().ok().map(Key::Time)),
+        ("status", |row| Some(Key::text(row.status.name()))),
+    ];
+}
+
+fn known_text(text: &str) -> Option<Key> {
+    (!text.is_empty()).then(|| Key::text(text))
+}
 
 pub fn sessions(call: &Call, window: Window) -> Result<Page<RecentSession>> {
-    Ok(window.cut(sessions::recent(call.home(), call.project()?, window.items_needed())?))
+    let latest_first = sessions::with_contents(call.home(), call.project()?)?;
+    match window.sort {
+        // Only the logs up to this page are read.
+        None => Ok(window.cut(latest_first)),
+        Some(_) => window.sort_and_cut(latest_first.collect()),
+    }
 }
 
 pub fn packets(call: &Call, window: Window) -> Result<Page<PacketView>> {
-    Ok(window.cut(packets::all(call.home(), call.project()?)?))
+    window.sort_and_cut(packets::all(call.home(), call.project()?)?)
+}
+
+pub fn status(call: &Call, Id { id }: Id) -> Result<PacketState> {
+    packets::state(call.home(), call.project()?, &id)
+}
+
+pub fn reception(call: &Call, _: Nothing) -> Result<Reception> {
+    status::reception(call.home(), call.project()?, Timestamp::now())
 }
 
 pub fn packet(call: &Call, Id { id }: Id) -> Result<String> {

@@ -6,6 +6,7 @@ mod findings;
 mod hooks;
 mod index;
 mod memory;
+mod reception;
 mod report;
 mod silence;
 mod standing;
@@ -13,6 +14,7 @@ mod summary;
 
 pub use findings::Health;
 pub use index::IndexStatus;
+pub use reception::{AgentReception, Reception, reception};
 pub use report::{Status, status};
 pub use silence::import_recent_logs;
 pub use summary::{Summary, summary};

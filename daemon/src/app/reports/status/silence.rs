@@ -31,7 +31,7 @@ struct LoggedSession {
 
 /// The latest session of an agent that should have sent events, and sent none.
 pub struct SilentSession {
-    agent: &'static str,
+    pub agent: &'static str,
     id: String,
 }
 
@@ -115,19 +115,24 @@ pub fn describe(
 
 fn problem(session: &SilentSession, registration: &Registration) -> String {
     let (agent, id, file) = (session.agent, crate::text::one_line(&session.id), &registration.file);
-    let advice = if registration.agent == agent {
-        registration.advice
-    } else {
-        "It runs them only in a folder that you have told it to trust."
-    };
+    let advice = advice_for(agent, registration);
     format!(
         "Hooks for {agent} are registered in {file}, but no event has arrived from session {id}, \
          which its logs show in this project. {advice}"
     )
 }
 
+/// What to check if this agent sends nothing. The registration may be another agent's, whose hooks it runs.
+pub fn advice_for(agent: &str, registration: &Registration) -> &'static str {
+    if registration.agent == agent {
+        registration.advice
+    } else {
+        "It runs them only in a folder that you have told it to trust."
+    }
+}
+
 /// Whether the agent runs the hooks of this registration.
-fn serves(registration: &Registration, agent: &str) -> bool {
+pub fn serves(registration: &Registration, agent: &str) -> bool {
     match harness::agent_named(agent).map(|agent| agent.profile().hooks) {
         Some(Hooks::RegisteredFor(other)) => [agent, other].contains(&registration.agent),
         _ => registration.agent == agent,
@@ -135,7 +140,7 @@ fn serves(registration: &Registration, agent: &str) -> bool {
 }
 
 /// When the agent's settings were last written. A later edit may have mended them, so it starts the wait again.
-fn registered_at(project: &Project, registrations: &[Registration], agent: &str) -> Option<Timestamp> {
+pub fn registered_at(project: &Project, registrations: &[Registration], agent: &str) -> Option<Timestamp> {
     let own = registrations.iter().filter(|registration| serves(registration, agent));
     own.filter_map(|registration| timestamp(project.root.join(&registration.file).metadata().ok()?.modified()))
         .min()
@@ -165,7 +170,7 @@ fn logged_sessions(home: &Home, project: &Project, agent: &str, since: Timestamp
         since: Some(since),
         ..Filter::default()
     };
-    if query::sessions(&ledger, &of_agent, 0, 1)?.is_empty() {
+    if !query::has_session_since(&ledger, &project.id, since)? {
         return Ok(Vec::new());
     }
     let (root, mut ids) = (project.root.to_string_lossy(), BTreeSet::new());
