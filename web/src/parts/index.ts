@@ -3,5 +3,6 @@ export * from "./controls";
 export * from "./drafts";
 export * from "./forms";
 export * from "./layout";
+export * from "./opened";
 export * from "./paging";
 export * from "./table";
