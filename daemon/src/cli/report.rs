@@ -155,7 +155,7 @@ fn families(report: &Report) -> String {
 
 fn family_row(Family { family, figures, net }: &Family) -> [String; 8] {
     // A source without results has only injected notes.
-    let name = if figures.results == 0 {
+    let name = if figures.results == 0 && figures.unconfirmed == 0 {
         format!("{family} notes")
     } else {
         family.clone()
