@@ -95,6 +95,9 @@ def test_source_and_references_are_reached_from_a_name_a_hit_and_a_symbol(code, 
     search(page, "Debt")
     panel(page, "Find").get_by_role("link", name="Debt", exact=True).click()
     expect(source.locator("pre")).to_contain_text("return 2")
+    code.write("debt.py", "")
+    expect(source).to_contain_text("debt.py does not define Debt")
+    expect(references).to_have_count(0)
 
 
 def test_the_search_box_follows_the_link_and_tables_sort(code, page):

@@ -62,6 +62,7 @@ pub fn each(table: &mut impl Table) {
     table.read("code/find", code::find);
     table.read("code/show", code::show);
     table.read("code/refs", code::references);
+    table.read("code/definition", code::definition);
     table.read("code/impact", code::impact);
     table.read("code/folder", code::folder);
     table.read("code/file", code::file);

@@ -18,7 +18,7 @@ use crate::anatomy::show::{self, Shown};
 use crate::anatomy::target::Target;
 use crate::anatomy::tree::{self, Branch};
 use crate::anatomy::{export, outline, scan, touches};
-use crate::error::{Error, OrWarn};
+use crate::error::{self, Error, OrWarn};
 use crate::project::Project;
 use crate::{memory, store, text};
 
@@ -55,6 +55,13 @@ pub struct FileEntry {
     pub symbols: Vec<Symbol>,
     pub imports: Vec<String>,
     pub is_described_by_hand: bool,
+}
+
+#[derive(Serialize, ts_rs::TS)]
+pub struct SourceAndUses {
+    pub shown: Shown,
+    /// `None` if the target means nothing, as `shown` then explains.
+    pub uses: Option<Uses>,
 }
 
 /// Puts a question to a fresh index. One that turns out to be damaged is set aside, rebuilt and asked again.
@@ -160,6 +167,18 @@ impl<'a> Code<'a> {
             self.note_changes(&entries);
         }
         Ok(self.answer(uses))
+    }
+
+    /// [`Self::show`] and [`Self::references`] for one target.
+    pub fn source_and_uses(self, cwd: &Path, typed: &str) -> Result<SourceAndUses> {
+        let may_be_stale = !self.stale.is_empty();
+        let shown = show::show(&self.index, self.project, cwd, &[typed.to_owned()], may_be_stale)?;
+        let uses = match self.references(cwd, typed) {
+            Ok(answer) => Some(answer.value),
+            Err(error) if error::kind_of(&error) == error::Kind::Usage => None,
+            Err(error) => return Err(error),
+        };
+        Ok(SourceAndUses { shown, uses })
     }
 
     /// Of the uncommitted changes, or of all since `revision`.

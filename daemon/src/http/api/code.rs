@@ -11,7 +11,7 @@ use crate::anatomy::index::State;
 use crate::anatomy::references::Uses;
 use crate::anatomy::show::Shown;
 use crate::anatomy::tree::Branch;
-use crate::app::reports::code::{self, Code, FileEntry, Found};
+use crate::app::reports::code::{self, Code, FileEntry, Found, SourceAndUses};
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
@@ -51,6 +51,11 @@ pub fn references(call: &Call, Named { target }: Named) -> Result<Uses> {
     let root = &call.project()?.root;
     let answer = ask_index(call, |code| code.references(root, &target))?;
     Ok(answer.value)
+}
+
+pub fn definition(call: &Call, Named { target }: Named) -> Result<SourceAndUses> {
+    let root = &call.project()?.root;
+    ask_index(call, |code| code.source_and_uses(root, &target))
 }
 
 #[derive(Deserialize, TS)]

@@ -145,17 +145,17 @@ function References({ uses: { ambiguous, definitions, references } }: { uses: Us
 }
 
 export function Definition({ target }: { target: string }): JSX.Element {
-  const shown = unlessFailed(useRead("code/show", { target }, ["index"]));
-  const uses = unlessFailed(useRead("code/refs", { target }, ["index"]));
-  const isChoiceOpen = Boolean(shown.value?.ambiguous.length) && uses.value?.ambiguous;
+  const answer = unlessFailed(useRead("code/definition", { target }, ["index"]));
+  const { shown, uses } = answer.value ?? {};
+  const isChoiceOpen = Boolean(shown?.ambiguous.length) && uses?.ambiguous;
   return (
     <>
       <Panel title="Source" tools={<a href={near({ symbol: undefined, line: undefined })}>Close</a>}>
-        <Show of={shown}>{(value) => <Source shown={value} />}</Show>
+        <Show of={answer}>{(value) => <Source shown={value.shown} />}</Show>
       </Panel>
-      {!isChoiceOpen && (
+      {uses && !isChoiceOpen && (
         <Panel title="References">
-          <Show of={uses}>{(value) => <References uses={value} />}</Show>
+          <References uses={uses} />
         </Panel>
       )}
     </>
