@@ -23,11 +23,11 @@ CALLS = {
     "Usage: one session": [
         (name, {"agent": "claude", "session": "refunds"}) for name in ("usage/session", "usage/timeline")
     ],
-    "Governor": [("governor", {}), ("governor/results", {})],
+    "Governor": [("governor", {}), ("governor/results", {}), ("governor/decisions", {}), ("reception", {})],
     "Code": [("code", {}), ("code/folder", {})],
     "Code: a search and a file": [("code/find", {"query": "useLive"}), ("code/file", {"path": "web/src/api.ts"})],
     "Memory": [("rules", {}), ("fixes", {}), ("journal", {})],
-    "Handover": [("handover/sessions", {}), ("handover/packets", {})],
+    "Handover": [("handover/sessions", {}), ("handover/packets", {}), ("reception", {})],
     "Jobs": [("jobs", {})],
 }
 

@@ -34,6 +34,7 @@ def test_switches_are_personal_checked_in_force_at_once_and_follow_the_files(wol
     assert violations(page) == []
     press(mode, "Reset")
     expect(mode.get_by_role("combobox")).to_have_value("replace")
+    expect(mode.get_by_role("combobox")).to_be_focused()
 
     switch(page, "Fold reads").click()
     expect(switch(page, "Fold reads")).not_to_be_checked()

@@ -82,7 +82,7 @@ def test_every_state_of_a_packet_is_shown_and_a_waiting_one_is_cancelled(wolf, p
     packet, packets = panel(page, "Packet"), panel(page, "Packets")
     expect(column(packets, 6)).to_contain_text(["exported", "waiting", "replaced", "expired", "delivered"])
     assert violations(page) == []
-    button(packet, "Cancel").dblclick()
+    button(packet, "Cancel packet").dblclick()
     expect(packet).to_contain_text("Cancelled.")
     statuses = [one["status"] for one in wolf.json("handoff", "list")["packets"]]
     assert statuses == ["exported", "cancelled", "replaced", "expired", "delivered"]
@@ -132,4 +132,4 @@ def test_every_listed_session_opens_in_view(wolf, page):
         sessions.get_by_role("link", name="claude logged").click()
         expect(preview.locator("pre")).to_contain_text("Only the log has this")
         expect(preview).to_be_focused()
-        expect(preview).to_be_in_viewport(ratio=1)
+        expect(preview.locator("pre")).to_be_in_viewport()

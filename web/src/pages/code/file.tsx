@@ -1,6 +1,6 @@
 // One file: its description, its symbols and its imports.
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { act, useRead } from "../../api";
 import type { Symbol as Definition, FileEntry } from "../../api.gen";
 import { counted, whole } from "../../format";
@@ -38,40 +38,49 @@ const IMPORTS: Column<string>[] = [
   },
 ];
 
-/** Without a `file`, which may go while it is being described, only an open editor is shown. */
-function Description({ path, file }: { path: string; file?: FileEntry }): JSX.Element | null {
-  const [editor, doing] = [useEditor(), useDoing()];
-  const whenOpened = useRef("");
-  const save = async (field: (name: string) => string): Promise<void> => {
-    const description = field("description");
+interface DescriptionProps {
+  path: string;
+  /** Absent once it has gone, which may happen while it is being described. */
+  file?: FileEntry;
+}
+
+interface EditorProps extends DescriptionProps {
+  /** Is given what else the person should know of a save. */
+  onClose: (remark: string) => void;
+}
+
+function DescriptionEditor({ path, file, onClose }: EditorProps): JSX.Element {
+  const doing = useDoing();
+  const [whenOpened] = useState(file?.description);
+  const changedTo = doing.isBusy || file?.description === whenOpened ? undefined : file?.description;
+  const save = async (description: string): Promise<void> => {
     // Saving a generated description untouched would freeze it as a person's.
-    const isUntouched = description === whenOpened.current && description === file?.description;
-    const saving = isUntouched ? Promise.resolve("") : act("code/describe", { path, description });
-    if (await doing.run(saving, (remark) => remark)) editor.close();
+    const isUntouched = description === whenOpened && description === file?.description;
+    onClose(isUntouched ? "" : await act("code/describe", { path, description }));
   };
-  if (editor.isOpen) {
-    const hasChanged = file && !doing.isBusy && file.description !== whenOpened.current;
-    return (
-      <>
-        <Form label="Save" onSubmit={save} onCancel={editor.close}>
-          <input name="description" aria-label="Description" defaultValue={whenOpened.current} />
-        </Form>
-        {hasChanged && (
-          <Note
-            text={`The description has changed on disk, to “${file.description}”. Saving replaces that.`}
-            kind="problem"
-          />
-        )}
-        {doing.outcome}
-        <Note text="It is saved in `.wolf/anatomy.md`, and no scan changes it. Leave it empty for the generated one." />
-      </>
-    );
-  }
+  return (
+    <>
+      <Form label="Save" onSubmit={(field) => doing.run(save(field("description")))} onCancel={() => onClose("")}>
+        <input name="description" aria-label="Description" defaultValue={whenOpened} />
+      </Form>
+      {changedTo && (
+        <Note text={`The description has changed on disk, to “${changedTo}”. Saving replaces that.`} kind="problem" />
+      )}
+      {doing.outcome}
+      <Note text="It is saved in `.wolf/anatomy.md`, and no scan changes it. Leave it empty for the generated one." />
+    </>
+  );
+}
+
+function Description({ path, file }: DescriptionProps): JSX.Element | null {
+  const editor = useEditor();
+  const [remark, setRemark] = useState("");
+  const close = (said: string): void => {
+    setRemark(said);
+    editor.close();
+  };
+  if (editor.isOpen) return <DescriptionEditor path={path} file={file} onClose={close} />;
   if (!file) return null;
-  const edit = (): void => {
-    whenOpened.current = file.description;
-    editor.open();
-  };
   return (
     <>
       <div class="actions">
@@ -82,9 +91,9 @@ function Description({ path, file }: { path: string; file?: FileEntry }): JSX.El
             {counted(file.tokens, "token")}
           </small>
         </p>
-        <Button label="Edit description" onClick={edit} buttonRef={editor.openerRef} />
+        <Button label="Edit description" onClick={editor.open} buttonRef={editor.openerRef} />
       </div>
-      {doing.outcome}
+      <Note text={remark} kind="done" />
     </>
   );
 }

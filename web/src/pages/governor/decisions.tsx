@@ -10,7 +10,15 @@ const DECISIONS: Column<Decision>[] = [
   { heading: "Event", cell: (row) => row.event, sortName: "event" },
   { heading: "Subject", cell: (row) => <span class="mono">{row.subject}</span>, kind: "wide", sortName: "subject" },
   { heading: "Outcome", cell: (row) => row.outcome, sortName: "outcome" },
-  { heading: "Reason", cell: (row) => <Prose text={row.reason} />, kind: "wide" },
+  {
+    heading: "Reason",
+    cell: (row) => (
+      <p class="reason">
+        <Prose text={row.reason} />
+      </p>
+    ),
+    kind: "wide",
+  },
 ];
 
 export function Decisions(): JSX.Element {

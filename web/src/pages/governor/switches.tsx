@@ -1,5 +1,6 @@
 // The governor's settings, changed as `wolfctl config set` changes them.
 import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
 import { act, type Loaded } from "../../api";
 import type { GovernorSetting, GovernorSettings, SettingSource } from "../../api.gen";
 import { whole, words } from "../../format";
@@ -30,23 +31,33 @@ interface ControlProps {
   setting: GovernorSetting;
   label: string;
   isBusy: boolean;
-  /** Resolves to whether it was saved. */
-  save: (value: string) => Promise<boolean>;
+  save: (value: string) => unknown;
 }
 
-function NumberControl({ setting, label, save }: ControlProps): JSX.Element {
-  const editor = useEditor();
+function NumberEditor({ setting, label, onClose }: ControlProps & { onClose: () => void }): JSX.Element {
+  const doing = useDoing();
+  const [whenOpened] = useState(String(setting.value));
   const submit = async (field: (name: string) => string): Promise<void> => {
     // The page shows it with commas, so it may be typed with them.
-    if (await save(field("value").replace(/,(?=\d{3}(,|$))/g, ""))) editor.close();
+    const value = field("value").replace(/,(?=\d{3}(,|$))/g, "");
+    if (await doing.run(act("governor/set", { key: setting.key, value }))) onClose();
   };
-  return editor.isOpen ? (
-    <Form label="Save" onSubmit={submit} onCancel={editor.close}>
-      <input name="value" inputMode="numeric" aria-label={label} defaultValue={String(setting.value)} />
-    </Form>
-  ) : (
+  return (
     <>
-      <strong>{whole(Number(setting.value))}</strong>
+      <Form label="Save" onSubmit={submit} onCancel={onClose}>
+        <input name="value" inputMode="numeric" aria-label={label} defaultValue={whenOpened} />
+      </Form>
+      {doing.outcome}
+    </>
+  );
+}
+
+function NumberControl(props: ControlProps): JSX.Element {
+  const editor = useEditor();
+  if (editor.isOpen) return <NumberEditor {...props} onClose={editor.close} />;
+  return (
+    <>
+      <strong>{whole(Number(props.setting.value))}</strong>
       <Button label="Edit" onClick={editor.open} buttonRef={editor.openerRef} />
     </>
   );
@@ -67,6 +78,11 @@ function Row({ setting }: { setting: GovernorSetting }): JSX.Element {
   const label = LABELS[key] ?? words(key.slice(key.lastIndexOf(".") + 1));
   const doing = useDoing();
   const save = (value: string | null): Promise<boolean> => doing.run(act("governor/set", { key, value }));
+  const controls = useRef<HTMLDivElement>(null);
+  const reset = async (): Promise<void> => {
+    // The button goes with the value that it removes.
+    if (await save(null)) controls.current?.querySelector<HTMLElement>(":scope > :last-child")?.focus();
+  };
   const isOwn = source === (is_for_all_projects ? "user" : "personal");
   return (
     <li class="setting">
@@ -81,8 +97,8 @@ function Row({ setting }: { setting: GovernorSetting }): JSX.Element {
           </small>
         )}
       </p>
-      <div class="actions">
-        {isOwn && <Button label="Reset" disabled={doing.isBusy} onClick={() => save(null)} />}
+      <div ref={controls} class="actions">
+        {isOwn && <Button label="Reset" disabled={doing.isBusy} onClick={reset} />}
         <Control setting={setting} label={label} isBusy={doing.isBusy} save={save} />
       </div>
       {doing.outcome}

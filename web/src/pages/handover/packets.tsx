@@ -118,7 +118,7 @@ function Actions({ packet: { id, status, problem } }: { packet: PacketState }): 
         <div class="actions">
           {/* One button for both, so that it keeps the focus. */}
           <Button
-            label={isWaiting ? "Cancel" : "Import"}
+            label={isWaiting ? "Cancel packet" : "Import"}
             disabled={doing.isBusy}
             onClick={() => doing.run<unknown>(isWaiting ? cancel() : importIt())}
           />
