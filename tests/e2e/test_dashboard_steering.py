@@ -71,6 +71,7 @@ def test_a_silenced_project_is_not_healthy_and_has_no_job_due(wolf, page):
     expect(panel(page, "All projects").locator(".state")).to_have_text("Healthy")
     wolf.configure(enabled=False)
     expect(panel(page, "All projects").locator(".state")).to_have_text("Silenced")
+    assert "silenced by the setting" in wolf.ctl("status", "--all").stdout
     show(page, site, "jobs")
     expect(page.get_by_text("none while this project is silenced")).to_have_count(3)
     assert wolf.ctl("cron", "list").stdout.count("not while silenced") == 3

@@ -87,6 +87,9 @@ fn all_as_text(all: &AllProjects) -> String {
             ""
         };
         lines.push(format!("{}{guest}: {}", project.root.display(), in_short(project)));
+        if !project.enabled {
+            lines.push("  silenced by the setting `enabled`".to_owned());
+        }
         lines.extend(project.off.iter().map(|off| format!("  off {}", switch::describe(off))));
         lines.extend(project.problems.iter().map(|problem| format!("  - {problem}")));
     }

@@ -22,7 +22,7 @@ const COLUMNS: Column<Summary>[] = [
     kind: "wide",
     sortName: "name",
   },
-  { heading: "Health", cell: (one) => <Health {...one} enabled />, sortName: "problems" },
+  { heading: "Health", cell: (one) => <Health {...one} />, sortName: "problems" },
   { heading: "Agents", cell: ({ agents }) => agents.join(", ") || "none yet" },
   { heading: "Last activity", cell: ({ last_at }) => when(last_at), kind: "time", sortName: "last" },
   {

@@ -27,6 +27,8 @@ pub struct Summary {
     #[ts(as = "Option<String>")]
     pub last_at: Option<Timestamp>,
     pub health: Health,
+    /// False where a setting silences the project.
+    pub enabled: bool,
     pub off: Vec<Off>,
     pub problems: Vec<String>,
     /// Of this worktree, today and in the six days before. `None` if that is not known yet.
@@ -53,6 +55,7 @@ pub fn summary(
         last_at: status.hooks.iter().map(|hook| hook.last_at).max(),
         agents: status.hooks.into_iter().map(|hook| hook.agent).collect(),
         health: status.health,
+        enabled: status.enabled,
         off: status.off,
         problems: status.problems,
         recent: last_seven_days(home, project, now, |root| root == project.root)
