@@ -45,10 +45,12 @@ def test_a_rule_that_is_deleted_and_written_again_needs_a_new_approval(blocking)
     assert "already there" in wolf.ctl("rule", "add", RULE).stdout
     assert is_blocked(wolf)
 
+    wolf.commit()
+    committed = wolf.read(FILE)
     wolf.rules(OTHER)
     assert not is_blocked(wolf)
     wolf.ctl("daemon", "restart")
-    wolf.rules(OTHER, RULE)
+    wolf.write(FILE, committed)
     assert not is_blocked(wolf)
     assert (rule_of(wolf)["reviewed"], rule_of(wolf)["approval_lapsed"]) == (False, True)
 

@@ -82,15 +82,6 @@ impl Presence {
                 .iter()
                 .any(|entry| entry.hash == hash)
         };
-        let is_file_restored = || {
-            let text = project.read(cerebrum::FILE);
-            text.is_ok_and(|text| {
-                text.unwrap_or_default()
-                    .trim_end()
-                    .lines()
-                    .eq(committed.trim_end().lines())
-            })
-        };
 
         let mut by_hash = BTreeMap::new();
         for (hash, approved_at) in approved {
@@ -99,13 +90,26 @@ impl Presence {
                 (None, false) => continue,
                 (Some(State::Here), false) if has_git_moved && !is_committed(hash) => continue,
                 (Some(State::Here | State::Deleted), false) => State::Deleted,
-                (Some(State::Deleted), true) if has_git_moved || is_file_restored() => State::Here,
+                (Some(State::Deleted), true) if has_git_moved || is_restored_by_git(project, &committed) => State::Here,
                 (Some(State::Deleted), true) | (Some(State::Lapsed), _) => State::Lapsed,
             };
             by_hash.insert(hash.clone(), Seen { approved_at, state });
         }
         Self { git_moves, by_hash }
     }
+}
+
+/// As by `git restore`, which moves nothing.
+fn is_restored_by_git(project: &Project, committed: &str) -> bool {
+    let file = project.root.join(cerebrum::FILE);
+    let Ok(Some(text)) = project.read(cerebrum::FILE) else {
+        return false;
+    };
+    project
+        .git
+        .as_ref()
+        .is_some_and(|git| head::may_have_written(git, &file))
+        && text.trim_end().lines().eq(committed.trim_end().lines())
 }
 
 fn committed_text(project: &Project) -> String {

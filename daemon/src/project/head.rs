@@ -2,6 +2,7 @@
 //! references in files. With reftable, or any later store, git is asked.
 
 use std::io;
+use std::path::Path;
 
 use wolf_protocol::project::GitDirs;
 
@@ -40,6 +41,12 @@ pub fn moves(dirs: &GitDirs) -> String {
 /// A checkout holds this lock while it writes the files, and moves HEAD only afterwards.
 pub fn is_writing_files(dirs: &GitDirs) -> bool {
     dirs.own.join("index.lock").exists()
+}
+
+/// Git writes its index after any file that it writes.
+pub fn may_have_written(dirs: &GitDirs, file: &Path) -> bool {
+    let changed = |path: &Path| Stamp::of(path).map(|stamp| stamp.changed_nanos);
+    changed(&dirs.own.join("index")) >= changed(file)
 }
 
 /// Whether [`name`] and [`is_mid_operation`] run git, which no hook's answer may wait for.
