@@ -10,7 +10,8 @@ use rusqlite::Connection;
 use serde::Serialize;
 
 use super::input::by_id;
-use super::journal::{self, FILE, TEMPLATE};
+use super::journal::{self, FILE, TEMPLATE, heading};
+use super::journal_edits::{KeyedBlock, keyed_blocks};
 use super::sessions;
 use crate::error::Error;
 use crate::project::{Project, files};
@@ -45,10 +46,6 @@ impl Archived {
 
 fn file_name(id: &str) -> String {
     format!("{FOLDER}/{id}.md")
-}
-
-pub fn heading(block: &str) -> &str {
-    block.lines().next().unwrap_or_default()
 }
 
 pub fn archived_id(block: &str) -> Option<&str> {
@@ -126,13 +123,18 @@ pub fn archive(project: &Project, db: &Connection, days: u16, now: Timestamp, dr
 
 struct Stub<'a> {
     id: &'a str,
+    key: String,
     bytes: Range<usize>,
 }
 
-/// Whatever was written under the marker since stays, after the restored block.
+/// Whatever was written under the marker since stays, after the restored block. Equal blocks share an id, so `id` may
+/// also be a stub's key.
 pub fn restore(project: &Project, id: &str) -> Result<Archived> {
     project.edit(FILE, TEMPLATE, |text| {
-        let stub = by_id(stubs(text), |stub| stub.id, id, "grep Archived .wolf/memory.md")?;
+        let stub = match stubs(text).into_iter().find(|stub| stub.key == id) {
+            Some(stub) => stub,
+            None => by_id(stubs(text), |stub| stub.id, id, "grep Archived .wolf/memory.md")?,
+        };
         let block = read_block(project, stub.id)?;
         let notes = notes_in(&text[stub.bytes.clone()], heading(&block));
         let mut after = text.to_owned();
@@ -143,9 +145,9 @@ pub fn restore(project: &Project, id: &str) -> Result<Archived> {
 
 fn stubs(text: &str) -> Vec<Stub<'_>> {
     let mut stubs = Vec::new();
-    for bytes in journal::blocks(text) {
+    for KeyedBlock { key, bytes, .. } in keyed_blocks(text) {
         if let Some(id) = archived_id(&text[bytes.clone()]) {
-            stubs.push(Stub { id, bytes });
+            stubs.push(Stub { id, key, bytes });
         }
     }
     stubs
@@ -194,6 +196,18 @@ mod tests {
             <!-- active -->\n\n## Session: Monday\n## Session: 2026-02-01\n## Session: 2026-01-04\n";
         let due: Vec<&str> = policy.due_blocks(text).into_iter().map(|block| &text[block]).collect();
         assert_eq!(due, ["## Session: 2026-01-01\n"]);
+    }
+
+    #[test]
+    fn of_two_equal_blocks_the_one_that_is_named_comes_back() {
+        let (dir, project) = crate::project::throwaway();
+        let db = crate::store::snapshot(&wolf_protocol::Home::at(dir.path())).unwrap();
+        let block = "## Session: 2020-01-01\n\n";
+        std::fs::write(project.root.join(FILE), block.repeat(3)).unwrap();
+        let moved = archive(&project, &db, 0, Timestamp::UNIX_EPOCH, false).unwrap();
+        let written = || project.read(FILE).unwrap().unwrap();
+        restore(&project, &keyed_blocks(&written())[1].key).unwrap();
+        assert_eq!(written(), moved[0].stub() + block + block);
     }
 
     #[test]

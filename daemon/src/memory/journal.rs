@@ -21,6 +21,10 @@ pub fn marker(session: &str) -> String {
     format!("<!-- wolfd:session {} -->", text::short_hash(session))
 }
 
+pub fn heading(block: &str) -> &str {
+    block.lines().next().unwrap_or_default()
+}
+
 /// From each session heading to the next heading of any kind at its level.
 pub fn blocks(text: &str) -> Vec<Range<usize>> {
     let mut bounds = heading_starts(text);
@@ -28,8 +32,7 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
     let mut blocks = Vec::new();
     for pair in bounds.windows(2) {
         let block = pair[0]..pair[1];
-        let heading = text[block.clone()].lines().next().unwrap_or_default();
-        if text::letters(heading).starts_with("session") {
+        if text::letters(heading(&text[block.clone()])).starts_with("session") {
             blocks.push(block);
         }
     }

@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::archive::heading;
 use super::input::checked_if_any;
-use super::journal::{self, FILE, TEMPLATE};
+use super::journal::{self, FILE, TEMPLATE, heading};
 use crate::error::Error;
 use crate::project::Project;
 use crate::text;

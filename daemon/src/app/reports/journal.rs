@@ -46,7 +46,7 @@ impl Block {
         Self {
             key,
             name,
-            heading: archive::heading(block).trim_start_matches(['#', ' ']).to_owned(),
+            heading: journal::heading(block).trim_start_matches(['#', ' ']).to_owned(),
             is_clipped: body != body_of(block),
             body,
             archived: archived.map(str::to_owned),
@@ -57,7 +57,7 @@ impl Block {
 }
 
 fn body_of(block: &str) -> &str {
-    block[archive::heading(block).len()..].trim()
+    block[journal::heading(block).len()..].trim()
 }
 
 /// The latest first.

@@ -58,7 +58,7 @@ function ArchivedSession({ block, id }: { block: Block; id: string }): JSX.Eleme
         <Button
           label="Restore"
           disabled={block.archived_body === null}
-          onClick={() => doing.run(act("journal/restore", { id }))}
+          onClick={() => doing.run(act("journal/restore", { id: block.key }))}
         />
       </div>
       {doing.outcome}

@@ -73,7 +73,7 @@ export function NewRule(): JSX.Element {
   const add: RuleFormProps["onSubmit"] = (draft, _, form) => {
     setWarnings([]);
     return doing.run(act("rules/add", draft), ({ is_new, line, warnings }: AddedRule) => {
-      if (!is_new) return `That rule is already there, at line ${line} of \`.wolf/cerebrum.md\`. Nothing has changed.`;
+      if (!is_new) return `That rule was already there, at line ${line} of \`.wolf/cerebrum.md\`, so nothing changed.`;
       form.reset();
       setWarnings(warnings);
       return "Added to `.wolf/cerebrum.md`.";
