@@ -84,13 +84,13 @@ pub struct Adviser<'a> {
 impl<'a> Adviser<'a> {
     /// `None` if there are no entries.
     pub fn of(services: &Services, worktree: &'a Worktree) -> Option<Self> {
-        let book = worktree.rules.get();
         let review = Review::of(&services.home, &worktree.project, &services.settings.get());
-        review.follow(&worktree.project, &book);
-        if book.value.all().is_empty() {
+        review.follow(&worktree.project, &worktree.rules);
+        let rules = worktree.rules.get().value.clone();
+        if rules.all().is_empty() {
             return None;
         }
-        Some(Self::new(&worktree.project, worktree.lessons.of(&book.value), &review))
+        Some(Self::new(&worktree.project, worktree.lessons.of(&rules), &review))
     }
 
     pub fn new(project: &'a Project, lessons: Ready, review: &Review) -> Self {

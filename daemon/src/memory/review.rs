@@ -10,9 +10,8 @@ use wolf_protocol::Home;
 
 use super::cerebrum::Entry;
 use super::input::by_id;
-use super::last_good::LastGood;
 use super::presence::Presence;
-use super::rules::{Ban, Rule, Rules};
+use super::rules::{Ban, Rule, Rulebook};
 use crate::error::{Error, OrWarn};
 use crate::platform::protected_store::{MACHINE_STORE, ensure_only_root_writes};
 use crate::project::settings::{Settings, Trust};
@@ -78,13 +77,13 @@ impl Review {
         Ok(approvals)
     }
 
-    /// Takes note of the approved entries that have left this worktree's file, or come back to it.
-    pub fn follow(&self, project: &Project, book: &LastGood<Rules>) {
-        if book.problem.is_some() || !book.value.has_text {
-            return;
-        }
+    /// Takes note of the approved entries that have left this worktree's file, or come back to it. The file is read
+    /// only if something is approved.
+    pub fn follow(&self, project: &Project, rulebook: &Rulebook) {
         self.change_presence(|presence, approvals| {
-            if project.git.as_ref().is_some_and(head::is_writing_files) {
+            let book = rulebook.get();
+            let is_being_written = !book.value.has_text || project.git.as_ref().is_some_and(head::is_writing_files);
+            if book.problem.is_some() || is_being_written {
                 return;
             }
             let approved = approvals.iter().map(|(hash, approval)| (hash, approval.at));

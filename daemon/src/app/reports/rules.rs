@@ -87,12 +87,12 @@ pub fn has_approved_blocks(home: &Home, project: &Project) -> bool {
 
 /// In the order of the file.
 pub fn all(home: &Home, project: &Project) -> Result<Vec<RuleView>> {
-    let book = Rulebook::new(project).get();
+    let (review, rulebook) = (review(home, project), Rulebook::new(project));
+    review.follow(project, &rulebook);
+    let book = rulebook.get();
     if let Some(problem) = &book.problem {
         return Err(Error::config(problem.clone()).into());
     }
-    let review = review(home, project);
-    review.follow(project, &book);
     // Read first, so that an approval which arrives meanwhile is not taken for a lapsed one.
     let ever_approved = review.in_any_worktree().unwrap_or_default();
     let approvals = review.approvals();
@@ -162,9 +162,9 @@ fn write(home: &Home, project: &Project, change: impl FnOnce() -> Result<Written
 /// The file is looked at before and after, so that the change is known for a person's and not a checkout's.
 fn followed<T>(home: &Home, project: &Project, change: impl FnOnce() -> Result<T>) -> Result<T> {
     let (review, book) = (review(home, project), Rulebook::new(project));
-    review.follow(project, &book.get());
+    review.follow(project, &book);
     let outcome = change()?;
-    review.follow(project, &book.get());
+    review.follow(project, &book);
     Ok(outcome)
 }
 
