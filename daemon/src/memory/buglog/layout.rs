@@ -92,8 +92,8 @@ fn respaced(before: &str, after: &str) -> Result<Option<String>> {
     let (old_list, new_list) = (list_in(before)?, list_in(after)?);
     let (old, new) = (entries_in(before, &old_list)?, entries_in(after, &new_list)?);
     let is_same = |(one, other): &(&Range<usize>, &Range<usize>)| {
-        let words = |text: &str| text.split_whitespace().collect::<String>();
-        words(&before[(*one).clone()]) == words(&after[(*other).clone()])
+        let value = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+        value(&before[(*one).clone()]) == value(&after[(*other).clone()])
     };
     let mut list = before[..old_list.end].to_owned();
     let at = old.iter().zip(&new).take_while(is_same).count();
@@ -143,4 +143,16 @@ fn list_in(text: &str) -> Result<Range<usize>> {
         serde_json::from_str::<File>(text)?.bugs
     };
     Ok(bytes_of(list, text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_that_differ_only_by_a_space_in_their_text_are_told_apart() {
+        let before = r#"[{"fix": "git add ."}, {"fix": "git add."}]"#;
+        let after = "[\n  {\"fix\": \"git add.\"}\n]".to_owned();
+        assert_eq!(laid_out_like(before, after), r#"[{"fix": "git add."}]"#);
+    }
 }

@@ -93,7 +93,7 @@ fn value_of(field: &CstObjectProp) -> Value {
 }
 
 /// The key that was read takes the text. Another name for the same field goes, unless it says something of its own
-/// which stays hidden behind the new text.
+/// which stays hidden behind the new text. An empty text would hide nothing, so it is then refused.
 fn set_text(entry: &CstObject, names: &[&str], new_key: &str, old: &str, new: &str) -> Result<()> {
     let all = fields(entry, names);
     let is_present = !all.is_empty();
@@ -108,8 +108,15 @@ fn set_text(entry: &CstObject, names: &[&str], new_key: &str, old: &str, new: &s
         None => json::set(entry, new_key, &new.into()),
     }
     for other in others {
-        if new.is_empty() || ["", old].contains(&json::string(&value_of(&other))) {
+        let value = value_of(&other);
+        if ["", old].contains(&json::string(&value)) {
             other.remove();
+        } else if new.is_empty() {
+            let hidden = text::clip(json::string(&value), 80);
+            let refusal = Error::usage(format!(
+                "the entry has a second {new_key}, which is not shown: {hidden:?}"
+            ));
+            return Err(refusal.hint("Remove one of the two in the file").into());
         }
     }
     Ok(())
@@ -174,10 +181,13 @@ mod tests {
             cleared(json!({"fix": "f", "root_cause": "", "Cause": "c"})),
             json!({"fix": "f", "Cause": ""})
         );
-        assert_eq!(
-            cleared(json!({"fix": "f", "cause": "hidden", "rootCause": "c"})),
-            json!({"fix": "f", "rootCause": ""})
-        );
+    }
+
+    #[test]
+    fn clearing_a_cause_never_erases_a_second_one_that_was_not_shown() {
+        let entry = json!({"fix": "f", "cause": "hidden", "rootCause": "c"});
+        let refusal = revised(entry, |revision| revision.cause.clear()).unwrap_err();
+        assert!(format!("{refusal:#}").contains(r#"not shown: "hidden""#));
     }
 
     #[test]
