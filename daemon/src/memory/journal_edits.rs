@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::input::checked_if_any;
 use super::journal::{self, FILE, TEMPLATE, heading};
@@ -51,15 +51,16 @@ pub fn replace_body(project: &Project, key: &str, body: &str) -> Result<()> {
             return Ok((text.to_owned(), ()));
         }
         let new = text::with_line_endings_of(Some(text), &publishable(project, old, body)?);
-        if old.is_empty() {
-            return Ok((
-                text::insert_lines(text, block.end, &format!("\n{}", new.replace('\r', ""))),
-                (),
-            ));
+        let after = if old.is_empty() {
+            text::insert_lines(text, block.end, &format!("\n{}", new.replace('\r', "")))
+        } else {
+            let start = under_heading.end - text[under_heading].trim_start().len();
+            format!("{}{new}{}", &text[..start], &text[start + old.len()..])
+        };
+        if journal::blocks(&after).len() != journal::blocks(text).len() {
+            let refusal = Error::usage("that would change where the sessions begin");
+            bail!(refusal.hint("Close each code block, and write no session's heading in the text"));
         }
-        let start = under_heading.end - text[under_heading].trim_start().len();
-        let mut after = text.to_owned();
-        after.replace_range(start..start + old.len(), &new);
         Ok((after, ()))
     })
 }
@@ -111,5 +112,16 @@ mod tests {
         assert!(replace_body(&project, &seen, "three").is_err());
         remove(&project, &second_key()).unwrap();
         assert_eq!(written(), twin);
+    }
+
+    #[test]
+    fn an_open_code_block_may_not_swallow_the_later_sessions() {
+        let (_dir, project) = crate::project::throwaway();
+        let journal = "## Session: a\n\none\n\n## Session: b\n\ntwo\n";
+        std::fs::write(project.root.join(FILE), journal).unwrap();
+        let first = keyed_blocks(journal).remove(0).key;
+        assert!(replace_body(&project, &first, "```\none").is_err());
+        assert_eq!(project.read(FILE).unwrap().unwrap(), journal);
+        replace_body(&project, &first, "```\none\n```").unwrap();
     }
 }

@@ -222,6 +222,9 @@ fn with_entry_replaced(text: &str, id: &str, rule: &str) -> Result<(String, Entr
     } else {
         &rule
     };
+    if rule.trim().is_empty() {
+        return Err(Error::usage("the rule is empty, apart from its bullet").into());
+    }
     let Some(lines) = reworded(&text[old.bytes.clone()], &old.text, rule) else {
         return Err(only_by_hand(
             "that would change the entry's shape: the items under it, its code block or its table's cells",

@@ -10,6 +10,9 @@ use crate::text::regex;
 /// `written` is the entry's lines, and `old` is its text as they are read. `None` if the change would cut through
 /// what gives the entry its shape: the items under it, a code block or a table's cells.
 pub fn reworded(written: &str, old: &str, new: &str) -> Option<String> {
+    if new.trim().is_empty() {
+        return None;
+    }
     let (old_words, new_words) = (Vec::from_iter(old.split(' ')), Vec::from_iter(new.split(' ')));
     let places = places_of(written, &old_words)?;
     let mut after = written.to_owned();
@@ -34,7 +37,14 @@ pub fn reworded(written: &str, old: &str, new: &str) -> Option<String> {
     }
     let is_table_row = written.trim_start().starts_with('|');
     let has_other_cells = is_table_row && after.matches('|').count() != written.matches('|').count();
-    (!has_other_cells).then_some(after)
+    let keeps_its_shape = !has_other_cells && fences(&after).eq(fences(written));
+    keeps_its_shape.then_some(after)
+}
+
+/// The lines that open or close a code block.
+fn fences(text: &str) -> impl Iterator<Item = &str> {
+    let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
+    text.lines().map(str::trim).filter(is_fence)
 }
 
 /// Words that others follow go with the space before them, unless they start a line.
@@ -145,5 +155,18 @@ mod tests {
         assert_eq!(edited(nested, "Never use `c`."), None);
         assert_eq!(reworded("| a | b |\n", "a | b", "a | c").unwrap(), "| a | c |\n");
         assert_eq!(reworded("| a | b |\n", "a | b", "c"), None);
+    }
+
+    #[test]
+    fn no_word_lands_on_the_fence_of_a_code_block_and_no_entry_is_left_empty() {
+        let written = "- Run this:\n  ```\n  make\n  ```";
+        let old = parse(&format!("## Decisions\n{written}")).entries.remove(0).text;
+        let with_more = edited(written, &format!("{old} first"));
+        assert!(with_more.is_none_or(|after| after.ends_with("\n  ```")));
+        assert_eq!(
+            edited(written, &old.replace("Run", "Try")),
+            Some(written.replace("Run", "Try"))
+        );
+        assert_eq!(edited("- One word", ""), None);
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{FILE, TEMPLATE};
 use crate::error::Error;
+use crate::memory::input::checked_if_any;
 use crate::project::Project;
 use crate::text;
 
@@ -32,6 +33,10 @@ pub fn replace(project: &Project, seen_version: &str, typed: &str) -> Result<()>
     project.edit(FILE, TEMPLATE, |stored| {
         if text::short_hash(stored) != seen_version {
             bail!(Error::usage("it has just been changed elsewhere").hint("Look at that change, and save again."));
+        }
+        let is_new = |line: &&str| !stored.lines().any(|known| known == *line);
+        for line in typed.lines().filter(is_new) {
+            checked_if_any("a line", line)?;
         }
         Ok((as_stored(stored, typed), ()))
     })
@@ -67,5 +72,13 @@ mod tests {
     fn saving_what_was_shown_changes_nothing() {
         let mixed = "## Next\r\n- One\n- Two";
         assert_eq!(as_stored(mixed, &as_shown(mixed)), mixed);
+    }
+
+    #[test]
+    fn a_new_line_with_a_credential_is_refused() {
+        let (_dir, project) = crate::project::throwaway();
+        let seen = read(&project).unwrap();
+        assert!(replace(&project, &seen.version, "- Run mysql -phunter22 shop\n").is_err());
+        assert_eq!(read(&project).unwrap().text, seen.text);
     }
 }
