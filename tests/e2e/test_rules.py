@@ -218,3 +218,10 @@ def test_a_setting_with_a_flat_key_fails_closed_and_says_how_to_write_it(wolf):
     wolf.user_settings(**{"rules.trust": "reviewed"})
     wolf.rules("Never use `eval`")
     assert wolf.edit("a.js", "eval(x)") is None and '{"rules": {"trust"' in wolf.ctl("status", check=False).stdout
+
+
+def test_a_note_cites_the_copy_of_a_repeated_entry_that_it_quotes(wolf):
+    wolf.write(".wolf/cerebrum.md", "## Preferences\n\n### Prefer\n\n- `moment`\n\n### Never use\n\n- `moment`\n")
+    harmless, ban = wolf.json("rule", "list")["rules"]
+    assert harmless["id"] != ban["id"]
+    assert f"(id {ban['id']})" in context_of(wolf.edit("a.ts", "moment()"))

@@ -8,7 +8,7 @@ use serde::Serialize;
 use wolf_protocol::Home;
 
 use super::rule_reach::{Files, Reach};
-use super::rules::{self, RuleView, short_id};
+use super::rules::{self, RuleView};
 use crate::app::advice::{Adviser, Judgement, RuledEdit, Standing};
 use crate::app::lessons::Ready;
 use crate::error::Error;
@@ -95,7 +95,7 @@ pub fn run(home: &Home, project: &Project, subject: Option<Subject>, action: Opt
         )?);
     }
     if let Some(entry) = entry {
-        let id = short_id(&entry.hash);
+        let id = entry.id();
         trial.draws_it = trial.drawn.as_ref().map(|all| all.iter().any(|drawn| drawn.id == id));
         let view = saved.into_iter().find(|view| view.entry.line == entry.line);
         trial.entry = Some(tried(Rule::of(entry), view, &files, &ready, review.is_strict));
@@ -194,9 +194,9 @@ fn drawn_by(action: Action, project: &Project, adviser: &Adviser) -> Result<Vec<
     let mut drawn: Vec<Drawn> = Vec::new();
     for finding in judgement.findings {
         let entry = &finding.rule.entry;
-        if drawn.iter().all(|earlier| earlier.id != short_id(&entry.hash)) {
+        if drawn.iter().all(|earlier| earlier.id != entry.id()) {
             drawn.push(Drawn {
-                id: short_id(&entry.hash),
+                id: entry.id().to_owned(),
                 line: entry.line,
                 text: finding.quotation(),
                 blocks: finding.standing == Standing::Blocking,
@@ -208,7 +208,7 @@ fn drawn_by(action: Action, project: &Project, adviser: &Adviser) -> Result<Vec<
         && let Some((lesson, _)) = adviser.lesson(&judgement.occasions, &Task::default(), |_| true)
     {
         drawn.push(Drawn {
-            id: short_id(&lesson.rule.entry.hash),
+            id: lesson.rule.entry.id().to_owned(),
             line: lesson.rule.entry.line,
             text: lesson.quotation(),
             ban: None,

@@ -4,7 +4,6 @@ use super::receipts;
 use super::response::{Response, once_note};
 use super::scope::Scope;
 use crate::app::advice::{Adviser, Finding, Judgement, RuledEdit, Standing};
-use crate::app::reports::rules::short_id;
 use crate::app::state::effect::Effect;
 use crate::harness::event::{ShellResult, Tool};
 use crate::harness::prompts;
@@ -177,7 +176,7 @@ fn kind_of(standing: Standing) -> &'static str {
 }
 
 fn cite(rule: &Rule, quotation: &str) -> String {
-    let (line, id) = (rule.entry.line, short_id(&rule.entry.hash));
+    let (line, id) = (rule.entry.line, rule.entry.id());
     format!("{}:{line}: \"{quotation}\" (id {id})", cerebrum::FILE)
 }
 
