@@ -55,6 +55,20 @@ def test_a_rule_that_is_deleted_and_written_again_needs_a_new_approval(blocking)
     assert (rule_of(wolf)["reviewed"], rule_of(wolf)["approval_lapsed"]) == (False, True)
 
 
+def test_a_commit_does_not_hide_a_deletion_by_hand_and_status_names_the_lapsed_block(blocking):
+    wolf = blocking
+    wolf.rules(OTHER)
+    wolf.write("a.py", "")
+    wolf.commit()
+    assert not is_blocked(wolf)
+    wolf.rules(OTHER, RULE)
+    assert not is_blocked(wolf)
+    advice = f"wolfctl rule approve {rule_of(wolf)['id']} --block"
+    assert advice in wolf.ctl("status").stdout
+    block(wolf)
+    assert advice not in wolf.ctl("status").stdout
+
+
 def test_what_git_takes_away_or_brings_back_keeps_its_approval(blocking):
     wolf = blocking
 

@@ -4,7 +4,6 @@
 //! The approval itself is left alone, so it holds in every other worktree. Whoever can make it lapse here could as
 //! well have left the entry deleted. What git takes away or brings back keeps its approval.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -34,7 +33,7 @@ struct Seen {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Presence {
-    git_moves: String,
+    git: head::Progress,
     by_hash: BTreeMap<String, Seen>,
 }
 
@@ -65,37 +64,72 @@ impl Presence {
         self.by_hash.insert(hash.to_owned(), Seen { approved_at, state });
     }
 
-    /// After a look at the file, which holds `entries`. Git is run only if an approved entry has left or come back.
+    /// After a look at the file, which holds `entries`. Git is run only if an approved entry has left or come back,
+    /// and without its answer there is no telling who did that.
     pub fn after_look<'a>(
         &self,
         project: &Project,
         approved: impl Iterator<Item = (&'a String, Timestamp)>,
         entries: impl Iterator<Item = &'a Entry>,
-    ) -> Self {
+    ) -> Result<Self> {
         let present: HashSet<&str> = entries.map(|entry| entry.hash.as_str()).collect();
-        let git_moves = project.git.as_ref().map(head::moves).unwrap_or_default();
-        let has_git_moved = git_moves != self.git_moves;
-        let committed = LazyCell::new(|| committed_text(project));
-        let is_committed = |hash: &str| {
-            cerebrum::parse(&committed)
-                .entries
-                .iter()
-                .any(|entry| entry.hash == hash)
-        };
+        let dirs = project.git.as_ref();
+        let git = dirs.map(head::Progress::of).unwrap_or_default();
+        let may_be_checkout = dirs.is_some_and(|dirs| git.may_have_checked_out_since(&self.git, dirs));
+        let mut committed = Committed::of(project);
 
         let mut by_hash = BTreeMap::new();
         for (hash, approved_at) in approved {
             let state = match (self.state_of(hash, approved_at), present.contains(hash.as_str())) {
                 (None | Some(State::Here), true) => State::Here,
                 (None, false) => continue,
-                (Some(State::Here), false) if has_git_moved && !is_committed(hash) => continue,
+                (Some(State::Here), false) if may_be_checkout && !committed.holds(hash)? => continue,
                 (Some(State::Here | State::Deleted), false) => State::Deleted,
-                (Some(State::Deleted), true) if has_git_moved || is_restored_by_git(project, &committed) => State::Here,
+                (Some(State::Deleted), true) if may_be_checkout => State::Here,
+                (Some(State::Deleted), true) if is_restored_by_git(project, &committed.file()?.text) => State::Here,
                 (Some(State::Deleted), true) | (Some(State::Lapsed), _) => State::Lapsed,
             };
             by_hash.insert(hash.clone(), Seen { approved_at, state });
         }
-        Self { git_moves, by_hash }
+        Ok(Self { git, by_hash })
+    }
+}
+
+/// The file in the latest commit, which git is asked for once at most.
+struct Committed<'a> {
+    project: &'a Project,
+    file: Option<CommittedFile>,
+}
+
+struct CommittedFile {
+    text: String,
+    entries: Vec<Entry>,
+}
+
+impl<'a> Committed<'a> {
+    fn of(project: &'a Project) -> Self {
+        Self { project, file: None }
+    }
+
+    fn file(&mut self) -> Result<&CommittedFile> {
+        let file = match self.file.take() {
+            Some(file) => file,
+            None => self.ask_git()?,
+        };
+        Ok(self.file.insert(file))
+    }
+
+    fn ask_git(&self) -> Result<CommittedFile> {
+        let text = match self.project.git {
+            Some(_) => git::committed_if_answered(&self.project.root, cerebrum::FILE)?.unwrap_or_default(),
+            None => String::new(),
+        };
+        let entries = cerebrum::parse(&text).entries;
+        Ok(CommittedFile { text, entries })
+    }
+
+    fn holds(&mut self, hash: &str) -> Result<bool> {
+        Ok(self.file()?.entries.iter().any(|entry| entry.hash == hash))
     }
 }
 
@@ -110,10 +144,4 @@ fn is_restored_by_git(project: &Project, committed: &str) -> bool {
         .as_ref()
         .is_some_and(|git| head::may_have_written(git, &file))
         && text.trim_end().lines().eq(committed.trim_end().lines())
-}
-
-fn committed_text(project: &Project) -> String {
-    let in_repository = project.git.as_ref();
-    let text = in_repository.and_then(|_| git::committed(&project.root, cerebrum::FILE));
-    text.unwrap_or_default()
 }

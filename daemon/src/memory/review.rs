@@ -88,8 +88,19 @@ impl Review {
             }
             let approved = approvals.iter().map(|(hash, approval)| (hash, approval.at));
             let entries = book.value.all().iter().map(|rule| &rule.entry);
-            *presence = presence.after_look(project, approved, entries);
+            let after = presence.after_look(project, approved, entries);
+            if let Some(after) = after.or_warn("the approved rules are looked at again later") {
+                *presence = after;
+            }
         });
+    }
+
+    /// The hashes of the entries that were approved as blocks, and no longer block in this worktree.
+    pub fn lapsed_blocks(&self) -> Result<Vec<String>> {
+        let presence = self.presence();
+        let mut approvals = self.in_any_worktree()?;
+        approvals.retain(|hash, approval| approval.blocks && presence.has_lapsed(hash, approval.at));
+        Ok(approvals.into_keys().collect())
     }
 
     /// An entry that has just been written has not been approved, even if its text once was.

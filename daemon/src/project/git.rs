@@ -42,7 +42,16 @@ pub fn output(dir: &Path, arguments: &[&str]) -> Option<String> {
 
 /// A file's text in the latest commit. `None` if it is not there.
 pub fn committed(dir: &Path, relative: &str) -> Option<String> {
-    output(dir, &["cat-file", "blob", &format!("HEAD:./{relative}")])
+    committed_if_answered(dir, relative).or_warn("going on without git")?
+}
+
+/// As [`committed`], with an error if git gave no answer in the time that a hook allows.
+pub fn committed_if_answered(dir: &Path, relative: &str) -> Result<Option<String>> {
+    ask_within(
+        dir,
+        &["cat-file", "blob", &format!("HEAD:./{relative}")],
+        HOOK_TIME_LIMIT,
+    )
 }
 
 /// Without an answer the file counts as tracked, so that nothing private is written to it.

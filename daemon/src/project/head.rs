@@ -1,9 +1,11 @@
 //! What a worktree has checked out, and what git is in the middle of. Files tell that where git keeps its
 //! references in files. With reftable, or any later store, git is asked.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use wolf_protocol::project::GitDirs;
 
 use super::watched::Stamp;
@@ -23,6 +25,7 @@ const OPERATION_MARKERS: [&str; 7] = [
 ];
 /// What the HEAD file holds when the real one is stored elsewhere.
 const PLACEHOLDER: &str = "ref: refs/heads/.invalid";
+const LOG: &str = "logs/HEAD";
 /// It is replaced whenever one of the worktree's references changes.
 pub const REFTABLE_LIST: &str = "reftable/tables.list";
 
@@ -31,11 +34,42 @@ pub fn stamp(dirs: &GitDirs) -> Option<Stamp> {
     Stamp::of(&dirs.own.join(REFTABLE_LIST)).or_else(|| Stamp::of(&dirs.own.join("HEAD")))
 }
 
-/// It changes with each checkout, commit, reset, pull and stash, but not with a look such as `git status`.
-pub fn moves(dirs: &GitDirs) -> String {
-    let logs = [dirs.own.join("logs/HEAD"), dirs.common.join("logs/refs/stash")];
-    let stamps = [stamp(dirs), Stamp::of(&logs[0]), Stamp::of(&logs[1])];
-    text::short_hash(format!("{stamps:?}"))
+/// How far git has got in this worktree. A look such as `git status` does not change it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Of HEAD and of the stash.
+    stamps: String,
+    /// Of HEAD's log, to which each commit, checkout, reset and pull adds a line.
+    log_bytes: u64,
+}
+
+impl Progress {
+    pub fn of(dirs: &GitDirs) -> Self {
+        let stamps = [stamp(dirs), Stamp::of(&dirs.common.join("logs/refs/stash"))];
+        Self {
+            stamps: text::short_hash(format!("{stamps:?}")),
+            log_bytes: dirs.own.join(LOG).metadata().map_or(0, |log| log.len()),
+        }
+    }
+
+    /// Whether git has done anything since `earlier` that may write files, which a plain commit does not.
+    pub fn may_have_checked_out_since(&self, earlier: &Self, dirs: &GitDirs) -> bool {
+        if self == earlier {
+            return false;
+        }
+        let is_commit = |line: &str| {
+            line.split_once('\t')
+                .is_some_and(|(_, what)| what.starts_with("commit"))
+        };
+        let new_lines = log_from(dirs, earlier.log_bytes).unwrap_or_default();
+        self.stamps != earlier.stamps || new_lines.is_empty() || !new_lines.lines().all(is_commit)
+    }
+}
+
+fn log_from(dirs: &GitDirs, offset: u64) -> io::Result<String> {
+    let mut log = File::open(dirs.own.join(LOG))?;
+    log.seek(SeekFrom::Start(offset))?;
+    io::read_to_string(log)
 }
 
 /// A checkout holds this lock while it writes the files, and moves HEAD only afterwards.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use wolf_protocol::Home;
 
 use super::findings::Findings;
+use crate::app::reports::rules::RuleView;
 use crate::app::reports::{fixes, jobs, rules};
 use crate::error::OrWarn;
 use crate::memory::{cerebrum, journal, status};
@@ -29,6 +30,28 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
         problems.extend(file_problem(project, name));
     }
     check_jobs(home, project, problems).or_warn("the jobs cannot be checked");
+    // Whatever keeps the approvals or the rules from being read is named above.
+    findings.notes.extend(lapsed_blocks(home, project).unwrap_or_default());
+}
+
+/// Such a rule looks in its file just as it did while it blocked.
+fn lapsed_blocks(home: &Home, project: &Project) -> Result<Vec<String>> {
+    let lapsed = rules::review(home, project).lapsed_blocks()?;
+    if lapsed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut rules = rules::all(home, project)?;
+    rules.retain(|rule| lapsed.contains(&rule.entry.hash));
+    let note = |rule: &RuleView| {
+        format!(
+            "The rule at {}:{} no longer blocks, because it was deleted or changed and then written again. \
+             `wolfctl rule approve {} --block` restores the block.",
+            cerebrum::FILE,
+            rule.entry.line,
+            rule.id
+        )
+    };
+    Ok(rules.iter().map(note).collect())
 }
 
 /// No repository may set the trust, so whoever wrote it in the project's file has to hear that it does nothing.
