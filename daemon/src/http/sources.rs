@@ -4,7 +4,6 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use serde::Serialize;
 use wolf_protocol::project::WOLF_DIR;
 
@@ -22,11 +21,12 @@ const HOME_FILES: [(Topic, &str); 5] = [
     (Topic::Files, "update.json"),
     (Topic::Usage, "prices.json"),
 ];
+/// In `.wolf/`. They grow without bound, so each has a count of files to itself.
+const GROWING_FOLDERS: [&str; 2] = ["archive/memory", "handoff/packets"];
 /// Every result that is shortened adds a file to it, and no page lists them.
 const UNWATCHED_FOLDER: &str = "cache";
-/// Past these, a folder's deeper and further files go unwatched.
-const DEEPEST: usize = 3;
-const MOST_FILES: usize = 2000;
+/// In a folder with more, only a file's coming or going is noticed.
+const MOST_FILES: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Serialize, ts_rs::TS)]
 #[serde(rename_all = "lowercase")]
@@ -58,7 +58,9 @@ pub fn of(call: &Call) -> Vec<Source> {
     }
     if let Ok(project) = call.project() {
         paths.push((Topic::Index, log_of(&index::path(home, project))));
-        paths.push((Topic::Files, project.root.join(WOLF_DIR)));
+        let wolf_dir = project.root.join(WOLF_DIR);
+        paths.extend(GROWING_FOLDERS.map(|name| (Topic::Files, wolf_dir.join(name))));
+        paths.push((Topic::Files, wolf_dir));
         // The client's path bears only on what these files hold.
         let registrations = harness::all_files(&project.root, Path::new(""));
         paths.extend(registrations.iter().map(|file| (Topic::Files, file.named())));
@@ -75,7 +77,7 @@ fn log_of(database: &Path) -> PathBuf {
     database.with_extension("db-wal")
 }
 
-/// A file, or the files in a folder. It need not exist.
+/// A file, or a folder with what lies directly in it. It need not exist.
 pub struct Watched {
     path: PathBuf,
     fingerprint: u64,
@@ -95,18 +97,13 @@ impl Watched {
 }
 
 fn fingerprint(path: &Path) -> u64 {
-    let entries = WalkBuilder::new(path)
-        .standard_filters(false)
-        .max_depth(Some(DEEPEST))
-        .filter_entry(|entry| entry.file_name() != UNWATCHED_FOLDER)
-        .build();
+    let children = path.read_dir().into_iter().flatten().flatten().take(MOST_FILES);
+    let children = children.filter(|child| child.file_name() != UNWATCHED_FOLDER);
     let mut hasher = DefaultHasher::new();
-    for entry in entries.flatten().take(MOST_FILES) {
-        if let Ok(metadata) = entry.path().metadata()
-            && metadata.is_file()
-        {
+    for file in children.map(|child| child.path()).chain([path.to_owned()]) {
+        if let Ok(metadata) = file.metadata() {
             // Not the change time: SQLite, run as root, sets a log's owner whenever it opens one.
-            (entry.path(), metadata.modified().ok(), metadata.len()).hash(&mut hasher);
+            (file, metadata.modified().ok(), metadata.len()).hash(&mut hasher);
         }
     }
     hasher.finish()
@@ -121,17 +118,16 @@ mod tests {
     #[test]
     fn a_file_that_comes_changes_or_goes_is_news_once_and_the_cache_is_none() {
         let folder = tempfile::tempdir().unwrap();
-        let [archive, cache] = ["archive", "cache"].map(|name| folder.path().join(name));
+        let [file, cache] = ["a.md", "cache"].map(|name| folder.path().join(name));
+        fs::create_dir(&cache).unwrap();
         let mut watched = Watched::new(folder.path().to_owned());
         let mut is_news_once = || [watched.has_changed(), watched.has_changed()] == [true, false];
-        fs::create_dir(&archive).unwrap();
-        fs::write(archive.join("a.md"), "one").unwrap();
+        fs::write(&file, "one").unwrap();
         assert!(is_news_once());
-        fs::write(archive.join("a.md"), "longer").unwrap();
+        fs::write(&file, "longer").unwrap();
         assert!(is_news_once());
-        fs::remove_file(archive.join("a.md")).unwrap();
+        fs::remove_file(&file).unwrap();
         assert!(is_news_once());
-        fs::create_dir(&cache).unwrap();
         fs::write(cache.join("result"), "text").unwrap();
         assert!(!watched.has_changed());
     }
