@@ -77,6 +77,15 @@ impl Call {
         self.access.sees(&worktree.project.id).then_some(worktree)
     }
 
+    /// `action` completes "This link cannot".
+    pub fn ensure_person_may(&self, action: &str) -> Result<()> {
+        if !self.access.may_review {
+            let advice = format!("This link cannot {action}. Run `wolfctl dashboard` in your own terminal.");
+            return Err(Refusal::forbidden(&advice).into());
+        }
+        Ok(())
+    }
+
     pub fn home(&self) -> &Home {
         &self.app.services.home
     }

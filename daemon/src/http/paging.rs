@@ -8,7 +8,7 @@ use super::sorting::{self, Order, Sortable};
 
 const PAGE_SIZE: usize = 50;
 /// One item more than a page shows whether more follow.
-pub const ITEMS_READ: usize = PAGE_SIZE + 1;
+const ITEMS_READ: usize = PAGE_SIZE + 1;
 
 /// Which page of a list is wanted. `query` is a search or a folder, where the list has one.
 #[derive(Default, Deserialize, TS)]
@@ -29,7 +29,7 @@ pub struct Page<T> {
 }
 
 /// How many items come before this page.
-pub fn offset(page: Option<u16>) -> usize {
+fn offset(page: Option<u16>) -> usize {
     usize::from(page.unwrap_or(0)) * PAGE_SIZE
 }
 
@@ -54,7 +54,7 @@ impl Window {
 }
 
 impl<T> Page<T> {
-    pub fn first_of(items: impl IntoIterator<Item = T>) -> Self {
+    fn first_of(items: impl IntoIterator<Item = T>) -> Self {
         let mut items = items.into_iter();
         Self {
             items: items.by_ref().take(PAGE_SIZE).collect(),

@@ -137,6 +137,17 @@ impl Change {
         path
     }
 
+    /// For a way in that cannot ask a person, and so refuses what needs one.
+    pub fn apply_unasked(&self, places: &Places) -> Result<Box<Changed>> {
+        match self.apply(places, None)? {
+            Outcome::Done(changed) => Ok(changed),
+            Outcome::NeedsPerson(loss) => {
+                let refusal = Error::usage(format!("nothing was changed, because this {loss}"));
+                bail!(refusal.hint("Use `wolfctl config` in your own terminal"))
+            }
+        }
+    }
+
     /// `agreed` is what a person has said yes to, from an earlier [`Outcome::NeedsPerson`].
     pub fn apply(&self, places: &Places, agreed: Option<&str>) -> Result<Outcome> {
         let edit = |before: &str| -> Result<(Option<String>, Writing)> {

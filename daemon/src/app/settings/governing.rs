@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::editing::{Change, Outcome};
+use super::editing::Change;
 use super::keys::{self, KEYS, Key, Kind, Owner};
 use super::listing::{Entry, Snapshot};
 use super::places::Places;
@@ -87,12 +87,8 @@ impl Places<'_> {
             Some(word) => Change::set(self, name, &[word], None)?,
             None => Change::unset(self, name, None)?,
         };
-        match change.apply(self, None)? {
-            Outcome::Done(_) => Ok(()),
-            Outcome::NeedsPerson(loss) => {
-                Err(at_a_terminal(format!("nothing was changed, because this {loss}")).into())
-            }
-        }
+        change.apply_unasked(self)?;
+        Ok(())
     }
 }
 

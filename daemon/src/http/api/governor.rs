@@ -12,7 +12,6 @@ use crate::governor::track_record::Stage;
 use crate::http::call::Call;
 use crate::http::input::Nothing;
 use crate::http::paging::{Page, Window};
-use crate::http::refusal::Refusal;
 use crate::http::sorting::{Column, Key, Sortable};
 use crate::records::decisions::{self, Decision};
 
@@ -86,10 +85,7 @@ pub struct BackedOff {
 
 /// `wolfctl` cannot do this, so neither can a link that an agent may have.
 pub fn resume(call: &Call, BackedOff { family, stage }: BackedOff) -> Result<()> {
-    if !call.access.may_review {
-        let advice = "This link cannot end a back-off. Run `wolfctl dashboard` in your own terminal.";
-        return Err(Refusal::forbidden(advice).into());
-    }
+    call.ensure_person_may("end a back-off")?;
     let services = &call.app.services;
     services
         .track_records

@@ -9,7 +9,6 @@ use crate::app::reports::rules::{self, RuleView};
 use crate::http::call::Call;
 use crate::http::input::Id;
 use crate::http::paging::{Page, Window};
-use crate::http::refusal::Refusal;
 use crate::memory::cerebrum::Section;
 
 pub fn list(call: &Call, window: Window) -> Result<Page<RuleView>> {
@@ -73,7 +72,7 @@ pub struct Approval {
 }
 
 pub fn approve(call: &Call, Approval { id, blocks }: Approval) -> Result<()> {
-    ensure_may_review(call)?;
+    call.ensure_person_may("approve or revoke")?;
     let rule = rules::one(call.home(), call.project()?, &id)?;
     if blocks {
         rule.ensure_can_block()?;
@@ -82,15 +81,7 @@ pub fn approve(call: &Call, Approval { id, blocks }: Approval) -> Result<()> {
 }
 
 pub fn revoke(call: &Call, Id { id }: Id) -> Result<()> {
-    ensure_may_review(call)?;
+    call.ensure_person_may("approve or revoke")?;
     rules::revoke(call.home(), call.project()?, &id)?;
-    Ok(())
-}
-
-fn ensure_may_review(call: &Call) -> Result<()> {
-    if !call.access.may_review {
-        let advice = "This link cannot approve or revoke. Run `wolfctl dashboard` in your own terminal.";
-        return Err(Refusal::forbidden(advice).into());
-    }
     Ok(())
 }

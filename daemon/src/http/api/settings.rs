@@ -1,11 +1,10 @@
 //! The route that changes the settings which Overview and Jobs show, as `wolfctl config set` does.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::app::settings::{Change, Outcome, Places};
-use crate::error::Error;
+use crate::app::settings::{Change, Places};
 use crate::http::call::Call;
 
 #[derive(Clone, Copy, Deserialize, TS)]
@@ -35,13 +34,8 @@ pub struct SettingChange {
 /// Returns what else bears on the change's effect.
 pub fn set(call: &Call, SettingChange { setting, value }: SettingChange) -> Result<Vec<String>> {
     let places = Places::new(call.home(), Some(call.project()?));
-    let outcome = Change::set(&places, setting.key(), &[value], None)?.apply(&places, None)?;
+    let changed = Change::set(&places, setting.key(), &[value], None)?.apply_unasked(&places)?;
+    // It has to hold for the very next event.
     call.app.services.personal.forget();
-    match outcome {
-        Outcome::Done(changed) => Ok(changed.notes),
-        Outcome::NeedsPerson(loss) => {
-            let refusal = Error::usage(format!("nothing was changed, because this {loss}"));
-            bail!(refusal.hint("Use `wolfctl config` in your own terminal."))
-        }
-    }
+    Ok(changed.notes)
 }
