@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import figure, panel, press, violations
+from support.browser import column, figure, panel, press, violations
 from support.dashboard import ERROR, PAGES, Site, show
 from support.world import context_of, denial_of, eventually
 
@@ -69,7 +69,10 @@ def test_usage_equals_the_command_line_and_links_survive_a_reload(world, page, s
     page.get_by_role("link", name="claude refunds").click()
     page.reload()
     expect(page.get_by_role("img", name="Context size over 90 requests, with 2 marked.")).to_be_visible()
-    expect(page.locator("tbody td:first-child")).to_have_text(["claude-opus-4-8", "Cache expired", "Compaction"])
+    expect(column(panel(page, "Session").get_by_role("table").first, 1)).to_have_text(["claude-opus-4-8"])
+    expect(column(panel(page, "Context size by request").locator(".scroll"), 1)).to_have_text(
+        ["Cache expired", "Compaction"]
+    )
     press(page, "Use dark theme")
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
@@ -121,17 +124,17 @@ def test_rules_fixes_and_archives_are_edited_in_their_files(world, page, site):
     assert "toFixed" not in world.read(".wolf/cerebrum.md") and "eval(" in context_of(world.edit("a.ts", "eval(x)"))
 
     page.get_by_role("link", name="Fixes").click()
-    for query, count in (("zebra", 0), ("settle_up", 1)):
+    for query, shown in (("zebra", "Nothing matches"), ("settle_up", ERROR)):
         page.get_by_label("Search the fixes").fill(query)
         press(page, "Search")
-        expect(page.get_by_role("listitem")).to_have_count(count)
+        expect(panel(page, "Past fixes")).to_contain_text(shown)
     press(page, "Edit")
     page.locator("[name=fix]").fill("Rename the import")
     press(page, "Save")
     expect(page.locator(".body")).to_have_count(1)
     assert "Rename the import" in context_of(world.fail("pytest", ERROR, session="later"))
     press(page, "Delete")
-    expect(page.get_by_role("listitem")).to_have_count(0)
+    expect(panel(page, "Past fixes")).to_contain_text("Nothing matches")
     assert json.loads(world.read(".wolf/buglog.json"))["bugs"] == []
 
     page.get_by_role("link", name="Session log").click()

@@ -61,7 +61,7 @@ def test_a_link_opens_in_a_new_tab_and_no_token_is_stored_for_good(wolf, page):
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Memory").click(modifiers=["Control"])
     press(opened.value, "Approve")
-    expect(button(opened.value, "Revoke")).to_be_visible()
+    expect(button(opened.value, "Revoke")).to_be_enabled()
     assert site.token not in opened.value.url + str(page.context.storage_state())
 
 

@@ -240,17 +240,17 @@ def test_a_fix_is_added_once_found_and_deleted_without_a_trace(wolf, page):
     assert rows(page).locator(".mono").inner_text() == TRACEBACK
 
     search = field(page, "Search the fixes")
-    for query, count in (("payer", 1), ("zebra", 0)):
+    for query, shown in (("payer", "Open it as utf-8-sig"), ("zebra", "Nothing matches")):
         search.fill(query)
         press(page, "Search")
         expect(page).to_have_url(re.compile(query))
-        expect(rows(page)).to_have_count(count)
+        expect(page.locator("main")).to_contain_text(shown)
     page.go_back()
     expect(search).to_have_value("payer")
     page.get_by_role("link", name="Fixes").click()
     expect(search).to_have_value("")
     press(page, "Delete")
-    expect(rows(page)).to_have_count(0)
+    expect(page.locator("main")).to_contain_text("No fix is recorded yet")
     assert wolf.read(FIXES) == before
 
 
