@@ -53,16 +53,21 @@ def page(world):
         assert page.errors == []
 
 
+def site_on_its_own_port(world, **options):
+    """The system chooses the port, so that no other test's daemon takes it while this one is stopped."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        world.user_settings(dashboard={"port": probe.getsockname()[1]})
+    return Site(world, **options)
+
+
 @pytest.fixture
 def site(world):
-    """A person's link to a project with something on every page."""
+    """A person's link to a project with something on every page. Its daemon may be restarted."""
     furnish(world)
-    return Site(world, as_person=True)
+    return site_on_its_own_port(world, as_person=True)
 
 
 @pytest.fixture
 def lone_site(wolf):
-    """On a port that the system chose, which no other test's daemon takes while this one is stopped."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        wolf.user_settings(dashboard={"port": probe.getsockname()[1]})
-    return Site(wolf)
+    """An agent's link to an empty project. Its daemon may be restarted."""
+    return site_on_its_own_port(wolf)
