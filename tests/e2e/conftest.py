@@ -41,10 +41,16 @@ def agent(request, world):
 
 
 @pytest.fixture
-def page(world):
+def zone():
+    """The browser's time zone. A test chooses another by taking it as a parameter."""
+    return "UTC"
+
+
+@pytest.fixture
+def page(world, zone):
     """A tab of a real browser. A test that provokes a refusal empties `page.errors`."""
     with chromium(world.home) as browser:
-        page = browser.new_context(timezone_id="UTC").new_page()
+        page = browser.new_context(timezone_id=zone).new_page()
         page.errors = []
         page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
         page.on("pageerror", lambda error: page.errors.append(str(error)))

@@ -1,17 +1,22 @@
 """The Usage page in a real browser, against what `wolfctl` says of the same logs."""
 
+import datetime
 import itertools
 import shutil
+from zoneinfo import ZoneInfo
 
+import pytest
 from playwright.sync_api import expect
 
 from support.browser import column, figure, panel, press, violations
 from support.claude import call, run_claude
 from support.dashboard import Site, show
-from support.logs import ago, codex_request, reply, rollout_start, write_rollout, write_transcript
+from support.logs import START, ago, codex_request, reply, rollout_start, write_rollout, write_transcript
 
 DAY = 86_400
 FIRST_WEEK = "usage&since=2026-12-01&until=2026-12-07"
+# For a test that counts from today: where it is about noon, no day ends while it runs.
+at_noon = pytest.mark.parametrize("zone", [f"Etc/GMT{datetime.datetime.now(datetime.UTC).hour - 12:+}"], ids=["noon"])
 # The places of the texts that were last drawn on a canvas.
 RECORD_TEXTS = """
 const { fillText, clearRect } = CanvasRenderingContext2D.prototype;
@@ -31,8 +36,8 @@ def spend(cwd, name, dollars, at=0, session="s1", **fields):
     return reply(cwd, name, at, session=session, tokens=(0, 0, 0, 0, round(dollars * 40_000)), **fields)
 
 
-def usage(world, *arguments, **options):
-    return world.json("usage", *arguments, env={"TZ": "UTC"}, **options)
+def usage(world, *arguments, zone="UTC", **options):
+    return world.json("usage", *arguments, env={"TZ": zone}, **options)
 
 
 def link(page, name):
@@ -69,16 +74,48 @@ def test_a_session_counts_in_each_range_for_what_it_spent_there(wolf, page):
     expect_range(page, "2026-12-08", "2026-12-14", "$0.14")
 
 
-def test_the_date_boxes_always_show_the_range_of_the_figures(wolf, page):
+@at_noon
+def test_ready_ranges_end_where_the_browsers_days_months_and_years_do(wolf, page, zone):
+    one_day = datetime.timedelta(days=1)
+    today = datetime.datetime.now(ZoneInfo(zone)).date()
+    month = today.replace(day=1)
+    last_month = (month - one_day).replace(day=1)
+    new_year = datetime.date(2025, 1, 1)
+    # One request on each side of each midnight. No two sums of these costs are alike.
+    spent = []
+    for day in (today, month, last_month, new_year):
+        midnight = (datetime.datetime.combine(day, datetime.time(), ZoneInfo(zone)) - START).total_seconds()
+        spent += [(day, midnight, 2 ** len(spent)), (day - one_day, midnight - 1, 2 ** (len(spent) + 1))]
+    write_transcript(wolf, [spend(wolf.project, str(cost), cost, at) for _, at, cost in spent])
+
+    def expect_days(first, last):
+        total = sum(cost for day, _, cost in spent if first <= day <= last)
+        expect_range(page, str(first), str(last), f"${total}.00")
+        assert round(usage(wolf, "--since", first, "--until", last, zone=zone)["totals"]["cost_usd"], 2) == total
+
+    site = Site(wolf)
+    show(page, site, "usage")
+    ready = {"Today": (today, today), "This month": (month, today), "Last month": (last_month, month - one_day)}
+    for name, days in ready.items():
+        link(page, name).click()
+        expect(link(page, name)).to_have_attribute("aria-current", "true")
+        expect_days(*days)
+    for first, last in itertools.combinations_with_replacement((new_year - one_day, new_year), 2):
+        show(page, site, f"usage&since={first}&until={last}")
+        expect_days(first, last)
+
+
+@at_noon
+def test_the_date_boxes_always_show_the_range_of_the_figures(wolf, page, zone):
     spent = {0: 1, 6: 2, 7: 4, 29: 8, 30: 16}
     write_transcript(wolf, [spend(wolf.project, str(days), cost, ago(days * DAY)) for days, cost in spent.items()])
-    day = dict(zip(reversed(spent), (row["name"] for row in usage(wolf)["rows"]), strict=True))
+    day = dict(zip(reversed(spent), (row["name"] for row in usage(wolf, zone=zone)["rows"]), strict=True))
     site = Site(wolf)
     show(page, site, "usage")
     first = page.get_by_label("First day")
     expect_range(page, day[29], day[0], "$15.00")
     link(page, "7 days").click()
-    expect_range(page, day[6], day[0], f"${usage(wolf, '--since', '7d')['totals']['cost_usd']:.2f}")
+    expect_range(page, day[6], day[0], f"${usage(wolf, '--since', '7d', zone=zone)['totals']['cost_usd']:.2f}")
     first.fill(day[7])
     expect_range(page, day[7], day[0], "$7.00")
     page.go_back()
