@@ -1,6 +1,7 @@
 """The Usage page in a real browser, against what `wolfctl` says of the same logs."""
 
 import datetime
+import fcntl
 import itertools
 import shutil
 from zoneinfo import ZoneInfo
@@ -12,6 +13,7 @@ from support.browser import column, figure, panel, press, violations
 from support.claude import call, run_claude
 from support.dashboard import Site, show
 from support.logs import START, ago, codex_request, reply, rollout_start, write_rollout, write_transcript
+from support.world import eventually
 
 DAY = 86_400
 FIRST_WEEK = "usage&since=2026-12-01&until=2026-12-07"
@@ -271,6 +273,25 @@ def test_advice_is_that_of_the_report_and_many_rebuilds_stay_legible(wolf, page)
     labels = sorted((one for one in drawn.json_value() if "$" in one["text"]), key=lambda one: one["left"])
     assert len(labels) > 2 and all(one["right"] < after["left"] for one, after in itertools.pairwise(labels))
     assert column(rebuilds, 5).first.inner_text() in labels[-1]["text"]
+
+
+def test_the_page_follows_the_end_of_an_empty_import_and_a_log_that_no_hook_announces(wolf, page):
+    site = Site(wolf)
+    page.clock.install()
+    with (wolf.wolf_home / "ledger.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        show(page, site, FIRST_WEEK)
+        expect(panel(page, "Over time")).to_contain_text("still being read")
+    expect(panel(page, "Over time")).to_contain_text("hold no usage")
+    expect(panel(page, "Sessions")).to_contain_text("No session")
+
+    def shows_after_a_poll():
+        page.clock.fast_forward(15_000)
+        return figure(page, "Cost").inner_text() == "$3.00"
+
+    write_transcript(wolf, [spend(wolf.project, "a", 3)])
+    eventually(shows_after_a_poll)
+    expect(column(panel(page, "Sessions"), 2)).to_have_text(["$3.00"])
 
 
 def test_a_real_claudes_session_appears_with_its_exact_cost(wolf, page):

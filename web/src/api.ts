@@ -7,6 +7,7 @@ import { token } from "./token";
 
 const RETRY_MS = 1000;
 const POLL_MS = 15_000;
+const QUICK_POLL_MS = 2000;
 /** These are about no one project, and so still answer when the link's project has gone. */
 const OF_NO_PROJECT = ["access", "access/renew", "projects", "switch"];
 
@@ -72,7 +73,8 @@ function oneAtATime(work: () => Promise<void>): () => Promise<void> {
   };
 }
 
-async function announce(news: News): Promise<void> {
+/** Has every open read that follows `news` made again. */
+export async function announce(news: News): Promise<void> {
   await Promise.all([...readers].map((reader) => reader(news)));
 }
 
@@ -117,6 +119,15 @@ export function useRead<N extends keyof Reads>(
     };
   }, [key]);
   return loaded.key === key ? loaded : {};
+}
+
+/** For a wait whose end nothing may announce. While it lasts, what follows `topic` is read again and again. */
+export function useQuickPolling(topic: Topic, isWaiting: boolean): void {
+  useEffect(() => {
+    if (!isWaiting) return;
+    const timer = setInterval(() => announce([topic]), QUICK_POLL_MS);
+    return () => clearInterval(timer);
+  }, [topic, isWaiting]);
 }
 
 /** Keeps the WebSocket open, across restarts of the daemon. Returns whether it is, once that is known. */

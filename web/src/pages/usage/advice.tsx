@@ -61,7 +61,7 @@ function Ranking({ conclusion }: { conclusion: Conclusion }): JSX.Element {
 }
 
 export function Advice({ period }: { period: Period }): JSX.Element {
-  const conclusion = useRead("usage/advice", period, ["usage"]);
+  const conclusion = useRead("usage/advice", period, ["usage"], true);
   return (
     <Panel title="Advice">
       <Show of={conclusion}>{(value) => <Ranking conclusion={value} />}</Show>

@@ -1,7 +1,8 @@
 // What the agents used: in the link's project, or without one, in all of them.
+// The agents' logs are not watched, so every read of this page polls.
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { act, useRead } from "../../api";
+import { act, useQuickPolling, useRead } from "../../api";
 import type { Period, Totals } from "../../api.gen";
 import { cost, ZONE } from "../../format";
 import { Note, Prose, useDoing } from "../../parts";
@@ -14,7 +15,7 @@ import { Sessions } from "./sessions";
 import "./usage.css";
 
 function RepositoryScope({ period, totals }: { period: Period; totals?: Totals }): JSX.Element {
-  const own = useRead("usage/worktree", period, ["usage"]).value;
+  const own = useRead("usage/worktree", period, ["usage"], true).value;
   const isShared = own && totals && own.requests < totals.requests;
   return (
     <p class="note quiet scope">
@@ -35,7 +36,9 @@ function WholeScope(): JSX.Element | null {
 }
 
 function Figures({ period }: { period: Period }): JSX.Element {
-  const usage = useRead("usage", { ...period, by: chosenGrouping(), then_by: "day" }, ["usage"]);
+  const usage = useRead("usage", { ...period, by: chosenGrouping(), then_by: "day" }, ["usage"], true);
+  // An import that finds nothing writes nothing, so its end is no news.
+  useQuickPolling("usage", usage.value?.is_importing ?? false);
   return (
     <>
       {period.all ? <WholeScope /> : <RepositoryScope period={period} totals={usage.value?.totals} />}

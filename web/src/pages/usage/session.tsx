@@ -89,8 +89,8 @@ function Requests({ timeline }: { timeline: Timeline }): JSX.Element {
 }
 
 export function OneSession({ name }: { name: SessionName }): JSX.Element {
-  const detail = useRead("usage/session", name, ["usage", "events"]);
-  const timeline = useRead("usage/timeline", name, ["usage"]);
+  const detail = useRead("usage/session", name, ["usage", "events"], true);
+  const timeline = useRead("usage/timeline", name, ["usage"], true);
   const back = <a href={near({ agent: undefined, session: undefined })}>All sessions</a>;
   return (
     <>

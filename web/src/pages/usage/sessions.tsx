@@ -44,7 +44,7 @@ const COLUMNS: Column<Session>[] = [
 ];
 
 export function Sessions({ period, isImporting }: { period: Period; isImporting?: boolean }): JSX.Element {
-  const sessions = useRead("usage/sessions", { ...period, ...windowOf("more", SORTED_BY) }, ["usage"]);
+  const sessions = useRead("usage/sessions", { ...period, ...windowOf("more", SORTED_BY) }, ["usage"], true);
   const empty = isImporting ? IMPORTING : "No session made a request in these days.";
   return (
     <Panel title="Sessions" basis="measured">
