@@ -10,6 +10,14 @@ from playwright.sync_api import expect
 from support.browser import button, column, panel, press
 from support.dashboard import Site, show
 
+# Makes a tab as slow to answer another as one that the browser has put to sleep.
+HOLD_OFFERS = """
+const { postMessage } = BroadcastChannel.prototype;
+BroadcastChannel.prototype.postMessage = function (message) {
+  window.sendOffer = () => postMessage.call(this, message);
+};
+"""
+
 
 def liveness(page):
     return page.locator(".foot").get_by_role("status")
@@ -63,6 +71,30 @@ def test_a_link_opens_in_a_new_tab_and_no_token_is_stored_for_good(wolf, page):
     press(opened.value, "Approve")
     expect(button(opened.value, "Revoke")).to_be_enabled()
     assert site.token not in opened.value.url + str(page.context.storage_state())
+
+
+def test_a_new_tab_takes_a_late_token_and_prefers_one_that_may_review(wolf, page):
+    wolf.rules("Never use `eval(`.")
+    agents_tab, persons_tab = page.context.new_page(), page.context.new_page()
+    for tab, site in ((agents_tab, Site(wolf)), (persons_tab, Site(wolf, as_person=True))):
+        tab.add_init_script(HOLD_OFFERS)
+        show(tab, site, "jobs")
+        expect(liveness(tab)).to_have_text("Live")
+
+    def let_answer(tab):
+        tab.wait_for_function("() => 'sendOffer' in window", polling=50)
+        tab.evaluate("sendOffer()")
+
+    page.goto(site.link("memory").replace(f"token={site.token}&", ""))
+    expect(page.locator(".problem")).to_contain_text("This tab has no token that works")
+    let_answer(agents_tab)
+    expect(page.get_by_text("This link cannot approve")).to_be_visible()
+    page.get_by_label("New rule").fill("Half a thought")
+    let_answer(persons_tab)
+    press(page, "Approve")
+    expect(button(page, "Revoke")).to_be_enabled()
+    expect(page.get_by_label("New rule")).to_have_value("Half a thought")
+    forget_failed_calls(page)
 
 
 class Forwarding(socketserver.BaseRequestHandler):

@@ -1,5 +1,5 @@
 import { type JSX, render } from "preact";
-import { act, useRead } from "./api";
+import { act, announce, useRead } from "./api";
 import { useConnection } from "./connection";
 import { Note } from "./parts";
 import { current, near, usePlace } from "./place";
@@ -37,6 +37,6 @@ async function swapToken(): Promise<void> {
   }
 }
 
-await findToken();
+await findToken(() => announce("anything"));
 if (current().once) await swapToken();
 render(<App />, document.body);

@@ -106,8 +106,11 @@ export function Site({ granted }: { granted: Granted }): JSX.Element {
     document.title = `${title} · wolfd`;
   }, [title]);
   useEffect(() => {
-    lendToken((wanted) => connection === "answering" && (!wanted || projects.some(({ key }) => key === wanted)));
-  }, [connection, projects]);
+    lendToken(
+      granted.may_review,
+      (wanted) => connection === "answering" && (!wanted || projects.some(({ key }) => key === wanted)),
+    );
+  }, [connection, granted]);
   return (
     <>
       <header class="side">
