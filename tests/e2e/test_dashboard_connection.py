@@ -49,6 +49,16 @@ def test_a_stopped_daemon_is_named_on_every_page_until_it_is_back(wolf, lone_sit
     forget_failed_calls(page)
 
 
+def test_an_answer_that_is_cut_off_is_no_success(wolf, page):
+    show(page, Site(wolf), "memory")
+    expect(liveness(page)).to_have_text("Live")
+    page.route("**/api/**", lambda route: route.fulfill(content_type="application/json", body='{"is_new": tr'))
+    page.get_by_label("New rule").fill("Never use `eval(`.")
+    press(page, "Add")
+    expect(page.get_by_text("it may not have been done")).to_be_visible()
+    expect(page.get_by_label("New rule")).to_have_value("Never use `eval(`.")
+
+
 def test_a_page_whose_token_is_deleted_says_so_and_keeps_what_was_typed(wolf, page):
     show(page, Site(wolf), "memory")
     expect(liveness(page)).to_have_text("Live")

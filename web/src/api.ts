@@ -25,6 +25,11 @@ export interface Loaded<T> {
   isCutOff?: boolean;
 }
 
+function failAsUnanswered(): never {
+  noteConnection("away");
+  throw new Disconnected("The daemon gave no answer to that, so it may not have been done.");
+}
+
 /** A POST if it has a body, and otherwise a GET. */
 async function send(name: string, query: object, body?: object): Promise<Response> {
   const project = OF_NO_PROJECT.includes(name) ? undefined : current().project;
@@ -36,8 +41,7 @@ async function send(name: string, query: object, body?: object): Promise<Respons
       body: body && JSON.stringify(body),
     });
   } catch {
-    noteConnection("away");
-    throw new Disconnected("The daemon gave no answer to that, so it may not have been done.");
+    return failAsUnanswered();
   }
 }
 
@@ -52,9 +56,14 @@ async function call<T>(name: string, query: object, body?: object): Promise<T> {
     noteConnection("revoked");
     throw new Disconnected("That was not done, because this link no longer works.");
   }
+  if (!response.ok) {
+    noteConnection("answering");
+    const refusal = await response.json().catch(() => ({ error: `The daemon refused that (${response.statusText}).` }));
+    throw new Error(asSentence(refusal.error));
+  }
+  // The daemon may go away in the middle of its answer.
+  const answer = await response.json().catch(failAsUnanswered);
   noteConnection("answering");
-  const answer = await response.json().catch(() => ({ error: `The daemon refused that (${response.statusText}).` }));
-  if (!response.ok) throw new Error(asSentence(answer.error));
   return answer;
 }
 
