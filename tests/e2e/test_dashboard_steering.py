@@ -140,3 +140,14 @@ def test_the_next_step_is_edited_and_a_draft_outlasts_a_change_on_disk(wolf, pag
     assert Site(wolf).call("next-step/edit", "POST", {"version": "earlier", "text": ""}).status == 422
     wolf.write(".wolf/STATUS.md", "## Next\n<<<<<<< ours\n- One\n=======\n- Two\n>>>>>>> theirs\n")
     expect(next_step).to_contain_text("has a merge conflict")
+
+
+def test_a_guests_next_step_is_never_asked_for(world, page):
+    world.ctl("init", "--global")
+    world.ctl("scan")
+    assert world.json("status")["standing"] == "guest"
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    show(page, Site(world), "overview")
+    expect(panel(page, "Readiness").locator(".state")).to_be_visible()
+    assert [url for url in requested if "next-step" in url] == []

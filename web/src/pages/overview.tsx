@@ -138,6 +138,8 @@ export function Overview(): JSX.Element {
   const receipts = status.value?.enabled && (
     <Choice label="Receipts" value={status.value.visibility} options={VISIBILITIES} onChange={showReceipts} />
   );
+  // A guest's files are not read, so this waits to hear whether the project is one.
+  const hasNextStep = status.value ? status.value.standing !== "guest" : Boolean(status.error);
   return (
     <>
       <Panel title="Activity" basis="measured" tools={receipts}>
@@ -148,7 +150,7 @@ export function Overview(): JSX.Element {
         <Panel title="Readiness" basis="measured">
           <Show of={status}>{(value) => <Readiness status={value} />}</Show>
         </Panel>
-        {status.value?.standing !== "guest" && <NextStep />}
+        {hasNextStep && <NextStep />}
       </div>
       <Panel title="Hook health" basis="measured">
         <Show of={status}>
