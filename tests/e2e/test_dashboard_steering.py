@@ -57,7 +57,12 @@ def test_wolfd_is_switched_off_and_on_from_the_page(wolf, page):
     everywhere = switch(page, "On for all projects")
     everywhere.click()
     expect(everywhere).not_to_be_checked()
+    expect(page.get_by_text("also ends each project's own pause")).to_be_visible()
+    show(page, Site(wolf, "--project"), "overview")
+    expect(panel(page, "Readiness")).to_contain_text("cannot end a pause of all")
+    expect(page.get_by_role("switch")).to_have_count(0)
     show(page, site, "overview")
+    expect(panel(page, "Readiness")).to_contain_text("also ends each project's own pause")
     everywhere.click()
     expect(own).to_be_checked()
     assert scopes_off(wolf) == [] and wolf.git("status", "--porcelain") == ""

@@ -131,7 +131,7 @@ export function Site({ granted }: { granted: Granted }): JSX.Element {
           {title !== "Projects" && <small>{place.project ? project?.name : "All projects"}</small>}
         </h1>
         <Note text={CUT_OFF[connection] ?? (isGone ? GONE : undefined)} kind="problem" />
-        <Page key={`${title} ${place.project}`} mayReview={granted.may_review} />
+        <Page key={`${title} ${place.project}`} mayReview={granted.may_review} seesAll={granted.sees_all} />
       </main>
     </>
   );

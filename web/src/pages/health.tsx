@@ -33,6 +33,9 @@ export function Health({
 
 const SWITCHES: Record<SwitchScope, string> = { project: "On for this project", all: "On for all projects" };
 
+export const ON_FOR_ALL =
+  "Switching wolfd on for all projects also ends each project's own pause, as `wolfctl on --all` does.";
+
 export function OnSwitch({ scope, isOn }: { scope: SwitchScope; isOn: boolean }): JSX.Element {
   const doing = useDoing();
   const flip = (wantsOn: boolean): Promise<boolean> => doing.run(act(wantsOn ? "switch/on" : "switch/off", { scope }));

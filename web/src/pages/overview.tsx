@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { act, useRead } from "../api";
-import type { Action, Activity, HookHealth, Operation, Status, Visibility } from "../api.gen";
+import type { Action, Activity, HookHealth, Off, Operation, Status, Visibility } from "../api.gen";
 import { counted, when, whole } from "../format";
 import { Choice, type Column, Figures, Note, Panel, Show, Table, useDoing } from "../parts";
-import { Health, LiftSetting, OnSwitch, offInWords } from "./health";
+import { Health, LiftSetting, ON_FOR_ALL, OnSwitch, offInWords } from "./health";
 import { NextStep } from "./next-step";
 
 const WORK: Record<Operation, string> = {
@@ -90,23 +90,34 @@ function ActivityCard({ activity, status }: { activity: Activity; status?: Statu
   );
 }
 
-function Readiness({ status }: { status: Status }): JSX.Element {
+/** The switch that would have to move first, if this link may move it. */
+function FirstSwitch({ off, seesAll }: { off: Off[]; seesAll: boolean }): JSX.Element {
+  const isOff = (wanted: Off["scope"]): boolean => off.some(({ scope }) => scope === wanted);
+  if (!isOff("all")) return <OnSwitch scope="project" isOn={!isOff("project")} />;
+  if (!seesAll)
+    return <Note text="This link opens one project, so it cannot end a pause of all. `wolfctl on --all` does." />;
+  return (
+    <>
+      <OnSwitch key="all" scope="all" isOn={false} />
+      <Note text={ON_FOR_ALL} />
+    </>
+  );
+}
+
+function Readiness({ status, seesAll }: { status: Status; seesAll: boolean }): JSX.Element {
   const { problems, off, waiting, notes, spill, index, events, enabled } = status;
   const facts = [
     counted(events, "event"),
     `${whole(spill.pending)} waiting`,
     `${counted(index?.files ?? 0, "file")} indexed`,
   ];
-  const isOff = (wanted: string): boolean => off.some(({ scope }) => scope === wanted);
-  // The switch that is shown is the one that would have to move first.
-  const scope = isOff("all") ? "all" : "project";
   return (
     <>
       <p class="lead">
         <Health {...status} />
       </p>
       {enabled ? (
-        <OnSwitch key={scope} scope={scope} isOn={!isOff(scope)} />
+        <FirstSwitch off={off} seesAll={seesAll} />
       ) : (
         <LiftSetting
           setting="enabled"
@@ -128,7 +139,7 @@ function Readiness({ status }: { status: Status }): JSX.Element {
   );
 }
 
-export function Overview(): JSX.Element {
+export function Overview({ seesAll }: { seesAll: boolean }): JSX.Element {
   const activity = useRead("activity", {}, ["events", "files"], true);
   // A session that sends no event changes nothing that is watched, so this polls too.
   const status = useRead("status", {}, ["events", "files", "index"], true);
@@ -148,7 +159,7 @@ export function Overview(): JSX.Element {
       </Panel>
       <div class="pair">
         <Panel title="Readiness" basis="measured">
-          <Show of={status}>{(value) => <Readiness status={value} />}</Show>
+          <Show of={status}>{(value) => <Readiness status={value} seesAll={seesAll} />}</Show>
         </Panel>
         {hasNextStep && <NextStep />}
       </div>

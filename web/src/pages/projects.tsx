@@ -4,7 +4,7 @@ import type { Summary } from "../api.gen";
 import { cost, when, ZONE } from "../format";
 import { type Column, Note, PagedTable, Panel, Show, windowOf } from "../parts";
 import { link } from "../place";
-import { Health, OnSwitch, offInWords } from "./health";
+import { Health, ON_FOR_ALL, OnSwitch, offInWords } from "./health";
 
 const COSTLIEST_FIRST = "-cost";
 
@@ -38,7 +38,7 @@ const COLUMNS: Column<Summary>[] = [
   },
 ];
 
-export function Projects(): JSX.Element {
+export function Projects({ seesAll }: { seesAll: boolean }): JSX.Element {
   const projects = useRead(
     "projects",
     { ...windowOf("more", COSTLIEST_FIRST), zone: ZONE },
@@ -46,7 +46,6 @@ export function Projects(): JSX.Element {
     true,
   );
   const pauses = useRead("switch", {}, ["files"], true).value;
-  const seesAll = useRead("access", {}, []).value?.sees_all;
   return (
     <Panel
       title="All projects"
@@ -56,6 +55,7 @@ export function Projects(): JSX.Element {
       {pauses?.map(offInWords).map((text) => (
         <Note key={text} text={text} />
       ))}
+      {seesAll && pauses && pauses.length > 0 && <Note text={ON_FOR_ALL} />}
       <Show of={projects}>
         {(page) => (
           <>
