@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { act } from "../api";
 import type { Off, Status, SwitchScope } from "../api.gen";
-import { counted, when } from "../format";
+import { counted, localTime, when } from "../format";
 import { Button, Note, Switch, useDoing } from "../parts";
 
 /** Why wolfd is off, and what ends that. */
@@ -11,7 +11,7 @@ export function offInWords(off: Off): string {
   if (off.scope === "run")
     return `wolfd was off for the latest run of ${off.agent}, by \`WOLF_OFF\` (${when(off.at)}).`;
   const place = off.scope === "all" ? "all projects" : "this project";
-  const end = off.until && new Date(off.until).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const end = off.until && localTime(off.until);
   return `wolfd is off for ${place}, until ${end || "it is switched on"}.`;
 }
 

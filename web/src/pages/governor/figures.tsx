@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { act, useRead } from "../../api";
 import type { AgentReception, BackOff, Family, KeptOut } from "../../api.gen";
-import { counted, whole, words } from "../../format";
+import { counted, localTime, whole, words } from "../../format";
 import { Button, type Column, Figures, Note, Panel, Show, Table, useDoing } from "../../parts";
 
 /** A family without results is one of wolfd's own notes. */
@@ -37,7 +37,7 @@ function describeBackOff({ family, stage, results, fetched_again, until }: BackO
   const done = stage === "fold" ? "folded" : "condensed";
   return (
     `${words(family)} has backed off: ${fetched_again} of its last ${results} ${done} results were fetched again, ` +
-    `so none is ${done} here until ${new Date(until).toLocaleString()} at the latest.`
+    `so none is ${done} here until ${localTime(until)} at the latest.`
   );
 }
 

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useRead } from "../../api";
 import type { Comparison, Delivery, GovernorSetting, Replacement } from "../../api.gen";
-import { when, whole, words } from "../../format";
+import { localTime, when, whole, words } from "../../format";
 import {
   type Column,
   Figures,
@@ -119,7 +119,7 @@ export function OneResult({ id }: { id: number }): JSX.Element {
               <p class="command">
                 <code>{result.command}</code>
                 <small>
-                  {words(result.family)} · <time dateTime={result.at}>{new Date(result.at).toLocaleString()}</time>
+                  {words(result.family)} · <time dateTime={result.at}>{localTime(result.at)}</time>
                 </small>
               </p>
               <Note
