@@ -1,8 +1,8 @@
 // What the editors of the three tabs share: their fields, and what is said when an entry changes under a draft.
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useRead } from "../../api";
-import { Note, Verbatim } from "../../parts";
+import { Button, type Editor, Form, Note, Verbatim } from "../../parts";
 
 export type Typed = (name: string) => string;
 
@@ -28,6 +28,29 @@ export function Line({ label, name, value, required }: FieldProps): JSX.Element 
       {label}
       <input class="memory-field" name={name} defaultValue={value} required={required} />
     </label>
+  );
+}
+
+interface AddingProps {
+  /** Of the button that opens it. */
+  label: string;
+  editor: Editor;
+  onAdd: (typed: Typed) => unknown;
+  children: ComponentChildren;
+}
+
+/** A button that gives way to the fields of a new entry. */
+export function Adding({ label, editor, onAdd, children }: AddingProps): JSX.Element {
+  return editor.isOpen ? (
+    <div class="memory-box">
+      <Form label="Add" onSubmit={onAdd} onCancel={editor.close}>
+        {children}
+      </Form>
+    </div>
+  ) : (
+    <div class="actions">
+      <Button label={label} onClick={editor.open} buttonRef={editor.openerRef} />
+    </div>
   );
 }
 

@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { act } from "../../api";
 import type { BugView, RecordedFix } from "../../api.gen";
-import { Button, type DraftRow, Form, useDoing, useEditor } from "../../parts";
+import { type DraftRow, Form, useDoing, useEditor } from "../../parts";
 import {
+  Adding,
   Conflict,
   conflictNotice,
   Line,
@@ -62,17 +63,9 @@ export function NewFix(): JSX.Element {
     });
   return (
     <>
-      {editor.isOpen ? (
-        <div class="memory-box">
-          <Form label="Add" onSubmit={add} onCancel={editor.close}>
-            <Fields />
-          </Form>
-        </div>
-      ) : (
-        <div class="actions">
-          <Button label="Add a fix" onClick={editor.open} buttonRef={editor.openerRef} />
-        </div>
-      )}
+      <Adding label="Add a fix" editor={editor} onAdd={add}>
+        <Fields />
+      </Adding>
       {doing.outcome}
     </>
   );

@@ -17,7 +17,7 @@ import {
   useDrafts,
   useEditor,
 } from "../../parts";
-import { Conflict, Line, Lines, type Typed, versionToReplace } from "./editing";
+import { Adding, Conflict, Line, Lines, type Typed, versionToReplace } from "./editing";
 
 const MOST_DAYS = 65_535;
 const WHAT_STAYS = "The latest session, active ones and those that hold `<!-- pin -->` always stay.";
@@ -160,19 +160,11 @@ function NewLine(): JSX.Element {
   };
   return (
     <>
-      {editor.isOpen ? (
-        <div class="memory-box">
-          <Form label="Add" onSubmit={log} onCancel={editor.close}>
-            <Line label="What was done" name="summary" required />
-            <Line label="Files" name="files" />
-            <Line label="Outcome" name="outcome" />
-          </Form>
-        </div>
-      ) : (
-        <div class="actions">
-          <Button label="Add a line" onClick={editor.open} buttonRef={editor.openerRef} />
-        </div>
-      )}
+      <Adding label="Add a line" editor={editor} onAdd={log}>
+        <Line label="What was done" name="summary" required />
+        <Line label="Files" name="files" />
+        <Line label="Outcome" name="outcome" />
+      </Adding>
       {doing.outcome}
     </>
   );

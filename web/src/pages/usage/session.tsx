@@ -4,7 +4,7 @@ import { useRead } from "../../api";
 import type { Rebuild, SessionDetail, SessionName, Timeline } from "../../api.gen";
 import { ContextSize } from "../../charts";
 import { dollars, localTime, whole, words } from "../../format";
-import { type Column, Note, Panel, Show, Table } from "../../parts";
+import { type Column, Figures, Note, Panel, Show, Table } from "../../parts";
 import { near } from "../../place";
 import { GroupTable, TotalFigures } from "./totals";
 
@@ -37,7 +37,7 @@ const REBUILDS: Column<[position: number | null, Rebuild]>[] = [
 ];
 
 function Cost({ detail: { session, models, days, conversations, notes } }: { detail: SessionDetail }): JSX.Element {
-  const facts = [
+  const facts: [label: string, value: string][] = [
     ["First request", localTime(session.first_at)],
     ["Last request", localTime(session.last_at)],
     ["Folder", session.root || "unknown"],
@@ -52,14 +52,9 @@ function Cost({ detail: { session, models, days, conversations, notes } }: { det
   return (
     <>
       <TotalFigures totals={session.totals} />
-      <dl class="figures facts">
-        {facts.map(([label, value]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <div class="facts">
+        <Figures items={facts} />
+      </div>
       <GroupTable name="models" heading="Model" rows={models} />
       {days.length > 1 && <GroupTable name="days" heading="Day" rows={days} />}
       {hasSubagents && <GroupTable name="conversations" heading="Conversation" rows={parts} />}
