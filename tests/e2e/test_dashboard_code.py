@@ -48,10 +48,20 @@ def test_a_description_is_kept_as_a_persons_until_it_is_cleared(code, page):
     press(page, "Edit description")
     field.fill("My draft")
     code.write(LISTING, code.read(LISTING).replace("Splits <b>bills</b>", "A teammate's words"))
-    expect(file).to_contain_text("has changed on disk, to “A teammate's words”")
+    expect(file.locator("form pre")).to_have_text("A teammate's words")
+    press(page, "Save")
+    consent = page.get_by_label("Replace that version")
+    expect(consent).to_be_focused()
     expect(field).to_have_value("My draft")
     field.press("Escape")
     expect(file).to_contain_text("A teammate's wordsWritten by hand")
+
+    press(page, "Edit description")
+    field.fill("My second draft")
+    code.write(LISTING, code.read(LISTING).replace("A teammate's words", "Their second thoughts"))
+    consent.check()
+    press(page, "Save")
+    expect(file).to_contain_text("My second draftWritten by hand")
 
     describe(page, f"Uses sk-ant-api03-{'a1B2' * 10}")
     expect(file).to_contain_text("would be shared through git")
@@ -64,6 +74,17 @@ def test_a_description_is_kept_as_a_persons_until_it_is_cleared(code, page):
     expect(file).to_contain_text("pay.py is not in the index")
     expect(file).not_to_contain_text("settle")
     page.errors.clear()
+
+
+def test_a_description_that_the_page_has_not_heard_of_is_not_replaced(code, page):
+    page.add_init_script("window.WebSocket = class { close() {} }")
+    site = Site(code)
+    show(page, site, "code&file=pay.py")
+    theirs = {"path": "pay.py", "description": "Theirs"}
+    assert site.call("code/describe", "POST", theirs, project=site.project).status == 200
+    describe(page, "Mine")
+    expect(page.locator(".problem")).to_contain_text("has just changed on disk")
+    assert code.json("find", "--file", "pay.py")["description"] == "Theirs"
 
 
 def test_source_and_references_are_reached_from_a_name_a_hit_and_a_symbol(code, page):

@@ -137,7 +137,12 @@ def test_the_next_step_is_edited_and_a_draft_outlasts_a_change_on_disk(wolf, pag
     wolf.write(".wolf/STATUS.md", "\ufeff## Next\r\n\r\n- An agent's step\r\n")
     expect(next_step.locator("pre")).to_contain_text("An agent's step")
     expect(box).to_have_value("## Next\n\n- Round halves up\n")
-    press(next_step, "Replace it with mine")
+    press(next_step, "Save")
+    consent = page.get_by_label("Replace that version")
+    expect(consent).to_be_focused()
+    assert "An agent's step" in wolf.read(".wolf/STATUS.md")
+    consent.check()
+    press(next_step, "Save")
     expect(next_step.get_by_role("listitem")).to_have_text("Round halves up")
     expect(button(next_step, "Edit")).to_be_focused()
     assert wolf.read(".wolf/STATUS.md") == "\ufeff## Next\r\n\r\n- Round halves up\r\n"

@@ -87,6 +87,11 @@ export async function announce(news: News): Promise<void> {
   await Promise.all([...readers].map((reader) => reader(news)));
 }
 
+/** Reads one route, once. */
+export function readNow<N extends keyof Reads>(name: N, input: Reads[N][0]): Promise<Reads[N][1]> {
+  return call(name, input);
+}
+
 /** Resolves once the page shows what the action did. */
 export async function act<N extends keyof Acts>(name: N, input: Acts[N][0]): Promise<Acts[N][1]> {
   const answer = await call<Acts[N][1]>(name, {}, input);
@@ -108,7 +113,7 @@ export function useRead<N extends keyof Reads>(
     const read = oneAtATime(async () => {
       if (!isWanted) return;
       try {
-        const value = await call<Reads[N][1]>(name, input);
+        const value = await readNow(name, input);
         if (isWanted) setLoaded({ key, value });
       } catch (failure) {
         const trouble = failure instanceof Disconnected ? { isCutOff: true } : { error: (failure as Error).message };

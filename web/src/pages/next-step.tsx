@@ -3,7 +3,21 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, useRead } from "../api";
 import type { StatusFile } from "../api.gen";
-import { Button, Form, Note, Panel, Prose, Show, useDoing, useEditor, Verbatim } from "../parts";
+import {
+  Button,
+  Conflict,
+  Form,
+  Note,
+  Panel,
+  Prose,
+  Show,
+  type Typed,
+  useDoing,
+  useEditor,
+  versionToReplace,
+} from "../parts";
+
+const CHANGED = "The file changed on disk while you were editing, and your draft is kept. It now says:";
 
 function Steps({ lines }: { lines: string[] }): JSX.Element {
   if (lines.length === 0)
@@ -23,27 +37,20 @@ function FileEditor({ file, onClose }: { file: StatusFile; onClose: () => void }
   const [opened] = useState(file);
   const doing = useDoing();
   const hasChanged = file.version !== opened.version && !doing.isBusy;
-  const save = async (field: (name: string) => string): Promise<void> => {
-    if (await doing.run(act("next-step/edit", { version: file.version, text: field("text") }))) onClose();
+  const save = async (typed: Typed): Promise<void> => {
+    const version = versionToReplace(typed) || opened.version;
+    if (await doing.run(act("next-step/edit", { version, text: typed("text") }))) onClose();
   };
   return (
     <>
-      <Form label={hasChanged ? "Replace it with mine" : "Save"} onSubmit={save} onCancel={onClose}>
+      <Form label="Save" onSubmit={save} onCancel={onClose}>
         <label>
           .wolf/STATUS.md
           <textarea name="text" class="mono" rows={14} defaultValue={opened.text} />
         </label>
+        {hasChanged && <Conflict notice={CHANGED} other={{ key: file.version, text: file.text }} mustReplace />}
       </Form>
       {doing.outcome}
-      {hasChanged && (
-        <>
-          <Note
-            text="The file has changed since you began. Your text is kept above, and it now says this:"
-            kind="problem"
-          />
-          <Verbatim text={file.text} />
-        </>
-      )}
     </>
   );
 }

@@ -4,9 +4,12 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { current, go } from "../place";
 import { Button, isRepeatedClick } from "./controls";
 
+/** Gives the text of the field with this name. */
+export type Typed = (name: string) => string;
+
 interface FormProps {
   label: string;
-  onSubmit: (field: (name: string) => string, form: HTMLFormElement) => unknown;
+  onSubmit: (typed: Typed, form: HTMLFormElement) => unknown;
   /** Makes it an editor, which takes the focus when it opens, and which Escape closes. */
   onCancel?: () => void;
   children: ComponentChildren;

@@ -1,4 +1,5 @@
 // The pieces that every page is made of.
+export * from "./conflict";
 export * from "./controls";
 export * from "./drafts";
 export * from "./forms";

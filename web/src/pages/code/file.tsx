@@ -1,10 +1,24 @@
 // One file: its description, its symbols and its imports.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { act, useRead } from "../../api";
+import { act, readNow, useRead } from "../../api";
 import type { Symbol as Definition, FileEntry } from "../../api.gen";
 import { counted, whole } from "../../format";
-import { Button, type Column, Form, Note, Panel, Show, Table, unlessFailed, useDoing, useEditor } from "../../parts";
+import {
+  Button,
+  type Column,
+  Conflict,
+  Form,
+  Note,
+  Panel,
+  Show,
+  Table,
+  type Typed,
+  unlessFailed,
+  useDoing,
+  useEditor,
+  versionToReplace,
+} from "../../parts";
 import { Crumbs, DefinitionLink, open } from "./links";
 
 function symbolColumns(path: string): Column<Definition>[] {
@@ -49,23 +63,36 @@ interface EditorProps extends DescriptionProps {
   onClose: (remark: string) => void;
 }
 
+const CHANGED = "The description changed on disk while you were editing, and your draft is kept. It is now:";
+
+/** A description has no version but its words, which may be none. */
+function versionOf(description = ""): string {
+  return JSON.stringify(description);
+}
+
 function DescriptionEditor({ path, file, onClose }: EditorProps): JSX.Element {
   const doing = useDoing();
   const [whenOpened] = useState(file?.description);
-  const changedTo = doing.isBusy || file?.description === whenOpened ? undefined : file?.description;
-  const save = async (description: string): Promise<void> => {
+  const hasChanged = file && file.description !== whenOpened && !doing.isBusy;
+  const save = async (typed: Typed): Promise<void> => {
+    const description = typed("description");
+    // The page may not have heard of a change yet.
+    const saved = (await readNow("code/file", { path })).description;
+    if (versionOf(saved) !== (versionToReplace(typed) || versionOf(whenOpened))) {
+      throw new Error("That was not saved, because the description has just changed on disk.");
+    }
     // Saving a generated description untouched would freeze it as a person's.
-    const isUntouched = description === whenOpened && description === file?.description;
+    const isUntouched = description === whenOpened && description === saved;
     onClose(isUntouched ? "" : await act("code/describe", { path, description }));
   };
   return (
     <>
-      <Form label="Save" onSubmit={(field) => doing.run(save(field("description")))} onCancel={() => onClose("")}>
+      <Form label="Save" onSubmit={(typed) => doing.run(save(typed))} onCancel={() => onClose("")}>
         <input name="description" aria-label="Description" defaultValue={whenOpened} />
+        {hasChanged && (
+          <Conflict notice={CHANGED} other={{ key: versionOf(file.description), text: file.description }} mustReplace />
+        )}
       </Form>
-      {changedTo && (
-        <Note text={`The description has changed on disk, to “${changedTo}”. Saving replaces that.`} kind="problem" />
-      )}
       {doing.outcome}
       <Note text="It is saved in `.wolf/anatomy.md`, and no scan changes it. Leave it empty for the generated one." />
     </>

@@ -2,9 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useRead } from "../../api";
-import { Button, type Editor, Form, Note, Verbatim } from "../../parts";
-
-export type Typed = (name: string) => string;
+import { Button, type Editor, Form, type Typed } from "../../parts";
 
 interface FieldProps {
   label: string;
@@ -42,7 +40,7 @@ interface AddingProps {
 /** A button that gives way to the fields of a new entry. */
 export function Adding({ label, editor, onAdd, children }: AddingProps): JSX.Element {
   return editor.isOpen ? (
-    <div class="memory-box">
+    <div class="box">
       <Form label="Add" onSubmit={onAdd} onCancel={editor.close}>
         {children}
       </Form>
@@ -63,42 +61,6 @@ export function useNewcomers<T extends { key: string }>(items: T[]): T[] {
 /** An entry that has left the list may only have moved to another page of it. */
 export function useIsGone(kind: "rules" | "fixes", key: string): boolean {
   return useRead(`${kind}/is-saved`, { id: key }, ["files"]).value === false;
-}
-
-/** What someone else has written in place of the entry that is being edited. */
-export interface OtherVersion {
-  key: string;
-  text: string;
-}
-
-/** The key of the version that the person has agreed to replace, or else nothing. */
-export function versionToReplace(typed: Typed): string {
-  return typed("replaces");
-}
-
-interface ConflictProps {
-  notice: string;
-  other?: OtherVersion;
-  /** The draft cannot be saved beside the other version. */
-  mustReplace?: boolean;
-}
-
-/** The box is drawn anew with each version, so that no consent carries over to one that was not seen. */
-export function Conflict({ notice, other, mustReplace }: ConflictProps): JSX.Element {
-  return (
-    <div class="memory-box">
-      <Note text={notice} kind="problem" />
-      {other && (
-        <>
-          <Verbatim text={other.text} />
-          <label key={other.key} class="check">
-            <input type="checkbox" name="replaces" value={other.key} required={mustReplace} />
-            Replace that version with mine
-          </label>
-        </>
-      )}
-    </div>
-  );
 }
 
 export function conflictNotice(noun: string, hasOtherVersion: boolean): string {

@@ -2,18 +2,8 @@
 import type { JSX } from "preact";
 import { act } from "../../api";
 import type { BugView, RecordedFix } from "../../api.gen";
-import { type DraftRow, Form, useDoing, useEditor } from "../../parts";
-import {
-  Adding,
-  Conflict,
-  conflictNotice,
-  Line,
-  Lines,
-  type Typed,
-  useIsGone,
-  useNewcomers,
-  versionToReplace,
-} from "./editing";
+import { Conflict, type DraftRow, Form, type Typed, useDoing, useEditor, versionToReplace } from "../../parts";
+import { Adding, conflictNotice, Line, Lines, useIsGone, useNewcomers } from "./editing";
 
 const BETWEEN_FILES = "\n";
 const BETWEEN_TAGS = ", ";

@@ -6,6 +6,7 @@ import type { Block, Page } from "../../api.gen";
 import { counted } from "../../format";
 import {
   Button,
+  Conflict,
   type DraftRow,
   Form,
   Listing,
@@ -13,11 +14,13 @@ import {
   Panel,
   pageOf,
   Show,
+  type Typed,
   useDoing,
   useDrafts,
   useEditor,
+  versionToReplace,
 } from "../../parts";
-import { Adding, Conflict, Line, Lines, type Typed, versionToReplace } from "./editing";
+import { Adding, Line, Lines } from "./editing";
 
 const MOST_DAYS = 65_535;
 const WHAT_STAYS = "The latest session, active ones and those that hold `<!-- pin -->` always stay.";

@@ -3,8 +3,8 @@ import type { ComponentChildren, JSX, TargetedKeyboardEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { act } from "../../api";
 import type { AddedRule, RuleView, Section } from "../../api.gen";
-import { Button, type DraftRow, Form, useDoing, useEditor } from "../../parts";
-import { Conflict, conflictNotice, type Typed, useIsGone, useNewcomers, versionToReplace } from "./editing";
+import { Button, Conflict, type DraftRow, Form, type Typed, useDoing, useEditor, versionToReplace } from "../../parts";
+import { conflictNotice, useIsGone, useNewcomers } from "./editing";
 import { SECTIONS } from "./rule-facts";
 import { type Subject, Test, Warnings } from "./rule-test";
 

@@ -4,8 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 import { act, type Loaded } from "../../api";
 import type { Drawn, Reach, RuleTest, TestedRule, TriedAction, TriedEntry } from "../../api.gen";
 import { counted } from "../../format";
-import { Choice, Form, Note, Prose, Show, Verbatim } from "../../parts";
-import { Line, Lines, type Typed } from "./editing";
+import { Choice, Form, Note, Prose, Show, type Typed, Verbatim } from "../../parts";
+import { Line, Lines } from "./editing";
 import { factsOf, hasBans, listed } from "./rule-facts";
 
 const MOST_PLACES = 200;
@@ -148,7 +148,7 @@ export function Test({ subject, round, onClose }: Props): JSX.Element {
     };
   }, [round, action]);
   return (
-    <div class="memory-box">
+    <div class="box">
       <h3>Test: nothing is run, written or counted</h3>
       <Show of={tested}>
         {({ entry, problems }) => (
