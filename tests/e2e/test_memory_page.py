@@ -321,3 +321,31 @@ def test_the_session_log_is_archived_restored_and_edited(wolf, page):
     field(page, "What was done").fill("Split bills by weight")
     press(page, "Add")
     expect(rows(page).first).to_contain_text("Split bills by weight")
+
+
+def test_a_draft_outlasts_turning_the_page_going_back_and_a_search(wolf, page):
+    wolf.rules(*(f"Never use `name{n}`" for n in range(51)))
+    wolf.write(FIXES, {"bugs": [{"id": f"b{n}", "error": f"Fault {n}", "fix": "Mend it"} for n in range(51)]})
+    wolf.write(JOURNAL, "".join(f"## Session: 2020-01-01 09:{n:02}\n\nPart {n}.\n\n" for n in range(51)))
+    site = Site(wolf)
+    for tab, name, file in (("memory", "text", RULES), ("fixes", "fix", FIXES), ("journal", "body", JOURNAL)):
+        show(page, site, tab)
+        press(rows(page).first, "Edit")
+        draft = rows(page).locator(f"[name={name}]")
+        draft.fill("My draft")
+        page.get_by_role("link", name="Next").click()
+        expect(page.get_by_text("Page 2")).to_be_visible()
+        page.go_back()
+        expect(page.get_by_text("Page 1")).to_be_visible()
+        if tab == "fixes":
+            field(page, "Search the fixes").fill("zebra")
+            press(page, "Search")
+            expect(page.get_by_text("Nothing matches")).to_be_visible()
+        else:
+            page.go_forward()
+            expect(page.get_by_text("Page 2")).to_be_visible()
+        expect(draft).to_have_value("My draft")
+        expect(page.locator(".problem")).to_have_count(0)
+        press(page, "Save")
+        expect(draft).to_have_count(0)
+        assert "My draft" in wolf.read(file)

@@ -32,7 +32,7 @@ interface ListingProps {
   hasMore: boolean;
   /** What to say if the whole list is empty. */
   empty: string;
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 /** A page that has just lost its last item gives way to the one before. A link past the end leads to the first. */

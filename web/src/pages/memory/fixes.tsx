@@ -1,21 +1,10 @@
 // The entries of buglog.json.
 import type { JSX } from "preact";
 import { act, useRead } from "../../api";
-import type { BugView, Page } from "../../api.gen";
-import {
-  Button,
-  type DraftRow,
-  Listing,
-  Note,
-  Panel,
-  Prose,
-  pageOf,
-  SearchForm,
-  Show,
-  useDoing,
-  useDrafts,
-} from "../../parts";
+import type { BugView } from "../../api.gen";
+import { Button, type DraftRow, Note, Panel, Prose, pageOf, SearchForm, useDoing } from "../../parts";
 import { current } from "../../place";
+import { Entries } from "./entries";
 import { FixEditor, NewFix } from "./fix-forms";
 
 function Fix({ row }: { row: DraftRow<BugView> }): JSX.Element {
@@ -53,22 +42,6 @@ function Fix({ row }: { row: DraftRow<BugView> }): JSX.Element {
   );
 }
 
-function List({ page }: { page: Page<BugView> }): JSX.Element {
-  const rows = useDrafts(page.items, (bug) => bug.key);
-  const empty = current().query
-    ? "Nothing matches. Try fewer words."
-    : "No fix is recorded yet. Add one above, or with `wolfctl bug add --error … --fix …`.";
-  return (
-    <Listing name="more" count={rows.length} hasMore={page.has_more} empty={empty}>
-      <ul class="rows entries">
-        {rows.map((row) => (
-          <li key={row.key}>{row.isOpen ? <FixEditor row={row} bugs={page.items} /> : <Fix row={row} />}</li>
-        ))}
-      </ul>
-    </Listing>
-  );
-}
-
 /** It is asked only once the log has been read, so that a broken log is reported once. */
 function SkippedEntries(): JSX.Element {
   return <Note text={useRead("fixes/problems", {}, ["files"]).value?.join(" ")} kind="problem" />;
@@ -78,18 +51,17 @@ export function Fixes(): JSX.Element {
   const { query } = current();
   // A search also finds the fixes of other worktrees, which the daemon's database holds.
   const fixes = useRead("fixes", { query, page: pageOf("more") }, query ? ["files", "events"] : ["files"]);
+  const empty = query
+    ? "Nothing matches. Try fewer words."
+    : "No fix is recorded yet. Add one above, or with `wolfctl bug add --error … --fix …`.";
   return (
     <Panel title="Past fixes">
       <SearchForm button="Search" label="Search the fixes" placeholder="An error, or words from its fix" list="more" />
       <NewFix />
-      <Show of={fixes}>
-        {(page) => (
-          <>
-            <SkippedEntries />
-            <List page={page} />
-          </>
-        )}
-      </Show>
+      {fixes.value && <SkippedEntries />}
+      <Entries of={fixes} keyOf={(bug) => bug.key} empty={empty}>
+        {(row) => (row.isOpen ? <FixEditor row={row} bugs={fixes.value?.items ?? []} /> : <Fix row={row} />)}
+      </Entries>
     </Panel>
   );
 }

@@ -2,27 +2,26 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { act, useRead } from "../../api";
-import type { Block, Page } from "../../api.gen";
+import type { Block } from "../../api.gen";
 import { counted } from "../../format";
 import {
   Button,
   Conflict,
   type DraftRow,
   Form,
-  Listing,
   Note,
   Panel,
   pageOf,
-  Show,
   type Typed,
   useDoing,
-  useDrafts,
   useEditor,
   versionToReplace,
 } from "../../parts";
 import { Adding, Line, Lines } from "./editing";
+import { Entries } from "./entries";
 
 const MOST_DAYS = 65_535;
+const NOTHING_LOGGED = "Nothing is logged yet. A session's edits appear here when its turn ends.";
 const WHAT_STAYS = "The latest session, active ones and those that hold `<!-- pin -->` always stay.";
 
 /** A block's table rows and hand-written lines, without the table's own scaffolding. */
@@ -90,7 +89,16 @@ function Session({ row }: { row: DraftRow<Block> }): JSX.Element {
   );
 }
 
-function SessionEditor({ row: { item: block, latest, close } }: { row: DraftRow<Block> }): JSX.Element {
+/** The draft's block as it is now, or `null` if it is neither on its own page nor on the one that is shown. */
+function useLatest({ item, latest }: DraftRow<Block>): Block | null {
+  const [ownPage] = useState(pageOf("more"));
+  const blocks = useRead("journal", { page: ownPage }, ["files"]).value?.items ?? [item];
+  return latest ?? blocks.find(({ name }) => name === item.name) ?? null;
+}
+
+function SessionEditor({ row }: { row: DraftRow<Block> }): JSX.Element {
+  const { item: block, close } = row;
+  const latest = useLatest(row);
   const doing = useDoing();
   const save = async (typed: Typed): Promise<void> => {
     const id = versionToReplace(typed) || block.key;
@@ -115,22 +123,6 @@ function SessionEditor({ row: { item: block, latest, close } }: { row: DraftRow<
 function Row({ row }: { row: DraftRow<Block> }): JSX.Element {
   if (row.isOpen) return <SessionEditor row={row} />;
   return row.item.archived ? <ArchivedSession block={row.item} id={row.item.archived} /> : <Session row={row} />;
-}
-
-function List({ page }: { page: Page<Block> }): JSX.Element {
-  const rows = useDrafts(page.items, (block) => block.name);
-  const empty = "Nothing is logged yet. A session's edits appear here when its turn ends.";
-  return (
-    <Listing name="more" count={rows.length} hasMore={page.has_more} empty={empty}>
-      <ul class="rows entries">
-        {rows.map((row) => (
-          <li key={row.key}>
-            <Row row={row} />
-          </li>
-        ))}
-      </ul>
-    </Listing>
-  );
 }
 
 function Archiving(): JSX.Element {
@@ -179,7 +171,9 @@ export function Journal(): JSX.Element {
     <Panel title="Session log and archives">
       <Archiving />
       <NewLine />
-      <Show of={blocks}>{(page) => <List page={page} />}</Show>
+      <Entries of={blocks} keyOf={(block) => block.name} empty={NOTHING_LOGGED}>
+        {(row) => <Row row={row} />}
+      </Entries>
     </Panel>
   );
 }

@@ -3,7 +3,17 @@ import type { ComponentChildren, JSX, TargetedKeyboardEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { act } from "../../api";
 import type { AddedRule, RuleView, Section } from "../../api.gen";
-import { Button, Conflict, type DraftRow, Form, type Typed, useDoing, useEditor, versionToReplace } from "../../parts";
+import {
+  Button,
+  Conflict,
+  type DraftRow,
+  Form,
+  pageOf,
+  type Typed,
+  useDoing,
+  useEditor,
+  versionToReplace,
+} from "../../parts";
 import { conflictNotice, useIsGone, useNewcomers } from "./editing";
 import { SECTIONS } from "./rule-facts";
 import { type Subject, Test, Warnings } from "./rule-test";
@@ -100,7 +110,10 @@ export function RuleEditor({ row: { item: rule, close }, rules, nextKey }: Edito
   const doing = useDoing();
   const isGone = useIsGone("rules", rule.key);
   const newcomers = useNewcomers(rules);
-  const other = newcomers.find(({ line }) => line === rule.line) ?? newcomers.find(({ key }) => key === nextKey);
+  const [ownPage] = useState(pageOf("more"));
+  const inItsPlace = newcomers.find(({ line }) => line === rule.line) ?? newcomers.find(({ key }) => key === nextKey);
+  // On another page every rule is a newcomer.
+  const other = ownPage === pageOf("more") ? inItsPlace : undefined;
   const save: RuleFormProps["onSubmit"] = async (draft, typed) => {
     const id = isGone ? versionToReplace(typed) : rule.key;
     if (await doing.run<unknown>(id ? act("rules/edit", { id, ...draft }) : act("rules/add", draft))) close();

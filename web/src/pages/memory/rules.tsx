@@ -1,21 +1,9 @@
 // The entries of cerebrum.md, and a person's review of them.
 import type { JSX } from "preact";
 import { act, useRead } from "../../api";
-import type { Page, RuleView } from "../../api.gen";
-import {
-  Button,
-  type Doing,
-  type DraftRow,
-  Listing,
-  Note,
-  Panel,
-  Prose,
-  pageOf,
-  Show,
-  useDoing,
-  useDrafts,
-  useEditor,
-} from "../../parts";
+import type { RuleView } from "../../api.gen";
+import { Button, type Doing, type DraftRow, Note, Panel, Prose, pageOf, useDoing, useEditor } from "../../parts";
+import { Entries } from "./entries";
 import { approvalOf, factsOf, hasBans, isFirstBlock, placeOf } from "./rule-facts";
 import { NewRule, RuleEditor } from "./rule-forms";
 import { Test } from "./rule-test";
@@ -75,32 +63,22 @@ function Rule({ row, mayReview }: { row: DraftRow<RuleView>; mayReview: boolean 
   );
 }
 
-function List({ page, mayReview }: { page: Page<RuleView>; mayReview: boolean }): JSX.Element {
-  const rows = useDrafts(page.items, (rule) => rule.key);
-  const empty = "There are no rules yet. Add one above, with the banned text in backticks.";
-  return (
-    <Listing name="more" count={rows.length} hasMore={page.has_more} empty={empty}>
-      <ul class="rows entries">
-        {rows.map((row, at) => (
-          <li key={row.key}>
-            {row.isOpen ? (
-              <RuleEditor row={row} rules={page.items} nextKey={rows[at + 1]?.key} />
-            ) : (
-              <Rule row={row} mayReview={mayReview} />
-            )}
-          </li>
-        ))}
-      </ul>
-    </Listing>
-  );
-}
+const NO_RULES = "There are no rules yet. Add one above, with the banned text in backticks.";
 
 export function Rules({ mayReview }: { mayReview: boolean }): JSX.Element {
   const rules = useRead("rules", { page: pageOf("more") }, ["files", "events"]);
   return (
     <Panel title="Rules" basis="measured">
       <NewRule />
-      <Show of={rules}>{(page) => <List page={page} mayReview={mayReview} />}</Show>
+      <Entries of={rules} keyOf={(rule) => rule.key} empty={NO_RULES}>
+        {(row, next) =>
+          row.isOpen ? (
+            <RuleEditor row={row} rules={rules.value?.items ?? []} nextKey={next?.key} />
+          ) : (
+            <Rule row={row} mayReview={mayReview} />
+          )
+        }
+      </Entries>
       <Note
         text={
           mayReview
