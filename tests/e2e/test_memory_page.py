@@ -349,3 +349,24 @@ def test_a_draft_outlasts_turning_the_page_going_back_and_a_search(wolf, page):
         press(page, "Save")
         expect(draft).to_have_count(0)
         assert "My draft" in wolf.read(file)
+
+
+def test_a_draft_of_a_log_that_is_removed_or_archived_says_how_to_keep_it(wolf, page):
+    first, second = (f"## Session: 2020-01-0{n} 09:00\n\nPart {n}.\n\n" for n in (1, 2))
+    wolf.write(JOURNAL, first + second)
+    show(page, Site(wolf), "journal")
+    press(rows(page, "Part 1."), "Edit")
+    page.locator("[name=body]").fill("Part one.")
+    wolf.write(JOURNAL, second)
+    expect(page.locator(".problem")).to_contain_text("copy it into .wolf/memory.md")
+    expect(button(page, "Save")).to_have_count(0)
+
+    wolf.write(JOURNAL, first + second)
+    expect(button(page, "Save")).to_be_visible()
+    press(page, "Archive")
+    expect(page.locator(".problem")).to_contain_text("Restore the log, and then save.")
+    expect(button(page, "Save")).to_have_count(0)
+    press(page, "Restore")
+    press(page, "Save")
+    expect(page.locator("[name=body]")).to_have_count(0)
+    assert "Part one." in wolf.read(JOURNAL) and "Part 1." not in wolf.read(JOURNAL)

@@ -12,10 +12,12 @@ interface FormProps {
   onSubmit: (typed: Typed, form: HTMLFormElement) => unknown;
   /** Makes it an editor, which takes the focus when it opens, and which Escape closes. */
   onCancel?: () => void;
+  /** Without its button, it only holds what was typed. */
+  canSubmit?: boolean;
   children: ComponentChildren;
 }
 
-export function Form({ label, onSubmit, onCancel, children }: FormProps): JSX.Element {
+export function Form({ label, onSubmit, onCancel, canSubmit = true, children }: FormProps): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
   const isSubmitting = useRef(false);
   useLayoutEffect(() => {
@@ -23,7 +25,7 @@ export function Form({ label, onSubmit, onCancel, children }: FormProps): JSX.El
   }, []);
   const submit = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
-    if (!form.current || isSubmitting.current) return;
+    if (!form.current || !canSubmit || isSubmitting.current) return;
     const data = new FormData(form.current);
     isSubmitting.current = true;
     try {
@@ -39,9 +41,11 @@ export function Form({ label, onSubmit, onCancel, children }: FormProps): JSX.El
   return (
     <form ref={form} onSubmit={submit} onKeyDown={cancelOnEscape}>
       {children}
-      <button type="submit" class="primary" onClick={(event) => isRepeatedClick(event) && event.preventDefault()}>
-        {label}
-      </button>
+      {canSubmit && (
+        <button type="submit" class="primary" onClick={(event) => isRepeatedClick(event) && event.preventDefault()}>
+          {label}
+        </button>
+      )}
       {onCancel && <Button label="Cancel" onClick={onCancel} />}
     </form>
   );

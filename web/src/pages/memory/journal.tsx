@@ -96,6 +96,23 @@ function useLatest({ item, latest }: DraftRow<Block>): Block | null {
   return latest ?? blocks.find(({ name }) => name === item.name) ?? null;
 }
 
+const CHANGED =
+  "This session's log changed on disk while you were editing, and your draft is kept. Copy what you want from what the file now has:";
+
+/** With what to do instead. */
+function whyUnsavable(latest: Block | null): string | undefined {
+  if (!latest) {
+    return "This session's log was removed while you were editing, or is now on another page. Your draft is kept. Turn to that page to save it, or copy it into `.wolf/memory.md`.";
+  }
+  if (latest.archived) {
+    return "This session's log was archived while you were editing. Your draft is kept. Restore the log, and then save.";
+  }
+  if (latest.is_clipped) {
+    return "This session's log has grown too long to edit here. Your draft is kept. Copy it into `.wolf/memory.md`.";
+  }
+  return undefined;
+}
+
 function SessionEditor({ row }: { row: DraftRow<Block> }): JSX.Element {
   const { item: block, close } = row;
   const latest = useLatest(row);
@@ -104,16 +121,16 @@ function SessionEditor({ row }: { row: DraftRow<Block> }): JSX.Element {
     const id = versionToReplace(typed) || block.key;
     if (await doing.run(act("journal/edit", { id, body: typed("body") }))) close();
   };
-  const isReplaceable = latest && !latest.archived && !latest.is_clipped;
-  const other = isReplaceable ? { key: latest.key, text: latest.body } : undefined;
-  const notice = other
-    ? "This session's log changed on disk while you were editing, and your draft is kept. Copy what you want from what the file now has:"
-    : "This session's log was archived, removed or moved on disk while you were editing. Your draft is kept.";
+  const restore = (id: string): unknown => doing.run(act("journal/restore", { id }));
+  const obstacle = whyUnsavable(latest);
+  const other = latest && !obstacle && latest.key !== block.key ? { key: latest.key, text: latest.body } : undefined;
   return (
     <>
-      <Form label="Save" onSubmit={save} onCancel={close}>
+      <Form label="Save" onSubmit={save} onCancel={close} canSubmit={!obstacle}>
         <Lines label={block.heading} name="body" value={block.body} />
-        {latest?.key !== block.key && !doing.isBusy && <Conflict notice={notice} other={other} mustReplace />}
+        {obstacle && !doing.isBusy && <Conflict notice={obstacle} />}
+        {other && !doing.isBusy && <Conflict notice={CHANGED} other={other} mustReplace />}
+        {latest?.archived && <Button label="Restore" disabled={doing.isBusy} onClick={() => restore(latest.key)} />}
       </Form>
       {doing.outcome}
     </>
