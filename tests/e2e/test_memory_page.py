@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support.browser import button, press, violations
 from support.claude import call, run_claude
 from support.dashboard import Site, show
-from support.world import denial_of
+from support.world import denial_of, eventually
 
 RULES = ".wolf/cerebrum.md"
 FIXES = ".wolf/buglog.json"
@@ -370,3 +370,23 @@ def test_a_draft_of_a_log_that_is_removed_or_archived_says_how_to_keep_it(wolf, 
     press(page, "Save")
     expect(page.locator("[name=body]")).to_have_count(0)
     assert "Part one." in wolf.read(JOURNAL) and "Part 1." not in wolf.read(JOURNAL)
+
+
+def test_a_slow_answer_takes_away_nothing_that_was_typed_meanwhile(wolf, page):
+    show(page, Site(wolf), "memory")
+    held = []
+    page.route(re.compile("/api/rules/(add|edit)"), lambda route: held.append(route))
+    field(page, "New rule").fill("First")
+    press(page, "Add")
+    field(page, "New rule").fill("Half of the sec")
+    # Playwright hands over a held call only while it is itself being called.
+    eventually(lambda: page.title() and held).pop().continue_()
+    expect(page.locator(".done")).to_contain_text("Added")
+    expect(field(page, "New rule")).to_have_value("Half of the sec")
+
+    press(rows(page), "Edit")
+    field(page, "Rule text").fill("First of all")
+    press(page, "Save")
+    expect(field(page, "Rule text")).not_to_be_editable()
+    eventually(lambda: page.title() and held).pop().continue_()
+    expect(button(rows(page, "First of all"), "Edit")).to_be_focused()

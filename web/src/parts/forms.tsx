@@ -17,6 +17,12 @@ interface FormProps {
   children: ComponentChildren;
 }
 
+function lockText(form: HTMLFormElement, isLocked: boolean): void {
+  for (const field of form.querySelectorAll<HTMLInputElement | HTMLTextAreaElement>("input, textarea")) {
+    field.readOnly = isLocked;
+  }
+}
+
 export function Form({ label, onSubmit, onCancel, canSubmit = true, children }: FormProps): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
   const isSubmitting = useRef(false);
@@ -25,13 +31,17 @@ export function Form({ label, onSubmit, onCancel, canSubmit = true, children }: 
   }, []);
   const submit = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
-    if (!form.current || !canSubmit || isSubmitting.current) return;
-    const data = new FormData(form.current);
+    const element = form.current;
+    if (!element || !canSubmit || isSubmitting.current) return;
+    const data = new FormData(element);
     isSubmitting.current = true;
+    // An editor closes once it has saved, and would take with it what was typed meanwhile.
+    if (onCancel) lockText(element, true);
     try {
-      await onSubmit((name) => String(data.get(name) ?? ""), form.current);
+      await onSubmit((name) => String(data.get(name) ?? ""), element);
     } finally {
       isSubmitting.current = false;
+      lockText(element, false);
     }
   };
   const cancelOnEscape = (event: KeyboardEvent): void => {

@@ -84,7 +84,9 @@ export function NewRule(): JSX.Element {
     setWarnings([]);
     return doing.run(act("rules/add", draft), ({ is_new, line, warnings }: AddedRule) => {
       if (!is_new) return `That rule was already there, at line ${line} of \`.wolf/cerebrum.md\`, so nothing changed.`;
-      form.reset();
+      // The next rule may be half typed by now.
+      const now = new FormData(form);
+      if (now.get("text") === draft.text && now.get("section") === draft.section) form.reset();
       setWarnings(warnings);
       return "Added to `.wolf/cerebrum.md`.";
     });
