@@ -1,5 +1,6 @@
 """The dashboard in a real browser."""
 
+import fcntl
 import json
 
 import pytest
@@ -199,9 +200,12 @@ def test_b2_an_empty_or_broken_source_stays_in_its_panel(wolf, page):
     wolf.write(".wolf/buglog.json", "null")
     show(page, site, "fixes")
     expect(page.locator(".problem")).to_contain_text("buglog.json")
-    (wolf.wolf_home / "ledger.db").write_bytes(b"damaged " * 1000)
-    show(page, site, "projects")
-    expect(page.get_by_role("row").last).to_contain_text("unknown")
+    # An import would set the damaged ledger aside before the page had read it.
+    with (wolf.wolf_home / "ledger.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        (wolf.wolf_home / "ledger.db").write_bytes(b"damaged " * 1000)
+        show(page, site, "projects")
+        expect(page.get_by_role("row").last).to_contain_text("unknown")
     page.errors.clear()
 
 
