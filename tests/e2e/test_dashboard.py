@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import column, figure, panel, press, violations
+from support.browser import button, column, figure, panel, press, violations
 from support.dashboard import ERROR, PAGES, Site, show
 from support.world import context_of, denial_of, eventually
 
@@ -111,6 +111,7 @@ def test_rules_fixes_and_archives_are_edited_in_their_files(world, page, site):
     page.get_by_label("Rule text").fill("Never use `toFixed` on money.")
     press(page, "Save")
     eventually(lambda: "- [2026-12-13] Never use `toFixed` on money.\n- Avoid" in world.read(".wolf/cerebrum.md"))
+    expect(button(page, "Save")).to_have_count(0)
     press(row, "Approve")
     press(row, "Block edits")
     expect(row).to_contain_text("reviewed, blocks edits")

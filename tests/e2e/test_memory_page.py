@@ -134,6 +134,7 @@ def test_an_edit_changes_its_own_occurrence_and_nothing_else(wolf, page):
     press(second, "Edit")
     field(page, "Move to").select_option("decisions")
     press(page, "Save")
+    expect(button(page, "Save")).to_have_count(0)
     expect(rows(page, "Decision")).to_contain_text("Never use c")
 
 
