@@ -93,7 +93,11 @@ def test_jobs_are_switched_and_follow_their_file(wolf, page):
     rescan.click()
     expect(job(page, "Anatomy rescan")).to_contain_text("none while it is switched off")
     assert [one["enabled"] for one in wolf.json("cron", "list")["jobs"]] == [False, True, True]
+    wolf.write(".wolf/cron-manifest.json", "<<<<<<< ours\n{}\n=======\n{}\n>>>>>>> theirs\n")
+    expect(page.locator(".problem")).to_contain_text("Every job is on until .wolf/cron-manifest.json is mended")
+    assert "merge conflict" in wolf.json("status")["problems"][0]
     wolf.write(".wolf/cron-manifest.json", {"tasks": []})
+    expect(page.locator(".problem")).to_have_count(0)
     expect(rescan).to_be_checked()
     wolf.ctl("off")
     expect(page.get_by_text("none while wolfd is off")).to_have_count(3)

@@ -176,6 +176,7 @@ export interface Reads {
   "handover/status": [Id, PacketState];
   "reception": [Nothing, Reception];
   "jobs": [Nothing, Array<JobState>];
+  "jobs/problem": [Nothing, string | null];
 }
 
 export interface Acts {

@@ -1,23 +1,33 @@
 //! Which jobs a project has switched off. The file is OpenWolf's, and only each task's `enabled` is read.
 
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
 
-use crate::error::OrWarn;
+use crate::error::Error;
 use crate::project::Project;
-use crate::text::json;
+use crate::text::{self, json};
 
 const MANIFEST: &str = ".wolf/cron-manifest.json";
 const EMPTY_MANIFEST: &str = "{ \"version\": 1 }\n";
 
 pub fn is_off(project: &Project, task_id: &str) -> bool {
-    let Some(text) = project.read(MANIFEST).or_warn("every job stays on").flatten() else {
-        return false;
-    };
-    let Some(manifest) = json::parse(&text).or_warn("the job manifest does not parse, so every job stays on") else {
-        return false;
-    };
+    // `problem` names a manifest that cannot be used.
+    let manifest = manifest(project).unwrap_or_default();
     json::items(&manifest["tasks"]).any(|task| task["id"] == task_id && task["enabled"] == false)
+}
+
+/// Why no switch holds, if none does.
+pub fn problem(project: &Project) -> Option<String> {
+    let error = manifest(project).err()?;
+    Some(format!("Every job is on until {MANIFEST} is mended: {error:#}"))
+}
+
+fn manifest(project: &Project) -> Result<Value> {
+    match project.read(MANIFEST)? {
+        Some(text) if text::has_conflict_markers(&text) => bail!(Error::config("it has a merge conflict")),
+        Some(text) => json::parse(&text),
+        None => Ok(Value::Null),
+    }
 }
 
 pub fn set(project: &Project, task_id: &str, enabled: bool) -> Result<()> {

@@ -98,6 +98,7 @@ pub fn each(table: &mut impl Table) {
     table.act("handover/import", handover::import);
     table.act("handover/cancel", handover::cancel);
     table.read("jobs", jobs::list);
+    table.read("jobs/problem", jobs::problem);
     table.act("jobs/run", jobs::run);
     table.act("jobs/switch", jobs::switch);
 }

@@ -56,8 +56,10 @@ function Job({ state }: { state: JobState }): JSX.Element {
 export function Jobs(): JSX.Element {
   // A pause ends, and a job falls due, with no change to any file.
   const jobs = useRead("jobs", {}, ["events", "files"], true);
+  const problem = useRead("jobs/problem", {}, ["files"]).value;
   return (
     <Panel title="Scheduled jobs">
+      <Note text={problem ?? undefined} kind="problem" />
       <Show of={jobs}>
         {(states) => (
           <>

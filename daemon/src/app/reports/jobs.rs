@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use wolf_protocol::Home;
 
+pub use crate::app::job_switches::problem;
 use crate::app::jobs::{Job, JobState};
 use crate::project::Project;
 use crate::project::personal::Personal;

@@ -14,6 +14,11 @@ pub fn list(call: &Call, _: Nothing) -> Result<Vec<JobState>> {
     jobs::states(call.home(), call.project()?)
 }
 
+/// What is wrong with the file that holds the switches.
+pub fn problem(call: &Call, _: Nothing) -> Result<Option<String>> {
+    Ok(jobs::problem(call.project()?))
+}
+
 #[derive(Deserialize, TS)]
 pub struct JobName {
     job: Job,

@@ -29,6 +29,7 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
     for name in [cerebrum::FILE, status::FILE, journal::FILE] {
         problems.extend(file_problem(project, name));
     }
+    problems.extend(jobs::problem(project));
     check_jobs(home, project, problems).or_warn("the jobs cannot be checked");
     // Whatever keeps the approvals or the rules from being read is named above.
     findings.notes.extend(lapsed_blocks(home, project).unwrap_or_default());
