@@ -391,3 +391,15 @@ def test_a_slow_answer_takes_away_nothing_that_was_typed_meanwhile(wolf, page):
     expect(field(page, "Rule text")).not_to_be_editable()
     eventually(lambda: page.title() and held).pop().continue_()
     expect(button(rows(page, "First of all"), "Edit")).to_be_focused()
+
+
+def test_rules_are_searched_and_the_page_says_when_none_is_in_force(wolf, page):
+    wolf.rules("**Money:** never use `parseFloat` in src/** or lib/**.", "Never use `eval(`.")
+    show(page, Site(wolf), "memory")
+    page.get_by_label("Search the rules").fill("PARSEFLOAT money")
+    press(page, "Search")
+    expect(page.get_by_role("listitem")).to_have_count(1)
+    expect(page.get_by_role("listitem").locator("strong")).to_have_text(["Money:"])
+    expect(page.get_by_role("listitem")).to_contain_text("in src/** or lib/**.")
+    wolf.ctl("off")
+    expect(page.locator(".problem")).to_contain_text("wolfd is off")

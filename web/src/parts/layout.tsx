@@ -24,9 +24,15 @@ export function Panel({ title, basis, tools, children }: PanelProps): JSX.Elemen
   );
 }
 
-/** Text whose backticked spans are code. Nothing in it is ever markup. */
+function withBold(text: string): ComponentChildren[] {
+  return text
+    .split(/(?<![\w*/])\*\*([^\s*/][^*]*?)\*\*(?![\w*/])/)
+    .map((part, at) => (at % 2 ? <strong>{part}</strong> : part));
+}
+
+/** Text whose backticked spans are code, and whose starred ones are bold. Nothing in it is ever HTML. */
 export function Prose({ text }: { text: string }): JSX.Element {
-  return <>{text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code>{part}</code> : part))}</>;
+  return <>{text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code>{part}</code> : withBold(part)))}</>;
 }
 
 export function Note({

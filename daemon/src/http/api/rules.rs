@@ -11,8 +11,14 @@ use crate::http::input::Id;
 use crate::http::paging::{Page, Window};
 use crate::memory::cerebrum::Section;
 
+/// With a search, those that hold each of its words, in any letter case.
 pub fn list(call: &Call, window: Window) -> Result<Page<RuleView>> {
     let mut rules = rules::all(call.home(), call.project()?)?;
+    let search = window.query_or_empty().to_lowercase();
+    rules.retain(|rule| {
+        let text = rule.entry.text.to_lowercase();
+        search.split_whitespace().all(|word| text.contains(word))
+    });
     rules.sort_by_key(|rule| rule.entry.section as usize);
     Ok(window.cut(rules))
 }

@@ -1,4 +1,6 @@
 import type { JSX } from "preact";
+import { useRead } from "../../api";
+import { Note } from "../../parts";
 import { current, link } from "../../place";
 import { Fixes } from "./fixes";
 import { Journal } from "./journal";
@@ -9,8 +11,12 @@ const TABS: Record<string, string> = { rules: "Rules", fixes: "Fixes", journal: 
 
 export function Memory({ mayReview }: { mayReview: boolean }): JSX.Element {
   const { project, tab = "rules" } = current();
+  const silence = useRead("reception", {}, ["files"], true).value?.silence ?? [];
   return (
     <>
+      {silence.map((text) => (
+        <Note key={text} text={text} kind="problem" />
+      ))}
       <nav class="tabs" aria-label="Kinds of memory">
         {Object.entries(TABS).map(([key, label]) => (
           <a

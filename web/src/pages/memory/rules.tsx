@@ -2,7 +2,19 @@
 import type { JSX } from "preact";
 import { act, useRead } from "../../api";
 import type { RuleView } from "../../api.gen";
-import { Button, type Doing, type DraftRow, Note, Panel, Prose, pageOf, useDoing, useEditor } from "../../parts";
+import {
+  Button,
+  type Doing,
+  type DraftRow,
+  Note,
+  Panel,
+  Prose,
+  pageOf,
+  SearchForm,
+  useDoing,
+  useEditor,
+} from "../../parts";
+import { current } from "../../place";
 import { Entries } from "./entries";
 import { approvalOf, factsOf, hasBans, isFirstBlock, placeOf } from "./rule-facts";
 import { NewRule, RuleEditor } from "./rule-forms";
@@ -66,11 +78,13 @@ function Rule({ row, mayReview }: { row: DraftRow<RuleView>; mayReview: boolean 
 const NO_RULES = "There are no rules yet. Add one above, with the banned text in backticks.";
 
 export function Rules({ mayReview }: { mayReview: boolean }): JSX.Element {
-  const rules = useRead("rules", { page: pageOf("more") }, ["files", "events"]);
+  const { query } = current();
+  const rules = useRead("rules", { query, page: pageOf("more") }, ["files", "events"]);
   return (
     <Panel title="Rules" basis="measured">
       <NewRule />
-      <Entries of={rules} keyOf={(rule) => rule.key} empty={NO_RULES}>
+      <SearchForm button="Search" label="Search the rules" placeholder="Words from a rule" list="more" />
+      <Entries of={rules} keyOf={(rule) => rule.key} empty={query ? "No rule has all of those words." : NO_RULES}>
         {(row, next) =>
           row.isOpen ? (
             <RuleEditor row={row} rules={rules.value?.items ?? []} nextKey={next?.key} />
