@@ -51,10 +51,10 @@ def page(world, zone):
     """A tab of a real browser. A test that provokes a refusal empties `page.errors`."""
     with chromium(world.home) as browser:
         page = browser.new_context(timezone_id=zone).new_page()
-        page.errors = []
+        page.errors, page.says_yes = [], True
         page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
         page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("dialog", lambda dialog: dialog.accept() if page.says_yes else dialog.dismiss())
         yield page
         assert page.errors == []
 

@@ -403,3 +403,19 @@ def test_rules_are_searched_and_the_page_says_when_none_is_in_force(wolf, page):
     expect(page.get_by_role("listitem")).to_contain_text("in src/** or lib/**.")
     wolf.ctl("off")
     expect(page.locator(".problem")).to_contain_text("wolfd is off")
+
+
+def test_the_page_asks_before_a_move_would_drop_typed_text(wolf, page):
+    wolf.rules("Never use `eval(`.")
+    show(page, Site(wolf), "memory")
+    press(page, "Edit")
+    page.get_by_label("Rule text").fill("Half a thought")
+    page.says_yes = False
+    for name in ("Fixes", "Jobs"):
+        with page.expect_event("dialog"):
+            page.get_by_role("link", name=name).click()
+        expect(page).to_have_url(re.compile("page=memory$"))
+        expect(page.get_by_label("Rule text")).to_have_value("Half a thought")
+    page.says_yes = True
+    page.get_by_role("link", name="Jobs").click()
+    expect(panel(page, "Scheduled jobs")).to_be_visible()

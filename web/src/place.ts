@@ -1,5 +1,6 @@
 // Where the page is, kept in the URL's fragment so that every link survives a reload.
 import { useEffect, useState } from "preact/hooks";
+import { mayLeave } from "./leaving";
 
 export type Place = Record<string, string | undefined>;
 
@@ -23,7 +24,11 @@ export function go(changes: Place): void {
 export function usePlace(): Place {
   const [, redraw] = useState<string>();
   useEffect(() => {
-    const follow = (): void => (current().token ? location.reload() : redraw(location.hash));
+    const follow = (move: HashChangeEvent): void => {
+      if (current().token) location.reload();
+      else if (mayLeave(move)) redraw(location.hash);
+      else history.pushState(null, "", move.oldURL);
+    };
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
