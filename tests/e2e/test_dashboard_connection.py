@@ -149,3 +149,15 @@ def test_the_list_of_projects_outlasts_a_move_of_the_open_one(wolf, page):
     expect(panel(page, "Readiness")).to_contain_text("which was moved here")
     expect(liveness(page)).to_have_text("Live")
     forget_failed_calls(page)
+
+
+def test_the_days_outlast_a_change_of_project_and_the_focus_outlasts_a_deletion(wolf, page):
+    wolf.rules("Never use `eval(`.")
+    site = Site(wolf)
+    show(page, site, "usage&since=2026-01-05&until=2026-01-09")
+    page.get_by_label("Project", exact=True).select_option(label="All projects")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("All projects")
+    expect(page.get_by_label("First day")).to_have_value("2026-01-05")
+    show(page, site, "memory")
+    button(page, "Delete").press("Enter")
+    expect(panel(page, "Rules")).to_be_focused()

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import button, press, violations
+from support.browser import button, panel, press, violations
 from support.claude import call, run_claude
 from support.dashboard import Site, show
 from support.world import denial_of, eventually

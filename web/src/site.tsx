@@ -1,6 +1,6 @@
 // What surrounds every page: the choice of project, the navigation, and whether what is shown is live.
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useLive } from "./api";
 import type { Granted, Choice as Project } from "./api.gen";
 import { type Connection, useConnection } from "./connection";
@@ -13,7 +13,7 @@ import { Memory } from "./pages/memory";
 import { Overview } from "./pages/overview";
 import { Projects } from "./pages/projects";
 import { Usage } from "./pages/usage";
-import { Button, Choice, Note } from "./parts";
+import { Button, Choice, focusIfLost, Note } from "./parts";
 import { current, link } from "./place";
 import { lendToken } from "./token";
 
@@ -67,8 +67,11 @@ interface PlaceProps {
 
 function ProjectChoice({ projects, project, title }: PlaceProps): JSX.Element {
   const open = (key: string): void => {
-    if (key) location.assign(link({ project: key, page: title === "Projects" ? "overview" : title.toLowerCase() }));
-    else location.assign(link({ page: OF_ALL.includes(title) ? title.toLowerCase() : "projects" }));
+    const { range, since, until } = current();
+    const page = title.toLowerCase();
+    if (key)
+      location.assign(link({ project: key, page: title === "Projects" ? "overview" : page, range, since, until }));
+    else location.assign(link({ page: OF_ALL.includes(title) ? page : "projects", range, since, until }));
   };
   const options = projects.map(({ key, name }): [string, string] => [key, name]);
   return (
@@ -105,6 +108,12 @@ export function Site({ granted }: { granted: Granted }): JSX.Element {
   useEffect(() => {
     document.title = `${title} · wolfd`;
   }, [title]);
+  const main = useRef<HTMLElement>(null);
+  const firstPlace = useRef(location.hash);
+  useEffect(() => {
+    // The link that was followed may have gone with the old view.
+    if (location.hash !== firstPlace.current) focusIfLost(main.current);
+  }, [location.hash]);
   useEffect(() => {
     lendToken(
       granted.may_review,
@@ -125,7 +134,7 @@ export function Site({ granted }: { granted: Granted }): JSX.Element {
           <ThemeSwitch />
         </div>
       </header>
-      <main>
+      <main ref={main}>
         <h1>
           {title}
           {title !== "Projects" && <small>{place.project ? project?.name : "All projects"}</small>}

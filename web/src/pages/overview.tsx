@@ -48,10 +48,15 @@ const HOOKS: Column<HookHealth>[] = [
   },
 ];
 
+/** A receipt begins with a name that scripts look for, which a page has no need of. */
+function withoutName(receipt: string): string {
+  return receipt.replace(/^(OpenWolf|wolfd) · /, "");
+}
+
 const HISTORY: Column<Action>[] = [
   { heading: "When", cell: (one) => when(one.at), kind: "time", sortKey: (one) => Date.parse(one.at) },
   { heading: "Agent", cell: (one) => one.agent, sortKey: (one) => one.agent },
-  { heading: "What", cell: (one) => one.text, kind: "wide", sortKey: (one) => one.text },
+  { heading: "What", cell: (one) => withoutName(one.text), kind: "wide", sortKey: (one) => one.text },
 ];
 
 /** Most events call for no receipt, so an empty history says little about whether hooks arrive. */
@@ -72,7 +77,7 @@ function ActivityCard({ activity, status }: { activity: Activity; status?: Statu
     <>
       {last ? (
         <p class="lead">
-          {last.text} <small>{when(last.at)}</small>
+          {withoutName(last.text)} <small>{when(last.at)}</small>
         </p>
       ) : (
         <Note text={whyNoReceipt(activity, status)} />

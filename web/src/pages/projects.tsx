@@ -66,7 +66,7 @@ export function Projects({ seesAll }: { seesAll: boolean }): JSX.Element {
               columns={COLUMNS}
               empty="No project is enrolled. Run `wolfctl init` in one."
             />
-            <Note text="Each worktree shows its own cost, as a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
+            <Note text="Agents and activity are those of the whole repository. Each worktree shows its own cost, as a list-price equivalent of measured tokens. A + leaves out a model that has no price, and a * includes an agent's own figure." />
           </>
         )}
       </Show>

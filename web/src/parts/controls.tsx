@@ -66,6 +66,15 @@ export function Choice({ label, value, options, onChange }: ChoiceProps): JSX.El
   );
 }
 
+const SETTLED_MS = 200;
+
+/** Without this, the next Tab would start again from the top of the page. */
+export function focusIfLost(element?: HTMLElement | null): void {
+  if (!element || document.activeElement !== document.body) return;
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
 export interface Doing {
   isBusy: boolean;
   /** What became of the latest action. */
@@ -87,10 +96,13 @@ export function useDoing(): Doing {
     if (connection === "answering") setProgress((last) => (last.failure instanceof Disconnected ? {} : last));
   }, [connection]);
   const run: Doing["run"] = async (action, say) => {
+    const panel = document.activeElement?.closest("section");
     setProgress({ isBusy: true });
     try {
       const answer = await action;
       setProgress({ done: typeof say === "function" ? say(answer) : say });
+      // The pressed button may have gone with its row. An editor that closes hands the focus on by itself, and sooner.
+      setTimeout(() => focusIfLost(panel), SETTLED_MS);
       return true;
     } catch (error) {
       setProgress({ failure: error as Error });
