@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.agents import AGENTS
 from support.dashboard import Site, routes
 from support.world import eventually
 
@@ -43,6 +44,10 @@ def test_b1_every_route_checks_token_host_origin_and_project(wolf):
     ) == 2
     assert str(other).encode() in stranger.call("status").body
     assert site.token not in wolf.daemon_log()
+
+
+def test_a_packet_can_go_to_every_agent_with_hooks(wolf):
+    assert {one["agent"] for one in Site(wolf).get("reception")["agents"]} == {agent.name for agent in AGENTS}
 
 
 def test_every_refusal_is_json(wolf):

@@ -34,11 +34,10 @@ def test_each_folder_has_the_same_parts():
         assert expected <= {path.stem for path in (HARNESS / name).iterdir()}, name
 
 
-def test_receipts_and_the_dashboard_know_every_agent_with_hooks():
+def test_receipts_know_every_agent_with_hooks():
     hooked = {name for name in AGENTS if "Hooks::None" not in CODE[HARNESS / name / "profile.rs"]}
-    for file, opening in [("api.gen.ts", "type Actor ="), ("pages/handover.tsx", "const AGENTS =")]:
-        listed = (REPOSITORY / "web/src" / file).read_text().partition(opening)[2].partition(";")[0]
-        assert set(re.findall(r'"(\w+)"', listed)) - {"wolfd"} == hooked, file
+    listed = (REPOSITORY / "web/src/api.gen.ts").read_text().partition("type Actor =")[2].partition(";")[0]
+    assert set(re.findall(r'"(\w+)"', listed)) - {"wolfd"} == hooked
 
 
 def test_no_agent_is_named_outside_its_folder():
