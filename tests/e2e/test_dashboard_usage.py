@@ -160,6 +160,18 @@ def test_sessions_sort_over_all_their_pages_and_round_as_the_command_line_does(w
     expect(column(sessions, 1)).to_have_count(50)
 
 
+def legend_when_pointed_at(page, share_of_width):
+    box = page.evaluate("""() => {
+        const plot = document.querySelector('.u-over');
+        plot?.scrollIntoView({block: 'center'});
+        return plot?.getBoundingClientRect().toJSON();
+    }""")
+    if box:
+        for below_top in (40, 50):
+            page.mouse.move(box["x"] + box["width"] * share_of_width, box["y"] + below_top)
+    return legend(page).all_text_contents()
+
+
 def test_no_model_looks_free_or_shares_a_colour(wolf, page):
     prices = {f"m{n:02}": {"input": 1, "output": 25} for n in range(1, 21)}
     wolf.write("prices.json", {"models": prices}, root=wolf.wolf_home)
@@ -177,9 +189,8 @@ def test_no_model_looks_free_or_shares_a_colour(wolf, page):
 
     page.get_by_label("Group", exact=True).select_option("agent")
     expect(legend(page).last).to_have_text("claude$210.00+")
-    plot = page.locator(".u-over")
-    plot.hover(position={"x": plot.bounding_box()["width"] * 0.75, "y": 50})
-    expect(legend(page)).to_have_text(["Day2026-12-02", "claudeunpriced"])
+    # A chart that is drawn anew forgets the pointer.
+    eventually(lambda: legend_when_pointed_at(page, 0.75) == ["Day2026-12-02", "claudeunpriced"])
     page.get_by_label("First day").fill("2026-12-02")
     expect(page.get_by_text("None of this has a price, so the chart shows tokens.")).to_be_visible()
     expect(page.get_by_role("main")).not_to_contain_text("$0.00")
