@@ -1,5 +1,6 @@
 """What comes back after a compaction, and the reminders that help memory fill itself."""
 
+import json
 import shutil
 import time
 
@@ -43,24 +44,60 @@ def test_claude_gets_back_the_correction_the_todos_shell_edits_and_only_the_open
     ) in session.text().partition(HEADING)[2]
 
 
+def planning_step(agent):
+    """A call of the agent's to-do tool, and the arguments with which the agent has that tool."""
+    if isinstance(agent, Codex):
+        plan = [{"step": text, "status": status} for text, status in TODOS]
+        return agent.script("update_plan", {"plan": plan}), ["-c", "tools.update_plan.enabled=true"]
+    if isinstance(agent, Copilot):
+        rows = ", ".join(f"('{text}', '{text}', '{status.replace('completed', 'done')}')" for text, status in TODOS)
+        return call("sql", description="Plan", query=f"INSERT INTO todos (id, title, status) VALUES {rows}"), []
+    if isinstance(agent, Gemini):
+        return call("write_todos", todos=[{"description": text, "status": status} for text, status in TODOS]), []
+    return call("todowrite" if isinstance(agent, OpenCode) else "todo_write", todos=AS_ITEMS), []
+
+
 @pytest.mark.parametrize("kind", [Codex, OpenCode, Grok, Gemini, Copilot], ids=lambda kind: kind.name)
 def test_the_other_agents_todos_come_back_and_travel_in_a_packet(world, kind):
     world.ctl("init", "--agent", kind.name, Claude.name)
-    agent, arguments = kind(world), []
-    if kind is Codex:
-        arguments = ["-c", "tools.update_plan.enabled=true"]
-        plan = agent.script("update_plan", {"plan": [{"step": text, "status": status} for text, status in TODOS]})
-    elif kind is Copilot:
-        rows = ", ".join(f"('{text}', '{text}', '{status.replace('completed', 'done')}')" for text, status in TODOS)
-        plan = call("sql", description="Plan", query=f"INSERT INTO todos (id, title, status) VALUES {rows}")
-    elif kind is Gemini:
-        plan = call("write_todos", todos=[{"description": text, "status": status} for text, status in TODOS])
-    else:
-        plan = call("todowrite" if kind is OpenCode else "todo_write", todos=AS_ITEMS)
+    agent = kind(world)
+    plan, arguments = planning_step(agent)
     steps = [plan, agent.shell("true") | {"usage": agent.overflow}, agent.shell("echo after")]
     after = agent.run(steps, "Add refunds.", arguments).texts()[-1].partition(HEADING)[2]
     assert OPEN_TODOS in after and "Parse the file" not in after
     assert OPEN_TODOS in world.ctl("handoff", "export", "--to", "claude", "--preview").stdout
+
+
+@pytest.mark.parametrize("kind", [Codex, OpenCode, Grok, Copilot], ids=lambda kind: kind.name)
+def test_todos_from_the_very_step_that_fills_the_context_come_back(world, kind):
+    world.ctl("init", "--agent", kind.name)
+    agent = kind(world)
+    plan, arguments = planning_step(agent)
+    steps = [plan | {"usage": agent.overflow}, agent.shell("echo after")]
+    assert OPEN_TODOS in agent.run(steps, "Add refunds.", arguments).texts()[-1].partition(HEADING)[2]
+
+
+def test_a_grok_call_that_names_one_item_leaves_the_others_on_the_list(world):
+    world.ctl("init", "--agent", Grok.name)
+    agent = Grok(world)
+    finish = call("todo_write", merge=True, todos=[{"id": "Round the totals", "status": "completed"}])
+    steps = [call("todo_write", todos=AS_ITEMS), finish | {"usage": agent.overflow}, agent.shell("echo after")]
+    after = agent.run(steps, "Add refunds.").texts()[-1].partition(HEADING)[2]
+    assert "To-do: Write the docs\n" in after and "Round the totals" not in after
+
+
+@pytest.mark.parametrize("is_hooked", [False, True], ids=["earlier hooks", "todays hooks"])
+def test_groks_log_gives_the_todos_unless_a_hook_has_just_given_newer_ones(wolf, is_hooked):
+    row = {"params": {"update": {"sessionUpdate": "plan", "entries": [{"content": "Logged", "status": "pending"}]}}}
+    log = wolf.write("updates.jsonl", json.dumps(row) + "\n", root=wolf.home)
+    from_grok = {"env": {"GROK_HOOK_EVENT": "1"}, "transcript_path": str(log)}
+    if is_hooked:
+        result = {"type": "Todo", "TodosUpdated": {"todos": [{"content": "Hooked", "status": "pending"}]}}
+        wolf.tool("PostToolUse", "todo_write", {}, result, **from_grok)
+    wolf.hook("PreCompact", **from_grok)
+    after = context_of(wolf.tool("PreToolUse", "run_terminal_command", {"command": "true"}, **from_grok))
+    todos = [line for line in after.splitlines() if line.startswith("To-do")]
+    assert todos == ["To-do: Hooked" if is_hooked else "To-do: Logged"]
 
 
 def test_git_says_which_files_have_changed(wolf):

@@ -49,7 +49,7 @@ pub fn progress(status: &str) -> Stage {
     }
 }
 
-/// From the input of a tool that is given the whole list each time.
+/// From a call or a result that holds the whole list each time.
 pub fn whole_list(given: &Value) -> Option<TodoChange> {
     let items = lenient::read::<WholeList>(given).todos.get()?;
     Some(TodoChange::WholeList(items.iter().map(Item::todo).collect()))

@@ -42,6 +42,8 @@ pub struct Context {
     pub known_drops: Option<u64>,
     /// When its latest event was sent. It outlasts a compaction.
     pub heard_at: Option<Timestamp>,
+    /// When an event last brought a change to its to-do list. It outlasts a compaction.
+    pub todos_told_at: Option<Timestamp>,
     /// Paths for which a read was denied. They outlast a compaction.
     pub denied: HashSet<String>,
     /// The files that were read or edited, the latest last. They outlast a compaction.
@@ -62,6 +64,7 @@ impl Context {
             holdings: take(&mut self.holdings),
             known_drops: self.known_drops,
             heard_at: self.heard_at,
+            todos_told_at: self.todos_told_at,
             knows_its_start: self.knows_its_start,
             denied: take(&mut self.denied),
             in_flight: take(&mut self.in_flight),

@@ -22,8 +22,8 @@ use crate::project::Project;
 pub const SKILLS: &str = ".claude/skills";
 const MCP: &str = ".mcp.json";
 const TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell";
-/// Only their results are of use.
-const TOOLS_AND_SEARCHES: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob";
+/// Of the searches and of Grok's `todo_write`, only the results are of use.
+const TOOLS_AFTER: &str = "Read|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Grep|Glob|todo_write";
 const EVENTS: [&str; 10] = [
     "SessionStart",
     "SubagentStart",
@@ -105,7 +105,7 @@ fn settings_name(setup: &Setup) -> &'static str {
 fn matcher(event: &str) -> Option<&'static str> {
     match event {
         "PreToolUse" | "PostToolUseFailure" => Some(TOOLS),
-        "PostToolUse" => Some(TOOLS_AND_SEARCHES),
+        "PostToolUse" => Some(TOOLS_AFTER),
         _ => None,
     }
 }

@@ -114,9 +114,13 @@ impl Payload<'_> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::harness::event::Outcome;
     use crate::harness::testing::{Scratch, payload};
+    use crate::harness::todo_lists::todo;
+    use crate::memory::todos::TodoChange;
 
     fn event(name: &str) -> Event {
         Scratch::new().hook("", payload(&format!("grok/{name}"))).event
@@ -153,6 +157,21 @@ mod tests {
             event("post-read-missing").kind,
             Kind::AfterTool(_, Outcome::Other)
         ));
+    }
+
+    #[test]
+    fn the_todo_list_is_that_of_the_result_since_a_call_may_name_one_item() {
+        let mut sent = payload("grok/post-write");
+        sent["tool_name"] = "todo_write".into();
+        sent["tool_input"] = json!({ "merge": true, "todos": [{ "id": "1", "status": "completed" }] });
+        let whole = json!([{ "content": "Parse", "status": "completed" }, { "content": "Test", "status": "pending" }]);
+        sent["tool_response"] = json!({ "type": "Todo", "TodosUpdated": { "todos": whole } });
+
+        let kind = Scratch::new().hook("", sent).event.kind;
+        let Kind::AfterTool(_, Outcome::TodosChanged(TodoChange::WholeList(list))) = kind else {
+            panic!("it is not a to-do list");
+        };
+        assert_eq!(list, [todo("Parse", "completed"), todo("Test", "pending")]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Grok's `todo_write`, which no matcher of ours names. Its transcript gives the whole list after each call.
+//! Grok's to-do list in its transcript, for hooks that were registered before their matcher named `todo_write`.
 
 use serde::Deserialize;
 use serde_json::Value;

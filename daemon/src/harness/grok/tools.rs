@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::harness::event::{FileEdit, Outcome, ReadResult, ShellResult, Tool};
 use crate::harness::hook_call::read_range;
 use crate::harness::lenient::{self, Maybe};
+use crate::harness::todo_lists;
 
 pub const READ: &str = "read_file";
 pub const SHELL: &str = "run_terminal_command";
@@ -44,6 +45,10 @@ pub struct Response<'a> {
     pub file: Maybe<ReadFile<'a>>,
     #[serde(rename = "EditsApplied")]
     edits_applied: Maybe<IndexMap<&'a str, IgnoredAny>>,
+
+    /// From the to-do tool. It has the whole list, where the call may name only the items that change.
+    #[serde(rename = "TodosUpdated")]
+    todos_updated: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,6 +86,7 @@ impl Response<'_> {
             ("ReadFile", Some(file)) => Outcome::Read(file.result()),
             ("SearchReplace", _) if self.edits_applied.is_some() => Outcome::Edited,
             ("SearchReplace", _) => Outcome::Failed,
+            ("Todo", _) => todo_lists::whole_list(&self.todos_updated).map_or(Outcome::Other, Outcome::TodosChanged),
             _ => Outcome::Other,
         }
     }
