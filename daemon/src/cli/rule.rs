@@ -119,10 +119,7 @@ pub fn run(invocation: &Invocation, command: Command) -> Result<()> {
         Command::Add(addition) => add(invocation, project, addition),
         Command::Test(arguments) => rule_test::run(invocation, project, arguments),
         Command::List => list(invocation, project),
-        Command::Remove { id } => {
-            let entry = rules::remove(&invocation.home, project, &id)?;
-            invocation.show(&entry, |entry| format!("Removed: {}", entry.text))
-        }
+        Command::Remove { id } => remove(invocation, project, &id),
         Command::Review => review(invocation, project),
         Command::Approve(approval) => approve(invocation, project, &approval),
         Command::Revoke { id } => revoke(invocation, project, &id),
@@ -136,10 +133,12 @@ fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result
     bans.extend(addition.ban_command.into_iter().map(Ban::Command));
     bans.extend(addition.ban_path.into_iter().map(Ban::Path));
     let text = rules::banning(&rules::scoped(&addition.text.join(" "), &addition.path)?, &bans)?;
+    let copy_warning = cerebrum::copy_warning(project);
     let Written { entry, is_new, .. } = rules::add(&invocation.home, project, addition.section, &text)?;
 
     let rule = rules::one(&invocation.home, project, &entry.hash)?;
-    let warnings = rule_reach::warnings_for(&invocation.home, project, entry);
+    let mut warnings = rule_reach::warnings_for(&invocation.home, project, entry);
+    warnings.extend(copy_warning.filter(|_| is_new));
     invocation.show(&Added { rule, warnings }, |added| {
         let remark = if is_new {
             ""
@@ -147,6 +146,15 @@ fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result
             "It is already there, so nothing was added.\n"
         };
         describe(&added.rule) + remark + &rule_text::warnings(&added.warnings)
+    })
+}
+
+fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<()> {
+    let copy_warning = cerebrum::copy_warning(project);
+    let entry = rules::remove(&invocation.home, project, id)?;
+    let warnings = Vec::from_iter(copy_warning);
+    invocation.show(&entry, |entry| {
+        format!("Removed: {}\n{}", entry.text, rule_text::warnings(&warnings))
     })
 }
 

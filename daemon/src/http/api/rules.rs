@@ -9,7 +9,7 @@ use crate::app::reports::rules::{self, RuleView};
 use crate::http::call::Call;
 use crate::http::input::Id;
 use crate::http::paging::{Page, Window};
-use crate::memory::cerebrum::Section;
+use crate::memory::cerebrum::{self, Section, Written};
 
 /// With a search, those that hold each of its words, in any letter case.
 pub fn list(call: &Call, window: Window) -> Result<Page<RuleView>> {
@@ -45,12 +45,12 @@ pub struct AddedRule {
 
 pub fn add(call: &Call, new: NewRule) -> Result<AddedRule> {
     let (home, project) = (call.home(), call.project()?);
-    let written = rules::add(home, project, new.section, &new.text)?;
-    Ok(AddedRule {
-        is_new: written.is_new,
-        line: written.entry.line,
-        warnings: rule_reach::warnings_for(home, project, written.entry),
-    })
+    let copy_warning = cerebrum::copy_warning(project);
+    let Written { entry, is_new, .. } = rules::add(home, project, new.section, &new.text)?;
+    let line = entry.line;
+    let mut warnings = rule_reach::warnings_for(home, project, entry);
+    warnings.extend(copy_warning.filter(|_| is_new));
+    Ok(AddedRule { is_new, line, warnings })
 }
 
 #[derive(Deserialize, TS)]

@@ -7,6 +7,7 @@ use anyhow::Result;
 use jiff::civil::Date;
 
 use super::entry::{self, Entry, Section};
+use super::inheriting::starting_text;
 use super::markup::{bullet_length, split_date, without_bullet};
 use super::parsing::{Cerebrum, parse};
 use super::rewording::reworded;
@@ -66,7 +67,7 @@ pub fn replace(project: &Project, id: &str, rule: &str, section: Option<Section>
 }
 
 pub fn remove(project: &Project, id: &str) -> Result<Entry> {
-    let (entry, took_heading) = project.edit(FILE, TEMPLATE, |text| {
+    let (entry, took_heading) = project.edit(FILE, &starting_text(project)?, |text| {
         let entry = find(text, id)?;
         let own_heading = lone_heading_of(text, &entry).filter(|_| made_sections::has(project, entry.section));
         let took_heading = own_heading.is_some();
@@ -81,7 +82,7 @@ pub fn remove(project: &Project, id: &str) -> Result<Entry> {
 }
 
 fn write(project: &Project, change: impl FnMut(&str) -> Result<(String, Written)>) -> Result<Written> {
-    let written = project.edit(FILE, TEMPLATE, change)?;
+    let written = project.edit(FILE, &starting_text(project)?, change)?;
     if written.has_new_heading {
         made_sections::note(project, written.entry.section);
     }

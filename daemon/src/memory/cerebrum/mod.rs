@@ -2,6 +2,7 @@
 
 mod editing;
 mod entry;
+mod inheriting;
 mod lead_in;
 mod made_sections;
 mod markup;
@@ -12,5 +13,6 @@ mod spacing;
 
 pub use editing::{FILE, TEMPLATE, Written, add, remove, replace};
 pub use entry::{Entry, Section, find, hash_of};
+pub use inheriting::{copy_warning, lender};
 pub use merging::merge;
 pub use parsing::parse;

@@ -19,11 +19,9 @@ pub struct Rulebook {
 
 impl Rulebook {
     pub fn new(project: &Project) -> Self {
-        let mut roots = project.enrolling_roots().into_iter().filter(|_| !project.is_guest());
-        let with_rules = roots.find(|root| root.join(cerebrum::FILE).exists());
         Self {
             own: Watched::new(project.state_root(), cerebrum::FILE),
-            of_enrolling_checkout: with_rules.map(|root| Watched::new(&root, cerebrum::FILE)),
+            of_enrolling_checkout: cerebrum::lender(project).map(|root| Watched::new(&root, cerebrum::FILE)),
         }
     }
 
