@@ -100,6 +100,18 @@ def test_groks_log_gives_the_todos_unless_a_hook_has_just_given_newer_ones(wolf,
     assert todos == ["To-do: Hooked" if is_hooked else "To-do: Logged"]
 
 
+def test_a_plan_that_codex_logs_only_during_the_compaction_comes_back(wolf):
+    def from_codex(event, **fields):
+        return wolf.send(wolf.payload(event, transcript_path=str(log), **fields), "codex")
+
+    log = wolf.write("rollout.jsonl", "", root=wolf.home)
+    from_codex("PreCompact")
+    wolf.json("daemon", "status")
+    plan = json.dumps({"plan": [{"step": text, "status": status} for text, status in TODOS]})
+    log.write_text(json.dumps({"payload": {"name": "update_plan", "arguments": plan}}) + "\n")
+    assert OPEN_TODOS in context_of(from_codex("SessionStart", source="compact"))
+
+
 def test_git_says_which_files_have_changed(wolf):
     for name in ("undone.py", "gone.py", "shell.py"):
         wolf.write(name, "one\n")

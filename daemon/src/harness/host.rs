@@ -15,7 +15,7 @@ pub trait Host: Debug {
         None
     }
 
-    /// The latest to-do list in the last bytes of its log, for an agent whose to-do tool reaches no hook.
+    /// The latest to-do list in the last bytes of its log, for an agent whose to-do tool may reach no hook.
     fn logged_todos(&self, _last_bytes: u64) -> Option<Vec<Todo>> {
         None
     }

@@ -55,7 +55,7 @@ pub fn whole_list(given: &Value) -> Option<TodoChange> {
     Some(TodoChange::WholeList(items.iter().map(Item::todo).collect()))
 }
 
-/// An agent whose to-do tool reaches none of our hooks, but which logs each list whole.
+/// An agent whose to-do tool may reach none of our hooks, but which logs each list whole.
 #[derive(Debug)]
 pub struct TodosInLog {
     pub log: PathBuf,

@@ -3,11 +3,11 @@
 use jiff::SignedDuration;
 
 use super::scope::Scope;
-use crate::harness::event::{Kind, Outcome};
+use crate::harness::event::{Kind, Outcome, Start};
 use crate::memory::todos::{self, TodoChange};
 
 /// How much of a log's end is searched. A turn's end is answered within 100 ms, and nobody waits at a compaction.
-const BYTES_AT_TURN_END: u64 = 1 << 20;
+const BYTES_WHILE_AGENT_WAITS: u64 = 1 << 20;
 const BYTES_AT_COMPACTION: u64 = 32 << 20;
 /// An agent may write its log after its hooks have run. For this long, the log may hold an older list than a hook gave.
 const LOG_LAG: SignedDuration = SignedDuration::from_secs(30);
@@ -24,7 +24,8 @@ pub fn keep_track(scope: &mut Scope) {
                 apply(scope, change);
             }
         }
-        Kind::TurnEnd => read_from_log(scope, BYTES_AT_TURN_END),
+        // The log may have gained its last rows only since the compaction began.
+        Kind::TurnEnd | Kind::SessionStart(Start::Compacted) => read_from_log(scope, BYTES_WHILE_AGENT_WAITS),
         Kind::BeforeCompaction | Kind::SessionEnd => read_from_log(scope, BYTES_AT_COMPACTION),
         _ => {}
     }
