@@ -4,6 +4,7 @@ To add one, build the release and run, in `tests`: python3 -m support.releases F
 """
 
 import contextlib
+import fcntl
 import json
 import subprocess
 import sys
@@ -24,7 +25,9 @@ SPILLED_PROMPT = "Round each share to whole cents."
 
 @contextlib.contextmanager
 def world_in_place() -> Iterator[World]:
-    with tempfile.TemporaryDirectory() as folder:
+    with open(__file__) as turn, tempfile.TemporaryDirectory() as folder:
+        # Tests that run side by side share the namespace, and so the place.
+        fcntl.flock(turn, fcntl.LOCK_EX)
         subprocess.run(["mount", "--bind", folder, PLACE], check=True)
         try:
             world = World(PLACE)
