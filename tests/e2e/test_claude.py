@@ -10,6 +10,7 @@ from support.agents import Claude
 from support.claude import Session, call, run_claude
 from support.results import figures, module
 from support.terminal import terminal
+from support.world import eventually
 
 SEARCH = "grep -rn needle src"
 
@@ -90,15 +91,29 @@ def test_a_read_is_whole_after_an_edit_that_claude_refused(wolf, read):
     assert "not found" in refused and is_whole(again)
 
 
+def reads_after_a_loss(read, prompt):
+    """Claude logs in batches. A row that comes after the first read makes wolfd forget that read too."""
+    is_logged = f'grep -qs "{prompt}" "$CLAUDE_CONFIG_DIR"/projects/*/*.jsonl'
+    return [read, call("Bash", command=f"until {is_logged}; do sleep 0.05; done"), read, read]
+
+
+def assert_first_whole_and_then_folded(results):
+    *_, first, waited, second, third = results
+    assert "no output" in waited
+    assert is_whole(first) and [is_whole(second), is_whole(third)].count(False) == 1
+
+
 def test_a_read_is_whole_after_compaction(wolf, read):
-    session = run_claude(wolf, [read, {"text": "Done."}, read, read], prompts=["Go.", "/compact", "Again."])
-    *_, after, repeated = session.results()
-    assert session.lane("compact") and is_whole(after) and not is_whole(repeated)
+    steps = [read, {"text": "Done."}, *reads_after_a_loss(read, "Once more.")]
+    session = run_claude(wolf, steps, prompts=["Go.", "/compact", "Once more."])
+    assert session.lane("compact")
+    assert_first_whole_and_then_folded(session.results())
 
 
 def test_a_read_is_whole_after_a_rewind(wolf, read):
     agent = Claude(wolf)
-    steps = [{"text": "Finished 0."}, read, {"text": "Finished 1."}, read, read, {"text": "Finished 2."}]
+    steps = [{"text": "Finished 0."}, read, {"text": "Finished 1."}]
+    steps += [*reads_after_a_loss(read, "Second again"), {"text": "Finished 2."}]
     with agent.serving(steps) as (exchanges, settings), terminal(wolf, agent.interactive, settings) as screen:
         screen.wait_for("❯")
         for number, prompt in enumerate(["First", "Second"]):
@@ -111,11 +126,11 @@ def test_a_read_is_whole_after_a_rewind(wolf, read):
         screen.tmux("send-keys", "Enter")
         screen.wait_for("Restore conversation")
         screen.tmux("send-keys", "Enter")
-        time.sleep(1.5)
+        eventually(lambda: "Finished 1" not in screen.screen() and "Restore conversation" not in screen.screen())
+        screen.wait_for("Second")
         screen.enter(" again")
         screen.wait_for("Finished 2")
-    after, repeated = Session(exchanges.log).results()
-    assert is_whole(after) and not is_whole(repeated)
+    assert_first_whole_and_then_folded(Session(exchanges.log).results())
 
 
 def test_a_persisted_flood_is_summarised_within_the_size_of_the_preview(haystack):

@@ -72,7 +72,9 @@ def test_files_that_keep_growing_stop_starting_scans_and_a_query_still_sees_them
             time.sleep(PAUSE)
         return faults_of_children(daemon) == before
 
-    assert not no_scan_follows_three_more_lines()
+    before = faults_of_children(daemon)
+    append(source, "# The first line starts a scan\n")
+    eventually(lambda: faults_of_children(daemon) != before)
     eventually(no_scan_follows_three_more_lines)
     append(source, "def at_last(): pass\n")
     assert wolf.json("find", "at_last")["hits"][0]["path"] == "generated.py"
