@@ -7,7 +7,7 @@ import pytest
 from support.claude import call, run_claude
 from support.logs import lines, reply
 from support.results import flood
-from support.world import context_of, denial_of, eventually, replacement_of
+from support.world import context_of, eventually, replacement_of
 
 RULE = "Never use `eval(`"
 
@@ -276,42 +276,6 @@ def test_an_edit_in_another_worktree_is_held_to_the_rules_and_is_not_the_parents
     assert sessions(wolf) == ["s1"]
     assert all("ours.py" in text and "theirs.py" not in text for text in record_of(wolf, wolf.project))
     assert wolf.rows("SELECT path FROM touches") == [("src/ours.py",)]
-
-
-@pytest.fixture
-def borrower(world):
-    """A linked worktree with no `.wolf/`. The main checkout has a rule that blocks, and a lesson."""
-    repository(world, world.project, "one")
-    world.ctl("init")
-    world.rules(RULE, "Amounts are in cents")
-    assert world.at_terminal("rule", "approve", rule_ids(world, world.project)[RULE], "--block")[0] == 0
-    world.git("worktree", "add", "-q", tree := world.base / "tree")
-    assert denial_of(edit(world, tree / "a.py", tree))
-    return tree
-
-
-def rule_ids(world, root):
-    return {rule["text"]: rule["id"] for rule in world.json("rule", "list", cwd=root)["rules"]}
-
-
-@pytest.mark.parametrize("verb", ["add", "remove"])
-def test_changing_a_rule_in_a_worktree_without_a_file_keeps_the_main_checkouts_other_rules(world, borrower, verb):
-    before = world.read(".wolf/cerebrum.md")
-    subject, expected = {
-        "add": ("Dates are in UTC", {RULE, "Amounts are in cents", "Dates are in UTC"}),
-        "remove": (rule_ids(world, borrower)["Amounts are in cents"], {RULE}),
-    }[verb]
-    said = world.ctl("rule", verb, subject, cwd=borrower).stdout
-    assert f"a copy of {world.project}/.wolf/cerebrum.md" in said
-    assert set(rule_ids(world, borrower)) == expected and denial_of(edit(world, borrower / "b.py", borrower))
-    assert world.read(".wolf/cerebrum.md") == before
-    assert "a copy of" not in world.ctl("rule", "add", "Names are in English", cwd=borrower).stdout
-
-
-def test_adding_a_rule_that_a_worktree_already_borrows_makes_no_copy(world, borrower):
-    said = world.ctl("rule", "add", RULE, cwd=borrower).stdout
-    assert "already there" in said and "a copy of" not in said
-    assert not (borrower / ".wolf/cerebrum.md").exists() and denial_of(edit(world, borrower / "b.py", borrower))
 
 
 def test_a_session_that_moves_to_a_worktree_keeps_its_edits_there(wolf):

@@ -133,12 +133,14 @@ fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result
     bans.extend(addition.ban_command.into_iter().map(Ban::Command));
     bans.extend(addition.ban_path.into_iter().map(Ban::Path));
     let text = rules::banning(&rules::scoped(&addition.text.join(" "), &addition.path)?, &bans)?;
-    let copy_warning = cerebrum::copy_warning(project);
+    let original = cerebrum::borrowed_file(project);
     let Written { entry, is_new, .. } = rules::add(&invocation.home, project, addition.section, &text)?;
 
     let rule = rules::one(&invocation.home, project, &entry.hash)?;
     let mut warnings = rule_reach::warnings_for(&invocation.home, project, entry);
-    warnings.extend(copy_warning.filter(|_| is_new));
+    if is_new {
+        warnings.extend(original.as_deref().map(cerebrum::copy_warning));
+    }
     invocation.show(&Added { rule, warnings }, |added| {
         let remark = if is_new {
             ""
@@ -150,9 +152,9 @@ fn add(invocation: &Invocation, project: &Project, addition: Addition) -> Result
 }
 
 fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<()> {
-    let copy_warning = cerebrum::copy_warning(project);
+    let original = cerebrum::borrowed_file(project);
     let entry = rules::remove(&invocation.home, project, id)?;
-    let warnings = Vec::from_iter(copy_warning);
+    let warnings = Vec::from_iter(original.as_deref().map(cerebrum::copy_warning));
     invocation.show(&entry, |entry| {
         format!("Removed: {}\n{}", entry.text, rule_text::warnings(&warnings))
     })
@@ -161,7 +163,7 @@ fn remove(invocation: &Invocation, project: &Project, id: &str) -> Result<()> {
 fn list(invocation: &Invocation, project: &Project) -> Result<()> {
     invocation.sync(false);
     let rules = rules::all(&invocation.home, project)?;
-    let loose_blocks = cerebrum::parse(&project.read(cerebrum::FILE)?.unwrap_or_default()).loose_blocks;
+    let loose_blocks = cerebrum::parse(&cerebrum::text_in_force(project)?).loose_blocks;
     invocation.show(&json!({ "rules": rules, "loose_blocks": loose_blocks }), |_| {
         let mut out = if rules.is_empty() {
             "There are no rules yet. `wolfctl rule add` makes one.\n".to_owned()
@@ -170,6 +172,12 @@ fn list(invocation: &Invocation, project: &Project) -> Result<()> {
         };
         for line in &loose_blocks {
             out += &format!("The code block at line {line} is never quoted. Indent it under its entry.\n");
+        }
+        if let Some(file) = cerebrum::borrowed_file(project) {
+            out += &format!(
+                "This worktree has no rules of its own, and follows {}.\n",
+                file.display()
+            );
         }
         out
     })

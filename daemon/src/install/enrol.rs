@@ -20,7 +20,7 @@ use crate::harness::managed::{self, Change, ManagedFile};
 use crate::harness::{self, Agent, Scope, Setup};
 use crate::memory::{buglog, cerebrum, journal, status};
 use crate::project::config::{self, Config};
-use crate::project::{Project, files, git, privacy};
+use crate::project::{Project, files, git, privacy, repository_around};
 
 const GITIGNORE: &str = include_str!("../../../packaging/templates/gitignore");
 /// Each name with its text. They are written only where they are missing.
@@ -144,9 +144,13 @@ fn plan_private_install(setup: &Setup, agents: &[Agent]) -> Result<Vec<Change>> 
 
 fn plan_with(setup: &Setup, agents: &[Agent], more: Vec<ManagedFile>) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
+    let can_borrow_rules =
+        repository_around(setup.root).is_some_and(|git| cerebrum::lender_for(setup.root, &git).is_some());
     for (name, text) in STARTER_FILES {
         let path = files::confine(setup.root, name)?;
-        if !path.exists() {
+        // An empty file would take the borrowed rules out of force.
+        let is_borrowed = name == cerebrum::FILE && can_borrow_rules;
+        if !path.exists() && !is_borrowed {
             changes.push(Change::exact(path, None, Some(starter_text(setup.root, name, text))));
         }
     }

@@ -67,7 +67,10 @@ impl Native<'_> {
 
     pub fn sync(&self, settings: &Settings, today: Date) -> Result<Synced> {
         let mut synced = Synced::default();
-        let accepts_all = settings.rules.accept_native && !self.project.is_mid_operation();
+        // A worktree that borrows its rules would get a copy of them unasked, and stop following the original.
+        let accepts_all = settings.rules.accept_native
+            && !self.project.is_mid_operation()
+            && cerebrum::borrowed_file(self.project).is_none();
         for candidate in self.candidates()? {
             if accepts_all {
                 self.decide(&candidate, true, today)?;
@@ -99,7 +102,7 @@ impl Native<'_> {
     }
 
     fn entries(&self) -> Result<Vec<Entry>> {
-        let text = self.project.read(cerebrum::FILE)?.unwrap_or_default();
+        let text = cerebrum::text_in_force(self.project)?;
         if text::has_conflict_markers(&text) {
             return Err(Error::config(format!("{} has a merge conflict", cerebrum::FILE)).into());
         }

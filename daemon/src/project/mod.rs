@@ -21,7 +21,7 @@ pub mod standing;
 pub mod unstaged;
 pub mod watched;
 pub mod whereabouts;
-mod worktrees;
+pub mod worktrees;
 
 use std::io;
 use std::path::{Path, PathBuf};

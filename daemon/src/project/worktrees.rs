@@ -7,6 +7,13 @@ use wolf_protocol::project::GitDirs;
 use super::nested::{self, Apart};
 use super::{Project, paths};
 
+/// For a linked worktree: the project's folder in each checkout that can enrol it. The project need not be open yet.
+pub fn enrolling_roots(root: &Path, git: &GitDirs) -> Vec<PathBuf> {
+    let subfolder = root.strip_prefix(&git.work_tree).unwrap_or(Path::new(""));
+    let checkouts = git.enrolling_checkouts().into_iter();
+    checkouts.map(|checkout| checkout.join(subfolder)).collect()
+}
+
 impl Project {
     /// As [`Self::relative`], but `None` too in a git directory and in a linked worktree inside this one.
     pub fn own_file(&self, path: &Path) -> Option<String> {
@@ -34,12 +41,6 @@ impl Project {
             (worktree, Apart::Worktree) => paths::name_within(worktree, &real),
             (_, Apart::GitDirectory | Apart::Project) => None,
         }
-    }
-
-    /// For a linked worktree: this project's folder in each checkout that can enrol it.
-    pub fn enrolling_roots(&self) -> Vec<PathBuf> {
-        let checkouts = self.git.iter().flat_map(GitDirs::enrolling_checkouts);
-        checkouts.map(|checkout| checkout.join(self.subfolder())).collect()
     }
 
     /// This project's folder in each of the repository's other checkouts.

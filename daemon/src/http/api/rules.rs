@@ -45,11 +45,13 @@ pub struct AddedRule {
 
 pub fn add(call: &Call, new: NewRule) -> Result<AddedRule> {
     let (home, project) = (call.home(), call.project()?);
-    let copy_warning = cerebrum::copy_warning(project);
+    let original = cerebrum::borrowed_file(project);
     let Written { entry, is_new, .. } = rules::add(home, project, new.section, &new.text)?;
     let line = entry.line;
     let mut warnings = rule_reach::warnings_for(home, project, entry);
-    warnings.extend(copy_warning.filter(|_| is_new));
+    if is_new {
+        warnings.extend(original.as_deref().map(cerebrum::copy_warning));
+    }
     Ok(AddedRule { is_new, line, warnings })
 }
 

@@ -6,8 +6,9 @@ use std::ops::Range;
 use anyhow::Result;
 use jiff::civil::Date;
 
+use super::borrowing::starting_text;
 use super::entry::{self, Entry, Section};
-use super::inheriting::starting_text;
+use super::file::FILE;
 use super::markup::{bullet_length, split_date, without_bullet};
 use super::parsing::{Cerebrum, parse};
 use super::rewording::reworded;
@@ -18,8 +19,6 @@ use crate::memory::placement::Placement;
 use crate::project::Project;
 use crate::text;
 
-pub const FILE: &str = ".wolf/cerebrum.md";
-pub const TEMPLATE: &str = include_str!("../../../../packaging/templates/cerebrum.md");
 /// A rule may start with a date or a bullet, which its entry's text lacks. Neither is this long.
 const LONGER_THAN_ANY_PREFIX: usize = 16;
 
@@ -266,6 +265,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::memory::cerebrum::TEMPLATE;
     use crate::memory::cerebrum::hash_of;
     use crate::project::throwaway;
 

@@ -1,8 +1,9 @@
 //! `cerebrum.md`: its entries as people and agents write them, and edits that leave the rest alone.
 
+mod borrowing;
 mod editing;
 mod entry;
-mod inheriting;
+mod file;
 mod lead_in;
 mod made_sections;
 mod markup;
@@ -11,8 +12,9 @@ mod parsing;
 mod rewording;
 mod spacing;
 
-pub use editing::{FILE, TEMPLATE, Written, add, remove, replace};
+pub use borrowing::{borrowed_file, borrowed_text, copy_warning, lender, lender_for, text_in_force};
+pub use editing::{Written, add, remove, replace};
 pub use entry::{Entry, Section, find, hash_of};
-pub use inheriting::{copy_warning, lender};
+pub use file::{FILE, TEMPLATE};
 pub use merging::merge;
 pub use parsing::parse;

@@ -14,21 +14,30 @@ use crate::project::watched::Watched;
 pub struct Rulebook {
     own: Watched<LastGood<Rules>>,
     /// For a linked worktree that has no file of its own, as where `.wolf/` is not committed.
-    of_enrolling_checkout: Option<Watched<LastGood<Rules>>>,
+    of_enrolling_checkout: Option<Borrowed>,
+}
+
+struct Borrowed {
+    /// Its whole path, for messages.
+    name: String,
+    file: Watched<LastGood<Rules>>,
 }
 
 impl Rulebook {
     pub fn new(project: &Project) -> Self {
         Self {
             own: Watched::new(project.state_root(), cerebrum::FILE),
-            of_enrolling_checkout: cerebrum::lender(project).map(|root| Watched::new(&root, cerebrum::FILE)),
+            of_enrolling_checkout: cerebrum::lender(project).map(|root| Borrowed {
+                name: root.join(cerebrum::FILE).display().to_string(),
+                file: Watched::new(&root, cerebrum::FILE),
+            }),
         }
     }
 
     pub fn get(&self) -> Arc<LastGood<Rules>> {
-        let file = match &self.of_enrolling_checkout {
-            Some(other) if self.own.stamp().is_none() => other,
-            _ => &self.own,
+        let (name, file) = match &self.of_enrolling_checkout {
+            Some(other) if self.own.stamp().is_none() => (other.name.as_str(), &other.file),
+            _ => (cerebrum::FILE, &self.own),
         };
         let parse = |text: &str| {
             Ok(Rules {
@@ -36,7 +45,7 @@ impl Rulebook {
                 ..Rules::of(cerebrum::parse(text).entries)
             })
         };
-        file.get(|text, previous| LastGood::update(cerebrum::FILE, text, previous, parse))
+        file.get(|text, previous| LastGood::update(name, text, previous, parse))
     }
 }
 

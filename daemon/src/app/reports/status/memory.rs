@@ -29,6 +29,9 @@ pub fn check(home: &Home, project: &Project, findings: &mut Findings) {
     for name in [cerebrum::FILE, status::FILE, journal::FILE] {
         problems.extend(file_problem(project, name));
     }
+    if let Err(error) = cerebrum::borrowed_text(project) {
+        problems.push(format!("{error:#}. Mend it in that checkout."));
+    }
     problems.extend(jobs::problem(project));
     check_jobs(home, project, problems).or_warn("the jobs cannot be checked");
     // Whatever keeps the approvals or the rules from being read is named above.
